@@ -1,0 +1,25 @@
+# libbaton.so, layer by layer. The lower layers are libraries of their own so that they can be
+# tested, and in util's case used by the compiler, without the layers above.
+
+add_library(baton_headers INTERFACE)
+target_include_directories(baton_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(baton_headers INTERFACE
+    CL_TARGET_OPENCL_VERSION=300 BATON_VERSION="${PROJECT_VERSION}")
+
+file(GLOB util_sources CONFIGURE_DEPENDS util/*.c abi/*.c)
+add_library(baton_util STATIC ${util_sources})
+target_link_libraries(baton_util PUBLIC baton_headers Threads::Threads m)
+
+file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.c)
+add_library(baton_scheduler STATIC ${scheduler_sources} scheduler/work.h)
+set_target_properties(baton_scheduler PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(baton_scheduler PUBLIC baton_util baton::ev)
+
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c devices/*.c)
+add_library(baton SHARED ${runtime_sources})
+target_link_libraries(baton PRIVATE baton_scheduler baton::hwloc ${CMAKE_DL_LIBS})
+# nodelete: our threads outlive any dlclose.
+target_link_options(baton PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic -Wl,--as-needed)
+set_target_properties(baton PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/baton.icd CONTENT "$<TARGET_FILE:baton>\n")

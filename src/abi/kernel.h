@@ -1,0 +1,107 @@
+/* The calling convention between the library and the code that baton-cc generates.
+ *
+ * It is private to one build of Baton: generated code is cached under the compiler's identity, and
+ * program binaries hold bitcode from before any of this applies.
+ */
+#pragma once
+
+#include "abi/image.h"
+
+#include <stdint.h>
+
+enum {
+    BT_MAX_GROUP_SIZE = 4096,
+    BT_SUB_GROUP_SIZE = 16, /* consecutive linear local ids; only a group's last may be short */
+    BT_MAX_ALIGNMENT = 128, /* that of long16 */
+};
+
+/* ---- Arguments ----
+ *
+ * They lie in one block, in order, each at the next multiple of BT_ARG_ALIGNMENT; the block is
+ * aligned to no more than that.
+ *
+ *   global or constant pointer   the address
+ *   local pointer                uint64_t: an offset from the start of scratch memory
+ *   image                        the address of a struct bt_image_view
+ *   sampler                      uint64_t: the CLK_* bits of OpenCL C
+ *   anything else                the value's bytes
+ */
+enum { BT_ARG_ALIGNMENT = 8 };
+
+/* ---- printf ---- */
+
+enum bt_print_kind { BT_PRINT_INTEGER, BT_PRINT_FLOAT, BT_PRINT_POINTER };
+
+/* One argument as the kernel passed it, whatever the format says. */
+struct bt_print_arg {
+    uint8_t kind, element_size;
+    uint16_t element_count;
+    uint32_t offset; /* into the call's values */
+};
+
+struct bt_launch;
+typedef int bt_print_fn(const struct bt_launch *launch, const char *format,
+                        const struct bt_print_arg *args, uint32_t arg_count, const void *values);
+
+/* ---- Running ---- */
+
+/* Constant while a kernel runs. Unused dimensions have sizes of 1 and an offset of 0. The last
+ * group of a dimension is short where local_size does not divide global_size. */
+struct bt_launch {
+    uint64_t global_size[3], global_offset[3], group_count[3];
+    uint32_t local_size[3], work_dim;
+    uint64_t local_arg_bytes; /* a multiple of BT_MAX_ALIGNMENT */
+    void *program_data;       /* the program-scope variables */
+    bt_print_fn *print;
+};
+
+/* Runs `count` work-groups from linear index `first` on (x varies fastest), and returns how many
+ * it finished: fewer only if it saw *stop become nonzero.
+ *
+ * `scratch` belongs to the calling thread, is aligned to BT_MAX_ALIGNMENT, and has
+ * bt_scratch_size() bytes. Large private arrays live there too, so the stack that is needed is
+ * bounded by BT_KERNEL_STACK_SIZE. */
+typedef uint64_t bt_kernel_fn(const void *args, const struct bt_launch *launch, uint64_t first,
+                              uint64_t count, void *scratch, const void *stop);
+
+enum { BT_KERNEL_STACK_SIZE = 8 << 20 };
+
+/* The one symbol that a kernel's shared object exports. */
+#define BT_KERNEL_SYMBOL "bt_kernel"
+struct bt_kernel_code {
+    bt_kernel_fn *run;
+    uint64_t group_bytes;  /* scratch for a work-group: its local variables, and more */
+    uint64_t vector_bytes; /* scratch for each vector of work-items in it */
+    uint32_t lanes;        /* work-items in a vector: consecutive in x; 1 on the scalar path */
+    uint32_t flush_denormals;
+};
+
+static inline uint64_t bt_scratch_size(const struct bt_kernel_code *code,
+                                       const struct bt_launch *launch)
+{
+    uint64_t vectors_in_row = (launch->local_size[0] + code->lanes - 1) / code->lanes;
+    return launch->local_arg_bytes + code->group_bytes +
+           code->vector_bytes * vectors_in_row * launch->local_size[1] * launch->local_size[2];
+}
+
+/* What code is generated for, beyond the kernel itself. All zero asks for code that serves any
+ * launch. It is followed by `arg_count` words, one for each argument: an image's format word, or
+ * BT_KNOWN_SAMPLER with a sampler's bits, or 0 for nothing known. */
+struct bt_variant {
+    uint32_t local_size[3]; /* that of every group: none is short */
+    uint32_t flags;
+    uint32_t arg_count;
+    uint32_t args[];
+};
+
+enum {
+    BT_VARIANT_SCALAR = 1 << 0,      /* one work-item at a time: the vectoriser's oracle */
+    BT_VARIANT_DISJOINT = 1 << 1,    /* no pointer argument's memory overlaps another's */
+    BT_VARIANT_SMALL_RANGE = 1 << 2, /* every global id is below 2^31 */
+    BT_VARIANT_NO_POLLS = 1 << 3,    /* to measure what cancellation costs */
+    BT_KNOWN_SAMPLER = 1 << 16,
+};
+
+/* Generated like a kernel without arguments, and run once as one work-item before any other kernel
+ * of a program that has program-scope variables. Its code must stay loaded as long as they live. */
+#define BT_PROGRAM_INITIALISER "bt.initialise"

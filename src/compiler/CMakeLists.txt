@@ -1,0 +1,1 @@
+# baton-cc

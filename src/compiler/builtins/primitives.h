@@ -1,0 +1,24 @@
+/* What the built-in library may ask of the compiler. Passes replace every call. */
+#pragma once
+
+#include "abi/image.h"
+
+#define PRIMITIVE __attribute__((const, nothrow))
+
+/* Whether the target multiplies and adds in one instruction. Without one, fma is a slow call. */
+PRIMITIVE bool __bt_has_fma(void);
+
+/* Whether the program was built with -cl-fast-relaxed-math or -cl-unsafe-math-optimizations. */
+PRIMITIVE bool __bt_relaxed_math(void);
+
+/* The processor's estimates, good to 11 bits. They may treat denormals as zero. */
+PRIMITIVE float __bt_rsqrt_estimate(float x);
+PRIMITIVE float __bt_recip_estimate(float x);
+
+/* A sampler's CLK_* bits. */
+PRIMITIVE uint __bt_sampler_bits(sampler_t sampler);
+
+/* An image's description. Its format word, read this way, is a constant in specialised code. */
+#define DECLARE_IMAGE_PRIMITIVES(image)                                                            \
+    PRIMITIVE __attribute__((overloadable)) constant struct bt_image_view *__bt_image_view(image); \
+    PRIMITIVE __attribute__((overloadable)) uint __bt_image_format(image);

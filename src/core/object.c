@@ -1,0 +1,39 @@
+#include "core/object.h"
+
+void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_object *))
+{
+    struct bt_object *object = handle;
+    object->dispatch = &bt_dispatch;
+    object->kind = kind;
+    atomic_init(&object->references, 1);
+    atomic_init(&object->holds, 1);
+    object->destroy = destroy;
+}
+
+void bt_retain(void *handle)
+{
+    struct bt_object *object = handle;
+    /* A query can hand back an object that only its children still hold. */
+    if (atomic_fetch_add_explicit(&object->references, 1, memory_order_relaxed) == 0)
+        bt_hold(object);
+}
+
+void bt_release(void *handle)
+{
+    struct bt_object *object = handle;
+    if (atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1)
+        bt_drop(object);
+}
+
+void bt_hold(void *handle)
+{
+    struct bt_object *object = handle;
+    atomic_fetch_add_explicit(&object->holds, 1, memory_order_relaxed);
+}
+
+void bt_drop(void *handle)
+{
+    struct bt_object *object = handle;
+    if (atomic_fetch_sub_explicit(&object->holds, 1, memory_order_acq_rel) == 1)
+        object->destroy(object);
+}

@@ -1,0 +1,48 @@
+/* What every OpenCL object starts with: the loader's dispatch pointer, a kind, and its counts. */
+#pragma once
+
+#include "util/common.h"
+
+#include <CL/cl_icd.h>
+#include <stdatomic.h>
+
+extern const cl_icd_dispatch bt_dispatch;
+
+/* Unlikely values, so that a stray pointer rarely passes for an object. */
+enum bt_kind {
+    BT_DEAD = 0,
+    BT_PLATFORM = 0x42a70001,
+    BT_DEVICE,
+    BT_CONTEXT,
+    BT_QUEUE,
+    BT_MEMORY,
+    BT_SAMPLER,
+    BT_PROGRAM,
+    BT_KERNEL,
+    BT_EVENT,
+    BT_EVENT_SET,
+};
+
+/* The application counts `references`. Other objects and commands count `holds`, where all the
+ * references together are one. Dropping the last hold destroys the object. */
+struct bt_object {
+    const cl_icd_dispatch *dispatch;
+    enum bt_kind kind;
+    atomic_uint references, holds;
+    void (*destroy)(struct bt_object *object);
+};
+
+/* These take any handle whose first member is a struct bt_object. */
+
+void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_object *));
+void bt_retain(void *handle);
+void bt_release(void *handle);
+void bt_hold(void *handle);
+void bt_drop(void *handle);
+
+/* False for NULL, for another platform's object, and for another kind. */
+static inline bool bt_is(const void *handle, enum bt_kind kind)
+{
+    const struct bt_object *object = handle;
+    return object && object->dispatch == &bt_dispatch && object->kind == kind;
+}

@@ -1,0 +1,39 @@
+/* What the scheduler knows of the work that it runs: a range of units, and a few functions. */
+#pragma once
+
+#include "util/common.h"
+
+#include <CL/cl.h>
+#include <stdatomic.h>
+
+/* Memory that stays with one thread from slice to slice. */
+struct bt_scratch;
+
+/* Returns at least `size` page-aligned bytes of unspecified content, or NULL. */
+void *bt_scratch_reserve(struct bt_scratch *scratch, size_t size);
+
+/* One thread's claim on some units of a command. */
+struct bt_slice {
+    uint64_t first, count;  /* work that stops early lowers `count` to what it finished */
+    const atomic_int *stop; /* becomes nonzero when the command is to stop */
+    struct bt_scratch *scratch;
+};
+
+enum bt_work_flags {
+    BT_WORK_COUNTS_UNITS = 1 << 0,  /* progress is reported in units, not as 0 or 1 of 1 */
+    BT_WORK_GIVES_BACK = 1 << 1,    /* an unmap or a free, which cancellation never reaches */
+    BT_WORK_RUNS_HOST_CODE = 1 << 2 /* the application's own, which may block or call OpenCL */
+};
+
+struct bt_work {
+    /* Runs a slice; others may run on other threads. It starts, and must return, in the default
+     * floating-point mode. A negative result stops the command and becomes its status. */
+    cl_int (*run)(void *payload, struct bt_slice *slice);
+
+    /* Optional. Called exactly once, with no lock held, after the last slice if any ran, and
+     * before anyone can see the command's final status. It does not block. */
+    void (*finish)(void *payload, cl_int status);
+
+    uint64_t grain; /* slices start at multiples of this many units; 0 means 1 */
+    unsigned flags;
+};
