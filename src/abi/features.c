@@ -1,0 +1,57 @@
+#include "abi/features.h"
+
+#define V1 CL_MAKE_VERSION(1, 0, 0)
+#define API_EXTENSION(name) {#name, V1, BT_EXTENSION}
+#define LANGUAGE_EXTENSION(name, major)                                                            \
+    {#name, CL_MAKE_VERSION(major, 0, 0), BT_EXTENSION | BT_IN_LANGUAGE}
+#define FEATURE(name) {"__opencl_c_" #name, CL_MAKE_VERSION(3, 0, 0), BT_IN_LANGUAGE}
+
+const struct bt_feature bt_features[] = {
+    API_EXTENSION(cl_khr_icd),
+    API_EXTENSION(cl_ext_sched),
+    API_EXTENSION(cl_khr_create_command_queue),
+    API_EXTENSION(cl_khr_device_uuid),
+    API_EXTENSION(cl_khr_extended_versioning),
+    API_EXTENSION(cl_khr_image2d_from_buffer),
+    API_EXTENSION(cl_khr_priority_hints),
+    API_EXTENSION(cl_khr_suggested_local_work_size),
+    API_EXTENSION(cl_khr_throttle_hints),
+
+    LANGUAGE_EXTENSION(cl_khr_3d_image_writes, 1),
+    LANGUAGE_EXTENSION(cl_khr_byte_addressable_store, 1),
+    LANGUAGE_EXTENSION(cl_khr_depth_images, 1),
+    LANGUAGE_EXTENSION(cl_khr_extended_bit_ops, 1),
+    LANGUAGE_EXTENSION(cl_khr_fp64, 1),
+    LANGUAGE_EXTENSION(cl_khr_global_int32_base_atomics, 1),
+    LANGUAGE_EXTENSION(cl_khr_global_int32_extended_atomics, 1),
+    LANGUAGE_EXTENSION(cl_khr_int64_base_atomics, 1),
+    LANGUAGE_EXTENSION(cl_khr_int64_extended_atomics, 1),
+    LANGUAGE_EXTENSION(cl_khr_integer_dot_product, 2),
+    LANGUAGE_EXTENSION(cl_khr_local_int32_base_atomics, 1),
+    LANGUAGE_EXTENSION(cl_khr_local_int32_extended_atomics, 1),
+    LANGUAGE_EXTENSION(cl_khr_subgroup_ballot, 1),
+    LANGUAGE_EXTENSION(cl_khr_subgroup_extended_types, 1),
+    LANGUAGE_EXTENSION(cl_khr_subgroup_non_uniform_vote, 1),
+    LANGUAGE_EXTENSION(cl_khr_subgroup_rotate, 1),
+    LANGUAGE_EXTENSION(cl_khr_subgroup_shuffle, 1),
+    LANGUAGE_EXTENSION(cl_khr_subgroup_shuffle_relative, 1),
+    LANGUAGE_EXTENSION(cl_khr_subgroups, 1),
+
+    FEATURE(3d_image_writes),
+    FEATURE(atomic_order_acq_rel),
+    FEATURE(atomic_order_seq_cst),
+    FEATURE(atomic_scope_all_devices),
+    FEATURE(atomic_scope_device),
+    FEATURE(fp64),
+    FEATURE(generic_address_space),
+    FEATURE(images),
+    FEATURE(int64),
+    FEATURE(integer_dot_product_input_4x8bit),
+    FEATURE(integer_dot_product_input_4x8bit_packed),
+    FEATURE(program_scope_global_variables),
+    FEATURE(read_write_images),
+    FEATURE(subgroups),
+    FEATURE(work_group_collective_functions),
+};
+
+const size_t bt_feature_count = BT_COUNT(bt_features);

@@ -1,0 +1,7 @@
+/* The standard's error codes in words. */
+#pragma once
+
+#include <CL/cl.h>
+
+/* Such as "CL_INVALID_VALUE"; just "error" for a code that is not the standard's. */
+const char *bt_error_name(cl_int error);

@@ -1,0 +1,88 @@
+#include "util/settings.h"
+
+#include "util/log.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static struct bt_settings settings = {.cache = true, .cache_size_mib = 1024};
+
+/* Exactly one of `flag`, `number` and `text` is set. */
+struct variable {
+    const char *name;
+    bool *flag;
+    unsigned *number;
+    const char **text;
+    char *room;   /* for a copy of the text: the host may change its environment later */
+    size_t limit; /* the largest number, or the size of `room` */
+};
+
+#define TEXT(field, size) .text = &(field), .room = (char[size]){0}, .limit = (size)
+
+static const struct variable variables[] = {
+    {"BATON_THREADS", .number = &settings.threads, .limit = BT_MAX_THREADS},
+    {"BATON_CACHE", .flag = &settings.cache},
+    {"BATON_CACHE_DIR", TEXT(settings.cache_dir, PATH_MAX)},
+    {"BATON_CACHE_SIZE", .number = &settings.cache_size_mib, .limit = 1 << 20},
+    {"BATON_CPU", TEXT(settings.cpu, 64)},
+    {"BATON_LOG", .flag = &settings.log},
+};
+
+static void read_flag(const struct variable *variable, const char *value)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
+    for (size_t i = 0; i < BT_COUNT(words); i++) {
+        if (strcasecmp(value, words[i]) == 0) {
+            *variable->flag = i % 2;
+            return;
+        }
+    }
+    bt_complain("ignoring %s=%.64s: expected 0 or 1", variable->name, value);
+}
+
+static void read_number(const struct variable *variable, const char *value)
+{
+    char *end;
+    long number = strtol(value, &end, 10);
+    if (*end == '\0' && number >= 1 && (size_t)number <= variable->limit)
+        *variable->number = number;
+    else
+        bt_complain("ignoring %s=%.64s: expected a number from 1 to %zu", variable->name, value,
+                    variable->limit);
+}
+
+static void read_text(const struct variable *variable, const char *value)
+{
+    size_t size = strlen(value) + 1;
+    if (size <= variable->limit)
+        *variable->text = memcpy(variable->room, value, size);
+    else
+        bt_complain("ignoring %s: longer than %zu bytes", variable->name, variable->limit - 1);
+}
+
+static void read_environment(void)
+{
+    for (size_t i = 0; i < BT_COUNT(variables); i++) {
+        const struct variable *variable = &variables[i];
+        const char *value = secure_getenv(variable->name);
+        if (!value || !*value)
+            continue;
+
+        if (variable->flag)
+            read_flag(variable, value);
+        else if (variable->number)
+            read_number(variable, value);
+        else
+            read_text(variable, value);
+    }
+}
+
+const struct bt_settings *bt_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return &settings;
+}
