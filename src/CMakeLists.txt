@@ -5,6 +5,9 @@ add_library(baton_headers INTERFACE)
 target_include_directories(baton_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(baton_headers INTERFACE
     CL_TARGET_OPENCL_VERSION=300 BATON_VERSION="${PROJECT_VERSION}")
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+    target_compile_definitions(baton_headers INTERFACE CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
 
 file(GLOB util_sources CONFIGURE_DEPENDS util/*.c abi/*.c)
 add_library(baton_util STATIC ${util_sources})

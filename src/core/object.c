@@ -1,5 +1,7 @@
 #include "core/object.h"
 
+#include <stdlib.h>
+
 void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_object *))
 {
     struct bt_object *object = handle;
@@ -36,4 +38,11 @@ void bt_drop(void *handle)
     struct bt_object *object = handle;
     if (atomic_fetch_sub_explicit(&object->holds, 1, memory_order_acq_rel) == 1)
         object->destroy(object);
+}
+
+void bt_object_free(void *handle)
+{
+    /* Volatile, or the compiler drops a store that only precedes free(). */
+    ((volatile struct bt_object *)handle)->kind = BT_DEAD;
+    free(handle);
 }

@@ -40,6 +40,9 @@ void bt_release(void *handle);
 void bt_hold(void *handle);
 void bt_drop(void *handle);
 
+/* Frees an object from malloc(), so that a stale handle to it no longer passes for one. */
+void bt_object_free(void *handle);
+
 /* False for NULL, for another platform's object, and for another kind. */
 static inline bool bt_is(const void *handle, enum bt_kind kind)
 {

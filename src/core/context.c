@@ -1,0 +1,77 @@
+#include "core/context.h"
+
+#include "util/duplicate.h"
+#include "util/error_name.h"
+#include "util/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static void destroy(struct bt_object *object)
+{
+    cl_context context = (cl_context)object;
+    bt_destructors_run(&context->destructors, context);
+    for (cl_uint i = 0; i < context->device_count; i++)
+        bt_drop(context->devices[i]);
+    pthread_mutex_destroy(&context->svm_lock);
+    free(context->devices);
+    free(context->properties);
+    bt_object_free(context);
+}
+
+cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
+                          const cl_context_properties *properties, size_t property_count,
+                          bt_notify_fn *notify, void *notify_data)
+{
+    cl_context context = calloc(1, sizeof *context);
+    if (!context)
+        return NULL;
+
+    bt_object_init(context, BT_CONTEXT, destroy);
+    pthread_mutex_init(&context->svm_lock, NULL);
+    context->notify = notify;
+    context->notify_data = notify_data;
+    context->property_count = property_count;
+    context->properties = bt_duplicate(properties, property_count * sizeof *properties);
+    context->devices = calloc(device_count, sizeof *devices);
+    if (!context->properties || !context->devices) {
+        bt_release(context);
+        return NULL;
+    }
+
+    for (cl_uint i = 0; i < device_count; i++) {
+        if (!bt_context_has_device(context, devices[i])) {
+            bt_hold(devices[i]);
+            context->devices[context->device_count++] = devices[i];
+        }
+    }
+    return context;
+}
+
+bool bt_context_has_device(cl_context context, cl_device_id device)
+{
+    for (cl_uint i = 0; i < context->device_count; i++) {
+        if (context->devices[i] == device)
+            return true;
+    }
+    return false;
+}
+
+cl_int bt_fail(cl_context context, cl_int error, const char *format, ...)
+{
+    bool has_callback = context && context->notify;
+    if (!has_callback && !bt_log_enabled())
+        return error;
+
+    char message[512];
+    int length = snprintf(message, sizeof message, "%s: ", bt_error_name(error));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + length, sizeof message - length, format, arguments);
+    va_end(arguments);
+
+    bt_log("%s", message);
+    if (has_callback)
+        context->notify(message, NULL, 0, context->notify_data);
+    return error;
+}

@@ -1,0 +1,47 @@
+/* A context: some devices, and where its errors are explained. */
+#pragma once
+
+#include "core/destructor.h"
+#include "core/device.h"
+
+#include <pthread.h>
+
+typedef void bt_notify_fn(const char *message, const void *details, size_t details_size,
+                          void *user_data);
+
+struct _cl_context {
+    struct bt_object object;
+
+    /* Immutable. */
+    cl_uint device_count;
+    cl_device_id *devices; /* held; none is there twice */
+    size_t property_count; /* with the terminator; 0 if the list was NULL */
+    cl_context_properties *properties;
+    bt_notify_fn *notify;
+    void *notify_data;
+
+    struct bt_destructors destructors;
+
+    pthread_mutex_t svm_lock; /* guards `svm` */
+    void *svm;                /* a search tree of shared allocations */
+};
+
+/* Copies the lists. Returns NULL if memory ran out. */
+cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
+                          const cl_context_properties *properties, size_t property_count,
+                          bt_notify_fn *notify, void *notify_data);
+
+bool bt_context_has_device(cl_context context, cl_device_id device);
+
+/* The device whose memory and limits serve the whole context. */
+static inline const struct bt_device *bt_context_home(cl_context context)
+{
+    return &context->devices[0]->device;
+}
+
+/* Explains `error` to the context's callback and to BATON_LOG, and returns it:
+ *
+ *     return bt_fail(context, CL_INVALID_KERNEL_ARGS, "argument %u of kernel %s is not set", ...);
+ *
+ * `context` may be NULL. Allocates nothing. Call it with no lock held. */
+cl_int bt_fail(cl_context context, cl_int error, const char *format, ...) BT_PRINTF(3);

@@ -1,0 +1,64 @@
+/* Memory objects: buffers, sub-buffers and images. */
+#pragma once
+
+#include "abi/image.h"
+#include "core/context.h"
+
+struct _cl_mem {
+    struct bt_object object;
+
+    /* Immutable. */
+    cl_context context; /* held */
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    char *address; /* on the device. With CL_MEM_USE_HOST_PTR, only as aligned as `host_ptr`. */
+    size_t size;
+    void *host_ptr;
+    cl_mem parent; /* held: whose bytes this is a view of, or NULL */
+    size_t offset; /* of a sub-buffer in its parent */
+    bool has_properties;
+    struct bt_storage storage;  /* empty where the bytes are the parent's or the application's */
+    struct bt_image_view image; /* for images only; valid while the object is held */
+
+    struct bt_destructors destructors;
+    atomic_uint watchers; /* all holds together are one; the last frees this struct */
+
+    pthread_mutex_t lock; /* guards the mappings */
+    void **mappings;      /* the pointers handed out and not yet unmapped; may repeat */
+    cl_uint mapping_count, mapping_capacity;
+};
+
+static inline bool bt_is_buffer(cl_mem memory)
+{
+    return bt_is(memory, BT_MEMORY) && memory->type == CL_MEM_OBJECT_BUFFER;
+}
+
+static inline bool bt_is_image(cl_mem memory)
+{
+    return bt_is(memory, BT_MEMORY) && memory->type != CL_MEM_OBJECT_BUFFER;
+}
+
+/* An object with bytes of its own: the application's with CL_MEM_USE_HOST_PTR, and otherwise new
+ * and uninitialised. */
+cl_int bt_memory_new(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size,
+                     void *host_ptr, cl_mem *memory_ret);
+
+/* An object that shares some of the bytes of `parent`. Returns NULL if memory ran out. */
+cl_mem bt_memory_new_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset,
+                          size_t size);
+
+/* A weak reference, as a kernel has to its argument. It keeps neither the bytes nor the context,
+ * and does not delay destructor callbacks: it only keeps bt_memory_claim() safe to call. */
+void bt_memory_watch(cl_mem memory);
+void bt_memory_unwatch(cl_mem memory);
+
+/* Takes a hold on a watched object, to be dropped with bt_drop(). Returns false, without one, once
+ * the application has released the object. */
+bool bt_memory_claim(cl_mem memory);
+
+/* Returns false if memory ran out. */
+bool bt_memory_add_mapping(cl_mem memory, void *pointer);
+
+/* Returns false if `pointer` is not mapped. */
+bool bt_memory_remove_mapping(cl_mem memory, void *pointer);
+cl_uint bt_memory_mapping_count(cl_mem memory);
