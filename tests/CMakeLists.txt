@@ -1,1 +1,41 @@
-# Tests
+# Each subdirectory is one Criterion executable, test_NAME, made of its C files. One that needs
+# more has a CMakeLists.txt of its own, which may call baton_add_test().
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(baton_test_support OBJECT ${support_sources})
+target_include_directories(baton_test_support PUBLIC .)
+target_link_libraries(baton_test_support PUBLIC baton_util baton::OpenCL baton::criterion)
+target_compile_definitions(baton_test_support PUBLIC
+    BATON_BUILD_DIR="${PROJECT_BINARY_DIR}" BATON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# baton_add_test(NAME [LIBRARY...]) builds the C files of tests/NAME. With no library, they get
+# tests/support and reach the built runtime through the ICD loader.
+function(baton_add_test name)
+    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.c)
+    add_executable(test_${name} ${sources})
+    set_target_properties(test_${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    if(ARGN)
+        target_link_libraries(test_${name} PRIVATE ${ARGN} baton::criterion)
+    else()
+        target_link_libraries(test_${name} PRIVATE baton_test_support)
+        add_dependencies(test_${name} baton)
+        if(TARGET baton-cc)
+            add_dependencies(test_${name} baton-cc)
+        endif()
+    endif()
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(name ${entries})
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
+        add_subdirectory(${name})
+    elseif(name STREQUAL scheduler AND sources)
+        baton_add_test(${name} baton_scheduler)
+    elseif(sources AND NOT name STREQUAL support)
+        baton_add_test(${name})
+    endif()
+endforeach()
