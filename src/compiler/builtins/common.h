@@ -1,0 +1,37 @@
+/* What every file of the built-in library uses. */
+#pragma once
+
+#include "primitives.h"
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+#define BUILTIN __attribute__((overloadable))
+#define HELPER static __attribute__((overloadable))
+
+/* For a large scalar function: the vectoriser makes one copy of it, and calls that. */
+#define OUT_OF_LINE __attribute__((overloadable, noinline, const))
+
+/* The name under which to declare a function of libm. It runs once for each lane. */
+#define LIBM(name) __bt_libm_##name
+
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#define JOIN3(a, b, c) JOIN(JOIN(a, b), c)
+
+#define FOR_EACH_INTEGER(F, ...)                                                                   \
+    F(char, __VA_ARGS__)                                                                           \
+    F(uchar, __VA_ARGS__)                                                                          \
+    F(short, __VA_ARGS__)                                                                          \
+    F(ushort, __VA_ARGS__)                                                                         \
+    F(int, __VA_ARGS__)                                                                            \
+    F(uint, __VA_ARGS__)                                                                           \
+    F(long, __VA_ARGS__)                                                                           \
+    F(ulong, __VA_ARGS__)
+#define FOR_EACH_TYPE(F, ...)                                                                      \
+    FOR_EACH_INTEGER(F, __VA_ARGS__) F(float, __VA_ARGS__) F(double, __VA_ARGS__)
+
+#define FOR_EACH_WRITABLE_SPACE(F, ...)                                                            \
+    F(global, __VA_ARGS__) F(local, __VA_ARGS__) F(private, __VA_ARGS__) F(generic, __VA_ARGS__)
+#define FOR_EACH_SPACE(F, ...) FOR_EACH_WRITABLE_SPACE(F, __VA_ARGS__) F(constant, __VA_ARGS__)

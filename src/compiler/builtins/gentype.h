@@ -1,0 +1,65 @@
+/* The vocabulary of templates. WIDTH is 1, 2, 3, 4, 8 or 16; N is the same, but empty for 1.
+ *
+ * A comparison gives 1 for scalars and -1 for vectors. Code that only uses one as the condition of
+ * `?:`, or in `!`, `&&`, `||` and ANY, means the same at every width. */
+#pragma once
+
+#include "common.h"
+
+#define VEC(type) JOIN(type, N)
+#define intn VEC(int)
+#define uintn VEC(uint)
+#define longn VEC(long)
+#define ulongn VEC(ulong)
+#define floatn VEC(float)
+#define doublen VEC(double)
+
+#define BY_WIDTH(scalar, vector) JOIN(BY_WIDTH_, WIDTH)(scalar, vector)
+#define BY_WIDTH_1(scalar, vector) scalar
+#define BY_WIDTH_2(scalar, vector) vector
+#define BY_WIDTH_3(scalar, vector) vector
+#define BY_WIDTH_4(scalar, vector) vector
+#define BY_WIDTH_8(scalar, vector) vector
+#define BY_WIDTH_16(scalar, vector) vector
+
+/* A C cast of each element, and a reinterpretation of the bits. */
+#define CAST(type, x) BY_WIDTH(((type)(x)), __builtin_convertvector(x, type))
+#define AS(type, x) __builtin_astype(x, type)
+
+#define ANY(condition) BY_WIDTH((condition), any(condition))
+
+/* EACH(F, ...) is F(.s0, 0, ...), F(.s1, 1, ...) and so on; for a scalar, F(, 0, ...). */
+#define EACH(...) JOIN(EACH_, WIDTH)(__VA_ARGS__)
+#define EACH_1(F, ...) F(, 0, __VA_ARGS__)
+#define EACH_2(F, ...) F(.s0, 0, __VA_ARGS__), F(.s1, 1, __VA_ARGS__)
+#define EACH_3(F, ...) EACH_2(F, __VA_ARGS__), F(.s2, 2, __VA_ARGS__)
+#define EACH_4(F, ...) EACH_3(F, __VA_ARGS__), F(.s3, 3, __VA_ARGS__)
+#define EACH_8(F, ...)                                                                             \
+    EACH_4(F, __VA_ARGS__), F(.s4, 4, __VA_ARGS__), F(.s5, 5, __VA_ARGS__),                        \
+        F(.s6, 6, __VA_ARGS__), F(.s7, 7, __VA_ARGS__)
+#define EACH_16(F, ...)                                                                            \
+    EACH_8(F, __VA_ARGS__), F(.s8, 8, __VA_ARGS__), F(.s9, 9, __VA_ARGS__),                        \
+        F(.sa, 10, __VA_ARGS__), F(.sb, 11, __VA_ARGS__), F(.sc, 12, __VA_ARGS__),                 \
+        F(.sd, 13, __VA_ARGS__), F(.se, 14, __VA_ARGS__), F(.sf, 15, __VA_ARGS__)
+
+/* A scalar function applied to each element. */
+#define CALL1(element, index, f, x) f((x)element)
+#define CALL2(element, index, f, x, y) f((x)element, (y)element)
+#define MAP1(type, f, x) ((type)(EACH(CALL1, f, x)))
+#define MAP2(type, f, x, y) ((type)(EACH(CALL2, f, x, y)))
+
+/* ---- In math/, where PICK(for_float, for_double) tells the two apart ---- */
+
+#define IS_DOUBLE PICK(0, 1)
+#define scalar PICK(float, double)
+#define real VEC(scalar)
+#define ireal VEC(PICK(int, long))
+#define ureal VEC(PICK(uint, ulong))
+
+/* A constant of the current type. */
+#define K(value) ((real)(scalar)(value))
+
+#define MANTISSA_BITS PICK(23, 52)
+#define EXPONENT_BIAS PICK(127, 1023)
+#define REAL_MIN K(PICK(FLT_MIN, DBL_MIN))
+#define REAL_MAX K(PICK(FLT_MAX, DBL_MAX))
