@@ -1,0 +1,12 @@
+/* The checks that all enqueue calls share. */
+#pragma once
+
+#include "core/command.h"
+#include "core/queue.h"
+
+/* Checks the queue, then the wait list and that its events belong to the queue's context. After
+ * CL_SUCCESS, enqueue->queue may be followed. */
+cl_int bt_check_enqueue(const struct bt_enqueue *enqueue);
+
+/* Enqueues a command that only takes its place in the order. */
+cl_int bt_enqueue_nothing(const struct bt_enqueue *enqueue);

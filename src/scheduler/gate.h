@@ -1,0 +1,24 @@
+/* Gates: nodes of the graph that run nothing, and that their owner ends. Commands wait for one as
+ * they do for a user event. */
+#pragma once
+
+#include <CL/cl.h>
+#include <stdbool.h>
+
+struct bt_node;
+
+/* Returns a gate with one reference, or NULL. */
+struct bt_node *bt_gate_new(void);
+
+/* Ends a gate with CL_COMPLETE or a negative status; false if it had ended. Commands that fail
+ * with it are finished inside this call, so hold no lock that their `finish` or the release of
+ * their objects takes. Whoever sees the status also sees what was written before this call. */
+bool bt_gate_end(struct bt_node *gate, cl_int status);
+
+/* Blocks until the gate has ended, and returns its status. */
+cl_int bt_gate_wait(struct bt_node *gate);
+
+/* These serve every kind of node. A status is positive until the node has ended. */
+cl_int bt_node_status(const struct bt_node *node);
+void bt_node_retain(struct bt_node *node);
+void bt_node_release(struct bt_node *node);

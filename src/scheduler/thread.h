@@ -1,0 +1,13 @@
+/* Threads that behave as guests in the application's process. */
+#pragma once
+
+#include "util/common.h"
+
+/* Starts a detached thread with asynchronous signals blocked and the default floating-point mode.
+ * `name` has at most 15 characters. A `stack_size` of 0 asks for the system's default. */
+bool bt_thread_start(const char *name, size_t stack_size, void (*run)(void *), void *argument);
+
+void bt_thread_reset_floating_point(void);
+
+/* Changes in a forked child, where the threads of every earlier generation are gone. */
+unsigned bt_generation(void);
