@@ -1,0 +1,154 @@
+extern "C" {
+#include "compiler/driver/clang.h"
+#include "abi/dependencies.h"
+#include "compiler/driver/text.h"
+extern const char bt_base_header[];
+}
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace llvm;
+
+namespace
+{
+
+std::unique_ptr<MemoryBuffer> source_text(bt_span bytes, const Twine &name)
+{
+    bt_buffer text = {};
+    bt_decode_source(bytes, &text);
+    auto buffer = MemoryBuffer::getMemBufferCopy(StringRef(text.data, text.size), name);
+    bt_buffer_free(&text);
+    return buffer;
+}
+
+struct Found {
+    ErrorOr<vfs::Status> status = std::errc::no_such_file_or_directory;
+    std::unique_ptr<MemoryBuffer> text;
+};
+
+class FoundFile : public vfs::File
+{
+    const Found &found;
+
+  public:
+    explicit FoundFile(const Found &found) : found(found)
+    {
+    }
+
+    ErrorOr<vfs::Status> status() override
+    {
+        return found.status;
+    }
+
+    ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &, int64_t, bool, bool) override
+    {
+        return MemoryBuffer::getMemBuffer(found.text->getMemBufferRef());
+    }
+
+    std::error_code close() override
+    {
+        return {};
+    }
+};
+
+/* The disk. Each path is looked at once, so that the dependencies name just what Clang saw. */
+class RecordedDisk : public vfs::ProxyFileSystem
+{
+    bt_buffer *dependencies;
+    StringMap<Found> paths;
+
+    const Found &find(const std::string &path)
+    {
+        auto [entry, is_new] = paths.try_emplace(path);
+        Found &found = entry->second;
+        if (!is_new)
+            return found;
+
+        bt_buffer bytes = {};
+        bt_path_kind kind = bt_depend_on(dependencies, path.c_str(), &bytes);
+        if (kind == BT_PATH_UNREADABLE)
+            found.status = errnoAsErrorCode();
+        else if (kind != BT_PATH_ABSENT)
+            found.status = ProxyFileSystem::status(path);
+
+        found.text = source_text(bt_buffer_span(&bytes), path);
+        if (found.status)
+            found.status = vfs::Status::copyWithNewSize(*found.status, found.text->getBufferSize());
+        bt_buffer_free(&bytes);
+        return found;
+    }
+
+  public:
+    explicit RecordedDisk(bt_buffer *dependencies)
+        : ProxyFileSystem(vfs::getRealFileSystem()), dependencies(dependencies)
+    {
+    }
+
+    ErrorOr<vfs::Status> status(const Twine &path) override
+    {
+        return find(path.str()).status;
+    }
+
+    bool exists(const Twine &path) override
+    {
+        return static_cast<bool>(status(path));
+    }
+
+    ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override
+    {
+        const Found &found = find(path.str());
+        if (!found.status)
+            return found.status.getError();
+        return std::make_unique<FoundFile>(found);
+    }
+};
+
+IntrusiveRefCntPtr<vfs::FileSystem> file_system(const bt_clang_job *job)
+{
+    auto all = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+        makeIntrusiveRefCnt<RecordedDisk>(job->dependencies));
+    auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+    all->pushOverlay(memory);
+
+    memory->addFile(BT_CLANG_INCLUDE_DIRECTORY "/opencl-c-base.h", 0,
+                    MemoryBuffer::getMemBuffer(bt_base_header));
+    /* Of several files with one name, the first stays. */
+    for (const bt_input &file : ArrayRef(job->files, job->file_count))
+        memory->addFile(file.name, 0, source_text(file.bytes, file.name));
+    return all;
+}
+
+std::unique_ptr<Module> compile(LLVMContext &context, const bt_clang_job *job, raw_ostream &log)
+{
+    clang::DiagnosticOptions options;
+    clang::TextDiagnosticPrinter printer(log, options);
+    clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
+    auto invocation = std::make_shared<clang::CompilerInvocation>();
+    if (!clang::CompilerInvocation::CreateFromArgs(
+            *invocation, ArrayRef(job->arguments, job->argument_count), diagnostics))
+        return nullptr;
+
+    clang::CompilerInstance compiler(invocation);
+    compiler.setVirtualFileSystem(file_system(job));
+    compiler.createDiagnostics(&printer, false);
+    compiler.setVerboseOutputStream(log);
+
+    clang::EmitLLVMOnlyAction action(&context);
+    return compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+}
+
+} // namespace
+
+LLVMModuleRef bt_run_clang(LLVMContextRef context, const bt_clang_job *job)
+{
+    std::string log;
+    raw_string_ostream stream(log);
+    std::unique_ptr<Module> module = compile(*unwrap(context), job, stream);
+    bt_buffer_append(job->log, log.data(), log.size());
+    return wrap(module.release());
+}

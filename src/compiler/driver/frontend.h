@@ -1,0 +1,22 @@
+/* From OpenCL C to the portable bitcode of a program binary: spir64, and not yet optimised. */
+#pragma once
+
+#include "abi/protocol.h"
+#include "util/options.h"
+
+#include <llvm-c/Types.h>
+
+/* Options live on in the bitcode as these attributes of each function. Stored binaries have them,
+ * so their names and meanings are fixed. */
+#define BT_RELAXED_MATH_ATTRIBUTE "bt-relaxed-math"
+#define BT_FLUSH_DENORMALS_ATTRIBUTE "bt-flush-denormals"
+#define BT_OPT_DISABLE_ATTRIBUTE "bt-opt-disable"
+#define BT_NON_UNIFORM_ATTRIBUTE "bt-non-uniform-groups"
+
+/* `inputs` are the source, then its embedded headers. Returns NULL after an error. */
+LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_input *inputs,
+                                size_t input_count, const struct bt_options *options,
+                                struct bt_buffer *log, struct bt_buffer *dependencies);
+
+/* Records in every function of `module` those options that matter after the front end. */
+void bt_record_options(LLVMModuleRef module, const struct bt_options *options);

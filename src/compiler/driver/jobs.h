@@ -1,0 +1,15 @@
+/* The jobs of abi/protocol.h, for the server and the command line alike. */
+#pragma once
+
+#include "abi/protocol.h"
+#include "compiler/generate.h"
+
+/* Starts as {0}. The fields are those of a struct bt_response. */
+struct bt_results {
+    struct bt_buffer output, log, description, dependencies;
+};
+
+/* `form` is what BT_JOB_GENERATE is to make. */
+bool bt_run_job(const struct bt_request *request, enum bt_output form, struct bt_results *results);
+
+void bt_results_free(struct bt_results *results);

@@ -1,0 +1,253 @@
+/* baton-cc's command line. */
+#include "abi/binary.h"
+#include "abi/dependencies.h"
+#include "abi/description.h"
+#include "compiler/driver/jobs.h"
+#include "compiler/driver/server.h"
+#include "util/file.h"
+#include "util/options.h"
+
+#include <err.h>
+#include <fcntl.h>
+#include <llvm-c/Core.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2 };
+
+static const char usage[] =
+    "Usage: baton-cc FILE [build options] [options]\n"
+    "Compiles OpenCL C, or a program binary, as Baton would. A FILE of - is standard input.\n"
+    "\n"
+    "  -o FILE             where to write; by default, to standard output\n"
+    "  --emit=binary       a program binary, for clCreateProgramWithBinary (the default)\n"
+    "  --emit=ir           the optimised LLVM IR of each kernel\n"
+    "  --emit=assembly     the assembly of each kernel\n"
+    "  --emit=object       the shared object of one kernel\n"
+    "  --kernel=NAME       only this kernel\n"
+    "  --cpu=NAME          for this processor, such as x86-64-v3; by default, this machine's\n"
+    "  --local-size=X,Y,Z  for this work-group size; by default, for any\n"
+    "  --scalar            one work-item at a time\n"
+    "  --explain           say what the vectoriser decided, and why\n"
+    "  --help, --version\n"
+    "\n"
+    "Build options are those of clBuildProgram, such as -D NAME=VALUE, -I DIRECTORY and\n"
+    "-cl-std=CL3.0. Without -o or --emit, the program is only checked.\n";
+
+struct command {
+    const char *input, *output, *kernel, *cpu;
+    struct bt_buffer options;
+    bool emits, emits_code, explains;
+    enum bt_output form;
+    uint32_t local_size[3], variant_flags;
+};
+
+static void parse_form(struct command *command, const char *name)
+{
+    command->emits = true;
+    command->emits_code = strcmp(name, "binary") != 0;
+    if (strcmp(name, "ir") == 0)
+        command->form = BT_OUTPUT_IR;
+    else if (strcmp(name, "assembly") == 0)
+        command->form = BT_OUTPUT_ASSEMBLY;
+    else if (strcmp(name, "object") == 0)
+        command->form = BT_OUTPUT_SHARED_OBJECT;
+    else if (command->emits_code)
+        errx(EXIT_USAGE, "--emit takes binary, ir, assembly or object, not '%s'", name);
+}
+
+static void parse_local_size(struct command *command, const char *text)
+{
+    unsigned long items = 1;
+    const char *at = text;
+    for (int i = 0; i < 3; i++) {
+        char *end = (char *)at;
+        unsigned long size = *at || i == 0 ? strtoul(at, &end, 10) : 1;
+        command->local_size[i] = size;
+        items *= size <= BT_MAX_GROUP_SIZE ? size : 0;
+        at = end + (*end == ',');
+    }
+    if (*at || items == 0 || items > BT_MAX_GROUP_SIZE)
+        errx(EXIT_USAGE, "--local-size takes X, X,Y or X,Y,Z with 1 to %d work-items, not '%s'",
+             BT_MAX_GROUP_SIZE, text);
+}
+
+/* What follows `prefix` in `word`, or NULL. */
+static const char *after(const char *word, const char *prefix)
+{
+    return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
+}
+
+static void print_version(void)
+{
+    unsigned major, minor, patch;
+    LLVMGetVersion(&major, &minor, &patch);
+    printf("baton-cc %s (LLVM %u.%u.%u)\n", BATON_VERSION, major, minor, patch);
+}
+
+static void parse_long_option(struct command *command, const char *word)
+{
+    const char *value;
+    if ((value = after(word, "--emit=")))
+        parse_form(command, value);
+    else if ((value = after(word, "--kernel=")))
+        command->kernel = value;
+    else if ((value = after(word, "--cpu=")))
+        command->cpu = value;
+    else if ((value = after(word, "--local-size=")))
+        parse_local_size(command, value);
+    else if (strcmp(word, "--scalar") == 0)
+        command->variant_flags |= BT_VARIANT_SCALAR;
+    else if (strcmp(word, "--explain") == 0)
+        command->explains = true;
+    else if (strcmp(word, "--help") == 0)
+        exit(fputs(usage, stdout) < 0);
+    else if (strcmp(word, "--version") == 0) {
+        print_version();
+        exit(EXIT_SUCCESS);
+    } else
+        errx(EXIT_USAGE, "the option '%s' is not known; see --help", word);
+}
+
+static void parse_command(struct command *command, char **words)
+{
+    for (const char *word; (word = *words++);) {
+        bool has_value = word[0] == '-' && strlen(word) == 2 && strchr("oDI", word[1]);
+        if (has_value && !*words)
+            errx(EXIT_USAGE, "the option '%s' needs a value", word);
+
+        if (after(word, "--"))
+            parse_long_option(command, word);
+        else if (strcmp(word, "-o") == 0) {
+            command->output = *words++;
+            command->emits = true;
+        } else if (word[0] == '-' && word[1]) {
+            bt_quote_option(&command->options, word);
+            if (has_value)
+                bt_quote_option(&command->options, *words++);
+        } else if (command->input)
+            errx(EXIT_USAGE, "one file at a time: '%s' or '%s'", command->input, word);
+        else
+            command->input = word;
+    }
+    if (!command->input)
+        errx(EXIT_USAGE, "no file to compile; see --help");
+}
+
+static void apply_build_options(struct command *command)
+{
+    struct bt_options options;
+    struct bt_buffer log = {0};
+    if (!bt_parse_options(command->options.data, BT_STAGE_COMPILE, &options, &log)) {
+        fwrite(log.data, 1, log.size, stderr);
+        exit(EXIT_USAGE);
+    }
+    command->explains |= (options.flags & BT_OPTION_EXPLAIN) != 0;
+    command->variant_flags |= (options.flags & BT_OPTION_SCALAR ? BT_VARIANT_SCALAR : 0) |
+                              (options.flags & BT_OPTION_NO_POLLS ? BT_VARIANT_NO_POLLS : 0);
+    bt_options_free(&options);
+}
+
+static void run_or_exit(const struct bt_request *request, enum bt_output form,
+                        struct bt_results *results)
+{
+    bool done = bt_run_job(request, form, results);
+    bt_write_descriptor(STDERR_FILENO, bt_buffer_span(&results->log));
+    if (!done)
+        exit(EXIT_FAILURE);
+}
+
+static void build(const struct command *command, struct bt_results *program)
+{
+    struct bt_buffer bytes = {0};
+    bool is_stdin = strcmp(command->input, "-") == 0;
+    if (!(is_stdin ? bt_read_descriptor(STDIN_FILENO, BT_MAX_SOURCE_SIZE, &bytes)
+                   : bt_read_file(command->input, BT_MAX_SOURCE_SIZE, &bytes)))
+        err(EXIT_FAILURE, "cannot read %s", command->input);
+
+    struct bt_input input = {is_stdin ? "<source>" : command->input, bt_buffer_span(&bytes)};
+    struct bt_request request = {.job = BT_JOB_LINK, .input_count = 1, .inputs = &input};
+    if (!bt_looks_like_binary(input.bytes)) {
+        request.job = BT_JOB_BUILD;
+        request.options = command->options.data;
+    }
+    run_or_exit(&request, command->form, program);
+    bt_buffer_free(&bytes);
+}
+
+static void generate_kernel(const struct command *command, const struct bt_results *program,
+                            const char *name, struct bt_buffer *code)
+{
+    struct bt_variant variant = {.flags = command->variant_flags};
+    memcpy(variant.local_size, command->local_size, sizeof variant.local_size);
+    struct bt_request request = {.job = command->explains ? BT_JOB_EXPLAIN : BT_JOB_GENERATE,
+                                 .kernel = name,
+                                 .cpu = command->cpu,
+                                 .variant = {(const char *)&variant, sizeof variant},
+                                 .input_count = 1,
+                                 .inputs =
+                                     &(struct bt_input){.bytes = bt_buffer_span(&program->output)}};
+
+    struct bt_results results = {0};
+    run_or_exit(&request, command->form, &results);
+    bt_buffer_append(code, results.output.data, results.output.size);
+    bt_results_free(&results);
+}
+
+static void generate(const struct command *command, const struct bt_results *program,
+                     struct bt_buffer *code)
+{
+    struct bt_description description;
+    if (!bt_read_description(bt_buffer_span(&program->description), &description))
+        errx(EXIT_FAILURE, "out of memory");
+    if (command->emits_code && command->form == BT_OUTPUT_SHARED_OBJECT && !command->kernel &&
+        description.kernel_count != 1)
+        errx(EXIT_USAGE, "an object holds one kernel; name it with --kernel");
+
+    bool found = !command->kernel;
+    for (size_t i = 0; i < description.kernel_count; i++) {
+        const char *name = description.kernels[i].name;
+        if (command->kernel && strcmp(name, command->kernel) != 0)
+            continue;
+        generate_kernel(command, program, name, code);
+        found = true;
+    }
+    if (!found)
+        errx(EXIT_FAILURE, "%s has no kernel '%s'", command->input, command->kernel);
+    bt_description_free(&description);
+}
+
+static void write_output(const struct command *command, const struct bt_buffer *bytes)
+{
+    const char *path = command->output && strcmp(command->output, "-") ? command->output : NULL;
+    int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666) : STDOUT_FILENO;
+    if (fd >= 0 && isatty(fd) && command->form == BT_OUTPUT_SHARED_OBJECT)
+        errx(EXIT_USAGE, "the output is not text; name a file with -o");
+    if (fd < 0 || bytes->failed || !bt_write_descriptor(fd, bt_buffer_span(bytes)) || close(fd))
+        err(EXIT_FAILURE, "cannot write %s", path ? path : "to standard output");
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--serve") == 0)
+        return bt_serve();
+
+    struct command command = {.form = BT_OUTPUT_SHARED_OBJECT};
+    parse_command(&command, argv + 1);
+    apply_build_options(&command);
+
+    struct bt_results program = {0};
+    struct bt_buffer code = {0};
+    build(&command, &program);
+    if (command.emits_code || command.explains)
+        generate(&command, &program, &code);
+    if (command.emits)
+        write_output(&command, command.emits_code ? &code : &program.output);
+
+    bt_buffer_free(&code);
+    bt_results_free(&program);
+    bt_buffer_free(&command.options);
+    return EXIT_SUCCESS;
+}

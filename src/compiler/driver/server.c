@@ -1,0 +1,108 @@
+#include "compiler/driver/server.h"
+
+#include "compiler/driver/jobs.h"
+
+#include <fcntl.h>
+#include <llvm-c/ErrorHandling.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    SOCKET = STDIN_FILENO,
+    IDLE_MILLISECONDS = 3000,
+    MEMORY_LIMIT_GIB = 8,
+    RETIREMENT_KIB = 1 << 20, /* a process that has grown so large makes way for a fresh one */
+};
+
+static bool respond(bool succeeded, const struct bt_results *results)
+{
+    struct bt_buffer wire = {0};
+    bt_write_response(&wire, &(struct bt_response){
+                                 .succeeded = succeeded,
+                                 .output = bt_buffer_span(&results->output),
+                                 .log = bt_buffer_span(&results->log),
+                                 .description = bt_buffer_span(&results->description),
+                                 .dependencies = bt_buffer_span(&results->dependencies),
+                             });
+    bool sent = !wire.failed && bt_send_message(SOCKET, bt_buffer_span(&wire));
+    bt_buffer_free(&wire);
+    return sent;
+}
+
+/* Nothing arrives during a job but the client's hanging up. SIGIO then ends this process, so that
+ * it never works on for a client that has gone. */
+static void die_with_client(bool enabled)
+{
+    fcntl(SOCKET, F_SETFL, enabled ? O_ASYNC : 0);
+}
+
+static void report_fatal_error(const char *reason)
+{
+    struct bt_results results = {0};
+    die_with_client(false);
+    bt_buffer_printf(&results.log, "error: the compiler failed: %s\n", reason);
+    respond(false, &results);
+    _exit(EXIT_FAILURE);
+}
+
+static bool answer(const struct bt_request *request)
+{
+    /* Where the client's directory cannot be entered, relative paths are to find nothing. */
+    if (chdir(request->directory) != 0 && chdir("/") != 0)
+        return false;
+
+    struct bt_results results = {0};
+    die_with_client(true);
+    bool taken = bt_send_message(SOCKET, (struct bt_span){0});
+    bool succeeded = taken && bt_run_job(request, BT_OUTPUT_SHARED_OBJECT, &results);
+    die_with_client(false);
+
+    bool answered = taken && respond(succeeded, &results);
+    bt_results_free(&results);
+    return answered;
+}
+
+static bool serve_one(void)
+{
+    if (poll(&(struct pollfd){.fd = SOCKET, .events = POLLIN}, 1, IDLE_MILLISECONDS) <= 0)
+        return false;
+
+    struct bt_buffer wire = {0};
+    struct bt_request request = {0};
+    bool served = bt_receive_message(SOCKET, &wire) &&
+                  bt_read_request(bt_buffer_span(&wire), &request) && answer(&request);
+    free(request.inputs);
+    bt_buffer_free(&wire);
+    return served;
+}
+
+static void lower_limit(int resource, rlim_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur > most) {
+        limit.rlim_cur = most;
+        setrlimit(resource, &limit);
+    }
+}
+
+static bool has_grown_large(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss > RETIREMENT_KIB;
+}
+
+int bt_serve(void)
+{
+    lower_limit(RLIMIT_CORE, 0);
+#ifndef __SANITIZE_ADDRESS__ /* which has terabytes mapped already */
+    lower_limit(RLIMIT_DATA, (rlim_t)MEMORY_LIMIT_GIB << 30);
+#endif
+    fcntl(SOCKET, F_SETOWN, getpid());
+    LLVMInstallFatalErrorHandler(report_fatal_error);
+
+    while (serve_one() && !has_grown_large())
+        continue;
+    return EXIT_SUCCESS;
+}
