@@ -4,8 +4,7 @@
 #include "scheduler/job.h"
 
 #include <CL/cl.h>
-
-struct ev_loop;
+#include <ev.h>
 
 /* Starts the thread unless it runs already. A forked child begins without one, and without any of
  * its parent's jobs and watchers. */
@@ -17,3 +16,19 @@ void bt_loop_post(struct bt_job *job);
 
 /* For jobs and watchers only: the loop on which they may start and stop libev watchers. */
 struct ev_loop *bt_loop(void);
+
+/* A descriptor that the loop watches for as long as the process lives. */
+struct bt_source {
+    int (*open)(void);      /* makes the descriptor, or returns -1 */
+    void (*on_ready)(void); /* on the loop's thread, while the descriptor is readable */
+    int fd;
+    bool is_open;
+    struct bt_job adoption;
+    ev_io watcher;
+};
+
+/* Opens the source and has it watched, unless that has been done. Its owner locks it. */
+cl_int bt_source_open(struct bt_source *source);
+
+/* Closes the source in a forked child, which must not disturb its parent's. */
+void bt_source_forget(struct bt_source *source);

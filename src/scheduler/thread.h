@@ -3,6 +3,8 @@
 
 #include "util/common.h"
 
+#include <pthread.h>
+
 /* Starts a detached thread with asynchronous signals blocked and the default floating-point mode.
  * `name` has at most 15 characters. A `stack_size` of 0 asks for the system's default. */
 bool bt_thread_start(const char *name, size_t stack_size, void (*run)(void *), void *argument);
@@ -11,3 +13,12 @@ void bt_thread_reset_floating_point(void);
 
 /* Changes in a forked child, where the threads of every earlier generation are gone. */
 unsigned bt_generation(void);
+
+/* Defines a function that a forked child runs before fork() returns. */
+#define BT_IN_FORKED_CHILD(name)                                                                   \
+    static void name(void);                                                                        \
+    __attribute__((constructor)) static void register_##name(void)                                 \
+    {                                                                                              \
+        pthread_atfork(NULL, NULL, name);                                                          \
+    }                                                                                              \
+    static void name(void)

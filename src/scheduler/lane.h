@@ -1,0 +1,54 @@
+/* A lane is what the scheduler sees of a command queue: its unsettled commands, in order.
+ *
+ * (7) A command joins its lane's list when it is submitted, and leaves when it has settled. So one
+ *     that follows all before it needs no edges: it has one blocker until it heads the list.
+ */
+#pragma once
+
+#include "scheduler/node.h"
+#include "scheduler/team.h"
+
+enum bt_priority { BT_LOW, BT_MEDIUM, BT_HIGH, BT_PRIORITIES };
+
+struct bt_lane {
+    /* Set by bt_lane_init(). */
+    struct bt_team *team;
+    enum bt_priority priority;
+    bool may_spin;
+    unsigned number;
+
+    atomic_uint generation;
+    atomic_uint seat; /* a hint: where in the team its work went last */
+
+    _Alignas(BT_CACHE_LINE) struct bt_lock lock; /* guards everything below */
+    struct bt_link entries;
+    struct bt_node *barrier; /* the latest unsettled command that holds back later ones */
+};
+
+enum bt_order {
+    BT_FOLLOWS_ALL = 1 << 0, /* it waits for all earlier commands, not only for barriers */
+    BT_HOLDS_BACK = 1 << 1,  /* it is a barrier to later ones */
+    BT_IN_ORDER = BT_FOLLOWS_ALL | BT_HOLDS_BACK,
+};
+
+/* A lane owns nothing. Its memory must outlast the nodes that were submitted to it. */
+cl_int bt_lane_init(struct bt_lane *lane, struct bt_team *team, enum bt_priority priority,
+                    bool may_spin);
+
+/* False in a forked child for a lane that was in use at the fork. */
+bool bt_lane_usable(struct bt_lane *lane);
+
+/* A command is submitted in three steps, with one wave: this; bt_node_add_edge() for whatever it
+ * waits for; and bt_lane_submit(), which needs room for one more edge unless the command follows
+ * all. The caller's reference stays the caller's. */
+void bt_lane_prepare(struct bt_lane *lane, struct bt_node *command);
+void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave *wave);
+
+/* For a command that has settled. */
+void bt_lane_remove(struct bt_node *command, struct bt_wave *wave);
+
+/* Blocks until every command submitted so far has settled. */
+void bt_lane_finish(struct bt_lane *lane);
+
+/* Returns the unsettled commands, retained, in a list to be freed; or NULL if memory ran out. */
+struct bt_node **bt_lane_snapshot(struct bt_lane *lane, size_t *count);

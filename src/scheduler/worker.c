@@ -1,0 +1,250 @@
+/* A worker's life: find a range of units, run it slice by slice, and rest when there is none. */
+#include "scheduler/graph.h"
+#include "scheduler/search.h"
+#include "scheduler/sentry.h"
+#include "scheduler/thread.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Slices are sized by time, from the speed of the one before. Since cheap units may be followed
+     * by costly ones, a slice holds more than a few only where it would otherwise be very short. */
+    SLICE = 25 * BT_MICROSECOND,
+    SHORTEST_SLICE = 5 * BT_MICROSECOND,
+    FEW_GRAINS = 16,
+    SLICE_GROWTH = 16,
+
+    /* A worker is BRISK while its commands, and its backlog as a whole, are shorter than these. */
+    BRISK_COMMAND = 16 * BT_MICROSECOND,
+    BRISK_BACKLOG = 100 * BT_MICROSECOND,
+    SLOWEST_PACE = 8 * BRISK_COMMAND, /* from which it takes 8 short commands to become BRISK */
+
+    LEAST_PATIENCE = 3 * BT_MICROSECOND,
+    MOST_PATIENCE = 100 * BT_MICROSECOND,
+};
+
+/* A worker's stay in one command. */
+struct visit {
+    struct bt_worker *worker;
+    struct bt_seat *seat;
+    struct bt_node *node;
+    uint64_t began, now, done;
+};
+
+static void note_time(struct visit *visit)
+{
+    visit->now = bt_now();
+    BT_POKE(&visit->worker->seen, visit->now);
+}
+
+/* ---- Asking for help ---- */
+
+static bool can_be_brisk(const struct bt_worker *worker, const struct bt_seat *seat)
+{
+    uint64_t pace = worker->own.pace;
+    return pace < BRISK_COMMAND && pace * BT_PEEK(&seat->backlog) < BRISK_BACKLOG;
+}
+
+static bool has_surplus(const struct bt_worker *worker)
+{
+    for (const struct bt_seat *seat = worker->seats; seat; seat = seat->next)
+        if (bt_seat_waiting(seat) != BT_NO_PRIORITY || seat->offered_priority != BT_NO_PRIORITY)
+            return true;
+    return false;
+}
+
+/* Keeps invariant (11) before a slice, which may never return. */
+static void provide_for_the_rest(const struct visit *visit)
+{
+    struct bt_worker *worker = visit->worker;
+    unsigned before = worker->state;
+    bool brisk = can_be_brisk(worker, visit->seat) && (before == BT_BRISK || bt_sentry_start());
+    unsigned after = brisk ? BT_BRISK : BT_WORKING;
+    if (after != before)
+        worker->state = after;
+    if (after != before && brisk)
+        bt_sentry_alert();
+    if (after != before || (!brisk && has_surplus(worker)))
+        bt_crew_recruit(worker);
+}
+
+/* What the whole command would take on this worker alone, going by the units done so far. */
+static uint64_t estimate(const struct visit *visit)
+{
+    uint64_t elapsed = visit->now - visit->began;
+    if (elapsed >= SLOWEST_PACE || visit->done == visit->node->units || !visit->done)
+        return BT_MIN(elapsed, SLOWEST_PACE);
+    double whole = (double)elapsed / (double)visit->done * (double)visit->node->units;
+    return (uint64_t)BT_MIN(whole, (double)SLOWEST_PACE);
+}
+
+/* ---- Running ---- */
+
+static void run_slice(struct visit *visit, struct bt_slice *slice)
+{
+    struct bt_node *node = visit->node;
+    provide_for_the_rest(visit);
+    slice->stop = &node->stop;
+    slice->scratch = &visit->worker->own.scratch;
+    uint64_t claimed = slice->count;
+
+    cl_int result = node->work->run(node->payload, slice);
+    if (node->work->flags & BT_WORK_RUNS_HOST_CODE)
+        bt_thread_reset_floating_point();
+    if (result < 0)
+        node->stop = result;
+    else if (slice->count < claimed)
+        bt_node_stop(node, CL_CANCELLED_EXT);
+    if (result >= 0)
+        visit->done += slice->count;
+    note_time(visit);
+}
+
+/* In grains, after `last` of them took `elapsed`, with `left` to go. */
+static uint64_t next_slice_size(uint64_t last, uint64_t elapsed, uint64_t left)
+{
+    double per_nanosecond = (double)last / (double)BT_MAX(elapsed, 1);
+    uint64_t shortest = (uint64_t)(per_nanosecond * SHORTEST_SLICE);
+    uint64_t timed = (uint64_t)(per_nanosecond * SLICE);
+    /* Half is left for thieves, so that the workers finish together. */
+    uint64_t size = BT_MAX(shortest, BT_MIN(BT_MIN(timed, FEW_GRAINS), left / 2));
+    return BT_MAX(1, BT_MIN(size, last * SLICE_GROWTH));
+}
+
+static bool can_leave_range(struct bt_worker *worker)
+{
+    return worker->own.spare || (worker->own.spare = malloc(sizeof *worker->own.spare));
+}
+
+static void leave_for_later(struct visit *visit, struct bt_range rest)
+{
+    struct bt_share *share = visit->worker->own.spare;
+    visit->worker->own.spare = NULL;
+    *share = (struct bt_share){.node = rest.node, .first = rest.first, .end = rest.end};
+    bt_node_retain(rest.node);
+    bt_seat_push(visit->seat, share);
+}
+
+/* Runs a range while others may split it. Returns true if it gave way to `better`. */
+static bool run_in_slices(struct visit *visit, struct bt_range range, struct bt_range *better)
+{
+    struct bt_worker *worker = visit->worker;
+    struct bt_node *node = visit->node;
+    uint64_t grain = bt_grain(node), grains = 1, left;
+    uint64_t turn_ends = bt_search_turn_end(visit->seat, visit->now);
+    struct bt_slice slice;
+    bool gives_way = false;
+
+    bt_seat_open(visit->seat, range);
+    while (!gives_way && bt_seat_claim(visit->seat, grains * grain, visit->done, &slice, &left)) {
+        uint64_t slice_began = visit->now;
+        run_slice(visit, &slice);
+        if (node->stop || !left)
+            break;
+        grains = next_slice_size(grains, visit->now - slice_began, left / grain);
+        if (visit->now - visit->began > SHORTEST_SLICE)
+            worker->own.pace = BT_MAX(worker->own.pace, estimate(visit));
+        gives_way = can_leave_range(worker) &&
+                    bt_search_better(worker, node, visit->now, &turn_ends, better);
+    }
+    struct bt_range rest = bt_seat_close(visit->seat);
+    if (gives_way && rest.first < rest.end)
+        leave_for_later(visit, rest);
+    return gives_way;
+}
+
+static void set_pinned(struct bt_worker *worker, bool pinned)
+{
+    cpu_set_t own_cpu;
+    CPU_ZERO(&own_cpu);
+    CPU_SET(worker->processor.cpu, &own_cpu);
+    sched_setaffinity(0, sizeof own_cpu, pinned ? &own_cpu : &worker->processor.range);
+    worker->own.pinned = pinned;
+}
+
+/* Uses up `*range`. Returns true if it has put the next one there. */
+static bool run(struct bt_worker *worker, struct bt_range *range)
+{
+    struct bt_node *node = range->node;
+    struct bt_team *team = node->lane->team;
+    struct visit visit = {.worker = worker, .seat = bt_seat_of(worker, team), .node = node};
+    if (!team->is_whole && !worker->own.pinned)
+        set_pinned(worker, true);
+    worker->own.last_team_was_whole = team->is_whole;
+    worker->own.may_spin = node->lane->may_spin;
+
+    note_time(&visit);
+    visit.began = visit.now;
+    if (!bt_node_enter(node, visit.now)) {
+        bt_node_release(node);
+        return false;
+    }
+
+    bool has_next = false;
+    if (node->units > bt_grain(node))
+        has_next = run_in_slices(&visit, *range, range);
+    else
+        run_slice(&visit, &(struct bt_slice){.count = node->units});
+    worker->own.pace = BT_MAX(estimate(&visit), worker->own.pace * 3 / 4);
+
+    struct bt_wave wave = {.worker = has_next ? NULL : worker};
+    bt_node_leave(node, visit.done, visit.now, &wave);
+    bt_wave_run(&wave);
+    bt_node_release(node);
+    return has_next;
+}
+
+/* ---- Resting ---- */
+
+static bool spin_for_work(struct bt_worker *worker, struct bt_range *found)
+{
+    if (worker->state != BT_BRISK)
+        worker->state = BT_SEARCHING;
+    uint64_t now = bt_now(), until = now + worker->own.patience;
+    while (worker->own.may_spin && now < until) {
+        if (bt_crew_leaves_room())
+            bt_relax();
+        else
+            sched_yield(); /* the thread that will bring more work may need this very CPU */
+        BT_POKE(&worker->seen, now = bt_now());
+        if (bt_search(worker, now, found))
+            return true;
+    }
+    return false;
+}
+
+static void sleep_until_woken(struct bt_worker *worker)
+{
+    bt_scratch_trim(&worker->own.scratch);
+    if (worker->own.pinned && worker->own.last_team_was_whole)
+        set_pinned(worker, false);
+    uint64_t began = bt_now();
+    worker->state = BT_ASLEEP;
+    if (bt_search_has_prospect(worker))
+        worker->state = BT_SEARCHING;
+    while (worker->state == BT_ASLEEP)
+        bt_futex_wait(&worker->state, BT_ASLEEP, BT_NEVER);
+
+    /* Spinning is worth it if it would have saved this sleep, or nearly. */
+    uint64_t now = bt_now();
+    bool was_brief = now - began < 2 * MOST_PATIENCE;
+    worker->own.patience = was_brief ? MOST_PATIENCE : LEAST_PATIENCE;
+    if (!was_brief)
+        worker->own.pace = SLOWEST_PACE;
+    BT_POKE(&worker->seen, now);
+}
+
+void bt_worker_main(void *argument)
+{
+    struct bt_worker *worker = argument;
+    worker->own.pace = SLOWEST_PACE;
+    set_pinned(worker, false);
+    for (struct bt_range range;;) {
+        if (bt_search(worker, BT_PEEK(&worker->seen), &range) || spin_for_work(worker, &range)) {
+            while (run(worker, &range))
+                ;
+        } else {
+            sleep_until_woken(worker);
+        }
+    }
+}
