@@ -10,3 +10,6 @@ cl_int bt_check_enqueue(const struct bt_enqueue *enqueue);
 
 /* Enqueues a command that only takes its place in the order. */
 cl_int bt_enqueue_nothing(const struct bt_enqueue *enqueue);
+
+/* Checks a list that is not a wait list: it may not be empty, and may mix contexts. */
+cl_int bt_check_events(cl_uint count, const cl_event *events);

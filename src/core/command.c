@@ -1,0 +1,135 @@
+/* A command is one block from its queue's pool:
+ *
+ *     event | objects that it holds | edges | payload
+ */
+#include "core/command.h"
+
+#include "core/event.h"
+#include "core/queue.h"
+#include "scheduler/graph.h"
+
+enum { PAYLOAD_ALIGNMENT = 16 };
+
+struct command {
+    struct _cl_event event;
+    struct bt_node *prerequisite; /* retained until the command is submitted */
+    enum bt_order order;
+    unsigned hold_count;
+    size_t size;
+    void *holds[];
+};
+
+static struct command *command_of(cl_event event)
+{
+    return BT_CONTAINER_OF(event, struct command, event);
+}
+
+static void drop_holds(struct bt_node *node)
+{
+    struct command *command = command_of(bt_event_of(node));
+    for (unsigned i = 0; i < command->hold_count; i++)
+        bt_drop(command->holds[i]);
+}
+
+static void destroy(struct bt_node *node)
+{
+    cl_event event = bt_event_of(node);
+    /* Volatile, so that a stale handle fails even if the block is freed next. */
+    *(volatile enum bt_kind *)&event->object.kind = BT_DEAD;
+    bt_event_pool_give(&event->queue->pool, event, command_of(event)->size);
+}
+
+static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_order)
+{
+    if (!out_of_order)
+        return BT_IN_ORDER;
+    bool is_barrier = enqueue->type == CL_COMMAND_BARRIER;
+    bool is_marker = enqueue->type == CL_COMMAND_MARKER;
+    return (is_barrier ? BT_HOLDS_BACK : 0) |
+           ((is_barrier || is_marker) && !enqueue->wait_count ? BT_FOLLOWS_ALL : 0);
+}
+
+cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan)
+{
+    static const struct bt_node_owner owner = {drop_holds, destroy};
+    cl_command_queue queue = enqueue->queue;
+    cl_command_queue_properties properties = BT_PEEK(&queue->properties);
+    enum bt_order order = order_of(enqueue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+
+    size_t edge_count =
+        (size_t)enqueue->wait_count + !!plan->prerequisite + !(order & BT_FOLLOWS_ALL);
+    size_t edges_at = sizeof(struct command) + plan->hold_count * sizeof(void *);
+    size_t payload_at =
+        bt_round_up(edges_at + edge_count * sizeof(struct bt_edge), PAYLOAD_ALIGNMENT);
+    if (plan->payload_size > PTRDIFF_MAX - payload_at)
+        return NULL;
+    size_t size = payload_at + plan->payload_size;
+    struct command *command = bt_event_pool_take(&queue->pool, size);
+    if (!command)
+        return NULL;
+
+    command->prerequisite = plan->prerequisite;
+    if (command->prerequisite)
+        bt_node_retain(command->prerequisite);
+    command->order = order;
+    command->hold_count = 0;
+    command->size = size;
+
+    cl_event event = &command->event;
+    bt_object_init(event, BT_EVENT, NULL);
+    event->context = queue->context;
+    event->queue = queue;
+    event->type = enqueue->type;
+
+    struct bt_node *node = &event->node;
+    bt_node_init(node, &owner);
+    node->work = plan->work;
+    node->units = plan->units;
+    node->edges = (struct bt_edge *)((char *)command + edges_at);
+    node->payload = (char *)command + payload_at;
+    node->timed = properties & CL_QUEUE_PROFILING_ENABLE;
+    return event;
+}
+
+void *bt_command_payload(cl_event command)
+{
+    return command->node.payload;
+}
+
+void bt_command_hold(cl_event command, void *handle)
+{
+    struct command *holder = command_of(command);
+    bt_hold(holder->holds[holder->hold_count++] = handle);
+}
+
+static void join_graph(struct command *command, const struct bt_enqueue *enqueue)
+{
+    struct bt_node *node = &command->event.node;
+    struct bt_wave wave = {0};
+    bt_lane_prepare(&enqueue->queue->lane, node);
+    for (cl_uint i = 0; i < enqueue->wait_count; i++)
+        bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &wave);
+    if (command->prerequisite) {
+        bt_node_add_edge(node, command->prerequisite, BT_WAIT_EDGE, &wave);
+        bt_node_release(command->prerequisite);
+    }
+    bt_lane_submit(node, command->order, &wave);
+}
+
+static cl_int block_on(struct bt_node *node)
+{
+    cl_int status = bt_wait(node, BT_AT_SETTLING);
+    bool failed_by_edge = status < 0 && !node->started && node->stop;
+    return failed_by_edge ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status;
+}
+
+cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue)
+{
+    join_graph(command_of(command), enqueue);
+    cl_int err = enqueue->blocking ? block_on(&command->node) : CL_SUCCESS;
+    if (err == CL_SUCCESS && enqueue->event_ret)
+        *enqueue->event_ret = command;
+    else
+        bt_node_release(&command->node);
+    return err;
+}
