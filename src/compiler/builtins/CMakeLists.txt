@@ -25,7 +25,7 @@ set(modules ${out}/libclc.bc)
 set(flags -cc1 -triple spir64 -x cl -cl-std=CL3.0 -cl-ext=+all -finclude-default-header
     -internal-isystem ${LLVM_LIBDIR}/clang/22/include -I ${PROJECT_SOURCE_DIR}/src -I ${here}
     -O2 -ffp-contract=off -relaxed-aliasing -fno-jump-tables -mllvm -disable-vector-combine
-    -discard-value-names -Wall -Wextra -Wno-unused-function -emit-llvm-bc)
+    -discard-value-names -Wall -Wextra -Wno-unused-function -Wno-unused-parameter -emit-llvm-bc)
 if(BATON_WERROR)
     list(APPEND flags -Werror)
 endif()

@@ -7,6 +7,7 @@
 
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static __attribute__((overloadable))
+#define INLINE static __attribute__((overloadable, always_inline))
 
 /* For a large scalar function: the vectoriser makes one copy of it, and calls that. */
 #define OUT_OF_LINE __attribute__((overloadable, noinline, const))
@@ -35,3 +36,9 @@
 #define FOR_EACH_WRITABLE_SPACE(F, ...)                                                            \
     F(global, __VA_ARGS__) F(local, __VA_ARGS__) F(private, __VA_ARGS__) F(generic, __VA_ARGS__)
 #define FOR_EACH_SPACE(F, ...) FOR_EACH_WRITABLE_SPACE(F, __VA_ARGS__) F(constant, __VA_ARGS__)
+
+/* Of integer types. */
+#define BITS(type) (8 * (uint)sizeof(type))
+#define IS_SIGNED(type) ((type) - 1 < (type)1)
+#define HIGHEST(type) (ULONG_MAX >> (64 - BITS(type) + IS_SIGNED(type)))
+#define LOWEST(type) (IS_SIGNED(type) ? ~(long)HIGHEST(type) : 0l)

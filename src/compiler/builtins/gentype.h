@@ -1,12 +1,15 @@
 /* The vocabulary of templates. WIDTH is 1, 2, 3, 4, 8 or 16; N is the same, but empty for 1.
  *
  * A comparison gives 1 for scalars and -1 for vectors. Code that only uses one as the condition of
- * `?:`, or in `!`, `&&`, `||` and ANY, means the same at every width. */
+ * `?:`, or in `!`, `&&`, `||` and ANY, means the same at every width.
+ *
+ * `mad` rounds once or twice, as suits the processor, so code must be accurate either way. */
 #pragma once
 
 #include "common.h"
 
 #define VEC(type) JOIN(type, N)
+#define ushortn VEC(ushort)
 #define intn VEC(int)
 #define uintn VEC(uint)
 #define longn VEC(long)
@@ -27,6 +30,10 @@
 #define AS(type, x) __builtin_astype(x, type)
 
 #define ANY(condition) BY_WIDTH((condition), any(condition))
+
+/* Unlike fmin and fmax these are one instruction, and pass on a NaN in `x`. */
+#define AT_LEAST(x, limit) ((x) < (limit) ? (limit) : (x))
+#define AT_MOST(x, limit) ((x) > (limit) ? (limit) : (x))
 
 /* EACH(F, ...) is F(.s0, 0, ...), F(.s1, 1, ...) and so on; for a scalar, F(, 0, ...). */
 #define EACH(...) JOIN(EACH_, WIDTH)(__VA_ARGS__)
@@ -63,3 +70,26 @@
 #define EXPONENT_BIAS PICK(127, 1023)
 #define REAL_MIN K(PICK(FLT_MIN, DBL_MIN))
 #define REAL_MAX K(PICK(FLT_MAX, DBL_MAX))
+#define SIGN_BIT ((ureal)PICK(0x80000000u, 0x8000000000000000ul))
+#define MANTISSA_MASK ((ureal)PICK(0x7fffffu, 0xffffffffffffful))
+
+/* Adding this to a small number rounds it to an integer, and leaves that in the low bits. */
+#define ROUNDER PICK(0x1.8p23f, 0x1.8p52)
+
+/* Large routines are inlined for float. For double they exist once, for scalars. */
+#define LARGE PICK(INLINE, static OUT_OF_LINE)
+#define BY_ELEMENT (IS_DOUBLE && WIDTH > 1)
+
+/* c0 + c1 x + c2 x^2 + ..., by Horner's rule. Each polynomial of the library is the minimax one of
+ * its degree, for the function and interval named beside it. */
+#define FIRST(first, ...) first
+#define POLYNOMIAL(x, ...)                                                                         \
+    ({                                                                                             \
+        typedef __typeof__(x) type_;                                                               \
+        const __typeof__(FIRST(__VA_ARGS__)) terms_[] = {__VA_ARGS__};                             \
+        const int degree_ = sizeof terms_ / sizeof *terms_ - 1;                                    \
+        type_ sum_ = terms_[degree_];                                                              \
+        _Pragma("unroll") for (int i_ = degree_ - 1; i_ >= 0; i_--) sum_ =                         \
+            mad(sum_, x, (type_)terms_[i_]);                                                       \
+        sum_;                                                                                      \
+    })

@@ -1,0 +1,106 @@
+/* The atomics of OpenCL C 2.0. On x86 the strongest order and scope cost no more than the weakest,
+ * except in a store, so only stores look at them. */
+#include "common.h"
+
+/* A function's plain form, and its explicit forms with and without a scope. */
+#define SPREAD(...) __VA_ARGS__
+#define FORMS(result, name, orders, body, ...)                                                     \
+    BUILTIN result name(__VA_ARGS__)                                                               \
+    {                                                                                              \
+        __attribute__((unused)) const memory_order order = memory_order_seq_cst;                   \
+        SPREAD body;                                                                               \
+    }                                                                                              \
+    BUILTIN result name##_explicit(__VA_ARGS__, SPREAD orders)                                     \
+    {                                                                                              \
+        SPREAD body;                                                                               \
+    }                                                                                              \
+    BUILTIN result name##_explicit(__VA_ARGS__, SPREAD orders, memory_scope scope)                 \
+    {                                                                                              \
+        SPREAD body;                                                                               \
+    }
+#define ONE_ORDER (memory_order order)
+#define TWO_ORDERS (memory_order order, memory_order on_failure)
+
+#define STORE(p, value)                                                                            \
+    order == memory_order_seq_cst ? __atomic_store_n(p, value, __ATOMIC_SEQ_CST)                   \
+                                  : __atomic_store_n(p, value, __ATOMIC_RELEASE)
+
+/* `bits` is an integer type of the size of `type`. */
+#define ACCESS(space, type, bits)                                                                  \
+    BUILTIN void atomic_init(volatile space atomic_##type *p, type value)                          \
+    {                                                                                              \
+        *(space type *)p = value;                                                                  \
+    }                                                                                              \
+    FORMS(type, atomic_load, ONE_ORDER,                                                            \
+          (return as_##type(__atomic_load_n((space bits *)p, __ATOMIC_SEQ_CST))),                  \
+          volatile space atomic_##type *p)                                                         \
+    FORMS(void, atomic_store, ONE_ORDER, (STORE((space bits *)p, as_##bits(value))),               \
+          volatile space atomic_##type *p, type value)                                             \
+    FORMS(type, atomic_exchange, ONE_ORDER,                                                        \
+          (return as_##type(                                                                       \
+              __atomic_exchange_n((space bits *)p, as_##bits(value), __ATOMIC_SEQ_CST))),          \
+          volatile space atomic_##type *p, type value)
+
+#define COMPARE_EXCHANGE(space, type, bits, expected_space)                                        \
+    INLINE bool compare_exchange(volatile space atomic_##type *p, expected_space type *expected,   \
+                                 type value)                                                       \
+    {                                                                                              \
+        bits wanted = as_##bits(*expected);                                                        \
+        bits found = __sync_val_compare_and_swap((space bits *)p, wanted, as_##bits(value));       \
+        if (found != wanted)                                                                       \
+            *expected = as_##type(found);                                                          \
+        return found == wanted;                                                                    \
+    }                                                                                              \
+    COMPARE_EXCHANGE_FORMS(atomic_compare_exchange_strong, space, type, expected_space)            \
+    COMPARE_EXCHANGE_FORMS(atomic_compare_exchange_weak, space, type, expected_space)
+#define COMPARE_EXCHANGE_FORMS(name, space, type, expected_space)                                  \
+    FORMS(bool, name, TWO_ORDERS, (return compare_exchange(p, expected, value)),                   \
+          volatile space atomic_##type *p, expected_space type *expected, type value)
+
+#define FETCH(operation, space, type, operand_type)                                                \
+    FORMS(type, atomic_fetch_##operation, ONE_ORDER,                                               \
+          (return __atomic_fetch_##operation((space type *)p, operand, __ATOMIC_SEQ_CST)),         \
+          volatile space atomic_##type *p, operand_type operand)
+
+#define ARITHMETIC(space, type)                                                                    \
+    FETCH(add, space, type, type)                                                                  \
+    FETCH(sub, space, type, type)                                                                  \
+    FETCH(or, space, type, type)                                                                   \
+    FETCH(xor, space, type, type)                                                                  \
+    FETCH(and, space, type, type)                                                                  \
+    FETCH(min, space, type, type)                                                                  \
+    FETCH(max, space, type, type)
+
+#define FOR_EACH_ATOMIC_TYPE(F, space, ...)                                                        \
+    F(space, int, int, ##__VA_ARGS__)                                                              \
+    F(space, uint, uint, ##__VA_ARGS__)                                                            \
+    F(space, long, long, ##__VA_ARGS__)                                                            \
+    F(space, ulong, ulong, ##__VA_ARGS__)                                                          \
+    F(space, float, int, ##__VA_ARGS__)                                                            \
+    F(space, double, long, ##__VA_ARGS__)
+
+/* ulong with long is atomic_uintptr_t with ptrdiff_t. */
+#define ATOMICS(space)                                                                             \
+    FOR_EACH_ATOMIC_TYPE(ACCESS, space)                                                            \
+    ARITHMETIC(space, int)                                                                         \
+    ARITHMETIC(space, uint)                                                                        \
+    ARITHMETIC(space, long)                                                                        \
+    ARITHMETIC(space, ulong)                                                                       \
+    FETCH(add, space, ulong, long)                                                                 \
+    FETCH(sub, space, ulong, long)                                                                 \
+    FORMS(bool, atomic_flag_test_and_set, ONE_ORDER, (return atomic_exchange(p, 1)),               \
+          volatile space atomic_flag *p)                                                           \
+    FORMS(void, atomic_flag_clear, ONE_ORDER, (STORE((space int *)p, 0)),                          \
+          volatile space atomic_flag *p)
+
+ATOMICS(global)
+ATOMICS(local)
+ATOMICS(generic)
+
+FOR_EACH_ATOMIC_TYPE(COMPARE_EXCHANGE, generic, generic)
+FOR_EACH_ATOMIC_TYPE(COMPARE_EXCHANGE, global, global)
+FOR_EACH_ATOMIC_TYPE(COMPARE_EXCHANGE, global, local)
+FOR_EACH_ATOMIC_TYPE(COMPARE_EXCHANGE, global, private)
+FOR_EACH_ATOMIC_TYPE(COMPARE_EXCHANGE, local, global)
+FOR_EACH_ATOMIC_TYPE(COMPARE_EXCHANGE, local, local)
+FOR_EACH_ATOMIC_TYPE(COMPARE_EXCHANGE, local, private)

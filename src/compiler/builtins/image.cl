@@ -1,0 +1,114 @@
+/* The image functions, for every type of image and access. */
+#include "image/sampling.h"
+
+/* ---- Shapes: how many dimensions, and which coordinates are the position and the layer ---- */
+
+#define DIMENSIONS_1d 1
+#define COORDINATE_1d(type) type
+#define POSITION_1d(type, c) (type##3)(c, 0, 0)
+#define LAYER_1d(view, c) 0
+
+#define DIMENSIONS_1d_array 1
+#define COORDINATE_1d_array(type) type##2
+#define POSITION_1d_array(type, c) (type##3)(c.x, 0, 0)
+#define LAYER_1d_array(view, c) layer_offset(view, c.y)
+
+#define DIMENSIONS_2d 2
+#define COORDINATE_2d(type) type##2
+#define POSITION_2d(type, c) (type##3)(c, 0)
+#define LAYER_2d(view, c) 0
+
+#define DIMENSIONS_2d_array 2
+#define COORDINATE_2d_array(type) type##4
+#define POSITION_2d_array(type, c) (type##3)(c.xy, 0)
+#define LAYER_2d_array(view, c) layer_offset(view, c.z)
+
+#define DIMENSIONS_3d 3
+#define COORDINATE_3d(type) type##4
+#define POSITION_3d(type, c) c.xyz
+#define LAYER_3d(view, c) 0
+
+#define OPEN(handle, shape, c)                                                                     \
+    {                                                                                              \
+        .base = (global uchar *)__bt_image_view(handle)->address +                                 \
+                LAYER_##shape(__bt_image_view(handle), c),                                         \
+        .view = __bt_image_view(handle),                                                           \
+        .format = __bt_image_format(handle),                                                       \
+        .dimensions = DIMENSIONS_##shape,                                                          \
+    }
+
+/* ---- Reading and writing. A depth image's `result` is the first `part` of a colour. ---- */
+
+#define READ_SAMPLED(suffix, colour, result, part, type, shape, coordinate)                        \
+    BUILTIN result read_image##suffix(read_only type handle, sampler_t sampler,                    \
+                                      COORDINATE_##shape(coordinate) c)                            \
+    {                                                                                              \
+        struct image image = OPEN(handle, shape, c);                                               \
+        return sample_##colour(&image, __bt_sampler_bits(sampler),                                 \
+                               POSITION_##shape(coordinate, c))                                    \
+            .part;                                                                                 \
+    }
+
+#define READ(suffix, colour, result, part, type, shape)                                            \
+    BUILTIN result read_image##suffix(type handle, COORDINATE_##shape(int) c)                      \
+    {                                                                                              \
+        struct image image = OPEN(handle, shape, c);                                               \
+        return sample_##colour(&image, CLK_ADDRESS_NONE, POSITION_##shape(int, c)).part;           \
+    }
+
+#define WRITE(suffix, colour, result, part, type, shape)                                           \
+    BUILTIN void write_image##suffix(type handle, COORDINATE_##shape(int) c, result value)         \
+    {                                                                                              \
+        struct image image = OPEN(handle, shape, c);                                               \
+        write_channels(&image, POSITION_##shape(int, c), encode((colour)value, image.format));     \
+    }
+
+#define COLOURS(F, ...)                                                                            \
+    F(f, float4, float4, xyzw, __VA_ARGS__)                                                        \
+    F(i, int4, int4, xyzw, __VA_ARGS__) F(ui, uint4, uint4, xyzw, __VA_ARGS__)
+#define DEPTHS(F, ...) F(f, float4, float, x, __VA_ARGS__)
+
+/* ---- Queries ---- */
+
+#define QUERY(result, name, type, value)                                                           \
+    BUILTIN result get_image_##name(type handle)                                                   \
+    {                                                                                              \
+        __attribute__((unused)) constant struct bt_image_view *view = __bt_image_view(handle);     \
+        return value;                                                                              \
+    }
+
+#define QUERIES_1d(type)                                                                           \
+    DECLARE_IMAGE_PRIMITIVES(type)                                                                 \
+    QUERY(int, channel_order, type, BT_IMAGE_ORDER(__bt_image_format(handle)))                     \
+    QUERY(int, channel_data_type, type, BT_IMAGE_TYPE(__bt_image_format(handle)))                  \
+    QUERY(int, width, type, view->width)
+#define QUERIES_2d(type)                                                                           \
+    QUERIES_1d(type) QUERY(int, height, type, view->height)                                        \
+        QUERY(int2, dim, type, (int2)(view->width, view->height))
+#define QUERIES_3d(type)                                                                           \
+    QUERIES_1d(type) QUERY(int, height, type, view->height) QUERY(int, depth, type, view->depth)   \
+        QUERY(int4, dim, type, (int4)(view->width, view->height, view->depth, 0))
+#define QUERIES_1d_array(type) QUERIES_1d(type) QUERY(size_t, array_size, type, view->layers)
+#define QUERIES_2d_array(type) QUERIES_2d(type) QUERY(size_t, array_size, type, view->layers)
+
+/* ---- Types ---- */
+
+#define UNSAMPLED_IMAGE(type, shape, VALUES)                                                       \
+    QUERIES_##shape(read_only type) QUERIES_##shape(write_only type)                               \
+        QUERIES_##shape(read_write type) VALUES(READ, read_only type, shape)                       \
+            VALUES(READ, read_write type, shape) VALUES(WRITE, write_only type, shape)             \
+                VALUES(WRITE, read_write type, shape)
+
+#define SAMPLED_IMAGE(type, shape, VALUES)                                                         \
+    UNSAMPLED_IMAGE(type, shape, VALUES)                                                           \
+    VALUES(READ_SAMPLED, type, shape, int)                                                         \
+    VALUES(READ_SAMPLED, type, shape, float)
+
+UNSAMPLED_IMAGE(image1d_buffer_t, 1d, COLOURS)
+SAMPLED_IMAGE(image1d_t, 1d, COLOURS)
+SAMPLED_IMAGE(image1d_array_t, 1d_array, COLOURS)
+SAMPLED_IMAGE(image2d_t, 2d, COLOURS)
+SAMPLED_IMAGE(image2d_array_t, 2d_array, COLOURS)
+SAMPLED_IMAGE(image2d_depth_t, 2d, DEPTHS)
+SAMPLED_IMAGE(image2d_array_depth_t, 2d_array, DEPTHS)
+SAMPLED_IMAGE(image3d_t, 3d, COLOURS)

@@ -1,0 +1,183 @@
+/* From coordinates to texels. No coordinate, however wild, reaches memory outside the image. */
+#pragma once
+
+#include "texel.h"
+
+/* An image, or one layer of an array. All of it but `base` is the same for every work-item. */
+struct image {
+    global uchar *base;
+    constant struct bt_image_view *view;
+    uint format;
+    int dimensions;
+};
+#define IMAGE const private struct image *image
+
+INLINE int3 size_of(IMAGE)
+{
+    return (int3)(image->view->width, image->view->height, image->view->depth);
+}
+
+INLINE bool is_inside(IMAGE, int3 at)
+{
+    uint3 size = as_uint3(size_of(image));
+    return ((uint)at.x < size.x) & (image->dimensions < 2 || (uint)at.y < size.y) &
+           (image->dimensions < 3 || (uint)at.z < size.z);
+}
+
+INLINE global uchar *slice_of(IMAGE, int3 at)
+{
+    return image->base + (image->dimensions < 3 ? 0 : at.z * image->view->slice_pitch);
+}
+
+/* A slice spans fewer than 2^31 texels, and 32-bit indices halve the cost of a gather. */
+INLINE int index_in_slice(IMAGE, int3 at)
+{
+    int row_length = image->view->row_pitch >> ctz(texel_size(image->format));
+    return image->dimensions < 2 ? at.x : at.y * row_length + at.x;
+}
+
+/* Outside the image a texel of zeros decodes as the border colour. */
+INLINE uint4 read_channels(IMAGE, int3 at, bool has_border)
+{
+    uint4 words = 0;
+    if (!has_border || is_inside(image, at))
+        words =
+            load_texel(slice_of(image, at), index_in_slice(image, at), texel_size(image->format));
+    return unpack_channels(words, channel_size(image->format));
+}
+
+INLINE void write_channels(IMAGE, int3 at, uint4 rgba)
+{
+    uint4 words = pack_channels(from_rgba(rgba, image->format), channel_size(image->format));
+    if (is_inside(image, at))
+        store_texel(slice_of(image, at), index_in_slice(image, at), texel_size(image->format),
+                    words);
+}
+
+/* ---- Samplers ---- */
+
+enum { ADDRESS_MASK = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_MIRRORED_REPEAT };
+
+/* Integer coordinates are neither normalised nor filtered. */
+INLINE uint4 sample_nearest(IMAGE, uint sampler, int3 at)
+{
+    uint mode = sampler & ADDRESS_MASK;
+    bool has_border = mode == CLK_ADDRESS_CLAMP || mode == CLK_ADDRESS_NONE;
+    return read_channels(image, has_border ? at : clamp(at, 0, size_of(image) - 1), has_border);
+}
+
+HELPER float3 in_texels(float3 at, int3 size, uint sampler)
+{
+    switch (sampler & ADDRESS_MASK) {
+    case CLK_ADDRESS_REPEAT: at -= floor(at); break;
+    case CLK_ADDRESS_MIRRORED_REPEAT: at = fabs(at - 2 * rint(0.5f * at)); break;
+    }
+    return sampler & CLK_NORMALIZED_COORDS_TRUE ? at * convert_float3(size) : at;
+}
+
+/* Far enough out that the next texel is outside too. */
+INLINE int3 whole_to_int(float3 whole, int3 size)
+{
+    float3 high = convert_float3(size);
+    whole = whole > -2 ? whole : -2;
+    return convert_int3(whole < high ? whole : high);
+}
+
+HELPER int3 wrap(int3 at, int3 size, uint sampler)
+{
+    switch (sampler & ADDRESS_MASK) {
+    case CLK_ADDRESS_CLAMP: return at;
+    case CLK_ADDRESS_REPEAT: return at < 0 ? size - 1 : at >= size ? 0 : at;
+    default: return clamp(at, 0, size - 1);
+    }
+}
+
+INLINE uint4 sample_nearest(IMAGE, uint sampler, float3 at)
+{
+    int3 size = size_of(image), texel = whole_to_int(floor(in_texels(at, size, sampler)), size);
+    return read_channels(image, wrap(texel, size, sampler),
+                         (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP);
+}
+
+/* The texels on either side of a point, in each dimension, and the weight of the upper one. */
+struct footprint {
+    int3 lower, upper;
+    float3 weight;
+    bool has_border;
+};
+#define FOOTPRINT const private struct footprint *footprint
+
+/* The short form would turn an infinite texel into a NaN, and overflow between large ones. */
+INLINE float4 blend(IMAGE, float4 lower, float4 upper, float weight)
+{
+    if (full_scale(image->format) > 1)
+        return mad(upper - lower, weight, lower);
+    return mad(upper, weight, lower * (1 - weight));
+}
+
+INLINE float4 filter_row(IMAGE, FOOTPRINT, int y, int z)
+{
+    uint4 lower = read_channels(image, (int3)(footprint->lower.x, y, z), footprint->has_border);
+    uint4 upper = read_channels(image, (int3)(footprint->upper.x, y, z), footprint->has_border);
+    return blend(image, decode_unscaled(lower, image->format),
+                 decode_unscaled(upper, image->format), footprint->weight.x);
+}
+
+INLINE float4 filter_slice(IMAGE, FOOTPRINT, int z)
+{
+    float4 lower = filter_row(image, footprint, footprint->lower.y, z);
+    if (image->dimensions < 2)
+        return lower;
+    return blend(image, lower, filter_row(image, footprint, footprint->upper.y, z),
+                 footprint->weight.y);
+}
+
+INLINE float4 sample_linear(IMAGE, uint sampler, float3 at)
+{
+    int3 size = size_of(image);
+    float3 centred = in_texels(at, size, sampler) - 0.5f, whole = floor(centred);
+    int3 lower = whole_to_int(whole, size);
+    struct footprint footprint = {
+        .lower = wrap(lower, size, sampler),
+        .upper = wrap(lower + 1, size, sampler),
+        .weight = centred - whole,
+        .has_border = (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP,
+    };
+    float4 sum = filter_slice(image, &footprint, footprint.lower.z);
+    if (image->dimensions == 3)
+        sum = blend(image, sum, filter_slice(image, &footprint, footprint.upper.z),
+                    footprint.weight.z);
+    return finish_colour(sum, image->format);
+}
+
+/* Only floating-point colours at floating-point coordinates are ever filtered. */
+
+#define SAMPLE_NEAREST(colour, coordinate)                                                         \
+    INLINE colour sample_##colour(IMAGE, uint sampler, coordinate at)                              \
+    {                                                                                              \
+        return decode_##colour(sample_nearest(image, sampler, at), image->format);                 \
+    }
+SAMPLE_NEAREST(float4, int3)
+SAMPLE_NEAREST(int4, int3)
+SAMPLE_NEAREST(uint4, int3)
+SAMPLE_NEAREST(int4, float3)
+SAMPLE_NEAREST(uint4, float3)
+
+INLINE float4 sample_float4(IMAGE, uint sampler, float3 at)
+{
+    if (sampler & CLK_FILTER_LINEAR)
+        return sample_linear(image, sampler, at);
+    return decode_float4(sample_nearest(image, sampler, at), image->format);
+}
+
+/* ---- Arrays ---- */
+
+INLINE size_t layer_offset(constant struct bt_image_view *view, int layer)
+{
+    return clamp(layer, 0, view->layers - 1) * view->slice_pitch;
+}
+
+INLINE size_t layer_offset(constant struct bt_image_view *view, float layer)
+{
+    return layer_offset(view, convert_int_sat_rte(layer));
+}

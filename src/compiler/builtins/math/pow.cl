@@ -1,0 +1,138 @@
+/* Powers and roots. All come from power(a, y, y_low) = a^(y + y_low) for a >= 0, which is a NaN
+ * where y log(a) is. The logarithm needs about ten bits more than the result has. */
+#include "exact.h"
+#include "exponential.h"
+#include "logarithm.h"
+
+#if !IS_DOUBLE
+
+/* Double precision has bits to spare, so y_low does not matter. */
+INLINE real power(real a, doublen y, doublen y_low)
+{
+    real e;
+    doublen f = CAST(doublen, split_for_log(a, &e)), s = f / (2 + f), z = s * s;
+    /* log2(1 + f) / s */
+    doublen slope = POLYNOMIAL(z, 0x1.71547652bee71p+1, 0x1.ec709d124ee0ep-1, 0x1.2777803b1f495p-1,
+                               0x1.a58d66cbfe34p-2, 0x1.5cea83d161c2bp-2);
+    doublen t = y * mad(s, slope, CAST(doublen, with_log_edges(a, e)));
+
+    t = AT_LEAST(t, (doublen)-160);
+    t = AT_MOST(t, (doublen)160);
+    const double tag = 0x1.8p52 + 1023;
+    doublen tagged_k = t + tag, r = t - (tagged_k - tag);
+    /* 2^r, for |r| up to 1/2 */
+    doublen fraction = POLYNOMIAL(r, 1.0, 0x1.62e42ff0e109fp-1, 0x1.ebfbe0779be5bp-3,
+                                  0x1.c6b08ac26fef5p-5, 0x1.3b29f38699ce4p-7, 0x1.5d8a83171d83p-10,
+                                  0x1.445c9865932cbp-13, 0x1.fdea50b041b5ap-17);
+    return CAST(real, fraction * AS(doublen, AS(ulongn, tagged_k) << 52));
+}
+
+#elif WIDTH == 1
+
+/* log(a) as a sum of two doubles. With s = f / (2 + f), log(1 + f) = 2 s + 2/3 s^3 + s^5 P(s^2). */
+INLINE double wide_log(double a, private double *low)
+{
+    double e, f = split_for_log(a, &e);
+    double divisor = 2 + f, inverse = 1 / divisor, s = f * inverse, back = s * divisor;
+    double s_low =
+        (f - back - product_error(s, divisor, back) - s * sum_error(2.0, f, divisor)) * inverse;
+
+    double z = s * s, cube = z * s;
+    double cube_low = mad(product_error(s, s, z), s, product_error(z, s, cube));
+    const double two_thirds = 0x1.5555555555555p-1, two_thirds_low = 0x1.5555555555555p-55;
+    double term = cube * two_thirds;
+    double rest = product_error(cube, two_thirds, term) +
+                  mad(cube_low, two_thirds, cube * two_thirds_low) +
+                  2 * s_low * mad(z, 1 + z, 1.0) + e * LN2_LOW;
+    rest = mad(cube * z,
+               POLYNOMIAL(z, 0x1.9999999999b3p-2, 0x1.2492492457dacp-2, 0x1.c71c722d5eb3bp-3,
+                          0x1.745ce9e62987ep-3, 0x1.3b1eeb836ee4ep-3, 0x1.0f7ff6660b444p-3,
+                          0x1.0e4231fa8a316p-3),
+               rest);
+
+    double whole = e * LN2_HIGH, partial = whole + 2 * s, sum = partial + term;
+    rest += sum_error(whole, 2 * s, partial) + sum_error(partial, term, sum);
+    double high = sum + rest;
+    *low = sum_error(sum, rest, high);
+    return with_log_edges(a, high);
+}
+
+/* e^(t + t_low), so closely that powers which a double can hold come out exact. */
+INLINE double wide_exp(double t, double t_low)
+{
+    t_low = fabs(t) < 746 ? t_low : 0;
+    t = AT_LEAST(t, -746.0);
+    t = AT_MOST(t, 710.0);
+    double tagged_k = mad(t, M_LOG2E, TAG), k = tagged_k - TAG;
+    double r_high = mad(k, -LN2_HIGH, t), r_low = mad(k, -LN2_LOW, t_low), r = r_high + r_low;
+    double sum = 1 + r_high;
+    return scale(sum + mad(r * r, exp_curve(r), sum_error(1.0, r_high, sum) + r_low), tagged_k);
+}
+
+LARGE double power(double a, double y, double y_low)
+{
+    double low, high = wide_log(a, &low), t = y * high;
+    return wide_exp(t, mad(y_low, high, mad(y, low, product_error(y, high, t))));
+}
+
+#else
+
+#define POWER_OF(element, index, a, y, y_low) power(a element, y element, y_low element)
+INLINE real power(real a, real y, real y_low)
+{
+    return (real)(EACH(POWER_OF, a, y, y_low));
+}
+
+#endif
+
+INLINE real plain_power(real a, real y)
+{
+#if !IS_DOUBLE
+    if (__bt_relaxed_math())
+        return exp2(y * log2(a));
+#endif
+    return power(a, CAST(doublen, y), (doublen)0);
+}
+
+INLINE real root(real a, doublen n)
+{
+    doublen y = 1 / n, y_low = 0;
+#if IS_DOUBLE
+    real one = y * n;
+    y_low = (1 - one - product_error(y, n, one)) * y;
+#endif
+    return power(a, y, y_low);
+}
+
+BUILTIN real powr(real x, real y)
+{
+    return plain_power(x, y);
+}
+
+BUILTIN real pow(real x, real y)
+{
+    real a = fabs(x), result = plain_power(a, y), half_y = y * K(0.5);
+    result = y == K(0) || x == K(1) || (a == K(1) && fabs(y) == K(INFINITY)) ? K(1) : result;
+    ireal whole = trunc(y) == y;
+    result = whole && trunc(half_y) != half_y ? copysign(result, x) : result;
+    return !whole && x < K(0) && x > K(-INFINITY) ? K(NAN) : result;
+}
+
+BUILTIN real pown(real x, intn n)
+{
+    real result = power(fabs(x), CAST(doublen, n), (doublen)0);
+    result = CAST(ireal, n & 1) != 0 ? copysign(result, x) : result;
+    return CAST(ireal, n) == 0 ? K(1) : result;
+}
+
+BUILTIN real rootn(real x, intn n)
+{
+    real result = root(fabs(x), CAST(doublen, n));
+    result = CAST(ireal, n & 1) != 0 ? copysign(result, x) : x < K(0) ? K(NAN) : result;
+    return CAST(ireal, n) == 0 ? K(NAN) : result;
+}
+
+BUILTIN real cbrt(real x)
+{
+    return copysign(root(fabs(x), (doublen)3), x);
+}
