@@ -31,11 +31,18 @@
     F(long, __VA_ARGS__)                                                                           \
     F(ulong, __VA_ARGS__)
 #define FOR_EACH_TYPE(F, ...)                                                                      \
-    FOR_EACH_INTEGER(F, __VA_ARGS__) F(float, __VA_ARGS__) F(double, __VA_ARGS__)
+    FOR_EACH_INTEGER(F, __VA_ARGS__)                                                               \
+    F(float, __VA_ARGS__)                                                                          \
+    F(double, __VA_ARGS__)
 
 #define FOR_EACH_WRITABLE_SPACE(F, ...)                                                            \
-    F(global, __VA_ARGS__) F(local, __VA_ARGS__) F(private, __VA_ARGS__) F(generic, __VA_ARGS__)
-#define FOR_EACH_SPACE(F, ...) FOR_EACH_WRITABLE_SPACE(F, __VA_ARGS__) F(constant, __VA_ARGS__)
+    F(global, __VA_ARGS__)                                                                         \
+    F(local, __VA_ARGS__)                                                                          \
+    F(private, __VA_ARGS__)                                                                        \
+    F(generic, __VA_ARGS__)
+#define FOR_EACH_SPACE(F, ...)                                                                     \
+    FOR_EACH_WRITABLE_SPACE(F, __VA_ARGS__)                                                        \
+    F(constant, __VA_ARGS__)
 
 /* Of integer types. */
 #define BITS(type) (8 * (uint)sizeof(type))

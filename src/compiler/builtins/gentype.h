@@ -35,19 +35,19 @@
 #define AT_LEAST(x, limit) ((x) < (limit) ? (limit) : (x))
 #define AT_MOST(x, limit) ((x) > (limit) ? (limit) : (x))
 
-/* EACH(F, ...) is F(.s0, 0, ...), F(.s1, 1, ...) and so on; for a scalar, F(, 0, ...). */
+/* EACH(f, ...) is f(.s0, 0, ...), f(.s1, 1, ...) and so on; for a scalar, f(, 0, ...). */
 #define EACH(...) JOIN(EACH_, WIDTH)(__VA_ARGS__)
-#define EACH_1(F, ...) F(, 0, __VA_ARGS__)
-#define EACH_2(F, ...) F(.s0, 0, __VA_ARGS__), F(.s1, 1, __VA_ARGS__)
-#define EACH_3(F, ...) EACH_2(F, __VA_ARGS__), F(.s2, 2, __VA_ARGS__)
-#define EACH_4(F, ...) EACH_3(F, __VA_ARGS__), F(.s3, 3, __VA_ARGS__)
-#define EACH_8(F, ...)                                                                             \
-    EACH_4(F, __VA_ARGS__), F(.s4, 4, __VA_ARGS__), F(.s5, 5, __VA_ARGS__),                        \
-        F(.s6, 6, __VA_ARGS__), F(.s7, 7, __VA_ARGS__)
-#define EACH_16(F, ...)                                                                            \
-    EACH_8(F, __VA_ARGS__), F(.s8, 8, __VA_ARGS__), F(.s9, 9, __VA_ARGS__),                        \
-        F(.sa, 10, __VA_ARGS__), F(.sb, 11, __VA_ARGS__), F(.sc, 12, __VA_ARGS__),                 \
-        F(.sd, 13, __VA_ARGS__), F(.se, 14, __VA_ARGS__), F(.sf, 15, __VA_ARGS__)
+#define EACH_1(f, ...) f(, 0, __VA_ARGS__)
+#define EACH_2(f, ...) f(.s0, 0, __VA_ARGS__), f(.s1, 1, __VA_ARGS__)
+#define EACH_3(f, ...) EACH_2(f, __VA_ARGS__), f(.s2, 2, __VA_ARGS__)
+#define EACH_4(f, ...) EACH_3(f, __VA_ARGS__), f(.s3, 3, __VA_ARGS__)
+#define EACH_8(f, ...)                                                                             \
+    EACH_4(f, __VA_ARGS__), f(.s4, 4, __VA_ARGS__), f(.s5, 5, __VA_ARGS__),                        \
+        f(.s6, 6, __VA_ARGS__), f(.s7, 7, __VA_ARGS__)
+#define EACH_16(f, ...)                                                                            \
+    EACH_8(f, __VA_ARGS__), f(.s8, 8, __VA_ARGS__), f(.s9, 9, __VA_ARGS__),                        \
+        f(.sa, 10, __VA_ARGS__), f(.sb, 11, __VA_ARGS__), f(.sc, 12, __VA_ARGS__),                 \
+        f(.sd, 13, __VA_ARGS__), f(.se, 14, __VA_ARGS__), f(.sf, 15, __VA_ARGS__)
 
 /* A scalar function applied to each element. */
 #define CALL1(element, index, f, x) f((x)element)

@@ -65,7 +65,8 @@
 
 #define COLOURS(F, ...)                                                                            \
     F(f, float4, float4, xyzw, __VA_ARGS__)                                                        \
-    F(i, int4, int4, xyzw, __VA_ARGS__) F(ui, uint4, uint4, xyzw, __VA_ARGS__)
+    F(i, int4, int4, xyzw, __VA_ARGS__)                                                            \
+    F(ui, uint4, uint4, xyzw, __VA_ARGS__)
 #define DEPTHS(F, ...) F(f, float4, float, x, __VA_ARGS__)
 
 /* ---- Queries ---- */
@@ -83,21 +84,32 @@
     QUERY(int, channel_data_type, type, BT_IMAGE_TYPE(__bt_image_format(handle)))                  \
     QUERY(int, width, type, view->width)
 #define QUERIES_2d(type)                                                                           \
-    QUERIES_1d(type) QUERY(int, height, type, view->height)                                        \
-        QUERY(int2, dim, type, (int2)(view->width, view->height))
+    QUERIES_1d(type)                                                                               \
+    QUERY(int, height, type, view->height)                                                         \
+    QUERY(int2, dim, type, (int2)(view->width, view->height))
 #define QUERIES_3d(type)                                                                           \
-    QUERIES_1d(type) QUERY(int, height, type, view->height) QUERY(int, depth, type, view->depth)   \
-        QUERY(int4, dim, type, (int4)(view->width, view->height, view->depth, 0))
-#define QUERIES_1d_array(type) QUERIES_1d(type) QUERY(size_t, array_size, type, view->layers)
-#define QUERIES_2d_array(type) QUERIES_2d(type) QUERY(size_t, array_size, type, view->layers)
+    QUERIES_1d(type)                                                                               \
+    QUERY(int, height, type, view->height)                                                         \
+    QUERY(int, depth, type, view->depth)                                                           \
+    QUERY(int4, dim, type, (int4)(view->width, view->height, view->depth, 0))
+#define QUERIES_1d_array(type)                                                                     \
+    QUERIES_1d(type)                                                                               \
+    QUERY(size_t, array_size, type, view->layers)
+#define QUERIES_2d_array(type)                                                                     \
+    QUERIES_2d(type)                                                                               \
+    QUERY(size_t, array_size, type, view->layers)
 
 /* ---- Types ---- */
 
+#define QUERIES(type, shape) QUERIES_##shape(type)
 #define UNSAMPLED_IMAGE(type, shape, VALUES)                                                       \
-    QUERIES_##shape(read_only type) QUERIES_##shape(write_only type)                               \
-        QUERIES_##shape(read_write type) VALUES(READ, read_only type, shape)                       \
-            VALUES(READ, read_write type, shape) VALUES(WRITE, write_only type, shape)             \
-                VALUES(WRITE, read_write type, shape)
+    QUERIES(read_only type, shape)                                                                 \
+    QUERIES(write_only type, shape)                                                                \
+    QUERIES(read_write type, shape)                                                                \
+    VALUES(READ, read_only type, shape)                                                            \
+    VALUES(READ, read_write type, shape)                                                           \
+    VALUES(WRITE, write_only type, shape)                                                          \
+    VALUES(WRITE, read_write type, shape)
 
 #define SAMPLED_IMAGE(type, shape, VALUES)                                                         \
     UNSAMPLED_IMAGE(type, shape, VALUES)                                                           \

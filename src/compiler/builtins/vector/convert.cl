@@ -43,17 +43,20 @@
     DEFINE(NAME(to, mode), to, from, CAST(VEC(to), x))                                             \
     DEFINE(NAME(to, _sat##mode), to, from, saturate_##to(x))
 #define INTEGER_FROM_INTEGER(from, to)                                                             \
-    SATURATE_INTEGER(from, to) FOR_EACH_ROUNDING(INTEGER_FROM_INTEGER_IN, from, to)
+    SATURATE_INTEGER(from, to)                                                                     \
+    FOR_EACH_ROUNDING(INTEGER_FROM_INTEGER_IN, from, to)
 
 #define INTEGER_FROM_REAL_IN(mode, from, to)                                                       \
     DEFINE(NAME(to, mode), to, from, CAST(VEC(to), WHOLE##mode(x)))                                \
     DEFINE(NAME(to, _sat##mode), to, from, saturate_##to(WHOLE##mode(x)))
 #define INTEGER_FROM_REAL(from, to)                                                                \
-    SATURATE_REAL(from, to) FOR_EACH_ROUNDING(INTEGER_FROM_REAL_IN, from, to)
+    SATURATE_REAL(from, to)                                                                        \
+    FOR_EACH_ROUNDING(INTEGER_FROM_REAL_IN, from, to)
 
 #define TO_INTEGER(to)                                                                             \
     FOR_EACH_INTEGER(INTEGER_FROM_INTEGER, to)                                                     \
-    INTEGER_FROM_REAL(float, to) INTEGER_FROM_REAL(double, to)
+    INTEGER_FROM_REAL(float, to)                                                                   \
+    INTEGER_FROM_REAL(double, to)
 
 TO_INTEGER(char)
 TO_INTEGER(uchar)
@@ -97,7 +100,9 @@ TO_INTEGER(ulong)
 
 #define TO_REAL(to, bits)                                                                          \
     FOR_EACH_INTEGER(ROUND_INTEGER, to, bits)                                                      \
-    ROUND_REAL(float, to, bits) ROUND_REAL(double, to, bits) FOR_EACH_TYPE(REAL_FROM_ANY, to)
+    ROUND_REAL(float, to, bits)                                                                    \
+    ROUND_REAL(double, to, bits)                                                                   \
+    FOR_EACH_TYPE(REAL_FROM_ANY, to)
 
 TO_REAL(float, int)
 TO_REAL(double, long)

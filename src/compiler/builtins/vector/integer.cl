@@ -14,6 +14,14 @@
 MUL24(intn)
 MUL24(uintn)
 
+/* The sum in 128 bits fits if its high half only extends the sign. libclc gets this wrong. */
+BUILTIN longn mad_sat(longn x, longn y, longn z)
+{
+    ulongn low = AS(ulongn, x) * AS(ulongn, y) + AS(ulongn, z);
+    longn high = mul_hi(x, y) + (z >> 63) + (low < AS(ulongn, z) ? (longn)1 : (longn)0);
+    return high == AS(longn, low) >> 63 ? AS(longn, low) : high >> 63 ^ LONG_MAX;
+}
+
 #define ACCUMULATE(element, index, operator) top operator x element
 #define ANY_AND_ALL(type)                                                                          \
     BUILTIN int any(VEC(type) x)                                                                   \
@@ -53,7 +61,10 @@ MUL24(uintn)
                         __builtin_elementwise_bitreverse(x));                                      \
     }
 
-#define BOTH_SIGNS(type) ANY_AND_ALL(type) BIT_OPERATIONS(type, type) BIT_OPERATIONS(u##type, type)
+#define BOTH_SIGNS(type)                                                                           \
+    ANY_AND_ALL(type)                                                                              \
+    BIT_OPERATIONS(type, type)                                                                     \
+    BIT_OPERATIONS(u##type, type)
 BOTH_SIGNS(char)
 BOTH_SIGNS(short)
 BOTH_SIGNS(int)

@@ -31,7 +31,8 @@ FOR_EACH_TYPE(DECLARE_LOOSE)
         STORE(space, type, p, data);                                                               \
     }
 #define VLOAD_AND_VSTORE(type, ...)                                                                \
-    FOR_EACH_SPACE(VLOAD, type) FOR_EACH_WRITABLE_SPACE(VSTORE, type)
+    FOR_EACH_SPACE(VLOAD, type)                                                                    \
+    FOR_EACH_WRITABLE_SPACE(VSTORE, type)
 FOR_EACH_TYPE(VLOAD_AND_VSTORE)
 
 #endif
@@ -46,8 +47,8 @@ FOR_EACH_TYPE(VLOAD_AND_VSTORE)
 #endif
 
 #define ASYNC_COPY(type, to_space, from_space, to_index, from_index)                               \
-    BUILTIN event_t async_work_group_strided_copy(to_space VEC(type) * to,                         \
-                                                  const from_space VEC(type) * from, size_t count, \
+    BUILTIN event_t async_work_group_strided_copy(to_space VEC(type) *to,                          \
+                                                  const from_space VEC(type) *from, size_t count,  \
                                                   size_t stride, event_t event)                    \
     {                                                                                              \
         size_t group_size = get_local_size(0) * get_local_size(1) * get_local_size(2);             \
@@ -60,7 +61,7 @@ FOR_EACH_TYPE(VLOAD_AND_VSTORE)
         return event;                                                                              \
     }                                                                                              \
     BUILTIN event_t async_work_group_copy(                                                         \
-        to_space VEC(type) * to, const from_space VEC(type) * from, size_t count, event_t event)   \
+        to_space VEC(type) *to, const from_space VEC(type) *from, size_t count, event_t event)     \
     {                                                                                              \
         return async_work_group_strided_copy(to, from, count, 1, event);                           \
     }
@@ -69,7 +70,7 @@ FOR_EACH_TYPE(VLOAD_AND_VSTORE)
 #define COPIES(type, ...)                                                                          \
     ASYNC_COPY(type, local, global, i, i *stride)                                                  \
     ASYNC_COPY(type, global, local, i *stride, i)                                                  \
-    BUILTIN void prefetch(const global VEC(type) * p, size_t count)                                \
+    BUILTIN void prefetch(const global VEC(type) *p, size_t count)                                 \
     {                                                                                              \
     }
 FOR_EACH_TYPE(COPIES)

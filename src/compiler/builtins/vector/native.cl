@@ -7,7 +7,9 @@
         return expression;                                                                         \
     }
 #define HALF(name) ALIAS(half_##name, name(x), floatn x)
-#define HALF_AND_NATIVE(name, ...) ALIAS(half_##name, __VA_ARGS__) ALIAS(native_##name, __VA_ARGS__)
+#define HALF_AND_NATIVE(name, ...)                                                                 \
+    ALIAS(half_##name, __VA_ARGS__)                                                                \
+    ALIAS(native_##name, __VA_ARGS__)
 
 HALF(sin)
 HALF(cos)

@@ -5,7 +5,10 @@
 enum rounding { ROUND, ROUND_rte = ROUND, ROUND_rtz, ROUND_rtp, ROUND_rtn };
 #define FOR_EACH_ROUNDING(F, ...)                                                                  \
     F(, __VA_ARGS__)                                                                               \
-    F(_rte, __VA_ARGS__) F(_rtz, __VA_ARGS__) F(_rtp, __VA_ARGS__) F(_rtn, __VA_ARGS__)
+    F(_rte, __VA_ARGS__)                                                                           \
+    F(_rtz, __VA_ARGS__)                                                                           \
+    F(_rtp, __VA_ARGS__)                                                                           \
+    F(_rtn, __VA_ARGS__)
 #endif
 
 /* `bits` are those of the nearest floating-point number, which was `above` or `below` the exact

@@ -16,7 +16,10 @@
         return (VEC(type))(EACH(FROM_TWO, count));                                                 \
     }
 #define SHUFFLES(...)                                                                              \
-    SHUFFLE(__VA_ARGS__, 2) SHUFFLE(__VA_ARGS__, 4) SHUFFLE(__VA_ARGS__, 8) SHUFFLE(__VA_ARGS__, 16)
+    SHUFFLE(__VA_ARGS__, 2)                                                                        \
+    SHUFFLE(__VA_ARGS__, 4)                                                                        \
+    SHUFFLE(__VA_ARGS__, 8)                                                                        \
+    SHUFFLE(__VA_ARGS__, 16)
 
 SHUFFLES(char, uchar)
 SHUFFLES(uchar, uchar)
