@@ -23,6 +23,7 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
 add_subdirectory(src/compiler)
+add_subdirectory(src/link)
 
 if(BATON_TESTS)
     enable_testing()
