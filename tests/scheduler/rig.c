@@ -1,0 +1,102 @@
+#include "rig.h"
+
+#include "scheduler/graph.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct bt_team *hire(unsigned count)
+{
+    cpu_set_t allowed;
+    cr_assert_eq(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    struct bt_processor *processors = calloc(count, sizeof *processors);
+    for (unsigned i = 0, cpu = 0; i < count; i++, cpu = (cpu + 1) % CPU_SETSIZE) {
+        while (!CPU_ISSET(cpu, &allowed))
+            cpu = (cpu + 1) % CPU_SETSIZE;
+        processors[i] = (struct bt_processor){cpu, allowed, {i / 16, i / 8, i / 4, i / 2}};
+    }
+    struct bt_team *team = bt_team_of_all(processors, count);
+    free(processors);
+    cr_assert(team);
+    return team;
+}
+
+struct bt_lane *new_lane(struct bt_team *team, enum bt_priority priority)
+{
+    static struct bt_lane lanes[128];
+    static atomic_uint count;
+    unsigned index = count++;
+    cr_assert_lt(index, BT_COUNT(lanes));
+    cr_assert_eq(bt_lane_init(&lanes[index], team, priority, true), CL_SUCCESS);
+    return &lanes[index];
+}
+
+struct command {
+    struct bt_node node;
+    struct bt_work work;
+    struct bt_edge edges[2];
+};
+
+static void free_command(struct bt_node *node)
+{
+    free(node);
+}
+
+struct bt_node *submit(struct bt_lane *lane, struct task task)
+{
+    static const struct bt_node_owner heap = {.destroy = free_command};
+    struct command *command = malloc(sizeof *command);
+    struct bt_node *node = &command->node;
+    command->work = (struct bt_work){task.run, NULL, task.grain, BT_WORK_COUNTS_UNITS};
+    bt_node_init(node, &heap);
+    node->work = &command->work;
+    node->payload = task.payload;
+    node->units = BT_MAX(task.units, 1);
+    node->edges = command->edges;
+
+    struct bt_wave wave = {0};
+    bt_lane_prepare(lane, node);
+    if (task.after)
+        bt_node_add_edge(node, task.after, BT_WAIT_EDGE, &wave);
+    bt_lane_submit(node, task.order, &wave);
+    return node;
+}
+
+cl_int conclude(struct bt_node *node)
+{
+    cl_int status = bt_wait(node, BT_AT_END);
+    bt_node_release(node);
+    return status;
+}
+
+void cancel(struct bt_node *node)
+{
+    bt_cancel(&(struct bt_node_list){.owners = (void *[]){node}, .count = 1});
+}
+
+void nap(void)
+{
+    usleep(100);
+}
+
+cl_int count_units(void *counter, struct bt_slice *slice)
+{
+    *(atomic_uint *)counter += slice->count;
+    return CL_SUCCESS;
+}
+
+cl_int crawl(void *counter, struct bt_slice *slice)
+{
+    count_units(counter, slice);
+    for (uint64_t until = bt_now() + slice->count * 5 * BT_MICROSECOND; bt_now() < until;)
+        bt_relax();
+    return CL_SUCCESS;
+}
+
+cl_int run_until_stopped(void *counter, struct bt_slice *slice)
+{
+    count_units(counter, slice);
+    AWAIT(*slice->stop);
+    slice->count = 0;
+    return CL_SUCCESS;
+}
