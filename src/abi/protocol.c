@@ -1,10 +1,18 @@
 #include "abi/protocol.h"
 
+#include "abi/kernel.h"
+#include "util/options.h"
 #include "util/wire.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+
+uint32_t bt_variant_flags(unsigned options)
+{
+    return (options & BT_OPTION_SCALAR ? BT_VARIANT_SCALAR : 0) |
+           (options & BT_OPTION_NO_POLLS ? BT_VARIANT_NO_POLLS : 0);
+}
 
 size_t bt_write_request(struct bt_buffer *wire, const struct bt_request *request)
 {
@@ -28,7 +36,7 @@ bool bt_read_request(struct bt_span wire, struct bt_request *request)
 {
     struct bt_reader reader = {.rest = wire};
     uint64_t job = bt_get_number(&reader);
-    request->job = (enum bt_job)job;
+    request->job = (enum bt_job_kind)job;
     request->options = bt_get_string(&reader);
     request->kernel = bt_get_string(&reader);
     request->cpu = bt_get_string(&reader);

@@ -1,14 +1,19 @@
 /* What the library asks of baton-cc, and what it answers. Private to one build of Baton.
  *
- * `baton-cc --serve` has a stream socket as its standard input. For each request it sends an empty
- * message, which says that it has taken the job on, and later the response. It may exit whenever it
- * has no job: a request that was not taken on can go to another process.
+ * With BT_SERVE_OPTION, baton-cc has a stream socket as its standard input. For each request it
+ * sends an empty message, which says that it has taken the job on, and later the response. It may
+ * exit whenever it has no job: a request that was not taken on can go to another process.
  */
 #pragma once
 
 #include "util/buffer.h"
 
-enum bt_job {
+#define BT_SERVE_OPTION "--serve=" BATON_VERSION
+
+enum { BT_COMPILER_MEMORY_GIB = 8 };
+enum { BT_EXIT_USAGE = 2, BT_EXIT_OUT_OF_MEMORY = 3 };
+
+enum bt_job_kind {
     BT_JOB_COMPILE,  /* a source, then its embedded headers -> an object */
     BT_JOB_BUILD,    /* a source -> an executable */
     BT_JOB_LINK,     /* binaries -> a library or an executable */
@@ -23,7 +28,7 @@ struct bt_input {
 
 /* Strings that a job has no use for may be NULL; they arrive empty. */
 struct bt_request {
-    enum bt_job job;
+    enum bt_job_kind job;
     const char *options;
     const char *kernel, *cpu; /* without a processor's name, code is for this machine */
     struct bt_span variant;   /* a struct bt_variant; none asks for code that serves any launch */
@@ -39,6 +44,9 @@ struct bt_response {
     struct bt_span description;  /* of an executable: abi/description.h */
     struct bt_span dependencies; /* abi/dependencies.h */
 };
+
+/* The BT_VARIANT_* flags that a set of enum bt_option asks for. */
+uint32_t bt_variant_flags(unsigned options);
 
 /* Returns how many of the bytes written decide the response, together with its dependencies. */
 size_t bt_write_request(struct bt_buffer *wire, const struct bt_request *request);

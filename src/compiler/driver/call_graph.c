@@ -15,7 +15,7 @@ struct symbol {
     struct bt_buffer uses; /* pointers to the symbols that its body or initialiser names */
     uint64_t frame_bytes;  /* a function's own private variables */
     uint64_t stack_bytes;  /* with those of its deepest chain of calls */
-    bool has_assembly;
+    bool has_assembly, finds_pointers;
     unsigned survey; /* the last one that reached it */
     bool on_path;
 };
@@ -62,12 +62,22 @@ static uint64_t add_sizes(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+/* Before optimisation, a pointer that is only passed on is loaded straight from a variable. */
+static bool finds_pointer(LLVMValueRef instruction)
+{
+    if (LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMPointerTypeKind)
+        return false;
+    return LLVMIsAIntToPtrInst(instruction) ||
+           (LLVMIsALoadInst(instruction) && !LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)));
+}
+
 static void scan_function(struct bt_call_graph *graph, struct symbol *function)
 {
     LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function->value);
     for (; block; block = LLVMGetNextBasicBlock(block))
         for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i)) {
             note_uses(graph, function, i);
+            function->finds_pointers |= finds_pointer(i);
             if (LLVMIsAAllocaInst(i))
                 function->frame_bytes =
                     add_sizes(function->frame_bytes,
@@ -162,8 +172,6 @@ static bool visit_declaration(struct bt_call_graph *graph, const struct symbol *
     if (!LLVMIsAFunction(symbol->value) || !is_provided(symbol->value, name))
         return refuse(graph, symbol, "is used but never defined");
 
-    if (strcmp(name, "printf") == 0)
-        graph->info->traits |= BT_KERNEL_PRINTS;
     if (sees_group(source_name(symbol->value)))
         graph->info->traits |= BT_KERNEL_SEES_GROUP;
     return true;
@@ -174,7 +182,7 @@ static void visit_local_variable(struct bt_call_graph *graph, LLVMValueRef varia
     struct bt_kernel_info *info = graph->info;
     uint64_t size = LLVMABISizeOfType(graph->layout, LLVMGlobalGetValueType(variable));
     info->local_bytes = add_sizes(info->local_bytes, size);
-    info->traits |= BT_KERNEL_SEES_GROUP;
+    info->traits |= BT_KERNEL_SEES_GROUP | BT_KERNEL_SHARES_MEMORY;
 }
 
 static bool visit(struct bt_call_graph *graph, struct symbol *symbol)
@@ -189,6 +197,8 @@ static bool visit(struct bt_call_graph *graph, struct symbol *symbol)
         return visit_declaration(graph, symbol);
     if (symbol->has_assembly)
         return refuse(graph, symbol, "has inline assembly, which is not supported");
+    if (symbol->finds_pointers)
+        graph->info->traits |= BT_KERNEL_FINDS_POINTERS;
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(symbol->value)) == LOCAL_ADDRESS_SPACE)
         visit_local_variable(graph, symbol->value);
 

@@ -104,7 +104,7 @@ static bool describe_arguments(LLVMValueRef kernel, struct bt_kernel_info *info,
             .qualifiers = qualifiers_of(metadata_string(kernel, "kernel_arg_type_qual", i))};
         info->arg_bytes += bt_round_up(size, BT_ARG_ALIGNMENT);
         if (kind == BT_ARG_LOCAL)
-            info->traits |= BT_KERNEL_SEES_GROUP;
+            info->traits |= BT_KERNEL_SEES_GROUP | BT_KERNEL_SHARES_MEMORY;
     }
     return info->args != NULL;
 }

@@ -1,5 +1,6 @@
 #include "compiler/driver/jobs.h"
 
+#include "abi/dependencies.h"
 #include "compiler/driver/bitcode.h"
 #include "compiler/driver/describe.h"
 #include "compiler/driver/frontend.h"
@@ -42,6 +43,11 @@ static bool compile(struct job *job, enum bt_binary_type type)
     struct bt_results *results = job->results;
     if (!bt_parse_options(request->options, BT_STAGE_COMPILE, &job->options, &results->log))
         return false;
+    if (request->inputs[0].bytes.size > BT_MAX_SOURCE_SIZE) {
+        bt_buffer_printf(&results->log, "error: the source is over the limit of %d MiB\n",
+                         BT_MAX_SOURCE_SIZE >> 20);
+        return false;
+    }
 
     LLVMModuleRef module = bt_compile_source(job->context, request->inputs, request->input_count,
                                              &job->options, &results->log, &results->dependencies);
@@ -78,6 +84,13 @@ static bool link_inputs(struct job *job)
     }
     if (job->options.flags & BT_OPTION_CREATE_LIBRARY)
         return write_program(job, program, BT_BINARY_LIBRARY);
+
+    /* An executable is linked only to be described, and stays the same, byte for byte. */
+    if (types == BT_BINARY_EXECUTABLE && request->input_count == 1) {
+        struct bt_span binary = request->inputs[0].bytes;
+        bt_buffer_append(&job->results->output, binary.data, binary.size);
+        return bt_describe_program(program, &job->results->description, &job->results->log);
+    }
 
     /* The math options of a link only give leave. They act on whole kernels, so they are declined
      * wherever they could reach a library's code. */

@@ -15,8 +15,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2 };
-
 static const char usage[] =
     "Usage: baton-cc FILE [build options] [options]\n"
     "Compiles OpenCL C, or a program binary, as Baton would. A FILE of - is standard input.\n"
@@ -55,7 +53,7 @@ static void parse_form(struct command *command, const char *name)
     else if (strcmp(name, "object") == 0)
         command->form = BT_OUTPUT_SHARED_OBJECT;
     else if (command->emits_code)
-        errx(EXIT_USAGE, "--emit takes binary, ir, assembly or object, not '%s'", name);
+        errx(BT_EXIT_USAGE, "--emit takes binary, ir, assembly or object, not '%s'", name);
 }
 
 static void parse_local_size(struct command *command, const char *text)
@@ -70,7 +68,7 @@ static void parse_local_size(struct command *command, const char *text)
         at = end + (*end == ',');
     }
     if (*at || items == 0 || items > BT_MAX_GROUP_SIZE)
-        errx(EXIT_USAGE, "--local-size takes X, X,Y or X,Y,Z with 1 to %d work-items, not '%s'",
+        errx(BT_EXIT_USAGE, "--local-size takes X, X,Y or X,Y,Z with 1 to %d work-items, not '%s'",
              BT_MAX_GROUP_SIZE, text);
 }
 
@@ -108,7 +106,7 @@ static void parse_long_option(struct command *command, const char *word)
         print_version();
         exit(EXIT_SUCCESS);
     } else
-        errx(EXIT_USAGE, "the option '%s' is not known; see --help", word);
+        errx(BT_EXIT_USAGE, "the option '%s' is not known; see --help", word);
 }
 
 static void parse_command(struct command *command, char **words)
@@ -116,7 +114,7 @@ static void parse_command(struct command *command, char **words)
     for (const char *word; (word = *words++);) {
         bool has_value = word[0] == '-' && strlen(word) == 2 && strchr("oDI", word[1]);
         if (has_value && !*words)
-            errx(EXIT_USAGE, "the option '%s' needs a value", word);
+            errx(BT_EXIT_USAGE, "the option '%s' needs a value", word);
 
         if (after(word, "--"))
             parse_long_option(command, word);
@@ -128,12 +126,12 @@ static void parse_command(struct command *command, char **words)
             if (has_value)
                 bt_quote_option(&command->options, *words++);
         } else if (command->input)
-            errx(EXIT_USAGE, "one file at a time: '%s' or '%s'", command->input, word);
+            errx(BT_EXIT_USAGE, "one file at a time: '%s' or '%s'", command->input, word);
         else
             command->input = word;
     }
     if (!command->input)
-        errx(EXIT_USAGE, "no file to compile; see --help");
+        errx(BT_EXIT_USAGE, "no file to compile; see --help");
 }
 
 static void apply_build_options(struct command *command)
@@ -142,11 +140,10 @@ static void apply_build_options(struct command *command)
     struct bt_buffer log = {0};
     if (!bt_parse_options(command->options.data, BT_STAGE_COMPILE, &options, &log)) {
         fwrite(log.data, 1, log.size, stderr);
-        exit(EXIT_USAGE);
+        exit(BT_EXIT_USAGE);
     }
     command->explains |= (options.flags & BT_OPTION_EXPLAIN) != 0;
-    command->variant_flags |= (options.flags & BT_OPTION_SCALAR ? BT_VARIANT_SCALAR : 0) |
-                              (options.flags & BT_OPTION_NO_POLLS ? BT_VARIANT_NO_POLLS : 0);
+    command->variant_flags |= bt_variant_flags(options.flags);
     bt_options_free(&options);
 }
 
@@ -204,7 +201,7 @@ static void generate(const struct command *command, const struct bt_results *pro
         errx(EXIT_FAILURE, "out of memory");
     if (command->emits_code && command->form == BT_OUTPUT_SHARED_OBJECT && !command->kernel &&
         description.kernel_count != 1)
-        errx(EXIT_USAGE, "an object holds one kernel; name it with --kernel");
+        errx(BT_EXIT_USAGE, "an object holds one kernel; name it with --kernel");
 
     bool found = !command->kernel;
     for (size_t i = 0; i < description.kernel_count; i++) {
@@ -224,14 +221,14 @@ static void write_output(const struct command *command, const struct bt_buffer *
     const char *path = command->output && strcmp(command->output, "-") ? command->output : NULL;
     int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666) : STDOUT_FILENO;
     if (fd >= 0 && isatty(fd) && command->form == BT_OUTPUT_SHARED_OBJECT)
-        errx(EXIT_USAGE, "the output is not text; name a file with -o");
+        errx(BT_EXIT_USAGE, "the output is not text; name a file with -o");
     if (fd < 0 || bytes->failed || !bt_write_descriptor(fd, bt_buffer_span(bytes)) || close(fd))
         err(EXIT_FAILURE, "cannot write %s", path ? path : "to standard output");
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], "--serve") == 0)
+    if (argc == 2 && strcmp(argv[1], BT_SERVE_OPTION) == 0)
         return bt_serve();
 
     struct command command = {.form = BT_OUTPUT_SHARED_OBJECT};

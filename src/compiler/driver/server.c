@@ -1,6 +1,7 @@
 #include "compiler/driver/server.h"
 
 #include "compiler/driver/jobs.h"
+#include "compiler/driver/out_of_memory.h"
 
 #include <fcntl.h>
 #include <llvm-c/ErrorHandling.h>
@@ -12,7 +13,6 @@
 enum {
     SOCKET = STDIN_FILENO,
     IDLE_MILLISECONDS = 3000,
-    MEMORY_LIMIT_GIB = 8,
     RETIREMENT_KIB = 1 << 20, /* a process that has grown so large makes way for a fresh one */
 };
 
@@ -97,10 +97,11 @@ int bt_serve(void)
 {
     lower_limit(RLIMIT_CORE, 0);
 #ifndef __SANITIZE_ADDRESS__ /* which has terabytes mapped already */
-    lower_limit(RLIMIT_DATA, (rlim_t)MEMORY_LIMIT_GIB << 30);
+    lower_limit(RLIMIT_DATA, (rlim_t)BT_COMPILER_MEMORY_GIB << 30);
 #endif
     fcntl(SOCKET, F_SETOWN, getpid());
     LLVMInstallFatalErrorHandler(report_fatal_error);
+    bt_exit_when_out_of_memory();
 
     while (serve_one() && !has_grown_large())
         continue;

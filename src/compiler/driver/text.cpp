@@ -8,14 +8,17 @@ extern "C" {
 
 void bt_decode_source(bt_span bytes, bt_buffer *text)
 {
-    /* A copy is aligned for UTF-16, and can lose the odd byte of a terminator. */
-    llvm::StringRef source(bytes.data, bytes.size);
+    llvm::StringRef source = llvm::StringRef(bytes.data, bytes.size).rtrim('\0');
+    bool has_mark = llvm::hasUTF16ByteOrderMark(llvm::ArrayRef(source.data(), source.size()));
     std::string decoded;
-    if (llvm::hasUTF16ByteOrderMark(llvm::ArrayRef(bytes.data, bytes.size))) {
-        std::string units = source.take_front(source.size() / 2 * 2).str();
-        if (llvm::convertUTF16ToUTF8String(llvm::ArrayRef(units.data(), units.size()), decoded))
-            source = decoded;
+    if (has_mark || source.take_front(2).contains('\0')) {
+        std::string units = source.str();
+        units.resize(bt_round_up(units.size(), 2));
+        /* Taken for a C string, such a text ends at its first character. */
+        if (!has_mark || source.size() < 4 ||
+            !llvm::convertUTF16ToUTF8String(llvm::ArrayRef(units.data(), units.size()), decoded))
+            decoded = "#error UTF-16 needs a byte-order mark and an explicit length; or use UTF-8";
+        source = decoded;
     }
-    source = source.rtrim('\0');
     bt_buffer_append(text, source.data(), source.size());
 }
