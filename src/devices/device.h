@@ -1,7 +1,7 @@
 /* All that the layers above know of a device: a description, memory, and work for each command. */
 #pragma once
 
-#include "scheduler/work.h"
+#include "devices/launch.h"
 
 #include <CL/cl_ext.h>
 
@@ -88,6 +88,7 @@ struct bt_device_ops {
                          unsigned *labels);
 
     const struct bt_work *copy, *fill, *call;
+    const struct bt_kernel_ops *kernels;
 };
 
 /* A whole device, or some of its compute units. Immutable. */

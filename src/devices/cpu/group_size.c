@@ -1,0 +1,69 @@
+/* The work-group size, where the application leaves it open.
+ *
+ * Vectors run along x, so rows should be long and made of whole vectors. Against that, each worker
+ * should get several groups, so that they all finish at about the same time.
+ */
+#include "devices/cpu/kernel.h"
+
+enum {
+    NARROW_VECTOR = 16,
+    WIDE_VECTOR = 64,
+    MOST_ITEMS = 1024,
+    MOST_SHARING_ITEMS = 256, /* what kernels written for GPUs size their local arrays for */
+    GROUPS_FOR_EACH_UNIT = 8,
+};
+
+/* The largest multiple of `step`, up to `most`, that divides `size`; 0 if there is none. */
+static uint32_t largest_divisor(uint64_t size, uint32_t step, uint32_t most)
+{
+    if (size % step != 0)
+        return 0;
+    uint64_t steps = size / step;
+    uint32_t count = BT_MIN(most / step, steps);
+    while (count > 1 && steps % count != 0)
+        count--;
+    return count * step;
+}
+
+static uint32_t wanted_items(const struct bt_group_request *request, uint32_t most)
+{
+    uint64_t items = 1;
+    for (int i = 0; i < 3; i++)
+        items *= BT_MIN(request->global_size[i], 1 << 20);
+
+    uint64_t share = items / request->unit_count;
+    if (share < WIDE_VECTOR)
+        return NARROW_VECTOR;
+    uint64_t vectors = share / GROUPS_FOR_EACH_UNIT / WIDE_VECTOR;
+    return BT_MIN(BT_MAX(vectors, 1) * WIDE_VECTOR, most);
+}
+
+static uint32_t choose_row(uint64_t width, uint32_t wanted, uint32_t most, bool may_be_short)
+{
+    if (width <= wanted)
+        return width;
+
+    /* Equal groups are worth a shorter row: code can be tuned to their size. */
+    uint32_t row = largest_divisor(width, WIDE_VECTOR, wanted);
+    if (row >= wanted / 4)
+        return row;
+    if (may_be_short)
+        return wanted;
+
+    row = largest_divisor(width, NARROW_VECTOR, wanted);
+    if (!row)
+        row = largest_divisor(width, 1, wanted);
+    return row >= NARROW_VECTOR / 2 ? row : largest_divisor(width, 1, most);
+}
+
+void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_size[3])
+{
+    uint32_t most = request->shares_memory ? MOST_SHARING_ITEMS : MOST_ITEMS;
+    uint32_t wanted = wanted_items(request, most);
+    local_size[0] = choose_row(request->global_size[0], wanted, most, request->may_be_short);
+
+    for (int i = 1; i < 3; i++) {
+        wanted = BT_MAX(wanted / local_size[i - 1], 1);
+        local_size[i] = largest_divisor(request->global_size[i], 1, wanted);
+    }
+}

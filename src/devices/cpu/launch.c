@@ -1,0 +1,93 @@
+/* Runs a slice of a kernel's work-groups on the calling thread. */
+#include "devices/cpu/kernel.h"
+
+#include "devices/cpu/printer.h"
+#include "scheduler/clock.h"
+
+#include <pmmintrin.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HOT_NANOSECONDS = 4 * 1000 * 1000 };
+
+static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args,
+                            const struct bt_launch *launch, const struct bt_slice *slice,
+                            void *scratch)
+{
+    if (!entry->flush_denormals)
+        return entry->run(args, launch, slice->first, slice->count, scratch, slice->stop);
+
+    unsigned mode = _mm_getcsr();
+    _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+    uint64_t done = entry->run(args, launch, slice->first, slice->count, scratch, slice->stop);
+    _mm_setcsr(mode);
+    return done;
+}
+
+static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
+                         struct bt_slice *slice)
+{
+    void *scratch = NULL;
+    size_t size = bt_scratch_size(entry, &run->launch);
+    if (size && !(scratch = bt_scratch_reserve(slice->scratch, size)))
+        return CL_OUT_OF_RESOURCES;
+
+    struct bt_printer printer;
+    bt_printer_start(&printer, &run->launch, &run->printed);
+    slice->count = call_kernel(entry, run->args, &printer.launch, slice, scratch);
+    bt_printer_finish(&printer);
+    return CL_SUCCESS;
+}
+
+static cl_int run_slice(void *payload, struct bt_slice *slice)
+{
+    struct bt_kernel_run *run = payload;
+    struct bt_code *tuned = run->tuned;
+    const struct bt_kernel_code *entry =
+        tuned ? atomic_load_explicit(&tuned->entry, memory_order_acquire) : NULL;
+    if (entry)
+        return run_groups(run, entry, slice);
+
+    entry = atomic_load_explicit(&run->code->entry, memory_order_acquire);
+    if (!tuned ||
+        atomic_load_explicit(&tuned->missed_nanoseconds, memory_order_relaxed) >= HOT_NANOSECONDS)
+        return run_groups(run, entry, slice);
+
+    uint64_t start = bt_now();
+    cl_int status = run_groups(run, entry, slice);
+    uint64_t spent = bt_now() - start;
+    uint64_t before =
+        atomic_fetch_add_explicit(&tuned->missed_nanoseconds, spent, memory_order_relaxed);
+    if (before < HOT_NANOSECONDS && before + spent >= HOT_NANOSECONDS)
+        tuned->on_hot(tuned);
+    return status;
+}
+
+static bool initialise(const struct bt_code *initialiser, void *program_data, size_t size)
+{
+    static const atomic_int never;
+    const struct bt_kernel_code *entry = initialiser->entry;
+    struct bt_launch launch = {.global_size = {1, 1, 1},
+                               .group_count = {1, 1, 1},
+                               .local_size = {1, 1, 1},
+                               .work_dim = 1,
+                               .program_data = program_data};
+    size_t scratch_size = bt_round_up(bt_scratch_size(entry, &launch) + 1, BT_MAX_ALIGNMENT);
+    void *scratch = aligned_alloc(BT_MAX_ALIGNMENT, scratch_size);
+    if (!scratch)
+        return false;
+
+    memset(program_data, 0, size);
+    call_kernel(entry, NULL, &launch, &(struct bt_slice){.count = 1, .stop = &never}, scratch);
+    free(scratch);
+    return true;
+}
+
+const struct bt_kernel_ops bt_cpu_kernel_ops = {
+    .identify = bt_cpu_identify,
+    .load = bt_cpu_load,
+    .unload = bt_cpu_unload,
+    .initialise = initialise,
+    .choose_group = bt_cpu_choose_group,
+    .launch = &(const struct bt_work){.run = run_slice, .flags = BT_WORK_COUNTS_UNITS},
+};

@@ -1,0 +1,65 @@
+#include "devices/cpu/printer.h"
+
+#include "devices/cpu/format.h"
+#include "devices/device.h"
+#include "util/file.h"
+#include "util/log.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { WRITE_SIZE = 4096 };
+
+/* What the host has printed comes first. The text itself goes round the host's stream, whose
+ * orientation and error state are not ours to change; its lock keeps calls whole. */
+static void write_text(struct bt_printer *printer)
+{
+    flockfile(stdout);
+    fflush_unlocked(stdout);
+    bt_write_descriptor(STDOUT_FILENO, bt_buffer_span(&printer->text));
+    funlockfile(stdout);
+    printer->text.size = 0;
+}
+
+static bool fits_limit(struct bt_printer *printer, size_t size)
+{
+    size_t before = atomic_fetch_add_explicit(printer->printed, size, memory_order_relaxed);
+    if (before <= BT_PRINTF_BUFFER_SIZE && before + size > BT_PRINTF_BUFFER_SIZE)
+        bt_log("a kernel printed more than %d bytes; the rest is dropped", BT_PRINTF_BUFFER_SIZE);
+    return before + size <= BT_PRINTF_BUFFER_SIZE;
+}
+
+static int print(const struct bt_launch *launch, const char *format,
+                 const struct bt_print_arg *args, uint32_t arg_count, const void *values)
+{
+    struct bt_printer *printer = BT_CONTAINER_OF(launch, struct bt_printer, launch);
+    if (atomic_load_explicit(printer->printed, memory_order_relaxed) > BT_PRINTF_BUFFER_SIZE)
+        return -1;
+
+    struct bt_buffer *text = &printer->text;
+    size_t start = text->size;
+    if (!bt_format(text, format, args, arg_count, values) ||
+        !fits_limit(printer, text->size - start)) {
+        text->size = start;
+        text->failed = false;
+        return -1;
+    }
+    if (text->size >= WRITE_SIZE)
+        write_text(printer);
+    return 0;
+}
+
+void bt_printer_start(struct bt_printer *printer, const struct bt_launch *launch,
+                      atomic_size_t *printed)
+{
+    *printer = (struct bt_printer){.launch = *launch, .printed = printed};
+    printer->launch.print = print;
+}
+
+void bt_printer_finish(struct bt_printer *printer)
+{
+    if (printer->text.size)
+        write_text(printer);
+    if (printer->text.data)
+        bt_buffer_free(&printer->text);
+}

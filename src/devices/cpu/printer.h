@@ -1,0 +1,18 @@
+/* Where a kernel's printf goes: to standard output, in whole calls, by the end of each slice. */
+#pragma once
+
+#include "abi/kernel.h"
+#include "util/buffer.h"
+
+#include <stdatomic.h>
+
+/* One thread's, for one slice. */
+struct bt_printer {
+    struct bt_launch launch; /* to be handed to the kernel, whose printf finds the rest from it */
+    atomic_size_t *printed;  /* by all slices of the command */
+    struct bt_buffer text;   /* not yet written */
+};
+
+void bt_printer_start(struct bt_printer *printer, const struct bt_launch *launch,
+                      atomic_size_t *printed);
+void bt_printer_finish(struct bt_printer *printer);
