@@ -8,7 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
-static struct bt_settings settings = {.cache = true, .cache_size_mib = 1024};
+static struct bt_settings settings = {
+    .cache = true, .cache_size_mib = 1024, .compile_seconds = 600};
 
 /* Exactly one of `flag`, `number` and `text` is set. */
 struct variable {
@@ -27,6 +28,7 @@ static const struct variable variables[] = {
     {"BATON_CACHE", .flag = &settings.cache},
     {"BATON_CACHE_DIR", TEXT(settings.cache_dir, PATH_MAX)},
     {"BATON_CACHE_SIZE", .number = &settings.cache_size_mib, .limit = 1 << 20},
+    {"BATON_COMPILE_SECONDS", .number = &settings.compile_seconds, .limit = 1 << 20},
     {"BATON_CPU", TEXT(settings.cpu, 64)},
     {"BATON_LOG", .flag = &settings.log},
 };

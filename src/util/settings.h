@@ -7,12 +7,13 @@ enum { BT_MAX_THREADS = 1024 };
 
 /* A variable that is unset, empty or bad leaves its default. */
 struct bt_settings {
-    unsigned threads;        /* BATON_THREADS; 0 for one a processor */
-    bool cache;              /* BATON_CACHE */
-    const char *cache_dir;   /* BATON_CACHE_DIR; NULL for the user's cache directory */
-    unsigned cache_size_mib; /* BATON_CACHE_SIZE */
-    const char *cpu;         /* BATON_CPU: an LLVM processor name; NULL for this machine's */
-    bool log;                /* BATON_LOG */
+    unsigned threads;         /* BATON_THREADS; 0 for one a processor */
+    bool cache;               /* BATON_CACHE */
+    const char *cache_dir;    /* BATON_CACHE_DIR; NULL for the user's cache directory */
+    unsigned cache_size_mib;  /* BATON_CACHE_SIZE */
+    const char *cpu;          /* BATON_CPU: an LLVM processor name; NULL for this machine's */
+    unsigned compile_seconds; /* BATON_COMPILE_SECONDS */
+    bool log;                 /* BATON_LOG */
 };
 
 /* The first call reads the environment, and reports bad values on standard error. */

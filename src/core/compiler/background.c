@@ -1,0 +1,119 @@
+#include "core/compiler/background.h"
+
+#include "core/device.h"
+#include "scheduler/thread.h"
+
+#include <pthread.h>
+
+enum { MAX_THREADS = 16 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct bt_task *waiting; /* oldest first */
+static unsigned thread_count;
+static unsigned unhurried_count; /* of the running tasks that nobody awaited when they started */
+
+void bt_lock_programs(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void bt_unlock_programs(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void forget_parents_tasks(void)
+{
+    waiting = NULL;
+    thread_count = unhurried_count = 0;
+    bt_unlock_programs();
+}
+
+__attribute__((constructor)) static void set_up(void)
+{
+    pthread_atfork(bt_lock_programs, bt_unlock_programs, forget_parents_tasks);
+}
+
+unsigned bt_background_limit(void)
+{
+    unsigned units = bt_root_device()->device.unit_count;
+    return BT_MIN(BT_MAX(units, 2), MAX_THREADS);
+}
+
+/* One thread is kept for what is awaited, which would otherwise queue behind guesses. */
+static bool may_start(enum bt_urgency urgency)
+{
+    return urgency == BT_AWAITED || unhurried_count + 1 < bt_background_limit();
+}
+
+static struct bt_task *take_most_urgent(void)
+{
+    struct bt_task *best = waiting;
+    for (struct bt_task *task = waiting; task; task = task->next)
+        if (task->urgency > best->urgency)
+            best = task;
+    return best && may_start(best->urgency) && bt_background_withdraw(best) ? best : NULL;
+}
+
+static void run_tasks(void *unused)
+{
+    (void)unused;
+    bt_lock_programs();
+    for (struct bt_task *task; (task = take_most_urgent());) {
+        bool is_unhurried = task->urgency != BT_AWAITED;
+        unhurried_count += is_unhurried;
+        bt_unlock_programs();
+        task->run(task);
+        bt_lock_programs();
+        unhurried_count -= is_unhurried;
+    }
+    thread_count--;
+    bt_unlock_programs();
+}
+
+static void offer_thread(enum bt_urgency urgency)
+{
+    /* The stack is for the initialisers of program-scope variables. */
+    if (thread_count < bt_background_limit() && may_start(urgency) &&
+        bt_thread_start("baton-compile", BT_KERNEL_STACK_SIZE + (1 << 20), run_tasks, NULL))
+        thread_count++;
+}
+
+/* The link that points to `task`, or the last one. */
+static struct bt_task **find(const struct bt_task *task)
+{
+    struct bt_task **link = &waiting;
+    while (*link && *link != task)
+        link = &(*link)->next;
+    return link;
+}
+
+bool bt_background_add(struct bt_task *task, enum bt_urgency urgency)
+{
+    offer_thread(urgency);
+    if (thread_count == 0)
+        return false;
+
+    task->urgency = urgency;
+    task->next = NULL;
+    *find(NULL) = task;
+    return true;
+}
+
+void bt_background_hurry(struct bt_task *task, enum bt_urgency urgency)
+{
+    if (urgency <= task->urgency)
+        return;
+    task->urgency = urgency;
+    if (*find(task))
+        offer_thread(urgency);
+}
+
+bool bt_background_withdraw(struct bt_task *task)
+{
+    struct bt_task **link = find(task);
+    if (!*link)
+        return false;
+    *link = task->next;
+    return true;
+}

@@ -1,0 +1,16 @@
+/* The disk cache of the compiler's responses. It is a convenience: any failure is just a miss. */
+#pragma once
+
+#include "abi/protocol.h"
+#include "util/hash.h"
+
+/* Sets `path` to the entry's file, whether that exists or not. False if there is no cache, or none
+ * that only this user can write to. */
+bool bt_cache_locate(struct bt_hash key, struct bt_buffer *path);
+
+/* `response` points into `storage`. */
+bool bt_cache_read(const char *path, struct bt_hash key, struct bt_buffer *storage,
+                   struct bt_response *response);
+
+/* The file starts with the response's output, so that a shared object can be loaded from it. */
+bool bt_cache_write(const char *path, struct bt_hash key, const struct bt_response *response);

@@ -1,0 +1,68 @@
+#include "core/compiler/client.h"
+
+#include "abi/dependencies.h"
+#include "core/compiler/background.h"
+#include "core/compiler/cache.h"
+#include "core/compiler/process.h"
+
+static struct bt_hash make_key(const struct bt_device *device, enum bt_job_kind job,
+                               struct bt_span request)
+{
+    struct bt_hash key = bt_hash_more(bt_compiler_identity(), request);
+    bool is_portable = job != BT_JOB_GENERATE && job != BT_JOB_EXPLAIN;
+    return is_portable ? key : bt_hash_more(key, device->ops->kernels->identify());
+}
+
+static cl_int ask_process(struct bt_span request, struct bt_answer *answer, struct bt_buffer *log)
+{
+    bt_buffer_free(&answer->storage);
+    /* One more than the background can occupy, so that it never holds up a blocking build. */
+    cl_int err = bt_exchange(request, bt_background_limit() + 1, &answer->storage, log);
+    if (err == CL_SUCCESS &&
+        !bt_read_response(bt_buffer_span(&answer->storage), &answer->response)) {
+        bt_buffer_printf(log, "error: the compiler's answer is malformed\n");
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
+    return err;
+}
+
+static cl_int find_answer(struct bt_span request, struct bt_hash key, struct bt_answer *answer,
+                          struct bt_buffer *log)
+{
+    struct bt_response *response = &answer->response;
+    bool has_cache = bt_cache_locate(key, &answer->path);
+    if (has_cache && bt_cache_read(answer->path.data, key, &answer->storage, response) &&
+        bt_dependencies_hold(response->dependencies))
+        return CL_SUCCESS;
+
+    cl_int err = ask_process(request, answer, log);
+    if (err != CL_SUCCESS || !response->succeeded || !has_cache ||
+        !bt_cache_write(answer->path.data, key, response))
+        bt_buffer_free(&answer->path);
+    return err;
+}
+
+cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *request,
+                       struct bt_answer *answer, struct bt_buffer *log)
+{
+    *answer = (struct bt_answer){0};
+    struct bt_buffer wire = {0};
+    size_t decisive = bt_write_request(&wire, request);
+    cl_int err = CL_OUT_OF_HOST_MEMORY;
+    if (!wire.failed) {
+        struct bt_hash key = make_key(device, request->job, (struct bt_span){wire.data, decisive});
+        err = find_answer(bt_buffer_span(&wire), key, answer, log);
+    }
+    bt_buffer_free(&wire);
+    if (err != CL_SUCCESS)
+        return err;
+
+    bt_buffer_append(log, answer->response.log.data, answer->response.log.size);
+    return answer->response.succeeded ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+}
+
+void bt_answer_free(struct bt_answer *answer)
+{
+    bt_buffer_free(&answer->storage);
+    bt_buffer_free(&answer->path);
+}
