@@ -81,21 +81,6 @@ void bt_memory_unwatch(cl_mem memory)
         free(memory);
 }
 
-bool bt_memory_claim(cl_mem memory)
-{
-    /* Commands in flight may still hold a released object. Refusing it even so makes the outcome
-     * independent of timing. */
-    if (atomic_load_explicit(&memory->object.references, memory_order_relaxed) == 0)
-        return false;
-
-    unsigned holds = atomic_load_explicit(&memory->object.holds, memory_order_relaxed);
-    while (holds != 0) {
-        if (atomic_compare_exchange_weak(&memory->object.holds, &holds, holds + 1))
-            return true;
-    }
-    return false;
-}
-
 static bool make_room_for_mapping(cl_mem memory)
 {
     if (memory->mapping_count < memory->mapping_capacity)

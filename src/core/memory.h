@@ -48,13 +48,16 @@ cl_mem bt_memory_new_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags f
                           size_t size);
 
 /* A weak reference, as a kernel has to its argument. It keeps neither the bytes nor the context,
- * and does not delay destructor callbacks: it only keeps bt_memory_claim() safe to call. */
+ * and does not delay destructor callbacks: it only keeps bt_memory_is_released() safe to call. */
 void bt_memory_watch(cl_mem memory);
 void bt_memory_unwatch(cl_mem memory);
 
-/* Takes a hold on a watched object, to be dropped with bt_drop(). Returns false, without one, once
- * the application has released the object. */
-bool bt_memory_claim(cl_mem memory);
+/* Commands in flight may still hold a released object. Refusing it even so makes the outcome
+ * independent of timing. */
+static inline bool bt_memory_is_released(cl_mem memory)
+{
+    return atomic_load_explicit(&memory->object.references, memory_order_relaxed) == 0;
+}
 
 /* Returns false if memory ran out. */
 bool bt_memory_add_mapping(cl_mem memory, void *pointer);

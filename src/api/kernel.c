@@ -1,0 +1,240 @@
+/* Making kernels, and setting their arguments. */
+#include "core/kernel.h"
+
+#include "api/reply.h"
+#include "core/compiler/background.h"
+#include "core/sampler.h"
+
+#include <string.h>
+
+static cl_int make_kernel(cl_program program, const char *name, cl_kernel *kernel)
+{
+    cl_int err = bt_kernel_new(program, name, kernel);
+    switch (err) {
+    case CL_INVALID_KERNEL_NAME:
+        return bt_fail(program->context, err, "the program has no kernel %s", name);
+    case CL_INVALID_PROGRAM_EXECUTABLE:
+        return bt_fail(program->context, err, "the program of kernel %s is not built", name);
+    case CL_INVALID_KERNEL_DEFINITION:
+        return bt_fail(program->context, err, "kernel %s differs from device to device", name);
+    default: return err;
+    }
+}
+
+CL_API_ENTRY cl_kernel CL_API_CALL clCreateKernel(cl_program program, const char *kernel_name,
+                                                  cl_int *errcode_ret)
+{
+    if (!bt_is(program, BT_PROGRAM))
+        return bt_made(NULL, CL_INVALID_PROGRAM, errcode_ret);
+    if (!kernel_name)
+        return bt_made(NULL, CL_INVALID_VALUE, errcode_ret);
+
+    cl_kernel kernel = NULL;
+    cl_int err = make_kernel(program, kernel_name, &kernel);
+    return bt_made(kernel, err, errcode_ret);
+}
+
+/* Leaves out those that differ from device to device. Without `kernels`, it only counts. */
+static cl_int make_all(cl_program program, const struct bt_description *description,
+                       cl_uint capacity, cl_kernel *kernels, cl_uint *count)
+{
+    *count = 0;
+    for (size_t i = 0; i < description->kernel_count; i++)
+        *count += bt_kernel_is_defined(program, description->kernels[i].name);
+    if (!kernels)
+        return CL_SUCCESS;
+    if (capacity < *count)
+        return CL_INVALID_VALUE;
+
+    cl_uint made = 0;
+    for (size_t i = 0; i < description->kernel_count && made < *count; i++) {
+        cl_int err = bt_kernel_new(program, description->kernels[i].name, &kernels[made]);
+        made += err == CL_SUCCESS;
+        if (err != CL_SUCCESS && err != CL_INVALID_KERNEL_DEFINITION) {
+            while (made > 0)
+                bt_release(kernels[--made]);
+            return err;
+        }
+    }
+    return CL_SUCCESS;
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_uint num_kernels,
+                                                         cl_kernel *kernels,
+                                                         cl_uint *num_kernels_ret)
+{
+    if (!bt_is(program, BT_PROGRAM))
+        return CL_INVALID_PROGRAM;
+
+    bt_lock_programs();
+    struct bt_module *module = bt_program_executable(program);
+    if (module)
+        bt_hold(module);
+    bt_unlock_programs();
+    if (!module)
+        return bt_fail(program->context, CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built");
+
+    cl_uint count;
+    cl_int err = make_all(program, &module->description, num_kernels, kernels, &count);
+    bt_drop(module);
+    if (err == CL_SUCCESS && num_kernels_ret)
+        *num_kernels_ret = count;
+    return err;
+}
+
+CL_API_ENTRY cl_kernel CL_API_CALL clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
+{
+    if (!bt_is(source_kernel, BT_KERNEL))
+        return bt_made(NULL, CL_INVALID_KERNEL, errcode_ret);
+    cl_kernel kernel = bt_kernel_clone(source_kernel);
+    return bt_made(kernel, kernel ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, errcode_ret);
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clRetainKernel(cl_kernel kernel)
+{
+    if (!bt_is(kernel, BT_KERNEL))
+        return CL_INVALID_KERNEL;
+    bt_retain(kernel);
+    return CL_SUCCESS;
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clReleaseKernel(cl_kernel kernel)
+{
+    if (!bt_is(kernel, BT_KERNEL))
+        return CL_INVALID_KERNEL;
+    bt_release(kernel);
+    return CL_SUCCESS;
+}
+
+static cl_int refuse(cl_kernel kernel, cl_uint index, cl_int err, const char *reason)
+{
+    return bt_fail(kernel->program->context, err, "argument %u (%s) of kernel %s %s", index,
+                   kernel->info->args[index].name, kernel->info->name, reason);
+}
+
+static cl_int check_index(cl_kernel kernel, cl_uint index)
+{
+    if (!bt_is(kernel, BT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (index >= kernel->info->arg_count)
+        return bt_fail(kernel->program->context, CL_INVALID_ARG_INDEX,
+                       "kernel %s has no argument %u", kernel->info->name, index);
+    return CL_SUCCESS;
+}
+
+/* The application's pointer to a handle need not be aligned. */
+static void *read_handle(const void *value)
+{
+    void *handle = NULL;
+    if (value)
+        memcpy(&handle, value, sizeof handle);
+    return handle;
+}
+
+static bool allows_access(cl_mem image, cl_kernel_arg_access_qualifier access)
+{
+    return !(access == CL_KERNEL_ARG_ACCESS_READ_ONLY && image->flags & CL_MEM_WRITE_ONLY) &&
+           !(access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && image->flags & CL_MEM_READ_ONLY);
+}
+
+static cl_int set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
+{
+    const struct bt_arg_info *arg = &kernel->info->args[index];
+    if (arg->kind == BT_ARG_IMAGE) {
+        if (!bt_is_image(memory))
+            return refuse(kernel, index, CL_INVALID_MEM_OBJECT, "needs an image");
+        if (!allows_access(memory, arg->access))
+            return refuse(kernel, index, CL_INVALID_ARG_VALUE,
+                          "does what the image's flags forbid");
+    } else if (memory && !bt_is_buffer(memory)) {
+        return refuse(kernel, index, CL_INVALID_MEM_OBJECT, "needs a buffer");
+    }
+    if (memory && memory->context != kernel->program->context)
+        return refuse(kernel, index, CL_INVALID_CONTEXT, "is of another context");
+
+    bt_kernel_set_memory(kernel, index, memory);
+    return CL_SUCCESS;
+}
+
+static cl_int set_sampler(cl_kernel kernel, cl_uint index, cl_sampler sampler)
+{
+    if (!bt_is(sampler, BT_SAMPLER))
+        return refuse(kernel, index, CL_INVALID_SAMPLER, "needs a sampler");
+    if (sampler->context != kernel->program->context)
+        return refuse(kernel, index, CL_INVALID_CONTEXT, "is of another context");
+
+    bt_kernel_set_sampler(kernel, index, sampler->bits);
+    return CL_SUCCESS;
+}
+
+static cl_int set_local(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    if (value)
+        return refuse(kernel, index, CL_INVALID_ARG_VALUE, "is local, and takes only a size");
+    if (size == 0)
+        return refuse(kernel, index, CL_INVALID_ARG_SIZE, "is local, and needs a size");
+
+    bt_kernel_set_local(kernel, index, size);
+    return CL_SUCCESS;
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size,
+                                               const void *arg_value)
+{
+    cl_int err = check_index(kernel, arg_index);
+    if (err != CL_SUCCESS)
+        return err;
+
+    const struct bt_arg_info *arg = &kernel->info->args[arg_index];
+    if (arg->kind == BT_ARG_LOCAL)
+        return set_local(kernel, arg_index, arg_size, arg_value);
+    if (arg_size != arg->size)
+        return bt_fail(kernel->program->context, CL_INVALID_ARG_SIZE,
+                       "argument %u (%s) of kernel %s has %u bytes, not %zu", arg_index, arg->name,
+                       kernel->info->name, arg->size, arg_size);
+
+    if (arg->kind == BT_ARG_SAMPLER)
+        return set_sampler(kernel, arg_index, read_handle(arg_value));
+    if (arg->kind != BT_ARG_VALUE)
+        return set_memory(kernel, arg_index, read_handle(arg_value));
+    if (!arg_value)
+        return refuse(kernel, arg_index, CL_INVALID_ARG_VALUE, "needs a value");
+
+    bt_kernel_set_value(kernel, arg_index, arg_value);
+    return CL_SUCCESS;
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
+                                                         const void *arg_value)
+{
+    cl_int err = check_index(kernel, arg_index);
+    if (err != CL_SUCCESS)
+        return err;
+
+    enum bt_arg_kind kind = kernel->info->args[arg_index].kind;
+    if (kind != BT_ARG_GLOBAL && kind != BT_ARG_CONSTANT)
+        return refuse(kernel, arg_index, CL_INVALID_ARG_VALUE, "is no global or constant pointer");
+
+    bt_kernel_set_svm(kernel, arg_index, arg_value);
+    return CL_SUCCESS;
+}
+
+/* Kernels reach all of the host's memory, so there is nothing to record. */
+CL_API_ENTRY cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel,
+                                                    cl_kernel_exec_info param_name,
+                                                    size_t param_value_size,
+                                                    const void *param_value)
+{
+    if (!bt_is(kernel, BT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (!param_value && param_value_size > 0)
+        return CL_INVALID_VALUE;
+
+    switch (param_name) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+        return param_value_size % sizeof(void *) == 0 ? CL_SUCCESS : CL_INVALID_VALUE;
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+        return param_value_size == sizeof(cl_bool) ? CL_SUCCESS : CL_INVALID_VALUE;
+    default: return CL_INVALID_VALUE;
+    }
+}

@@ -1,0 +1,20 @@
+/* From a kernel and a range to a command. */
+#pragma once
+
+#include "core/command.h"
+#include "core/kernel.h"
+
+/* Unused dimensions have sizes of 1 and an offset of 0. */
+struct bt_range {
+    uint32_t dimensions, local_size[3];
+    uint64_t global_size[3], offset[3];
+};
+
+/* Fills in the local size of a range that is not empty. With `for_application`, it is one that the
+ * application could have passed itself. */
+void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
+                          bool for_application, struct bt_range *range);
+
+/* Everything is validated, and the range is not empty. Captures the arguments. */
+cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
+                        struct bt_routine *routine, const struct bt_range *range);

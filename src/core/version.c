@@ -1,0 +1,193 @@
+#include "core/version.h"
+
+#include "core/generation.h"
+#include "scheduler/gate.h"
+#include "scheduler/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_GENERAL_VERSIONS = 64, MAX_TUNED_VERSIONS = 32 };
+
+typedef _Atomic(struct bt_version *) version_list;
+
+static void run_generation(struct bt_task *task)
+{
+    struct bt_version *version = BT_CONTAINER_OF(task, struct bt_version, task);
+    struct bt_module *module = version->routine->module;
+    cl_int status = bt_generate_version(version);
+
+    bt_lock_programs();
+    struct bt_node *gate = version->gate;
+    version->gate = NULL;
+    bt_unlock_programs();
+
+    /* First, so that nothing here outlasts a release that follows the end of a launch. */
+    bt_drop(module);
+    bt_gate_end(gate, status);
+    bt_node_release(gate);
+}
+
+static bool is_under_way(const struct bt_version *version)
+{
+    return version->gate && version->generation == bt_generation();
+}
+
+static cl_int start_generation(struct bt_version *version, enum bt_urgency urgency,
+                               struct bt_node *gate)
+{
+    if (!bt_background_add(&version->task, urgency))
+        return CL_OUT_OF_RESOURCES;
+    bt_hold(version->routine->module);
+    version->generation = bt_generation();
+    version->gate = gate;
+    return CL_SUCCESS;
+}
+
+cl_int bt_version_request(struct bt_version *version, enum bt_urgency urgency,
+                          struct bt_node **gate_ret)
+{
+    /* Made first: the scheduler's locks are never taken under ours. */
+    struct bt_node *spare = bt_gate_new(), *gate = NULL;
+    if (!spare)
+        return CL_OUT_OF_HOST_MEMORY;
+
+    cl_int err = CL_SUCCESS;
+    bt_lock_programs();
+    if (is_under_way(version)) {
+        bt_background_hurry(&version->task, urgency);
+        gate = version->gate;
+    } else if (!atomic_load(&version->code.entry)) {
+        err = start_generation(version, urgency, spare);
+        gate = err == CL_SUCCESS ? spare : NULL;
+    }
+    if (gate && gate_ret)
+        bt_node_retain(gate);
+    bt_unlock_programs();
+
+    if (gate != spare)
+        bt_node_release(spare);
+    if (gate_ret)
+        *gate_ret = gate;
+    return err;
+}
+
+static void generate_hot_code(struct bt_code *code)
+{
+    bt_version_request(BT_CONTAINER_OF(code, struct bt_version, code), BT_WORTHWHILE, NULL);
+}
+
+static size_t known_size(const struct bt_routine *routine)
+{
+    return routine->info->arg_count * sizeof(uint32_t);
+}
+
+/* Without `known`, nothing is. */
+static struct bt_version *new_version(struct bt_routine *routine, const struct bt_shape *shape,
+                                      const uint32_t *known)
+{
+    struct bt_version *version = calloc(1, sizeof *version + known_size(routine));
+    if (!version)
+        return NULL;
+
+    version->code.on_hot = generate_hot_code;
+    version->routine = routine;
+    version->task.run = run_generation;
+    version->shape = *shape;
+    if (known)
+        memcpy(version->known, known, known_size(routine));
+    return version;
+}
+
+static bool knows_just(const struct bt_version *version, const uint32_t *known)
+{
+    for (uint32_t i = 0; i < version->routine->info->arg_count; i++)
+        if (version->known[i] != (known ? known[i] : 0))
+            return false;
+    return true;
+}
+
+/* Returns the match, or NULL with the length of the list. */
+static struct bt_version *find(version_list *list, const struct bt_shape *shape,
+                               const uint32_t *known, unsigned *length)
+{
+    *length = 0;
+    struct bt_version *version = atomic_load_explicit(list, memory_order_acquire);
+    for (; version; version = version->next, ++*length)
+        if (memcmp(&version->shape, shape, sizeof *shape) == 0 && knows_just(version, known))
+            break;
+    return version;
+}
+
+static struct bt_version *find_or_add(version_list *list, unsigned limit,
+                                      struct bt_routine *routine, const struct bt_shape *shape,
+                                      const uint32_t *known)
+{
+    unsigned length;
+    struct bt_version *version = find(list, shape, known, &length);
+    if (version || length >= limit)
+        return version;
+
+    bt_lock_programs();
+    version = find(list, shape, known, &length);
+    if (!version && (version = new_version(routine, shape, known))) {
+        version->next = atomic_load_explicit(list, memory_order_relaxed);
+        atomic_store_explicit(list, version, memory_order_release);
+    }
+    bt_unlock_programs();
+    return version;
+}
+
+struct bt_version *bt_general_version(struct bt_routine *routine, const uint32_t *known)
+{
+    const struct bt_kernel_info *info = routine->info;
+    const uint64_t *required = info->required_size;
+    struct bt_shape shape = {0};
+    if (!(info->traits & BT_KERNEL_NON_UNIFORM) &&
+        BT_MAX(required[0], BT_MAX(required[1], required[2])) <= BT_MAX_GROUP_SIZE &&
+        required[0] * required[1] * required[2] <= BT_MAX_GROUP_SIZE)
+        shape = (struct bt_shape){.local_size = {required[0], required[1], required[2]}};
+
+    struct bt_version *version =
+        find_or_add(&routine->versions, MAX_GENERAL_VERSIONS, routine, &shape, known);
+    return version ? version : find_or_add(&routine->versions, -1u, routine, &shape, NULL);
+}
+
+struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_shape *shape)
+{
+    return find_or_add(&general->tuned, MAX_TUNED_VERSIONS, general->routine, shape,
+                       general->known);
+}
+
+static void abandon_list(struct bt_version *version)
+{
+    for (; version; version = version->next) {
+        abandon_list(version->tuned);
+        /* Launches in flight may still profit from tuned code, but not for long. */
+        if (is_under_way(version) && version->task.urgency != BT_AWAITED &&
+            bt_background_withdraw(&version->task))
+            bt_drop(version->routine->module);
+    }
+}
+
+void bt_versions_abandon(struct bt_routine *routine)
+{
+    abandon_list(routine->versions);
+}
+
+static void free_list(struct bt_version *version)
+{
+    for (struct bt_version *next; version; version = next) {
+        next = version->next;
+        free_list(version->tuned);
+        if (is_under_way(version)) /* and withdrawn */
+            bt_node_release(version->gate);
+        version->routine->module->device->ops->kernels->unload(&version->code);
+        free(version);
+    }
+}
+
+void bt_versions_free(struct bt_routine *routine)
+{
+    free_list(routine->versions);
+}
