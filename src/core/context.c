@@ -7,16 +7,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static void destroy(struct bt_object *object)
+static void dispose(void *handle)
 {
-    cl_context context = (cl_context)object;
-    bt_destructors_run(&context->destructors, context);
+    cl_context context = handle;
     for (cl_uint i = 0; i < context->device_count; i++)
         bt_drop(context->devices[i]);
     pthread_mutex_destroy(&context->svm_lock);
     free(context->devices);
     free(context->properties);
     bt_object_free(context);
+}
+
+static void destroy(struct bt_object *object)
+{
+    bt_destructors_run(&((cl_context)object)->destructors, object, dispose);
 }
 
 cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,

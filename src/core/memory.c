@@ -2,12 +2,10 @@
 
 #include <stdlib.h>
 
-static void destroy(struct bt_object *object)
+static void dispose(void *handle)
 {
-    cl_mem memory = (cl_mem)object;
-    bt_destructors_run(&memory->destructors, memory);
-    object->kind = BT_DEAD;
-
+    cl_mem memory = handle;
+    memory->object.kind = BT_DEAD;
     if (memory->storage.block)
         bt_context_home(memory->context)->ops->free(&memory->storage);
     if (memory->parent)
@@ -16,6 +14,11 @@ static void destroy(struct bt_object *object)
     pthread_mutex_destroy(&memory->lock);
     free(memory->mappings);
     bt_memory_unwatch(memory);
+}
+
+static void destroy(struct bt_object *object)
+{
+    bt_destructors_run(&((cl_mem)object)->destructors, object, dispose);
 }
 
 static cl_mem new_object(cl_context context, cl_mem_object_type type, cl_mem_flags flags,

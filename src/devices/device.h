@@ -21,6 +21,7 @@ struct bt_device_description {
 /* Limits that all devices share. */
 enum {
     BT_LOCAL_MEMORY_SIZE = 256 << 10,
+    BT_MAX_CONSTANT_BUFFER_SIZE = 16 << 20,
     BT_MAX_CONSTANT_ARGS = 512,
     BT_MAX_PARAMETER_SIZE = 4096,
     BT_MAX_PROGRAM_VARIABLE_SIZE = 256 << 20,
@@ -32,6 +33,7 @@ enum {
     BT_MAX_IMAGE_LAYERS = 2048,
     BT_MAX_IMAGE_BUFFER_PIXELS = 1 << 27,
     BT_MAX_PATTERN_SIZE = 128,
+    BT_MAX_SVM_ALIGNMENT = 2 << 20,
 };
 
 /* Memory that a device allocated. */
@@ -58,12 +60,11 @@ struct bt_copy {
     struct bt_place to, from;
 };
 
-/* The payload of `fill`, whose units are the box's bytes. The pattern's size is a power of two
- * that divides a row's. */
+/* The payload of `fill`, whose units are the box's bytes. The pattern repeats with a period
+ * that is a power of two, and divides a row's size. */
 struct bt_fill {
     struct bt_box box;
     struct bt_place to;
-    size_t pattern_size;
     char pattern[BT_MAX_PATTERN_SIZE];
 };
 
@@ -74,18 +75,15 @@ struct bt_call {
     _Alignas(16) char arguments[];
 };
 
-struct bt_device;
-
 struct bt_device_ops {
-    /* The address is aligned to `alignment` and to BT_MAX_ALIGNMENT, the host can reach it, and at
-     * least BT_MAX_ALIGNMENT bytes past the end can be read. */
+    /* The address is aligned to BT_MAX_ALIGNMENT and to `alignment`, a power of two up to
+     * BT_MAX_SVM_ALIGNMENT. The host can reach it, and BT_MAX_ALIGNMENT bytes past the end can be
+     * read. */
     bool (*allocate)(struct bt_storage *storage, size_t size, size_t alignment);
     void (*free)(struct bt_storage *storage);
 
-    /* Labels each compute unit, so that those that share `domain` get the same label. Returns false
-     * if the device has no such domain. */
-    bool (*find_domains)(const struct bt_device *device, cl_device_affinity_domain domain,
-                         unsigned *labels);
+    /* A label that is the same for just those compute units that share `domain`. */
+    unsigned (*domain_of)(unsigned unit, cl_device_affinity_domain domain);
 
     const struct bt_work *copy, *fill, *call;
     const struct bt_kernel_ops *kernels;
@@ -99,10 +97,16 @@ struct bt_device {
     const unsigned *units; /* the scheduler's numbers for the workers, ascending */
 };
 
-/* Discovers the machine's processors on the first call that succeeds; NULL if that fails. */
-const struct bt_device *bt_cpu_device(void);
+/* Describes the machine's processors, hands them to the scheduler, and returns their team. Only
+ * after NULL may it be called again. */
+struct bt_team *bt_cpu_discover(struct bt_device *device);
 
 static inline uint64_t bt_box_bytes(const struct bt_box *box)
 {
     return (uint64_t)box->size[0] * box->size[1] * box->size[2];
+}
+
+static inline char *bt_address_in(const struct bt_place *place, const size_t at[3])
+{
+    return place->address + at[2] * place->slice_pitch + at[1] * place->row_pitch + at[0];
 }

@@ -1,0 +1,200 @@
+/* What the ICD loader sees: one exported function, and the table that every object points to. */
+#include "api/sched.h"
+#include "core/device.h"
+
+#include <string.h>
+
+/* The loader calls through a slot without looking, so none may be NULL. */
+static cl_int only_on_windows(void)
+{
+    return CL_INVALID_OPERATION;
+}
+
+#define ENTRY(name) .name = name
+
+const cl_icd_dispatch bt_dispatch = {
+    ENTRY(clBuildProgram),
+    ENTRY(clCloneKernel),
+    ENTRY(clCompileProgram),
+    ENTRY(clCreateBuffer),
+    ENTRY(clCreateBufferWithProperties),
+    ENTRY(clCreateCommandQueue),
+    ENTRY(clCreateCommandQueueWithProperties),
+    ENTRY(clCreateContext),
+    ENTRY(clCreateContextFromType),
+    ENTRY(clCreateEventFromEGLSyncKHR),
+    ENTRY(clCreateEventFromGLsyncKHR),
+    ENTRY(clCreateFromEGLImageKHR),
+    ENTRY(clCreateFromGLBuffer),
+    ENTRY(clCreateFromGLTexture),
+    ENTRY(clCreateImage),
+    ENTRY(clCreateImage2D),
+    ENTRY(clCreateImage3D),
+    ENTRY(clCreateImageWithProperties),
+    ENTRY(clCreateKernel),
+    ENTRY(clCreateKernelsInProgram),
+    ENTRY(clCreatePipe),
+    ENTRY(clCreateProgramWithBinary),
+    ENTRY(clCreateProgramWithBuiltInKernels),
+    ENTRY(clCreateProgramWithIL),
+    ENTRY(clCreateProgramWithSource),
+    ENTRY(clCreateSampler),
+    ENTRY(clCreateSamplerWithProperties),
+    ENTRY(clCreateSubBuffer),
+    ENTRY(clCreateSubDevices),
+    ENTRY(clCreateSubDevicesEXT),
+    ENTRY(clCreateUserEvent),
+    ENTRY(clEnqueueAcquireGLObjects),
+    ENTRY(clEnqueueBarrier),
+    ENTRY(clEnqueueBarrierWithWaitList),
+    ENTRY(clEnqueueCopyBuffer),
+    ENTRY(clEnqueueCopyBufferRect),
+    ENTRY(clEnqueueCopyBufferToImage),
+    ENTRY(clEnqueueCopyImage),
+    ENTRY(clEnqueueCopyImageToBuffer),
+    ENTRY(clEnqueueFillBuffer),
+    ENTRY(clEnqueueFillImage),
+    ENTRY(clEnqueueMapBuffer),
+    ENTRY(clEnqueueMapImage),
+    ENTRY(clEnqueueMarker),
+    ENTRY(clEnqueueMarkerWithWaitList),
+    ENTRY(clEnqueueMigrateMemObjects),
+    ENTRY(clEnqueueNDRangeKernel),
+    ENTRY(clEnqueueNativeKernel),
+    ENTRY(clEnqueueReadBuffer),
+    ENTRY(clEnqueueReadBufferRect),
+    ENTRY(clEnqueueReadImage),
+    ENTRY(clEnqueueSVMFree),
+    ENTRY(clEnqueueSVMMap),
+    ENTRY(clEnqueueSVMMemFill),
+    ENTRY(clEnqueueSVMMemcpy),
+    ENTRY(clEnqueueSVMMigrateMem),
+    ENTRY(clEnqueueSVMUnmap),
+    ENTRY(clEnqueueTask),
+    ENTRY(clEnqueueUnmapMemObject),
+    ENTRY(clEnqueueWaitForEvents),
+    ENTRY(clEnqueueWriteBuffer),
+    ENTRY(clEnqueueWriteBufferRect),
+    ENTRY(clEnqueueWriteImage),
+    ENTRY(clFinish),
+    ENTRY(clFlush),
+    ENTRY(clGetCommandQueueInfo),
+    ENTRY(clGetContextInfo),
+    ENTRY(clGetDeviceAndHostTimer),
+    ENTRY(clGetDeviceIDs),
+    ENTRY(clGetDeviceInfo),
+    ENTRY(clGetEventInfo),
+    ENTRY(clGetEventProfilingInfo),
+    ENTRY(clGetExtensionFunctionAddress),
+    ENTRY(clGetExtensionFunctionAddressForPlatform),
+    ENTRY(clGetGLContextInfoKHR),
+    ENTRY(clGetGLObjectInfo),
+    ENTRY(clGetGLTextureInfo),
+    ENTRY(clGetHostTimer),
+    ENTRY(clGetImageInfo),
+    ENTRY(clGetKernelArgInfo),
+    ENTRY(clGetKernelInfo),
+    ENTRY(clGetKernelSubGroupInfo),
+    ENTRY(clGetKernelWorkGroupInfo),
+    ENTRY(clGetMemObjectInfo),
+    ENTRY(clGetPipeInfo),
+    ENTRY(clGetPlatformIDs),
+    ENTRY(clGetPlatformInfo),
+    ENTRY(clGetProgramBuildInfo),
+    ENTRY(clGetProgramInfo),
+    ENTRY(clGetSamplerInfo),
+    ENTRY(clGetSupportedImageFormats),
+    ENTRY(clLinkProgram),
+    ENTRY(clReleaseCommandQueue),
+    ENTRY(clReleaseContext),
+    ENTRY(clReleaseDevice),
+    ENTRY(clReleaseEvent),
+    ENTRY(clReleaseKernel),
+    ENTRY(clReleaseMemObject),
+    ENTRY(clReleaseProgram),
+    ENTRY(clReleaseSampler),
+    ENTRY(clRetainCommandQueue),
+    ENTRY(clRetainContext),
+    ENTRY(clRetainDevice),
+    ENTRY(clRetainEvent),
+    ENTRY(clRetainKernel),
+    ENTRY(clRetainMemObject),
+    ENTRY(clRetainProgram),
+    ENTRY(clRetainSampler),
+    ENTRY(clSVMAlloc),
+    ENTRY(clSVMFree),
+    ENTRY(clSetCommandQueueProperty),
+    ENTRY(clSetContextDestructorCallback),
+    ENTRY(clSetDefaultDeviceCommandQueue),
+    ENTRY(clSetEventCallback),
+    ENTRY(clSetKernelArg),
+    ENTRY(clSetKernelArgSVMPointer),
+    ENTRY(clSetKernelExecInfo),
+    ENTRY(clSetMemObjectDestructorCallback),
+    ENTRY(clSetProgramReleaseCallback),
+    ENTRY(clSetProgramSpecializationConstant),
+    ENTRY(clSetUserEventStatus),
+    ENTRY(clUnloadCompiler),
+    ENTRY(clUnloadPlatformCompiler),
+    ENTRY(clWaitForEvents),
+
+    .clRetainDeviceEXT = clRetainDevice,
+    .clReleaseDeviceEXT = clReleaseDevice,
+    .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+    .clCreateFromGLTexture2D = clCreateFromGLTexture,
+    .clCreateFromGLTexture3D = clCreateFromGLTexture,
+    .clCreateFromGLRenderbuffer = clCreateFromGLBuffer,
+    .clEnqueueReleaseGLObjects = clEnqueueAcquireGLObjects,
+    .clEnqueueAcquireEGLObjectsKHR = clEnqueueAcquireGLObjects,
+    .clEnqueueReleaseEGLObjectsKHR = clEnqueueAcquireGLObjects,
+
+    .clGetDeviceIDsFromD3D10KHR = only_on_windows,
+    .clCreateFromD3D10BufferKHR = only_on_windows,
+    .clCreateFromD3D10Texture2DKHR = only_on_windows,
+    .clCreateFromD3D10Texture3DKHR = only_on_windows,
+    .clEnqueueAcquireD3D10ObjectsKHR = only_on_windows,
+    .clEnqueueReleaseD3D10ObjectsKHR = only_on_windows,
+    .clGetDeviceIDsFromD3D11KHR = only_on_windows,
+    .clCreateFromD3D11BufferKHR = only_on_windows,
+    .clCreateFromD3D11Texture2DKHR = only_on_windows,
+    .clCreateFromD3D11Texture3DKHR = only_on_windows,
+    .clCreateFromDX9MediaSurfaceKHR = only_on_windows,
+    .clEnqueueAcquireD3D11ObjectsKHR = only_on_windows,
+    .clEnqueueReleaseD3D11ObjectsKHR = only_on_windows,
+    .clGetDeviceIDsFromDX9MediaAdapterKHR = only_on_windows,
+    .clEnqueueAcquireDX9MediaSurfacesKHR = only_on_windows,
+    .clEnqueueReleaseDX9MediaSurfacesKHR = only_on_windows,
+};
+
+#define FUNCTION(name) {#name, name}
+
+static const struct {
+    const char *name;
+    void *address;
+} extension_functions[] = {
+    {"clIcdGetPlatformIDsKHR", clGetPlatformIDs},
+    FUNCTION(clGetPlatformInfo), /* the loader asks for it before it has a platform */
+
+    {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
+    {"clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo},
+    FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
+};
+
+/* The only symbol that the library exports: any other cl* name would clash with the loader's. */
+__attribute__((visibility("default"))) CL_API_ENTRY void *CL_API_CALL
+clGetExtensionFunctionAddress(const char *func_name)
+{
+    if (!func_name)
+        return NULL;
+    for (size_t i = 0; i < BT_COUNT(extension_functions); i++) {
+        if (strcmp(func_name, extension_functions[i].name) == 0)
+            return extension_functions[i].address;
+    }
+    return bt_sched_function(func_name);
+}
+
+CL_API_ENTRY void *CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id platform,
+                                                                        const char *func_name)
+{
+    return platform == &bt_platform ? clGetExtensionFunctionAddress(func_name) : NULL;
+}

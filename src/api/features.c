@@ -1,0 +1,48 @@
+#include "api/features.h"
+
+#include "abi/features.h"
+#include "util/buffer.h"
+
+#include <string.h>
+
+static cl_int reply_and_free(const struct bt_reply *reply, struct bt_buffer *answer)
+{
+    cl_int err =
+        answer->failed ? CL_OUT_OF_HOST_MEMORY : bt_reply_bytes(reply, answer->data, answer->size);
+    bt_buffer_free(answer);
+    return err;
+}
+
+cl_int bt_reply_extension_names(const struct bt_reply *reply)
+{
+    struct bt_buffer names = {0};
+    for (size_t i = 0; i < bt_feature_count; i++) {
+        if (bt_features[i].flags & BT_EXTENSION)
+            bt_buffer_printf(&names, "%s%s", names.size ? " " : "", bt_features[i].name);
+    }
+    bt_buffer_append(&names, "", 1);
+    return reply_and_free(reply, &names);
+}
+
+static cl_int reply_with_versions(const struct bt_reply *reply, bool extensions)
+{
+    struct bt_buffer entries = {0};
+    for (size_t i = 0; i < bt_feature_count; i++) {
+        if ((bool)(bt_features[i].flags & BT_EXTENSION) == extensions) {
+            cl_name_version entry = {.version = bt_features[i].version};
+            strncpy(entry.name, bt_features[i].name, sizeof entry.name - 1);
+            bt_buffer_append(&entries, &entry, sizeof entry);
+        }
+    }
+    return reply_and_free(reply, &entries);
+}
+
+cl_int bt_reply_extensions(const struct bt_reply *reply)
+{
+    return reply_with_versions(reply, true);
+}
+
+cl_int bt_reply_language_features(const struct bt_reply *reply)
+{
+    return reply_with_versions(reply, false);
+}

@@ -1,0 +1,194 @@
+#include "api/memory_checks.h"
+
+static bool at_most_one(cl_bitfield bits)
+{
+    return !(bits & (bits - 1));
+}
+
+bool bt_are_memory_flags(cl_mem_flags flags)
+{
+    const cl_mem_flags known = BT_KERNEL_ACCESS_FLAGS | BT_HOST_ACCESS_FLAGS | BT_HOST_PTR_FLAGS;
+    return !(flags & ~known) && at_most_one(flags & BT_KERNEL_ACCESS_FLAGS) &&
+           at_most_one(flags & BT_HOST_ACCESS_FLAGS) &&
+           (!(flags & CL_MEM_USE_HOST_PTR) || at_most_one(flags & BT_HOST_PTR_FLAGS));
+}
+
+cl_int bt_check_creation(cl_context context, const cl_mem_properties *properties,
+                         cl_mem_flags flags, const void *host_ptr)
+{
+    if (!bt_is(context, BT_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    if (properties && properties[0])
+        return bt_fail(context, CL_INVALID_PROPERTY, "memory property 0x%lx is unknown",
+                       properties[0]);
+    if (!bt_are_memory_flags(flags))
+        return bt_fail(context, CL_INVALID_VALUE,
+                       "memory flags 0x%lx are unknown or contradict each other", flags);
+    if (!host_ptr != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
+        return bt_fail(context, CL_INVALID_HOST_PTR,
+                       "a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and "
+                       "only with those");
+    return CL_SUCCESS;
+}
+
+cl_int bt_inherit_flags(cl_mem parent, cl_mem_flags *flags)
+{
+    if (!bt_are_memory_flags(*flags) || *flags & BT_HOST_PTR_FLAGS)
+        return bt_fail(parent->context, CL_INVALID_VALUE,
+                       "memory flags 0x%lx do not suit a view of another object", *flags);
+
+    if (!(*flags & BT_KERNEL_ACCESS_FLAGS))
+        *flags |= parent->flags & BT_KERNEL_ACCESS_FLAGS;
+    if (!(*flags & BT_HOST_ACCESS_FLAGS))
+        *flags |= parent->flags & BT_HOST_ACCESS_FLAGS;
+    *flags |= parent->flags & BT_HOST_PTR_FLAGS;
+
+    cl_mem_flags restrictions = parent->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    if (!(*flags & CL_MEM_HOST_NO_ACCESS))
+        restrictions |= parent->flags & BT_HOST_ACCESS_FLAGS;
+    if (restrictions & ~*flags)
+        return bt_fail(parent->context, CL_INVALID_VALUE,
+                       "a view cannot allow an access that its parent forbids");
+    return CL_SUCCESS;
+}
+
+static cl_int check_object(const struct bt_enqueue *enqueue, cl_mem memory, bool right_kind,
+                           const char *kind)
+{
+    cl_context context = enqueue->queue->context;
+    if (!right_kind)
+        return bt_fail(context, CL_INVALID_MEM_OBJECT, "%p is not %s", (void *)memory, kind);
+    if (memory->context != context)
+        return bt_fail(context, CL_INVALID_CONTEXT,
+                       "the memory object and the queue are of different contexts");
+    return CL_SUCCESS;
+}
+
+cl_int bt_check_memory(const struct bt_enqueue *enqueue, cl_mem memory)
+{
+    return check_object(enqueue, memory, bt_is(memory, BT_MEMORY), "a memory object");
+}
+
+cl_int bt_check_buffer(const struct bt_enqueue *enqueue, cl_mem buffer)
+{
+    return check_object(enqueue, buffer, bt_is_buffer(buffer), "a buffer");
+}
+
+cl_int bt_check_image(const struct bt_enqueue *enqueue, cl_mem image)
+{
+    return check_object(enqueue, image, bt_is_image(image), "an image");
+}
+
+cl_int bt_locate_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t offset, size_t size,
+                       struct bt_side *side)
+{
+    cl_int err = bt_check_buffer(enqueue, buffer);
+    if (err != CL_SUCCESS)
+        return err;
+    if (offset > buffer->size || size > buffer->size - offset)
+        return bt_fail(buffer->context, CL_INVALID_VALUE,
+                       "%zu bytes at offset %zu do not fit a buffer of %zu", size, offset,
+                       buffer->size);
+
+    *side = (struct bt_side){buffer, {.address = buffer->address + offset}};
+    return CL_SUCCESS;
+}
+
+cl_int bt_check_pattern(cl_context context, const void *pattern, size_t pattern_size,
+                        uintptr_t start, size_t size)
+{
+    if (!pattern || !bt_is_power_of_two(pattern_size) || pattern_size > BT_MAX_PATTERN_SIZE)
+        return bt_fail(context, CL_INVALID_VALUE,
+                       "a fill needs a pattern whose size is a power of two up to %d",
+                       BT_MAX_PATTERN_SIZE);
+    if (start % pattern_size || size % pattern_size)
+        return bt_fail(context, CL_INVALID_VALUE,
+                       "a fill must start and end at multiples of its pattern's size");
+    return CL_SUCCESS;
+}
+
+cl_int bt_check_migration_flags(cl_context context, cl_mem_migration_flags flags)
+{
+    const cl_mem_migration_flags known =
+        CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    if (flags & ~known)
+        return bt_fail(context, CL_INVALID_VALUE, "migration flags 0x%lx are unknown", flags);
+    return CL_SUCCESS;
+}
+
+static cl_int check_host_access(cl_mem memory, cl_map_flags access)
+{
+    if (access & CL_MAP_READ && memory->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))
+        return bt_fail(memory->context, CL_INVALID_OPERATION,
+                       "the memory object's flags forbid the host to read it");
+    if (access & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION) &&
+        memory->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS))
+        return bt_fail(memory->context, CL_INVALID_OPERATION,
+                       "the memory object's flags forbid the host to write it");
+    return CL_SUCCESS;
+}
+
+cl_int bt_check_addresses(cl_context context, const struct bt_box *box,
+                          const struct bt_place *place)
+{
+    if (!place->address)
+        return bt_fail(context, CL_INVALID_VALUE, "a transfer's pointer is NULL");
+    if (bt_box_span(box, place) > UINTPTR_MAX - (uintptr_t)place->address)
+        return bt_fail(context, CL_INVALID_VALUE,
+                       "a transfer runs past the end of the address space");
+    return CL_SUCCESS;
+}
+
+cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_box *box,
+                         const struct bt_side *object, const struct bt_place *host,
+                         enum bt_direction direction)
+{
+    cl_int err = bt_check_addresses(enqueue->queue->context, box, host);
+    if (err == CL_SUCCESS)
+        err = check_host_access(object->memory, direction);
+    if (err != CL_SUCCESS)
+        return err;
+
+    struct bt_side other = {.place = *host};
+    return direction == BT_READ ? bt_enqueue_copy(enqueue, box, &other, object)
+                                : bt_enqueue_copy(enqueue, box, object, &other);
+}
+
+static cl_mem owner_of(cl_mem memory)
+{
+    while (memory && memory->parent)
+        memory = memory->parent;
+    return memory;
+}
+
+cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct bt_box *box,
+                                  const struct bt_side *to, const struct bt_side *from)
+{
+    cl_context context = enqueue->queue->context;
+    cl_int err = bt_check_addresses(context, box, &to->place);
+    if (err == CL_SUCCESS)
+        err = bt_check_addresses(context, box, &from->place);
+    if (err != CL_SUCCESS)
+        return err;
+
+    /* Separate objects that were lent the same host memory are the application's affair. */
+    if (owner_of(to->memory) == owner_of(from->memory) &&
+        bt_boxes_overlap(box, &to->place, &from->place))
+        return bt_fail(context, CL_MEM_COPY_OVERLAP, "a copy's source and destination overlap");
+    return bt_enqueue_copy(enqueue, box, to, from);
+}
+
+cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_side *side, size_t size,
+              cl_map_flags flags)
+{
+    const cl_map_flags read_write = CL_MAP_READ | CL_MAP_WRITE;
+    cl_context context = enqueue->queue->context;
+    if (!side->place.address || size == 0)
+        return bt_fail(context, CL_INVALID_VALUE, "there is nothing to map");
+    if (flags != CL_MAP_WRITE_INVALIDATE_REGION && flags & ~read_write)
+        return bt_fail(context, CL_INVALID_VALUE,
+                       "map flags 0x%lx are unknown or contradict each other", flags);
+
+    cl_int err = side->memory ? check_host_access(side->memory, flags) : CL_SUCCESS;
+    return err == CL_SUCCESS ? bt_enqueue_map(enqueue, side->memory, side->place.address) : err;
+}

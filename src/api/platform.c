@@ -1,0 +1,87 @@
+/* The platform, and finding its devices. */
+#include "api/features.h"
+#include "core/device.h"
+
+/* Where no platform is named, there is only one to mean. */
+static bool is_platform(cl_platform_id platform)
+{
+    return !platform || platform == &bt_platform;
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms,
+                                                 cl_uint *num_platforms)
+{
+    if (platforms ? num_entries == 0 : !num_platforms)
+        return CL_INVALID_VALUE;
+
+    if (platforms)
+        platforms[0] = &bt_platform;
+    if (num_platforms)
+        *num_platforms = 1;
+    return CL_SUCCESS;
+}
+
+static cl_int platform_info(cl_platform_info name, const struct bt_reply *r)
+{
+    switch (name) {
+    case CL_PLATFORM_NAME: return bt_reply_string(r, "Baton");
+    case CL_PLATFORM_VENDOR: return bt_reply_string(r, "The Baton project");
+    case CL_PLATFORM_PROFILE: return bt_reply_string(r, "FULL_PROFILE");
+    case CL_PLATFORM_VERSION: return bt_reply_string(r, BT_OPENCL_VERSION_TEXT);
+    case CL_PLATFORM_NUMERIC_VERSION: return BT_REPLY(r, cl_version, BT_OPENCL_VERSION);
+    case CL_PLATFORM_EXTENSIONS: return bt_reply_extension_names(r);
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r);
+    case CL_PLATFORM_HOST_TIMER_RESOLUTION: return BT_REPLY(r, cl_ulong, 1);
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return bt_reply_string(r, "BATON");
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id platform,
+                                                  cl_platform_info param_name,
+                                                  size_t param_value_size, void *param_value,
+                                                  size_t *param_value_size_ret)
+{
+    if (!is_platform(platform))
+        return CL_INVALID_PLATFORM;
+    return platform_info(param_name,
+                         &(struct bt_reply){param_value_size, param_value, param_value_size_ret});
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type,
+                                               cl_uint num_entries, cl_device_id *devices,
+                                               cl_uint *num_devices)
+{
+    const cl_device_type ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
+    const cl_device_type known =
+        ours | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+
+    if (!is_platform(platform))
+        return CL_INVALID_PLATFORM;
+    if (device_type != CL_DEVICE_TYPE_ALL && (device_type == 0 || device_type & ~known))
+        return CL_INVALID_DEVICE_TYPE;
+    if (devices ? num_entries == 0 : !num_devices)
+        return CL_INVALID_VALUE;
+
+    if (num_devices)
+        *num_devices = device_type & ours ? 1 : 0;
+    if (!(device_type & ours))
+        return CL_DEVICE_NOT_FOUND;
+
+    /* Counting leaves the topology alone: the loader counts during its own start-up. */
+    if (devices && !(devices[0] = bt_root_device()))
+        return CL_OUT_OF_HOST_MEMORY;
+    return CL_SUCCESS;
+}
+
+/* The compiler is a process of its own, which leaves by itself when it is idle. */
+
+CL_API_ENTRY cl_int CL_API_CALL clUnloadPlatformCompiler(cl_platform_id platform)
+{
+    return platform == &bt_platform ? CL_SUCCESS : CL_INVALID_PLATFORM;
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clUnloadCompiler(void)
+{
+    return CL_SUCCESS;
+}

@@ -1,0 +1,59 @@
+#include "core/device.h"
+
+#include "scheduler/team.h"
+#include "util/duplicate.h"
+
+#include <pthread.h>
+
+struct _cl_platform_id bt_platform = {{&bt_dispatch, BT_PLATFORM, 1, 1, NULL}};
+
+static struct _cl_device_id root = {.object = {&bt_dispatch, BT_DEVICE, 1, 1, NULL}};
+
+cl_device_id bt_root_device(void)
+{
+    /* Not pthread_once(): a discovery that ran out of memory must be tried again. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static atomic_bool discovered;
+
+    if (!discovered) {
+        pthread_mutex_lock(&lock);
+        if (!root.team)
+            root.team = bt_cpu_discover(&root.device);
+        discovered = root.team != NULL;
+        pthread_mutex_unlock(&lock);
+    }
+    return discovered ? &root : NULL;
+}
+
+static void destroy(struct bt_object *object)
+{
+    cl_device_id device = (cl_device_id)object;
+    bt_drop(device->parent);
+    free((void *)device->device.units);
+    free(device->partition);
+    bt_object_free(device);
+}
+
+cl_device_id bt_sub_device_new(cl_device_id parent, const unsigned *units, unsigned unit_count,
+                               const cl_device_partition_property *partition,
+                               size_t partition_length)
+{
+    cl_device_id device = calloc(1, sizeof *device);
+    if (!device)
+        return NULL;
+
+    bt_object_init(device, BT_DEVICE, destroy);
+    bt_hold(parent);
+    device->parent = parent;
+    device->team = bt_team_of(units, unit_count);
+    device->device = parent->device;
+    device->device.unit_count = unit_count;
+    device->device.units = bt_duplicate(units, unit_count * sizeof *units);
+    device->partition_length = partition_length;
+    device->partition = bt_duplicate(partition, partition_length * sizeof *partition);
+    if (!device->team || !device->device.units || !device->partition) {
+        bt_release(device);
+        return NULL;
+    }
+    return device;
+}

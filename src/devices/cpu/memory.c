@@ -1,0 +1,63 @@
+#include "devices/cpu/memory.h"
+
+#include "abi/kernel.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    PAGE = 4 << 10,
+    HUGE_PAGE = 2 << 20,
+    STAGGERED_SIZE = 32 << 10, /* below this, the padding would be out of proportion */
+};
+
+/* Kernels walk several buffers in step. If all began at the same place in a page, they would
+ * compete for the same cache sets, and loads from one would seem to depend on stores to another.
+ * An odd step visits every aligned place, and this one keeps consecutive buffers far apart. */
+static size_t next_stagger(void)
+{
+    static atomic_uint turn;
+    unsigned step = 9 * BT_MAX_ALIGNMENT;
+    return atomic_fetch_add_explicit(&turn, step, memory_order_relaxed) % PAGE;
+}
+
+/* `size` is a multiple of PAGE. A tail that does not fill a huge page gets small ones. */
+static void *map_huge_pages(size_t size)
+{
+    char *mapped =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        return NULL;
+
+    size_t head = -(uintptr_t)mapped % HUGE_PAGE;
+    if (head)
+        munmap(mapped, head);
+    munmap(mapped + head + size, HUGE_PAGE - head);
+    madvise(mapped + head, size, MADV_HUGEPAGE);
+    return mapped + head;
+}
+
+bool bt_cpu_allocate(struct bt_storage *storage, size_t size, size_t alignment)
+{
+    size_t stagger = 0;
+    alignment = BT_MAX(alignment, BT_MAX_ALIGNMENT);
+    if (size >= STAGGERED_SIZE) {
+        stagger = next_stagger() / alignment * alignment;
+        alignment = BT_MAX(alignment, PAGE);
+    }
+
+    size_t block_size = bt_round_up(stagger + size + BT_MAX_ALIGNMENT, alignment);
+    char *block =
+        block_size >= HUGE_PAGE ? map_huge_pages(block_size) : aligned_alloc(alignment, block_size);
+    if (block)
+        *storage = (struct bt_storage){block + stagger, block, block_size};
+    return block;
+}
+
+void bt_cpu_free(struct bt_storage *storage)
+{
+    if (storage->block_size >= HUGE_PAGE)
+        munmap(storage->block, storage->block_size);
+    else
+        free(storage->block);
+}

@@ -1,0 +1,7 @@
+/* The CPU device's memory, as struct bt_device_ops describes it. */
+#pragma once
+
+#include "devices/device.h"
+
+bool bt_cpu_allocate(struct bt_storage *storage, size_t size, size_t alignment);
+void bt_cpu_free(struct bt_storage *storage);

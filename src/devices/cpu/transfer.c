@@ -1,0 +1,83 @@
+#include "devices/cpu/transfer.h"
+
+#include <string.h>
+
+enum {
+    GRAIN = 128 << 10, /* some microseconds' worth: less is not worth another worker's while */
+    PIECE = 512 << 10, /* the most that is moved between looks at the stop flag */
+};
+
+/* A walk over a slice of a box, in pieces that each lie within a row. */
+struct walk {
+    const struct bt_box *box;
+    struct bt_slice *slice;
+    size_t at[3], length; /* the current piece */
+    uint64_t done;        /* bytes before it */
+};
+
+static struct walk start_walk(const struct bt_box *box, struct bt_slice *slice)
+{
+    struct walk walk = {box, slice, .at = {slice->first}};
+    if (slice->first >= box->size[0]) {
+        uint64_t row = slice->first / box->size[0];
+        walk.at[0] = slice->first % box->size[0];
+        walk.at[1] = row % box->size[1];
+        walk.at[2] = row / box->size[1];
+    }
+    return walk;
+}
+
+static inline bool next_piece(struct walk *walk)
+{
+    walk->done += walk->length;
+    if (walk->done == walk->slice->count ||
+        atomic_load_explicit(walk->slice->stop, memory_order_relaxed)) {
+        walk->slice->count = walk->done;
+        return false;
+    }
+
+    walk->at[0] += walk->length;
+    for (int axis = 0; axis < 2 && walk->at[axis] == walk->box->size[axis]; axis++) {
+        walk->at[axis] = 0;
+        walk->at[axis + 1]++;
+    }
+    walk->length = BT_MIN(walk->box->size[0] - walk->at[0], walk->slice->count - walk->done);
+    walk->length = BT_MIN(walk->length, PIECE);
+    return true;
+}
+
+static cl_int copy(void *payload, struct bt_slice *slice)
+{
+    const struct bt_copy *job = payload;
+
+    /* Not memcpy(): an application may read a buffer into the very memory that it lent it. */
+    for (struct walk walk = start_walk(&job->box, slice); next_piece(&walk);)
+        memmove(bt_address_in(&job->to, walk.at), bt_address_in(&job->from, walk.at), walk.length);
+    return CL_SUCCESS;
+}
+
+static void repeat_block(char *restrict to, const char *restrict block, size_t size)
+{
+    for (; size >= BT_MAX_PATTERN_SIZE; size -= BT_MAX_PATTERN_SIZE, to += BT_MAX_PATTERN_SIZE)
+        memcpy(to, block, BT_MAX_PATTERN_SIZE);
+    memcpy(to, block, size);
+}
+
+/* Every piece starts a whole number of patterns into its row, because GRAIN and PIECE do. */
+static cl_int fill(void *payload, struct bt_slice *slice)
+{
+    const struct bt_fill *job = payload;
+    bool all_bytes_equal = memcmp(job->pattern, job->pattern + 1, sizeof job->pattern - 1) == 0;
+
+    for (struct walk walk = start_walk(&job->box, slice); next_piece(&walk);) {
+        char *to = bt_address_in(&job->to, walk.at);
+        if (all_bytes_equal)
+            memset(to, job->pattern[0], walk.length);
+        else
+            repeat_block(to, job->pattern, walk.length);
+    }
+    return CL_SUCCESS;
+}
+
+const struct bt_work bt_cpu_copy = {.run = copy, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS};
+const struct bt_work bt_cpu_fill = {.run = fill, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS};

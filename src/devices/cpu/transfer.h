@@ -1,0 +1,6 @@
+/* Copies and fills, which the workers share in slices. */
+#pragma once
+
+#include "devices/device.h"
+
+extern const struct bt_work bt_cpu_copy, bt_cpu_fill;
