@@ -1,0 +1,97 @@
+/* When objects go, and what their destructor callbacks see. */
+#include "support/support.h"
+
+#include <CL/cl_ext_sched.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+CL_SUITE(lifetime);
+
+static char order[8];
+static size_t order_length;
+
+static void CL_CALLBACK note_memory(BT_UNUSED cl_mem memory, void *letter)
+{
+    order[order_length++] = *(char *)letter;
+}
+
+static void CL_CALLBACK note_context(BT_UNUSED cl_context context, void *letter)
+{
+    note_memory(NULL, letter);
+}
+
+Test(lifetime, destructors_run_newest_first_and_children_before_parents)
+{
+    cl_context context = CL_MAKE(clCreateContext, NULL, 1, &cl.device, NULL, NULL);
+    cl_mem parent = CL_MAKE(clCreateBuffer, context, 0, 256, NULL);
+    cl_mem part = CL_MAKE(clCreateSubBuffer, parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                          &(cl_buffer_region){0, 4});
+    CL_OK(clSetContextDestructorCallback(context, note_context, "e"));
+    CL_OK(clSetContextDestructorCallback(context, note_context, "d"));
+    CL_OK(clSetMemObjectDestructorCallback(parent, note_memory, "c"));
+    CL_OK(clSetMemObjectDestructorCallback(part, note_memory, "b"));
+    CL_OK(clSetMemObjectDestructorCallback(part, note_memory, "a"));
+    CL_FAILS(clSetMemObjectDestructorCallback(part, NULL, NULL), CL_INVALID_VALUE);
+
+    CL_OK(clReleaseContext(context));
+    CL_OK(clReleaseMemObject(parent));
+    cr_assert_str_eq(order, "");
+    CL_OK(clReleaseMemObject(part));
+    cr_assert_str_eq(order, "abcde");
+}
+
+static sem_t destroyed;
+static pthread_t destroyer;
+
+static void CL_CALLBACK announce(BT_UNUSED cl_mem memory, BT_UNUSED void *user_data)
+{
+    destroyer = pthread_self();
+    sem_post(&destroyed);
+}
+
+/* Leaves a read that waits for `gate` as the only user of a buffer. */
+static cl_event read_released_buffer(cl_event gate, char text[4])
+{
+    cl_event read;
+    cl_mem buffer = CL_MAKE(clCreateBuffer, cl.context, CL_MEM_COPY_HOST_PTR, 4, "abc");
+    sem_init(&destroyed, false, 0);
+    CL_OK(clSetMemObjectDestructorCallback(buffer, announce, NULL));
+    CL_OK(clEnqueueReadBuffer(cl.queue, buffer, CL_FALSE, 0, 4, text, 1, &gate, &read));
+    CL_OK(clReleaseMemObject(buffer));
+    cr_assert_neq(sem_trywait(&destroyed), 0);
+    return KEEP(read);
+}
+
+Test(lifetime, a_command_keeps_its_buffer_until_it_ends)
+{
+    char text[4] = "";
+    cl_event gate = make_user_event();
+    read_released_buffer(gate, text);
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    sem_wait(&destroyed);
+    cr_assert_str_eq(text, "abc");
+}
+
+Test(lifetime, a_destructor_does_not_run_inside_a_cancel)
+{
+    char text[4] = "";
+    clCancelEvent_fn cancel =
+        clGetExtensionFunctionAddressForPlatform(cl.platform, "clCancelEvent");
+    CL_OK(cancel(read_released_buffer(make_user_event(), text)));
+    sem_wait(&destroyed);
+    cr_assert_not(pthread_equal(destroyer, pthread_self()));
+}
+
+Test(lifetime, a_context_that_only_its_buffer_holds_can_be_retained_again)
+{
+    cl_context context = CL_MAKE(clCreateContext, NULL, 1, &cl.device, NULL, NULL);
+    cl_mem buffer = CL_MAKE(clCreateBuffer, context, 0, 4, NULL);
+    CL_OK(clSetContextDestructorCallback(context, note_context, "a"));
+    CL_OK(clReleaseContext(context));
+
+    CL_OK(clRetainContext(CL_INFO(cl_context, clGetMemObjectInfo, buffer, CL_MEM_CONTEXT)));
+    CL_OK(clReleaseMemObject(buffer));
+    cr_assert_str_eq(order, "");
+    CL_OK(clReleaseContext(context));
+    cr_assert_str_eq(order, "a");
+}
