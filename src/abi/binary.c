@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { VERSION = 1 };
-static const char magic[8] = "BATONBIN";
+static const char magic[] = {'B', 'A', 'T', 'O', 'N', 'B', 'I', 'N'};
 
 struct header {
     char magic[8];

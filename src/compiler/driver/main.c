@@ -218,7 +218,8 @@ static void generate(const struct command *command, const struct bt_results *pro
 
 static void write_output(const struct command *command, const struct bt_buffer *bytes)
 {
-    const char *path = command->output && strcmp(command->output, "-") ? command->output : NULL;
+    const char *path =
+        command->output && strcmp(command->output, "-") != 0 ? command->output : NULL;
     int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666) : STDOUT_FILENO;
     if (fd >= 0 && isatty(fd) && command->form == BT_OUTPUT_SHARED_OBJECT)
         errx(BT_EXIT_USAGE, "the output is not text; name a file with -o");
