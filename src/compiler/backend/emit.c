@@ -1,0 +1,106 @@
+#include "compiler/backend/emit.h"
+
+#include "compiler/backend/native.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <llvm-c/Object.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool needs_libraries(LLVMMemoryBufferRef object)
+{
+    char *error = NULL;
+    LLVMBinaryRef binary = LLVMCreateBinary(object, NULL, &error);
+    LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(binary);
+    LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
+    unsigned outside_sections = 0;
+    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol)) {
+        LLVMMoveToContainingSection(section, symbol);
+        outside_sections += LLVMObjectFileIsSectionIteratorAtEnd(binary, section);
+    }
+    LLVMDisposeSectionIterator(section);
+    LLVMDisposeSymbolIterator(symbol);
+    LLVMDisposeBinary(binary);
+    return outside_sections > 1; /* one names the source file */
+}
+
+/* Where the loader finds a library, so that linking needs no development files. */
+static const char *path_of_library(const char *name)
+{
+    struct link_map *map;
+    void *library = dlopen(name, RTLD_LAZY);
+    return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : NULL;
+}
+
+/* lld writes either a file in a directory, which we may not have, or its standard output. */
+static bool link_to_descriptor(LLVMMemoryBufferRef object, int input, int linked,
+                               struct bt_buffer *log)
+{
+    static const char *const libraries[] = {"libm.so.6", "libc.so.6", "libgcc_s.so.1"};
+    char input_path[32];
+    snprintf(input_path, sizeof input_path, "/proc/self/fd/%d", input);
+    const char *arguments[16] = {"ld.lld",      "-shared",   "--no-undefined",
+                                 "--as-needed", "-znorelro", "--threads=1",
+                                 "-o",          "-",         input_path};
+    unsigned count = 9;
+    if (needs_libraries(object))
+        for (size_t i = 0; i < BT_COUNT(libraries); i++)
+            count += (arguments[count] = path_of_library(libraries[i])) != NULL;
+
+    int standard_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    bool done = dup2(linked, STDOUT_FILENO) >= 0 && bt_run_lld(arguments, count, log);
+    dup2(standard_output, STDOUT_FILENO);
+    close(standard_output);
+    return done;
+}
+
+static bool link_object(LLVMMemoryBufferRef object, struct bt_buffer *output, struct bt_buffer *log)
+{
+    int input = memfd_create("object", MFD_CLOEXEC), linked = memfd_create("linked", MFD_CLOEXEC);
+    ssize_t size = LLVMGetBufferSize(object);
+    bool done = input >= 0 && linked >= 0 && write(input, LLVMGetBufferStart(object), size) == size;
+    if (!done)
+        bt_buffer_printf(log, "error: no room to link the kernel: %s\n", strerror(errno));
+
+    done = done && link_to_descriptor(object, input, linked, log);
+    if (done) {
+        size = lseek(linked, 0, SEEK_END);
+        void *room = bt_buffer_extend(output, size);
+        done = room && pread(linked, room, size, 0) == size;
+    }
+    close(input);
+    close(linked);
+    return done;
+}
+
+bool bt_emit(const struct bt_target *target, LLVMModuleRef module, enum bt_output kind,
+             struct bt_buffer *output, struct bt_buffer *log)
+{
+    char *text = NULL;
+    if (kind == BT_OUTPUT_IR) {
+        text = LLVMPrintModuleToString(module);
+        bt_buffer_append(output, text, strlen(text));
+        LLVMDisposeMessage(text);
+        return true;
+    }
+
+    LLVMMemoryBufferRef code;
+    LLVMCodeGenFileType type = kind == BT_OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
+    if (LLVMTargetMachineEmitToMemoryBuffer(target->machine, module, type, &text, &code)) {
+        bt_buffer_printf(log, "error: %s\n", text);
+        LLVMDisposeMessage(text);
+        return false;
+    }
+    bool done = true;
+    if (kind == BT_OUTPUT_ASSEMBLY)
+        bt_buffer_append(output, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+    else
+        done = link_object(code, output, log);
+    LLVMDisposeMemoryBuffer(code);
+    return done;
+}

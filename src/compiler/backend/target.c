@@ -1,0 +1,153 @@
+#include "compiler/backend/target.h"
+
+#include "compiler/backend/native.h"
+#include "compiler/ir/vectors.h"
+
+#include <llvm-c/Error.h>
+#include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char triple[] = "x86_64-unknown-linux-gnu";
+
+/* The microcode that guards these against Gather Data Sampling makes gathers several times slower.
+ */
+static bool has_slowed_gather(const char *cpu)
+{
+    static const char *const slowed[] = {"skylake",   "cascadelake", "cooperlake", "icelake",
+                                         "tigerlake", "rocketlake",  "cannonlake", "haswell"};
+    for (size_t i = 0; i < BT_COUNT(slowed); i++)
+        if (strncmp(cpu, slowed[i], strlen(slowed[i])) == 0)
+            return true;
+    return false;
+}
+
+static void describe(struct bt_target *target, const char *cpu)
+{
+    bool avx512 = bt_machine_has(target->machine, "+avx512f,+avx512bw,+avx512dq,+avx512vl");
+    bool avx2 = bt_machine_has(target->machine, "+avx2");
+    target->vector_bytes = avx512 ? 64 : avx2 ? 32 : 16;
+    target->vector_registers = avx512 ? 32 : 16;
+    target->least_masked_bytes = avx512 ? 1 : avx2 ? 4 : UINT32_MAX;
+    target->has_fma = bt_machine_has(target->machine, "+fma");
+    target->has_mask_registers = target->has_scatter = avx512;
+    target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
+    target->gather_is_fast = target->has_gather && !has_slowed_gather(cpu);
+}
+
+bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer *log)
+{
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    if (cpu && !bt_is_processor_name(cpu)) {
+        bt_buffer_printf(log, "error: '%s' is not the name of an x86-64 processor\n", cpu);
+        return false;
+    }
+
+    LLVMTargetRef x86 = LLVMGetTargetFromName("x86-64");
+    char *host = LLVMGetHostCPUName(), *host_features = LLVMGetHostCPUFeatures();
+    target->machine =
+        LLVMCreateTargetMachine(x86, triple, cpu ? cpu : host, cpu ? "" : host_features,
+                                LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+    describe(target, cpu ? cpu : host);
+    LLVMDisposeMessage(host);
+    LLVMDisposeMessage(host_features);
+    return true;
+}
+
+void bt_target_close(struct bt_target *target)
+{
+    LLVMDisposeTargetMachine(target->machine);
+}
+
+void bt_target_adopt_module(const struct bt_target *target, LLVMModuleRef module)
+{
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(target->machine);
+    LLVMSetTarget(module, triple);
+    LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeTargetData(layout);
+}
+
+void bt_target_adopt_function(const struct bt_target *target, LLVMValueRef function)
+{
+    static const char *const foreign[] = {"target-cpu", "target-features", "tune-cpu",
+                                          "frame-pointer", "min-legal-vector-width"};
+    for (size_t i = 0; i < BT_COUNT(foreign); i++)
+        LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, foreign[i],
+                                         strlen(foreign[i]));
+    if (target->vector_bytes == 64)
+        LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+    /* A loop that became a call of memset could not be stopped. */
+    LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+}
+
+static LLVMPassBuilderOptionsRef pass_options(void)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+    return options;
+}
+
+/* Pipelines are constants of ours, so one that does not parse is a bug. */
+static void finish_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error)
+{
+    LLVMDisposePassBuilderOptions(options);
+    LLVMCantFail(error);
+}
+
+void bt_run_passes(const struct bt_target *target, LLVMModuleRef module, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = pass_options();
+    finish_passes(options, LLVMRunPasses(module, passes, target->machine, options));
+}
+
+void bt_run_function_passes(const struct bt_target *target, LLVMValueRef function,
+                            const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = pass_options();
+    finish_passes(options, LLVMRunPassesOnFunction(function, passes, target->machine, options));
+}
+
+/* For a vector of 4 floats, or of as many more as one register holds. */
+static LLVMValueRef estimate_register(const struct bt_target *target, LLVMBuilderRef b,
+                                      LLVMValueRef x, bool of_root)
+{
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(x));
+    const char *operation = of_root ? "rsqrt" : "rcp";
+    char name[64];
+    if (target->has_mask_registers) {
+        snprintf(name, sizeof name, "llvm.x86.avx512.%s14.ps.%u", operation, 32 * count);
+        LLVMValueRef all = LLVMConstAllOnes(bt_int_type(b, BT_MAX(count, 8)));
+        return bt_intrinsic(b, name, NULL, 0, BT_VALUES(x, x, all));
+    }
+    snprintf(name, sizeof name, count == 8 ? "llvm.x86.avx.%s.ps.256" : "llvm.x86.sse.%s.ps",
+             operation);
+    return bt_intrinsic(b, name, NULL, 0, BT_VALUES(x));
+}
+
+bool bt_is_estimate(LLVMValueRef inst)
+{
+    return bt_calls(inst, "__bt_rsqrt_estimate") || bt_calls(inst, "__bt_recip_estimate");
+}
+
+LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b, LLVMValueRef call,
+                                LLVMValueRef x)
+{
+    bool of_root = bt_calls(call, "__bt_rsqrt_estimate");
+    if (!bt_is_kind(LLVMTypeOf(x), LLVMVectorTypeKind)) {
+        LLVMValueRef four = estimate_register(target, b, bt_splat(b, x, 4), of_root);
+        return LLVMBuildExtractElement(b, four, bt_i32(b, 0), "");
+    }
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(x));
+    unsigned step = BT_MAX(4, BT_MIN(count, target->vector_bytes / 4));
+    unsigned pieces = bt_divide_up(count, step);
+    LLVMValueRef *results = BT_NEW(LLVMValueRef, pieces);
+    for (unsigned i = 0; i < pieces; i++)
+        results[i] = estimate_register(target, b, bt_slice(b, x, i * step, step), of_root);
+    return bt_slice(b, bt_concatenate(b, results, pieces), 0, count);
+}

@@ -1,0 +1,37 @@
+/* The processor that code is generated for. All that the compiler knows of x86 is behind this. */
+#pragma once
+
+#include "compiler/ir/ir.h"
+#include "util/buffer.h"
+
+#include <llvm-c/TargetMachine.h>
+
+struct bt_target {
+    LLVMTargetMachineRef machine;
+    unsigned vector_bytes, vector_registers;
+    unsigned least_masked_bytes; /* the smallest element that loads and stores under a mask */
+    bool has_fma, has_mask_registers;
+    bool has_gather, has_scatter;
+    bool gather_is_fast; /* no slower than loading lane by lane */
+};
+
+/* `cpu` is an LLVM processor name, or NULL for this machine's. */
+bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer *log);
+void bt_target_close(struct bt_target *target);
+
+/* Gives a module the target's triple and data layout, and a function its code generation options.
+ */
+void bt_target_adopt_module(const struct bt_target *target, LLVMModuleRef module);
+void bt_target_adopt_function(const struct bt_target *target, LLVMValueRef function);
+
+/* Runs LLVM's passes, named as for `opt`, on a module or on one function. */
+void bt_run_passes(const struct bt_target *target, LLVMModuleRef module, const char *passes);
+void bt_run_function_passes(const struct bt_target *target, LLVMValueRef function,
+                            const char *passes);
+
+/* Whether `inst` calls the primitive that estimates 1/x, or 1/sqrt(x). */
+bool bt_is_estimate(LLVMValueRef inst);
+
+/* The processor's answer to that call, for a float or a vector of them. */
+LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b, LLVMValueRef call,
+                                LLVMValueRef x);

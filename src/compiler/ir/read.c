@@ -1,0 +1,151 @@
+#include "compiler/ir/ir.h"
+
+#include <string.h>
+
+LLVMValueRef bt_next_phi(LLVMValueRef phi)
+{
+    return LLVMIsAPHINode(LLVMGetNextInstruction(phi));
+}
+
+LLVMValueRef bt_first_after_phis(LLVMBasicBlockRef block)
+{
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    return first;
+}
+
+LLVMValueRef bt_first_instruction(LLVMValueRef function)
+{
+    LLVMBasicBlockRef entry = LLVMGetFirstBasicBlock(function);
+    return entry ? LLVMGetFirstInstruction(entry) : NULL;
+}
+
+LLVMValueRef bt_next_in_function(LLVMValueRef inst)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(inst);
+    if (next)
+        return next;
+    LLVMBasicBlockRef block = LLVMGetNextBasicBlock(LLVMGetInstructionParent(inst));
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+const char *bt_name(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+LLVMOpcode bt_opcode(LLVMValueRef value)
+{
+    return LLVMGetInstructionOpcode(value);
+}
+
+bool bt_calls(LLVMValueRef value, const char *prefix)
+{
+    return LLVMIsACallInst(value) &&
+           strncmp(bt_name(LLVMGetCalledValue(value)), prefix, strlen(prefix)) == 0;
+}
+
+bool bt_is_division(LLVMValueRef inst)
+{
+    LLVMOpcode opcode = bt_opcode(inst);
+    return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+}
+
+unsigned bt_operand_count(LLVMValueRef inst)
+{
+    return LLVMIsACallInst(inst) ? LLVMGetNumArgOperands(inst) : (unsigned)LLVMGetNumOperands(inst);
+}
+
+LLVMValueRef bt_address_of(LLVMValueRef inst)
+{
+    switch (bt_opcode(inst)) {
+    case LLVMLoad:
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg: return LLVMGetOperand(inst, 0);
+    case LLVMStore: return LLVMGetOperand(inst, 1);
+    default: return NULL;
+    }
+}
+
+LLVMTypeRef bt_accessed_type(LLVMValueRef inst)
+{
+    if (LLVMIsALoadInst(inst))
+        return LLVMTypeOf(inst);
+    return LLVMTypeOf(LLVMGetOperand(inst, LLVMIsAStoreInst(inst) ? 0 : 1));
+}
+
+void bt_set_address(LLVMValueRef inst, LLVMValueRef address)
+{
+    LLVMSetOperand(inst, LLVMIsAStoreInst(inst) ? 1 : 0, address);
+}
+
+bool bt_is_plain_access(LLVMValueRef inst)
+{
+    return (LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst)) && !LLVMGetVolatile(inst) &&
+           LLVMGetOrdering(inst) == LLVMAtomicOrderingNotAtomic;
+}
+
+LLVMValueRef bt_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
+{
+    unsigned i = 0;
+    while (LLVMGetIncomingBlock(phi, i) != block)
+        i++;
+    return LLVMGetIncomingValue(phi, i);
+}
+
+enum bt_address_space bt_space_of(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(bt_scalar_type(LLVMTypeOf(pointer)));
+}
+
+bool bt_is_kind(LLVMTypeRef type, LLVMTypeKind kind)
+{
+    return LLVMGetTypeKind(type) == kind;
+}
+
+LLVMTypeRef bt_scalar_type(LLVMTypeRef type)
+{
+    return bt_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
+}
+
+unsigned bt_element_count(LLVMTypeRef type)
+{
+    return bt_is_kind(type, LLVMVectorTypeKind) ? LLVMGetVectorSize(type) : 1;
+}
+
+LLVMTargetDataRef bt_layout_of(LLVMValueRef inst)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst));
+    return LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+}
+
+static void add_once(struct bt_list *list, LLVMValueRef value)
+{
+    if (!bt_list_has(list, value))
+        bt_list_add(list, value);
+}
+
+void bt_find_roots(LLVMValueRef pointer, struct bt_list *roots)
+{
+    struct bt_list seen = {0};
+    bt_list_add(&seen, pointer);
+    BT_FOR_EACH (LLVMValueRef, value, seen) {
+        switch (LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : bt_opcode(value)) {
+        case LLVMGetElementPtr:
+        case LLVMAddrSpaceCast:
+        case LLVMFreeze: add_once(&seen, LLVMGetOperand(value, 0)); break;
+        case LLVMSelect:
+            add_once(&seen, LLVMGetOperand(value, 1));
+            add_once(&seen, LLVMGetOperand(value, 2));
+            break;
+        case LLVMPHI:
+            for (unsigned i = 0; i < LLVMCountIncoming(value); i++)
+                add_once(&seen, LLVMGetIncomingValue(value, i));
+            break;
+        default: add_once(roots, value);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+/* What the passes need of LLVM and its C API lacks. */
+#pragma once
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+/* An integer, or a vector of equal integers, cut to the type's width. */
+LLVMValueRef bt_int_constant(LLVMTypeRef type, int64_t value);
+
+/* A copy in the same module. With `start`, a block without phis, it has only the code that can be
+ * reached from there, and the original's allocas. */
+LLVMValueRef bt_clone_function(LLVMValueRef function, LLVMBasicBlockRef start);
+
+/* Moves `inst` and what follows to a new block, which it returns, and which the old one jumps to.
+ */
+LLVMBasicBlockRef bt_split_before(LLVMValueRef inst);
+
+/* The caller makes operands and users agree. */
+void bt_change_type(LLVMValueRef value, LLVMTypeRef type);
+
+void bt_set_use(LLVMUseRef use, LLVMValueRef value);
+
+/* Turns the constant expressions that instructions build on `constant` into instructions. */
+void bt_expand_constant_users(LLVMValueRef constant);
+
+/* Forgets nsw, inbounds, ranges and whatever else would make a result poison. */
+void bt_drop_promises(LLVMValueRef inst);
+
+/* Whether a branch's weights say that it hardly ever goes to `successor`. */
+bool bt_is_rare_edge(LLVMValueRef branch, LLVMBasicBlockRef successor);
+
+bool bt_is_speculatable(LLVMValueRef inst);
+bool bt_touches_memory(LLVMValueRef inst);
+bool bt_has_side_effects(LLVMValueRef inst);
+
+/* The bytes that a getelementptr adds for its operand `index`: per unit of an array index, or, for
+ * a struct's field, in all. */
+int64_t bt_gep_scale(LLVMValueRef gep, unsigned index, bool *is_field);
+
+/* The `lanes`-wide form of the element-wise intrinsic that `call` calls, or NULL. */
+LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes);
+
+/* Replaces an atomicrmw or cmpxchg with a load and a store. */
+void bt_make_unatomic(LLVMValueRef inst);
+
+/* Marks the back edge of a loop that runs at most once for each lane, and is best left rolled. */
+void bt_mark_bounded(LLVMValueRef branch);
+
+struct bt_loop_facts {
+    LLVMBasicBlockRef header;
+    unsigned trip_count;  /* 0 unless it is a constant */
+    uint64_t most_work;   /* instructions in one run of it at most; UINT64_MAX if unbounded */
+    bool indexes_private; /* it reaches private memory at an address that depends on its rounds */
+    void *loop;
+};
+
+/* Visits inner loops first. The visitor may call bt_request_unrolling(), but change no code. */
+void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
+                    void *state);
+void bt_request_unrolling(const struct bt_loop_facts *facts);
+
+LLVM_C_EXTERN_C_END
