@@ -1,0 +1,54 @@
+#include "compiler/vectoriser/access.h"
+
+static bool fits_vectors(LLVMTargetDataRef layout, LLVMTypeRef type)
+{
+    return !bt_is_kind(type, LLVMStructTypeKind) && !bt_is_kind(type, LLVMArrayTypeKind) &&
+           bt_is_machine_word(LLVMSizeOfTypeInBits(layout, bt_scalar_type(type)));
+}
+
+static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool is_load)
+{
+    int64_t bytes = access->element_bytes, count = access->element_count;
+    if (stride == 0)
+        return BT_SAME_ADDRESS;
+    if (count == 1 && (stride == bytes || stride == -bytes))
+        return stride > 0 ? BT_CONTIGUOUS : BT_REVERSED;
+
+    int64_t length = stride / bytes;
+    if (stride % bytes != 0 || length < count || length > BT_MAX(4, 2 * count))
+        return BT_SCATTERED;
+    if (!is_load && length > count && !access->takes_mask)
+        return BT_SCATTERED;
+    access->record_length = length;
+    return BT_INTERLEAVED;
+}
+
+struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
+                                    LLVMValueRef inst)
+{
+    LLVMTargetDataRef layout = bt_layout_of(inst);
+    LLVMTypeRef type = bt_accessed_type(inst);
+    struct bt_shape address = bt_shape_of(shapes, bt_address_of(inst));
+    /* Volatile local memory is how old code makes lanes see each other's stores, as vectors do. */
+    bool is_ordinary =
+        bt_is_plain_access(inst) || (bt_space_of(bt_address_of(inst)) == BT_LOCAL &&
+                                     LLVMGetOrdering(inst) == LLVMAtomicOrderingNotAtomic);
+    if (!is_ordinary || !fits_vectors(layout, type))
+        return (struct bt_access){.pattern = BT_PER_LANE};
+
+    struct bt_access access = {.element = bt_scalar_type(type),
+                               .element_count = bt_element_count(type)};
+    unsigned bytes = LLVMStoreSizeOfType(layout, type);
+    bool is_dense_pair = bytes == 8 && access.element_count == 2 && address.stride == 8;
+    if (access.element_count > 1 && bt_is_machine_word(8 * bytes) && !is_dense_pair) {
+        access.element = LLVMIntTypeInContext(LLVMGetTypeContext(type), 8 * bytes);
+        access.element_count = 1;
+    }
+    access.element_bytes = bytes / access.element_count;
+    access.takes_mask = access.element_bytes >= target->least_masked_bytes;
+    access.pattern = address.certainty == BT_VARYING
+                         ? BT_SCATTERED
+                         : pattern_of(&access, address.stride, LLVMIsALoadInst(inst));
+    access.certainty = access.pattern == BT_SCATTERED ? BT_PROVEN : address.certainty;
+    return access;
+}

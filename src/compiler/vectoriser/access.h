@@ -1,0 +1,29 @@
+/* How a load or store whose address or value differs between lanes is best done. */
+#pragma once
+
+#include "compiler/backend/target.h"
+#include "compiler/vectoriser/shapes.h"
+
+enum bt_pattern {
+    BT_SAME_ADDRESS,
+    BT_CONTIGUOUS,
+    BT_REVERSED,
+    BT_INTERLEAVED, /* records of a few elements: whole vectors are moved, and shuffled */
+    BT_SCATTERED,
+    BT_PER_LANE, /* atomic, volatile, or of a type that vectors do not hold */
+};
+
+struct bt_access {
+    enum bt_pattern pattern;
+    enum bt_certainty certainty; /* of the pattern, which otherwise gives way to BT_SCATTERED */
+
+    /* What each lane moves. A small vector counts as one integer. */
+    LLVMTypeRef element;
+    unsigned element_bytes, element_count;
+
+    unsigned record_length; /* in elements, when interleaved */
+    bool takes_mask;        /* or else the pattern needs all lanes to be active */
+};
+
+struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
+                                    LLVMValueRef inst);

@@ -1,0 +1,61 @@
+/* Emits calls: of intrinsics, of our primitives, and of the built-ins that are not inlined. */
+#include "compiler/vectoriser/widener.h"
+
+LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call)
+{
+    LLVMBuilderRef b = w->b;
+    LLVMValueRef values = LLVMBuildFreeze(b, bt_vector_of(w, LLVMGetOperand(call, 0)), "");
+    if (bt_calls(call, "__bt_ballot"))
+        return LLVMBuildZExt(b, bt_mask_bits(w, bt_and(b, w->mask, values)), LLVMTypeOf(call), "");
+
+    LLVMValueRef source = LLVMGetOperand(call, 1);
+    bool is_broadcast = bt_is_uniform(w->shapes, source);
+    source = LLVMBuildFreeze(b, is_broadcast ? bt_base_of(w, source) : bt_vector_of(w, source), "");
+    source = LLVMBuildAnd(b, source, bt_int_like(source, w->lanes - 1), "");
+
+    /* The back end knows this as a permutation by variable indices. */
+    LLVMValueRef *picked = BT_NEW(LLVMValueRef, w->lanes);
+    bt_split_parts(b, source, picked);
+    for (unsigned i = 0; i < bt_element_count(LLVMTypeOf(source)); i++)
+        picked[i] = LLVMBuildExtractElement(b, values, picked[i], "");
+    return bt_join_parts(b, LLVMTypeOf(source), picked);
+}
+
+/* Passes a vector for each vector parameter of `wide`, and the mask if it has one more. */
+static LLVMValueRef call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef wide)
+{
+    unsigned count = LLVMCountParams(wide);
+    LLVMValueRef *args = BT_NEW(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++) {
+        if (i == bt_operand_count(call))
+            args[i] = bt_mask_or_all(w, w->mask);
+        else if (bt_is_kind(LLVMTypeOf(LLVMGetParam(wide, i)), LLVMVectorTypeKind))
+            args[i] = bt_vector_of(w, LLVMGetOperand(call, i));
+        else
+            args[i] = LLVMGetOperand(call, i);
+    }
+    LLVMValueRef result = bt_call(w->b, wide, args, count);
+    if (LLVMCanValueUseFastMathFlags(call))
+        LLVMSetFastMathFlags(result, LLVMGetFastMathFlags(call));
+    return result;
+}
+
+void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts)
+{
+    if (bt_is_cross_lane(call)) {
+        parts[0] = bt_widen_cross_lane(w, call);
+        return;
+    }
+    if (bt_is_estimate(call)) {
+        parts[0] =
+            bt_target_estimate(w->target, w->b, call, bt_vector_of(w, LLVMGetOperand(call, 0)));
+        return;
+    }
+    LLVMValueRef wide = bt_widen_intrinsic(call, w->lanes);
+    if (!wide)
+        wide = bt_widen_callee(w, LLVMGetCalledValue(call));
+    if (wide)
+        parts[0] = call_wide(w, call, wide);
+    else
+        bt_widen_per_lane(w, call, parts);
+}

@@ -1,0 +1,170 @@
+#include "compiler/vectoriser/cost.h"
+
+#include "compiler/vectoriser/access.h"
+#include "compiler/vectoriser/vectoriser.h"
+#include "compiler/vectoriser/widener.h"
+
+#include <math.h>
+
+static const double rounds_of_a_loop = 12;
+static const double waste_of_divergent_loop = 1.6; /* it runs as long as its slowest lane */
+static const double scalar_operation = 0.3, vector_operation = 0.6;
+static const double scalar_access = 0.5, cache_line_fetch = 2.5;
+static const double lane_of_gather = 1.5, lane_of_scatter = 2.5, lane_of_loop = 2;
+
+static bool is_slow_arithmetic(LLVMValueRef inst)
+{
+    return bt_opcode(inst) == LLVMFDiv || bt_calls(inst, "llvm.sqrt.") ||
+           (bt_is_division(inst) && !LLVMIsConstant(LLVMGetOperand(inst, 1)));
+}
+
+static bool is_real_call(LLVMValueRef inst)
+{
+    return LLVMIsACallInst(inst) && !bt_calls(inst, "llvm.") && !bt_is_estimate(inst) &&
+           !bt_is_cross_lane(inst);
+}
+
+static bool is_free(LLVMValueRef inst)
+{
+    switch (bt_opcode(inst)) {
+    case LLVMPHI:
+    case LLVMFreeze:
+    case LLVMBitCast:
+    case LLVMAddrSpaceCast:
+    case LLVMGetElementPtr:
+    case LLVMExtractValue:
+    case LLVMAlloca: return true;
+    default: return false;
+    }
+}
+
+static double scalar_cost(const struct bt_target *target, LLVMValueRef inst)
+{
+    LLVMTypeRef type = bt_address_of(inst) ? bt_accessed_type(inst) : LLVMTypeOf(inst);
+    double registers = fmax(1, bt_registers_for(target, inst, type, 1));
+    if (is_free(inst) || bt_opcode(inst) == LLVMSExt || bt_opcode(inst) == LLVMZExt)
+        return 0;
+    if (bt_address_of(inst) && LLVMIsAtomic(inst) && !LLVMIsALoadInst(inst))
+        return bt_space_of(bt_address_of(inst)) == BT_LOCAL ? 3 * scalar_access : 15;
+    if (bt_address_of(inst))
+        return scalar_access * registers;
+    if (is_real_call(inst))
+        return 30;
+    if (is_slow_arithmetic(inst))
+        return bt_is_division(inst) ? 7.0 * bt_element_count(type) : 4 * registers;
+    return (bt_is_kind(type, LLVMVectorTypeKind) ? vector_operation : scalar_operation) * registers;
+}
+
+static double cost_per_lane(const struct bt_target *target, unsigned lanes, LLVMValueRef inst)
+{
+    return lanes * (scalar_cost(target, inst) + lane_of_loop);
+}
+
+static double access_cost(const struct bt_target *target, const struct bt_shapes *shapes,
+                          LLVMValueRef inst)
+{
+    unsigned lanes = shapes->options.lanes;
+    struct bt_access access = bt_classify_access(target, shapes, inst);
+    if (access.pattern == BT_PER_LANE)
+        return cost_per_lane(target, lanes, inst);
+
+    double registers = fmax(1, (double)lanes * access.element_bytes / target->vector_bytes);
+    double shuffles = registers * access.element_count * log2(access.element_count);
+    double scattered =
+        lanes * (LLVMIsALoadInst(inst) ? lane_of_gather : lane_of_scatter) + shuffles;
+    double patterned = access.pattern == BT_INTERLEAVED
+                           ? registers * access.record_length * (1 + log2(access.record_length))
+                           : registers;
+    if (access.pattern == BT_SCATTERED)
+        return scattered;
+    return access.certainty == BT_POSSIBLE ? (patterned + scattered) / 2 : patterned;
+}
+
+static double vector_cost(const struct bt_target *target, const struct bt_shapes *shapes,
+                          LLVMValueRef inst)
+{
+    unsigned lanes = shapes->options.lanes;
+    if (bt_shape_of(shapes, inst).certainty <= BT_LIKELY)
+        return scalar_cost(target, inst);
+    if (LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst))
+        return access_cost(target, shapes, inst);
+    if (bt_combines_atomic(shapes, inst))
+        return scalar_cost(target, inst) + 8;
+    if (is_free(inst) || LLVMIsAExtractElementInst(inst) || LLVMIsAInsertElementInst(inst))
+        return 0;
+
+    double registers = fmax(1, bt_registers_for(target, inst, LLVMTypeOf(inst), lanes));
+    if (is_real_call(inst) && bt_is_function_of_scalars(LLVMGetCalledValue(inst)))
+        return 2 * scalar_cost(target, inst) * registers;
+    if (bt_address_of(inst) || is_real_call(inst) ||
+        (bt_is_division(inst) && is_slow_arithmetic(inst) && !bt_divides_as_reals(inst)))
+        return cost_per_lane(target, lanes, inst);
+    if (is_slow_arithmetic(inst))
+        return (bt_is_division(inst) ? 24 : 10) * registers;
+    return vector_operation * registers;
+}
+
+/* How often each node runs for one run of the function, by node id. */
+static double *find_weights(const struct bt_flow *flow)
+{
+    double *weights = BT_NEW(double, flow->nodes.count);
+    BT_FOR_EACH (struct bt_flow_node *, node, flow->nodes) {
+        if (node->dominator)
+            weights[node->id] = weights[node->dominator->id] * (bt_flow_is_rare(node) ? 0.01 : 1);
+        else
+            weights[node->id] = node->scope ? weights[node->scope->id] * rounds_of_a_loop : 1;
+    }
+    return weights;
+}
+
+double bt_estimate_scalar(const struct bt_target *target, LLVMValueRef function)
+{
+    const struct bt_flow *flow = bt_analyse_flow(function);
+    const double *weights = find_weights(flow);
+    double cost = 0;
+    BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks)
+        BT_FOR_INSTRUCTIONS (inst, node->block)
+            cost += weights[node->id] * scalar_cost(target, inst);
+    return cost;
+}
+
+/* Neighbouring work-items share this access's cache line. Alone in a loop, one wastes most of it.
+ */
+static bool suits_only_vectors(const struct bt_target *target, const struct bt_shapes *shapes,
+                               const struct bt_flow_node *node, LLVMValueRef inst)
+{
+    if (node->depth == 0 || !bt_is_plain_access(inst) ||
+        bt_space_of(bt_address_of(inst)) != BT_GLOBAL)
+        return false;
+    struct bt_access access = bt_classify_access(target, shapes, inst);
+    return access.certainty <= BT_LIKELY &&
+           (access.pattern == BT_CONTIGUOUS || access.pattern == BT_INTERLEAVED);
+}
+
+struct bt_estimate bt_estimate_vector(const struct bt_target *target,
+                                      const struct bt_shapes *shapes)
+{
+    const double *weights = find_weights(shapes->flow);
+    const double *pressure = bt_register_pressure(target, shapes);
+    struct bt_estimate estimate = {0};
+    BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->blocks) {
+        double cost = 0;
+        BT_FOR_INSTRUCTIONS (inst, node->block) {
+            bool varies = bt_shape_of(shapes, inst).certainty == BT_VARYING;
+            cost += vector_cost(target, shapes, inst);
+            estimate.length += varies;
+            estimate.waits_on_itself |= varies && LLVMIsAPHINode(inst) && bt_flow_is_header(node);
+            if (suits_only_vectors(target, shapes, node, inst))
+                estimate.scalar_penalty += weights[node->id] * cache_line_fetch;
+        }
+        cost *= weights[node->id];
+        if (node->scope && shapes->nodes[node->scope->id].diverges)
+            cost *= waste_of_divergent_loop;
+        estimate.cost += cost;
+        estimate.registers += cost * pressure[node->id];
+    }
+    estimate.registers /= fmax(estimate.cost, 1e-9);
+    /* Each value beyond the registers is stored and loaded again. */
+    estimate.cost *= fmin(2, fmax(1, sqrt(estimate.registers / target->vector_registers)));
+    return estimate;
+}

@@ -1,0 +1,28 @@
+/* Rough figures by which to choose a kernel's width. Costs are in cycles of throughput. */
+#pragma once
+
+#include "compiler/backend/target.h"
+#include "compiler/vectoriser/shapes.h"
+
+struct bt_estimate {
+    double cost;           /* of one vector */
+    double scalar_penalty; /* for one work-item on its own, of accesses that suit only vectors */
+    double registers;      /* vector registers in use at once, where the time is spent */
+    unsigned length;       /* instructions that work on vectors */
+    bool waits_on_itself;  /* a loop's next round needs the last one's vector result */
+};
+
+struct bt_estimate bt_estimate_vector(const struct bt_target *target,
+                                      const struct bt_shapes *shapes);
+
+/* Of one work-item. Requires: bt_canonicalise_flow(). */
+double bt_estimate_scalar(const struct bt_target *target, LLVMValueRef function);
+
+/* ---- pressure.c ---- */
+
+/* How many vector registers `lanes` of a value of this type fill. */
+double bt_registers_for(const struct bt_target *target, LLVMValueRef inst, LLVMTypeRef type,
+                        unsigned lanes);
+
+/* The most that are in use at once in each block, by node id. */
+double *bt_register_pressure(const struct bt_target *target, const struct bt_shapes *shapes);

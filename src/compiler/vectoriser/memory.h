@@ -1,0 +1,22 @@
+/* One load or store on its way to vector form. */
+#pragma once
+
+#include "compiler/vectoriser/access.h"
+#include "compiler/vectoriser/widener.h"
+
+struct bt_move {
+    LLVMValueRef inst;
+    struct bt_access access;
+    LLVMValueRef *elements; /* a vector for each of a lane's elements: loaded, or to be stored */
+};
+
+/* Gives a new memory operation what is known about which others `inst` cannot overlap. */
+LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst);
+
+/* Calls a masked load, store, gather or scatter. `stored` is NULL to load a `type`. */
+LLVMValueRef bt_move_masked(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
+                            LLVMValueRef stored, LLVMValueRef address, LLVMValueRef mask);
+
+/* Serves for any addresses. `is_rare` asks for little code instead of speed; the answer may then be
+ * false, for "use bt_widen_per_lane()". */
+bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is_rare);

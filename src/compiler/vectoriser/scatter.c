@@ -1,0 +1,98 @@
+/* Emits loads and stores whose addresses follow no pattern: as the processor's gathers and scatters
+ * where those are fast, and otherwise lane by lane without a branch. */
+#include "compiler/vectoriser/memory.h"
+
+#include <string.h>
+
+static void use_processor(struct bt_widener *w, const struct bt_move *move)
+{
+    LLVMValueRef addresses = bt_vector_of(w, bt_address_of(move->inst));
+    bool is_load = LLVMIsALoadInst(move->inst);
+    for (unsigned i = 0; i < move->access.element_count; i++) {
+        LLVMValueRef at = bt_offset(w->b, addresses, bt_i64(w->b, i * move->access.element_bytes));
+        LLVMValueRef call =
+            bt_move_masked(w, move, bt_wide_type(w, move->access.element),
+                           is_load ? NULL : move->elements[i], at, bt_mask_or_all(w, w->mask));
+        if (is_load)
+            move->elements[i] = call;
+    }
+}
+
+/* Each lane's address. Inactive lanes get that of a variable which nothing else uses. */
+static LLVMValueRef *harmless_addresses(struct bt_widener *w, const struct bt_move *move)
+{
+    LLVMBuilderRef b = w->b;
+    LLVMValueRef address = bt_address_of(move->inst), *lanes = BT_NEW(LLVMValueRef, w->lanes);
+    if (!w->mask && bt_shape_of(w->shapes, address).certainty == BT_PROVEN) {
+        for (unsigned i = 0; i < w->lanes; i++)
+            lanes[i] = bt_value_in_lane(w, address, bt_i64(b, i));
+        return lanes;
+    }
+    LLVMValueRef addresses = bt_vector_of(w, address);
+    if (w->mask) {
+        LLVMValueRef spare = bt_variable(b, bt_accessed_type(move->inst));
+        spare = LLVMBuildPointerCast(b, spare, LLVMTypeOf(address), "");
+        addresses = LLVMBuildSelect(b, w->mask, addresses, bt_splat(b, spare, w->lanes), "");
+    }
+    bt_split_parts(b, addresses, lanes);
+    return lanes;
+}
+
+/* A lane's elements are its row. Laid end to end, the rows are interleaved records. */
+static void load_rows(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *addresses)
+{
+    unsigned count = move->access.element_count;
+    LLVMTypeRef element = move->access.element;
+    LLVMValueRef *rows = BT_NEW(LLVMValueRef, w->lanes);
+    for (unsigned i = 0; i < w->lanes; i++)
+        rows[i] = bt_inherit_aliasing(
+            bt_load(w->b, count == 1 ? element : LLVMVectorType(element, count), addresses[i], 1),
+            move->inst);
+    if (count == 1) {
+        move->elements[0] = bt_join_parts(w->b, bt_wide_type(w, element), rows);
+        return;
+    }
+    bool rows_fill_vectors = w->lanes % count == 0;
+    LLVMValueRef all = rows_fill_vectors ? NULL : bt_concatenate(w->b, rows, w->lanes);
+    for (unsigned i = 0, each = w->lanes / count; i < count; i++)
+        move->elements[i] = rows_fill_vectors ? bt_concatenate(w->b, rows + i * each, each)
+                                              : bt_slice(w->b, all, i * w->lanes, w->lanes);
+    bt_deinterleave(w->b, move->elements, count);
+}
+
+static void store_rows(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *addresses)
+{
+    unsigned count = move->access.element_count;
+    LLVMValueRef *records = BT_NEW(LLVMValueRef, count);
+    memcpy(records, move->elements, count * sizeof *records);
+    bt_interleave(w->b, records, count);
+    LLVMValueRef all = w->lanes % count == 0 ? NULL : bt_concatenate(w->b, records, count);
+    for (unsigned i = 0, at = 0; i < w->lanes; i++, at += count) {
+        LLVMValueRef row;
+        if (count == 1)
+            row = LLVMBuildExtractElement(w->b, records[0], bt_i64(w->b, i), "");
+        else if (all)
+            row = bt_slice(w->b, all, at, count);
+        else
+            row = bt_slice(w->b, records[at / w->lanes], at % w->lanes, count);
+        bt_inherit_aliasing(bt_store(w->b, row, addresses[i], 1), move->inst);
+    }
+}
+
+bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is_rare)
+{
+    const struct bt_target *target = w->target;
+    bool is_load = LLVMIsALoadInst(move->inst);
+    bool processor_can =
+        move->access.element_bytes >= 4 && (is_load ? target->has_gather : target->has_scatter);
+    bool processor_is_fast = target->gather_is_fast && move->access.element_count == 1;
+    if (processor_can && (is_rare || processor_is_fast))
+        use_processor(w, move);
+    else if (is_rare)
+        return false;
+    else if (is_load)
+        load_rows(w, move, harmless_addresses(w, move));
+    else
+        store_rows(w, move, harmless_addresses(w, move));
+    return true;
+}

@@ -1,0 +1,91 @@
+/* The state of writing a function's vector form, and what the vectoriser's files share. */
+#pragma once
+
+#include "compiler/backend/target.h"
+#include "compiler/ir/vectors.h"
+#include "compiler/vectoriser/shapes.h"
+
+/* What stands for one value of the scalar function. A proven stride needs only the base, a varying
+ * value only the parts, and anything in between has all three. */
+struct bt_wide {
+    LLVMValueRef base;   /* the first lane's value, were that lane active */
+    LLVMValueRef guard;  /* whether the stride holds; NULL for true */
+    LLVMValueRef *parts; /* a vector for each scalar in the value: four for a float4 */
+};
+
+struct bt_widener {
+    const struct bt_target *target;
+    const struct bt_shapes *shapes;
+    LLVMBuilderRef b;
+    unsigned lanes;
+    struct bt_map wide_of_value;
+
+    /* The active lanes, NULL for all. Some lane is active, except in a block of which every
+     * instruction passes bt_runs_without_lanes(). Inactive lanes of a value may be poison. */
+    LLVMValueRef mask;
+};
+
+/* ---- values.c ---- */
+
+/* Makes an empty one on first use. */
+struct bt_wide *bt_wide_of(struct bt_widener *w, LLVMValueRef value);
+LLVMValueRef bt_base_of(struct bt_widener *w, LLVMValueRef value);
+LLVMValueRef *bt_parts_of(struct bt_widener *w, LLVMValueRef value);
+LLVMValueRef bt_vector_of(struct bt_widener *w, LLVMValueRef scalar);
+
+/* Of a value with a stride, whether or not that holds. */
+LLVMValueRef bt_value_in_lane(struct bt_widener *w, LLVMValueRef value, LLVMValueRef lane);
+
+/* A copy of `inst` with other operands, and of the given type. */
+LLVMValueRef bt_copy_with(struct bt_widener *w, LLVMValueRef inst, LLVMTypeRef type,
+                          const LLVMValueRef *operands);
+
+/* Between one scalar in each lane and the `count` smaller ones that its bits make. `type` is the
+ * scalar type of the result. */
+LLVMValueRef bt_pack(struct bt_widener *w, const LLVMValueRef *pieces, unsigned count,
+                     LLVMTypeRef type);
+void bt_unpack(struct bt_widener *w, LLVMValueRef packed, LLVMTypeRef type, LLVMValueRef *pieces,
+               unsigned count);
+
+LLVMTypeRef bt_wide_type(const struct bt_widener *w, LLVMTypeRef scalar);
+LLVMValueRef bt_mask_or_all(const struct bt_widener *w, LLVMValueRef mask);
+LLVMValueRef bt_mask_bits(const struct bt_widener *w, LLVMValueRef mask); /* an integer */
+LLVMValueRef bt_any(const struct bt_widener *w, LLVMValueRef mask);
+LLVMValueRef bt_all(const struct bt_widener *w, LLVMValueRef mask);
+
+/* ---- Each of these emits one instruction, and fills `parts` with its result. ---- */
+
+void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst);
+bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst);
+
+/* Sets the base and the guard instead. */
+void bt_widen_stride(struct bt_widener *w, LLVMValueRef inst);
+
+/* Serves for any instruction: a loop over the active lanes, in order. */
+void bt_widen_per_lane(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts);
+
+void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts);
+void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts);
+bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst);
+void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts);
+
+/* Of a ballot or a shuffle. The result is a scalar where the call is uniform. */
+LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call);
+
+/* Whether an integer division by a variable is short enough to be done in floating point. */
+static inline bool bt_divides_as_reals(LLVMValueRef inst)
+{
+    LLVMTypeRef type = LLVMTypeOf(inst);
+    return bt_is_kind(type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(type) <= 32;
+}
+
+/* ---- control.c ---- */
+
+/* Emits the scalar function's blocks from the builder's position on, under `w->mask`, and leaves
+ * the builder where all lanes have returned. Returns their result, if the function has one. */
+LLVMValueRef bt_widen_body(struct bt_widener *w, LLVMValueRef function);
+
+/* ---- vectoriser.c ---- */
+
+/* The vector form of a pure function of scalars, whose last parameter is the mask; or NULL. */
+LLVMValueRef bt_widen_callee(const struct bt_widener *caller, LLVMValueRef callee);
