@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/image.h"
+#include "compiler/builtins/item.h"
 
 #define PRIMITIVE __attribute__((const, nothrow))
 
@@ -14,6 +15,25 @@ PRIMITIVE bool __bt_relaxed_math(void);
 /* The processor's estimates, good to 11 bits. They may treat denormals as zero. */
 PRIMITIVE float __bt_rsqrt_estimate(float x);
 PRIMITIVE float __bt_recip_estimate(float x);
+
+/* A fact about the work-item. One that has dimensions is `beyond` in the fourth and later ones. */
+PRIMITIVE size_t __bt_item(enum bt_item which, uint dimension, size_t beyond);
+
+/* Whether a generic pointer points to local memory, or to private memory. */
+bool __bt_is_local(const generic void *pointer);
+bool __bt_is_private(const generic void *pointer);
+
+/* Local memory with room for a long of each work-item. */
+PRIMITIVE local void *__bt_collective_space(void);
+
+#define CONVERGENT __attribute__((convergent, nothrow))
+
+CONVERGENT void __bt_barrier(void);
+
+/* A sub-group is one vector of BT_SUB_GROUP_SIZE lanes, which run in lockstep. */
+CONVERGENT void __bt_lockstep(void);
+CONVERGENT uint __bt_ballot(bool vote);
+CONVERGENT uint __bt_shuffle(uint value, uint lane);
 
 /* A sampler's CLK_* bits. */
 PRIMITIVE uint __bt_sampler_bits(sampler_t sampler);
