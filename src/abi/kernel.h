@@ -5,15 +5,12 @@
  */
 #pragma once
 
+#include "abi/groups.h"
 #include "abi/image.h"
 
 #include <stdint.h>
 
-enum {
-    BT_MAX_GROUP_SIZE = 4096,
-    BT_SUB_GROUP_SIZE = 16, /* consecutive linear local ids; only a group's last may be short */
-    BT_MAX_ALIGNMENT = 128, /* that of long16 */
-};
+enum { BT_MAX_ALIGNMENT = 128 }; /* that of long16 */
 
 /* ---- Arguments ----
  *
@@ -99,6 +96,9 @@ enum {
     BT_VARIANT_DISJOINT = 1 << 1,    /* no pointer argument's memory overlaps another's */
     BT_VARIANT_SMALL_RANGE = 1 << 2, /* every global id is below 2^31 */
     BT_VARIANT_NO_POLLS = 1 << 3,    /* to measure what cancellation costs */
+    BT_VARIANT_SMALL_BUFFERS =
+        1 << 4,                 /* all the kernel can reach is in buffers of under 2^30 bytes */
+    BT_VARIANT_VECTOR = 1 << 5, /* vectorise wherever that is correct, even if it looks slower */
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 

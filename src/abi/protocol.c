@@ -11,6 +11,7 @@
 uint32_t bt_variant_flags(unsigned options)
 {
     return (options & BT_OPTION_SCALAR ? BT_VARIANT_SCALAR : 0) |
+           (options & BT_OPTION_VECTOR ? BT_VARIANT_VECTOR : 0) |
            (options & BT_OPTION_NO_POLLS ? BT_VARIANT_NO_POLLS : 0);
 }
 

@@ -42,6 +42,7 @@ static const struct known_option {
     {"-create-library", LINK, BT_OPTION_CREATE_LIBRARY, 0},
     {"-enable-link-options", LINK, BT_OPTION_ENABLE_LINK_OPTIONS, 0},
     {"-baton-scalar", COMPILE | LINK, BT_OPTION_SCALAR, 0},
+    {"-baton-vector", COMPILE | LINK, BT_OPTION_VECTOR, 0},
     {"-baton-no-polls", COMPILE | LINK, BT_OPTION_NO_POLLS, 0},
     {"-baton-explain", COMPILE | LINK, BT_OPTION_EXPLAIN, 0},
 };

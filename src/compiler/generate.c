@@ -1,0 +1,134 @@
+/* The pipeline. */
+#include "compiler/generate.h"
+
+#include "compiler/backend/emit.h"
+#include "compiler/library.h"
+#include "compiler/passes/kernel.h"
+#include "compiler/vectoriser/vectoriser.h"
+
+#include <llvm-c/Analysis.h>
+#include <string.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define ROTATE_AND_HOIST "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm)"
+
+/* These keep the shape that the source has, which is the one that vectorises best: no loop is
+ * versioned, partly unrolled or given wider counters. */
+static const char tidy_item[] = "function(sroa,early-cse<memssa>,simplifycfg," COMBINE
+                                ",simplifycfg," ROTATE_AND_HOIST ",simplifycfg)";
+static const char optimise_item[] =
+    "function(loop(loop-unroll-full),sroa,gvn," COMBINE ",correlated-propagation,memcpyopt,dse,"
+    "simplifycfg<hoist-common-insts>," ROTATE_AND_HOIST ",adce," COMBINE ",simplifycfg),globaldce";
+
+static const char optimise_vectors[] =
+    "function(sroa,early-cse<memssa>,simplifycfg," COMBINE ",jump-threading,"
+    "correlated-propagation,simplifycfg,loop-mssa(licm,simple-loop-unswitch),"
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,sccp," COMBINE ",dse,adce,"
+    "simplifycfg," ROTATE_AND_HOIST "," COMBINE ",simplifycfg)";
+
+static void verify(const struct bt_kernel *k)
+{
+    LLVMVerifyModule(k->module, LLVMAbortProcessAction, NULL);
+}
+
+static void build_item_function(struct bt_kernel *k)
+{
+    bt_make_item_function(k);
+    bt_retarget(k);
+    bt_define_division(k);
+    bt_run_passes(k->target, k->module,
+                  "function(sroa,early-cse,lower-expect),always-inline,function(sroa)");
+    bt_lower_primitives(k);
+    bt_run_passes(k->target, k->module, "globaldce");
+    bt_annotate_aliasing(k, k->item);
+    bt_run_passes(k->target, k->module, tidy_item);
+    bt_unroll_private_loops(k);
+    bt_run_passes(k->target, k->module, optimise_item);
+}
+
+static void vectorise_region(struct bt_kernel *k, struct bt_region *region)
+{
+    LLVMValueRef scalar = region->function;
+    bt_canonicalise_flow(k->target, scalar);
+    bt_merge_accesses(k, scalar);
+    const struct bt_shapes *shapes = bt_item_shapes(k, scalar, false);
+    bt_explain_region(k, scalar, shapes);
+
+    uint32_t row = bt_row_length(k);
+    bool all_are_full = row != 0 && row % k->lanes == 0;
+    region->function = bt_vectorise(k->target, scalar, shapes,
+                                    all_are_full ? NULL : LLVMGetParam(scalar, BT_ITEM_LIVE_LANES));
+    LLVMDeleteFunction(scalar);
+}
+
+static void build_regions(struct bt_kernel *k)
+{
+    bt_choose_lanes(k);
+    bt_prepare_for_lanes(k);
+    bt_split_at_barriers(k);
+    if (k->lanes > 1)
+        BT_FOR_EACH (struct bt_region *, region, k->regions)
+            vectorise_region(k, region);
+}
+
+static void build_entry_point(struct bt_kernel *k)
+{
+    bt_lower_scalar_calls(k);
+    LLVMValueRef loops = bt_make_group_loop(k);
+    verify(k);
+    bt_run_passes(k->target, k->module, "always-inline,globaldce");
+    bt_run_passes(k->target, k->module, k->lanes > 1 ? optimise_vectors : "default<O2>");
+    if (!(k->variant->flags & BT_VARIANT_NO_POLLS))
+        bt_insert_polls(k, loops);
+    bt_forget_alignment(k);
+}
+
+static bool generate(struct bt_kernel *k, enum bt_output form, struct bt_buffer *output,
+                     struct bt_buffer *log)
+{
+    bt_place_program_variables(k->module, &k->program_variables);
+    k->source = strcmp(k->name, BT_PROGRAM_INITIALISER) == 0
+                    ? bt_make_initialiser(k)
+                    : LLVMGetNamedFunction(k->module, k->name);
+    if (!k->source || LLVMIsDeclaration(k->source)) {
+        bt_buffer_printf(log, "error: there is no kernel named '%s'\n", k->name);
+        return false;
+    }
+    if (!bt_link_builtins(k->module, log))
+        return false;
+    if (k->remarks)
+        bt_buffer_printf(k->remarks, "kernel %s:\n", k->name);
+
+    build_item_function(k);
+    build_regions(k);
+    build_entry_point(k);
+    return bt_emit(k->target, k->module, form, output, log);
+}
+
+bool bt_generate(LLVMModuleRef program, const struct bt_generate_job *job, struct bt_buffer *output,
+                 struct bt_buffer *log)
+{
+    struct bt_target target;
+    bool done = bt_target_open(&target, job->cpu, log);
+    if (done) {
+        struct bt_kernel k = {.name = job->kernel,
+                              .module = program,
+                              .b = LLVMCreateBuilderInContext(LLVMGetModuleContext(program)),
+                              .target = &target,
+                              .variant = job->variant,
+                              .remarks = job->remarks};
+        done = generate(&k, job->output, output, log);
+        LLVMDisposeBuilder(k.b);
+        bt_target_close(&target);
+    }
+    LLVMDisposeModule(program);
+    bt_arena_free_all();
+    return done;
+}
+
+uint64_t bt_program_data_size(LLVMModuleRef program)
+{
+    uint64_t size = bt_place_program_variables(program, &(struct bt_list){0});
+    bt_arena_free_all();
+    return size;
+}

@@ -1,0 +1,325 @@
+/* Makes the entry point, which runs the regions for every vector of every group that it is given.
+ *
+ *   after:   for each group:
+ *                region 0: for z, y, and x in steps of `lanes`: region_0(...)
+ *                          go on to the region that it named, or to the next group
+ *                region 1: ...
+ *
+ * Scratch memory holds the local arguments, the local variables, and then each vector's private
+ * arrays and saved values. Without barriers all vectors use the same place.
+ */
+#include "compiler/passes/kernel.h"
+
+struct builder {
+    struct bt_kernel *k;
+    LLVMBuilderRef b;
+    LLVMValueRef function;
+    LLVMValueRef *args; /* of the next call of a region */
+    unsigned arg_count;
+    LLVMValueRef contexts;  /* the first vector's part of scratch memory */
+    LLVMValueRef origin[3]; /* the group's first global id */
+};
+
+static LLVMValueRef entry_param(const struct builder *g, enum bt_entry_parameter which)
+{
+    return LLVMGetParam(g->function, which);
+}
+
+static LLVMValueRef launch_field(const struct builder *g, size_t offset, LLVMTypeRef type)
+{
+    return bt_load(g->b, type,
+                   bt_offset(g->b, entry_param(g, BT_ENTRY_LAUNCH), bt_i64(g->b, offset)), 4);
+}
+
+static LLVMValueRef launch_number(const struct builder *g, size_t offset, size_t size)
+{
+    return LLVMBuildZExt(g->b, launch_field(g, offset, bt_int_type(g->b, 8 * size)),
+                         bt_int_type(g->b, 64), "");
+}
+
+#define LAUNCH_NUMBER(g, field)                                                                    \
+    launch_number(g, offsetof(struct bt_launch, field), sizeof((struct bt_launch){0}.field))
+
+static LLVMValueRef smaller(LLVMBuilderRef b, LLVMValueRef x, LLVMValueRef y)
+{
+    return bt_intrinsic(b, "llvm.umin", BT_TYPES(LLVMTypeOf(x)), BT_VALUES(x, y));
+}
+
+static uint64_t private_size(const struct bt_kernel *k)
+{
+    return bt_round_up(k->private_bytes, BT_MAX_ALIGNMENT);
+}
+
+static uint64_t context_size(const struct bt_kernel *k)
+{
+    uint64_t alignment = k->private_bytes ? BT_MAX_ALIGNMENT : k->lanes > 1 ? BT_CACHE_LINE : 8;
+    return bt_round_up(private_size(k) + k->saved_bytes, alignment);
+}
+
+/* ---- Once for each call ---- */
+
+static void read_launch(struct builder *g)
+{
+    for (unsigned d = 0; d < 3; d++) {
+        uint32_t known = g->k->local_size[d];
+        /* The bound changes nothing, but tells LLVM that the loops over a group are short. */
+        g->args[BT_ITEM_ENQUEUED_SIZE + d] =
+            known ? bt_i64(g->b, known)
+                  : smaller(g->b, LAUNCH_NUMBER(g, local_size[d]), bt_i64(g->b, BT_MAX_GROUP_SIZE));
+        g->args[BT_ITEM_GLOBAL_SIZE + d] = LAUNCH_NUMBER(g, global_size[d]);
+        g->args[BT_ITEM_GLOBAL_OFFSET + d] = LAUNCH_NUMBER(g, global_offset[d]);
+        g->args[BT_ITEM_GROUP_COUNT + d] = LAUNCH_NUMBER(g, group_count[d]);
+    }
+    g->args[BT_ITEM_WORK_DIM] = LAUNCH_NUMBER(g, work_dim);
+    g->args[BT_ITEM_LANE] = bt_i64(g->b, 0);
+    g->args[BT_PARAM_LAUNCH] = entry_param(g, BT_ENTRY_LAUNCH);
+    g->args[BT_PARAM_PROGRAM_DATA] = launch_field(g, offsetof(struct bt_launch, program_data),
+                                                  bt_pointer_type(g->b, BT_PRIVATE));
+}
+
+static void read_arguments(struct builder *g, const LLVMTypeRef *types)
+{
+    LLVMBuilderRef b = g->b;
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(g->k->module);
+    uint64_t used = 0;
+    for (unsigned i = 0; i < g->k->arg_count; i++) {
+        LLVMTypeRef copied = g->k->copied_types[i], type = copied ? copied : types[i];
+        uint64_t size = LLVMABISizeOfType(layout, type);
+        LLVMValueRef *arg = &g->args[BT_PARAM_ARGS + i];
+        LLVMValueRef address = bt_offset(b, entry_param(g, BT_ENTRY_ARGS),
+                                         bt_i64(b, bt_reserve(&used, size, BT_ARG_ALIGNMENT)));
+        if (copied) {
+            *arg = bt_variable(b, type);
+            LLVMSetAlignment(*arg, BT_MAX_ALIGNMENT);
+            LLVMBuildMemCpy(b, *arg, BT_MAX_ALIGNMENT, address, BT_ARG_ALIGNMENT, bt_i64(b, size));
+        } else if (type == bt_pointer_type(b, BT_LOCAL)) {
+            LLVMValueRef offset = bt_load(b, bt_int_type(b, 64), address, BT_ARG_ALIGNMENT);
+            *arg = LLVMBuildAddrSpaceCast(b, bt_offset(b, entry_param(g, BT_ENTRY_SCRATCH), offset),
+                                          type, "");
+        } else {
+            *arg = bt_load(b, type, address, BT_ARG_ALIGNMENT);
+        }
+    }
+}
+
+static void divide_scratch(struct builder *g)
+{
+    LLVMBuilderRef b = g->b;
+    const struct bt_kernel *k = g->k;
+    LLVMValueRef scratch = entry_param(g, BT_ENTRY_SCRATCH);
+    LLVMValueRef locals = bt_offset(b, scratch, LAUNCH_NUMBER(g, local_arg_bytes));
+    BT_FOR_EACH (struct bt_placed *, local, k->locals)
+        g->args[BT_PARAM_ARGS + k->arg_count + local_index] = LLVMBuildAddrSpaceCast(
+            b, bt_offset(b, locals, bt_i64(b, local->offset)), bt_pointer_type(b, BT_LOCAL), "");
+    g->contexts = bt_offset(b, locals, bt_i64(b, bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT)));
+    g->args[BT_ITEM_LOCAL_START] = LLVMBuildPtrToInt(b, scratch, bt_int_type(b, 64), "");
+    g->args[BT_ITEM_PRIVATE_START] = LLVMBuildPtrToInt(b, g->contexts, bt_int_type(b, 64), "");
+
+    LLVMTypeRef shared = LLVMArrayType2(bt_int_type(b, 8), k->shared_bytes);
+    for (unsigned i = BT_PARAM_GROUP_IN; i <= BT_PARAM_GROUP_OUT; i++)
+        LLVMSetAlignment(g->args[i] = bt_variable(b, shared), BT_CACHE_LINE);
+}
+
+/* ---- Once for each region of each group ---- */
+
+static void call_region(struct builder *g, const struct bt_region *region,
+                        const LLVMValueRef *local_id, LLVMValueRef context)
+{
+    LLVMBuilderRef b = g->b;
+    const LLVMValueRef *size = &g->args[BT_ITEM_LOCAL_SIZE];
+    LLVMValueRef linear = bt_i64(b, 0);
+    for (int d = 2; d >= 0; d--) {
+        LLVMValueRef id = g->k->is_linear ? bt_i64(b, 0) : local_id[d];
+        g->args[BT_ITEM_LOCAL_ID + d] = id;
+        g->args[BT_ITEM_GLOBAL_ID + d] = LLVMBuildNUWAdd(b, g->origin[d], id, "");
+        linear = LLVMBuildNUWAdd(b, LLVMBuildNUWMul(b, linear, size[d], ""), local_id[d], "");
+    }
+    g->args[BT_ITEM_LINEAR_ID] = linear;
+    g->args[BT_PARAM_PRIVATE] = context;
+    g->args[BT_PARAM_SAVED] = bt_offset(b, context, bt_i64(b, private_size(g->k)));
+    g->args[BT_ITEM_PRIVATE_END] =
+        LLVMBuildPtrToInt(b, g->args[BT_PARAM_SAVED], bt_int_type(b, 64), "");
+    bt_call(b, region->function, g->args, g->arg_count);
+}
+
+static void run_vectors(struct builder *g, const struct bt_region *region)
+{
+    LLVMBuilderRef b = g->b;
+    LLVMValueRef extent[3], local_id[3];
+    for (unsigned d = 0; d < 3; d++) {
+        extent[d] = g->args[BT_ITEM_LOCAL_SIZE + d];
+        if (g->k->is_linear && d > 0) {
+            extent[0] = LLVMBuildNUWMul(b, extent[0], extent[d], "");
+            extent[d] = bt_i64(b, 1);
+        }
+    }
+    LLVMValueRef next_context = bt_variable(b, LLVMTypeOf(g->contexts));
+    LLVMBuildStore(b, g->contexts, next_context);
+
+    struct bt_counted_loop loops[3];
+    for (int d = 2; d >= 0; d--) {
+        loops[d] = bt_begin_loop(b);
+        local_id[d] = loops[d].index;
+    }
+    LLVMValueRef context = bt_read(b, next_context);
+    if (g->k->has_barriers)
+        LLVMBuildStore(b, bt_offset(b, context, bt_i64(b, context_size(g->k))), next_context);
+    g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[0], local_id[0], "");
+    call_region(g, region, local_id, context);
+    for (unsigned d = 0; d < 3; d++)
+        bt_end_loop(b, loops[d], d == 0 ? g->k->lanes : 1, extent[d]);
+}
+
+static void run_regions(struct builder *g)
+{
+    LLVMBuilderRef b = g->b;
+    const struct bt_list *regions = &g->k->regions;
+    LLVMValueRef in = g->args[BT_PARAM_GROUP_IN], out = g->args[BT_PARAM_GROUP_OUT];
+    LLVMBasicBlockRef *starts = BT_NEW(LLVMBasicBlockRef, regions->count);
+    for (unsigned i = 0; i < regions->count; i++)
+        starts[i] = bt_new_block(b, "region");
+    LLVMBasicBlockRef done = bt_new_block(b, "done");
+    LLVMBuildBr(b, starts[0]);
+
+    BT_FOR_EACH (struct bt_region *, region, *regions) {
+        LLVMPositionBuilderAtEnd(b, starts[region->number]);
+        LLVMBuildMemCpy(b, in, 1, out, 1, bt_i64(b, g->k->shared_bytes));
+        bt_store(b, bt_i32(b, 0), out, 4);
+        run_vectors(g, region);
+
+        /* A region that cannot end the kernel goes to its first successor if to no other. */
+        struct bt_region *const *next = (struct bt_region *const *)region->successors.items;
+        unsigned count = region->successors.count, first = count > 0 && !region->may_end;
+        LLVMValueRef choice = LLVMBuildSwitch(b, bt_load(b, bt_int_type(b, 32), out, 4),
+                                              first ? starts[next[0]->number] : done, count);
+        for (unsigned i = first; i < count; i++)
+            LLVMAddCase(choice, bt_i32(b, next[i]->number), starts[next[i]->number]);
+    }
+    LLVMPositionBuilderAtEnd(b, done);
+}
+
+/* ---- Once for each group ---- */
+
+static void enter_group(struct builder *g, const LLVMValueRef *group_id)
+{
+    LLVMBuilderRef b = g->b;
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef id = bt_read(b, group_id[d]), size = g->args[BT_ITEM_ENQUEUED_SIZE + d];
+        LLVMValueRef before = LLVMBuildNUWMul(b, id, size, "");
+        LLVMValueRef left = LLVMBuildNUWSub(b, g->args[BT_ITEM_GLOBAL_SIZE + d], before, "");
+        g->args[BT_ITEM_GROUP_ID + d] = id;
+        g->args[BT_ITEM_LOCAL_SIZE + d] = g->k->local_size[d] ? size : smaller(b, size, left);
+        g->origin[d] = LLVMBuildNUWAdd(b, g->args[BT_ITEM_GLOBAL_OFFSET + d], before, "");
+    }
+}
+
+static void step_group_id(struct builder *g, const LLVMValueRef *group_id)
+{
+    LLVMBuilderRef b = g->b;
+    LLVMValueRef carry = bt_i64(b, 1);
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef id = LLVMBuildAdd(b, g->args[BT_ITEM_GROUP_ID + d], carry, "");
+        LLVMValueRef wraps = LLVMBuildICmp(b, LLVMIntEQ, id, g->args[BT_ITEM_GROUP_COUNT + d], "");
+        LLVMBuildStore(b, d < 2 ? LLVMBuildSelect(b, wraps, bt_i64(b, 0), id, "") : id,
+                       group_id[d]);
+        carry = LLVMBuildZExt(b, wraps, LLVMTypeOf(id), "");
+    }
+}
+
+static void run_groups(struct builder *g)
+{
+    LLVMBuilderRef b = g->b;
+    LLVMValueRef group_id[3], rest = entry_param(g, BT_ENTRY_FIRST);
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef count = g->args[BT_ITEM_GROUP_COUNT + d];
+        group_id[d] = bt_variable(b, LLVMTypeOf(rest));
+        LLVMBuildStore(b, d < 2 ? LLVMBuildURem(b, rest, count, "") : rest, group_id[d]);
+        rest = LLVMBuildUDiv(b, rest, count, "");
+    }
+    struct bt_counted_loop groups = bt_begin_loop(b);
+    enter_group(g, group_id);
+    run_regions(g);
+    step_group_id(g, group_id);
+    /* Volatile, because the polls that return early are not there yet. */
+    LLVMValueRef finished = LLVMBuildAdd(b, groups.index, bt_i64(b, 1), "");
+    LLVMSetVolatile(LLVMBuildStore(b, finished, entry_param(g, BT_ENTRY_FINISHED)), true);
+    bt_end_loop(b, groups, 1, entry_param(g, BT_ENTRY_COUNT));
+    LLVMBuildRetVoid(b);
+}
+
+/* ---- What the library sees ---- */
+
+/* Leaves the builder in its entry block. */
+static LLVMValueRef add_function(struct bt_kernel *k, const char *name, LLVMTypeRef result,
+                                 unsigned parameter_count)
+{
+    LLVMTypeRef pointer = bt_pointer_type(k->b, BT_PRIVATE), i64 = bt_int_type(k->b, 64);
+    LLVMTypeRef types[] = {pointer, pointer, i64, i64, pointer, pointer, pointer};
+    LLVMValueRef function =
+        LLVMAddFunction(k->module, name, LLVMFunctionType(result, types, parameter_count, false));
+    LLVMSetVisibility(function, LLVMHiddenVisibility);
+    bt_target_adopt_function(k->target, function);
+    LLVMPositionBuilderAtEnd(
+        k->b, LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(k->b), function, ""));
+    return function;
+}
+
+static LLVMValueRef make_entry(struct bt_kernel *k, LLVMValueRef loops)
+{
+    LLVMValueRef entry = add_function(k, "bt.entry", bt_int_type(k->b, 64), BT_ENTRY_FINISHED);
+    LLVMValueRef args[BT_ENTRY_FINISHED + 1];
+    LLVMGetParams(entry, args);
+    args[BT_ENTRY_FINISHED] = bt_variable(k->b, bt_int_type(k->b, 64));
+    LLVMBuildStore(k->b, bt_i64(k->b, 0), args[BT_ENTRY_FINISHED]);
+    bt_call(k->b, loops, args, BT_COUNT(args));
+    LLVMBuildRet(k->b, bt_read(k->b, args[BT_ENTRY_FINISHED]));
+    return entry;
+}
+
+static void export_description(struct bt_kernel *k, LLVMValueRef entry)
+{
+    LLVMBuilderRef b = k->b;
+    uint64_t per_vector = k->has_barriers ? context_size(k) : 0;
+    uint64_t per_group =
+        bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT) + context_size(k) - per_vector;
+    LLVMValueRef code =
+        LLVMConstStructInContext(LLVMGetBuilderContext(b),
+                                 BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector),
+                                           bt_i32(b, k->lanes), bt_i32(b, k->flushes_denormals)),
+                                 false);
+    /* The user's code may have a constant of that name. */
+    LLVMValueRef namesake = LLVMGetNamedGlobal(k->module, BT_KERNEL_SYMBOL);
+    if (namesake)
+        LLVMSetValueName2(namesake, "", 0);
+    LLVMValueRef symbol = LLVMAddGlobal(k->module, LLVMTypeOf(code), BT_KERNEL_SYMBOL);
+    LLVMSetInitializer(symbol, code);
+    LLVMSetGlobalConstant(symbol, true);
+}
+
+LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
+{
+    const struct bt_region *first = k->regions.items[0];
+    struct builder g = {.k = k, .b = k->b, .arg_count = LLVMCountParams(first->function)};
+    LLVMTypeRef *types = BT_NEW(LLVMTypeRef, g.arg_count);
+    LLVMGetParamTypes(LLVMGlobalGetValueType(first->function), types);
+    g.args = BT_NEW(LLVMValueRef, g.arg_count);
+    BT_FOR_EACH (struct bt_region *, region, k->regions) {
+        LLVMSetLinkage(region->function, LLVMInternalLinkage);
+        bt_add_attribute(region->function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    }
+
+    /* A profiler shows this name. The suffix keeps it apart from the C library's functions. */
+    struct bt_buffer name = {0};
+    bt_buffer_printf(&name, "%s.cl", k->name);
+    g.function =
+        add_function(k, name.failed ? "" : name.data,
+                     LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)), BT_ENTRY_FINISHED + 1);
+    bt_buffer_free(&name);
+    bt_add_attribute(g.function, LLVMAttributeFunctionIndex, "noinline", 0);
+    read_launch(&g);
+    read_arguments(&g, types + BT_PARAM_ARGS);
+    divide_scratch(&g);
+    run_groups(&g);
+    export_description(k, make_entry(k, g.function));
+    return g.function;
+}

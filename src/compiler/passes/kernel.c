@@ -1,0 +1,37 @@
+#include "compiler/passes/kernel.h"
+
+void bt_remark(const struct bt_kernel *k, const char *format, ...)
+{
+    if (!k->remarks)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    bt_buffer_printf(k->remarks, "  ");
+    bt_buffer_vprintf(k->remarks, format, arguments);
+    bt_buffer_printf(k->remarks, "\n");
+    va_end(arguments);
+}
+
+struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,
+                                 bool across_group)
+{
+    static const unsigned by_lane[] = {BT_ITEM_LINEAR_ID, BT_ITEM_LANE};
+    static const unsigned by_vector[] = {BT_ITEM_LINEAR_ID, BT_ITEM_LANE, BT_ITEM_LIVE_LANES,
+                                         BT_PARAM_PRIVATE, BT_PARAM_SAVED};
+    const struct bt_shape counting = {BT_PROVEN, 1};
+    struct bt_shape *parameters = BT_NEW(struct bt_shape, LLVMCountParams(function));
+
+    /* In a linear vector the ids are worked out from the linear one, and these are the group's. */
+    for (unsigned d = 0; d < 3 && !k->is_linear; d++)
+        if (across_group ? k->local_size[d] != 1 : d == 0 && k->lanes > 1)
+            parameters[BT_ITEM_LOCAL_ID + d] = parameters[BT_ITEM_GLOBAL_ID + d] =
+                across_group ? BT_VARYING_SHAPE : counting;
+    for (size_t i = 0; i < BT_COUNT(by_lane) && k->lanes > 1; i++)
+        parameters[by_lane[i]] = counting;
+    for (size_t i = 0; i < BT_COUNT(by_vector) && across_group; i++)
+        parameters[by_vector[i]] = BT_VARYING_SHAPE;
+
+    struct bt_shape_options options = {k->lanes, parameters,
+                                       k->variant->flags & BT_VARIANT_SMALL_BUFFERS, across_group};
+    return bt_analyse_shapes(function, &options);
+}

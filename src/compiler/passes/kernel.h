@@ -1,0 +1,137 @@
+/* A kernel on its way through the pipeline, and the passes that generate.c runs on it. Each pass is
+ * described at the top of its own file. */
+#pragma once
+
+#include "abi/kernel.h"
+#include "compiler/backend/target.h"
+#include "compiler/builtins/item.h"
+#include "compiler/vectoriser/shapes.h"
+
+/* The item function runs one work-item. Its parameters are each enum bt_item as a 64-bit integer,
+ * then these pointers, then the kernel's arguments, then the addresses of its local variables. */
+enum bt_parameter {
+    BT_PARAM_LAUNCH = BT_ITEM_COUNT,
+    BT_PARAM_PROGRAM_DATA,
+    BT_PARAM_PRIVATE,   /* the vector's private arrays, where they are not on the stack */
+    BT_PARAM_SAVED,     /* the vector's values that live across a barrier */
+    BT_PARAM_GROUP_IN,  /* those that the whole group shares, as the last region left them */
+    BT_PARAM_GROUP_OUT, /* and as this one leaves them; first comes the next region's number */
+    BT_PARAM_ARGS,
+};
+
+/* The code between barriers, as a function like the item function. Region 0 starts the kernel, and
+ * region n follows its nth barrier. */
+struct bt_region {
+    LLVMValueRef function;
+    unsigned number;
+    struct bt_list successors; /* regions */
+    bool may_end;              /* the kernel */
+};
+
+/* A variable with a place in some block of memory. */
+struct bt_placed {
+    LLVMValueRef variable;
+    uint64_t offset;
+};
+
+struct bt_kernel {
+    const char *name;
+    LLVMModuleRef module;
+    LLVMBuilderRef b;
+    const struct bt_target *target;
+    const struct bt_variant *variant;
+    struct bt_buffer *remarks; /* may be NULL */
+
+    LLVMValueRef source; /* the kernel as written; gone once it is inlined */
+    LLVMValueRef item;
+    struct bt_list regions;
+
+    unsigned arg_count;
+    LLVMTypeRef *copied_types; /* for each argument: its type if it is a struct by value, or NULL */
+    bool *is_unaliased;        /* for each argument: no other one points to the same memory */
+    const char **names;        /* of each argument, then each local variable; or NULL */
+    struct bt_list locals, program_variables; /* struct bt_placed */
+
+    uint32_t local_size[3]; /* zeros if not known */
+    bool relaxes_math, flushes_denormals;
+    bool has_barriers, has_sub_groups, tests_address_spaces;
+
+    unsigned lanes;
+    bool is_linear; /* a vector is consecutive linear ids, and may span rows */
+
+    uint64_t local_bytes;                /* of a group's variables */
+    uint64_t private_bytes, saved_bytes; /* of a vector */
+    uint64_t shared_bytes;               /* behind BT_PARAM_GROUP_IN */
+};
+
+static inline LLVMValueRef bt_param(const struct bt_kernel *k, unsigned index)
+{
+    return LLVMGetParam(k->item, index);
+}
+
+/* How many work-items there are for vectors to cover in one go; 0 if not known. */
+static inline uint32_t bt_row_length(const struct bt_kernel *k)
+{
+    return k->local_size[0] * (k->is_linear ? k->local_size[1] * k->local_size[2] : 1);
+}
+
+/* Reserves `size` bytes at the end of a block of `*used` bytes, and returns their offset. */
+static inline uint64_t bt_reserve(uint64_t *used, uint64_t size, uint64_t alignment)
+{
+    *used = bt_round_up(*used, alignment) + size;
+    return *used - size;
+}
+
+/* Adds a line to the remarks, if someone asked for them. */
+void bt_remark(const struct bt_kernel *k, const char *format, ...) BT_PRINTF(2);
+
+/* Of the item function or a region, between the lanes of a vector or across the whole group. */
+struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,
+                                 bool across_group);
+
+/* ---- To one scalar function ---- */
+
+/* Returns the size of the block. */
+uint64_t bt_place_program_variables(LLVMModuleRef module, struct bt_list *placed);
+LLVMValueRef bt_make_initialiser(struct bt_kernel *k);
+void bt_make_item_function(struct bt_kernel *k);
+void bt_retarget(struct bt_kernel *k);
+void bt_define_division(struct bt_kernel *k);
+void bt_lower_primitives(struct bt_kernel *k);
+void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function);
+void bt_unroll_private_loops(struct bt_kernel *k);
+
+/* ---- To regions of vectors ---- */
+
+bool bt_may_wait_for_other_items(LLVMValueRef function);
+void bt_choose_lanes(struct bt_kernel *k);
+
+/* Runs the next three, as far as the choice of lanes calls for them. */
+void bt_prepare_for_lanes(struct bt_kernel *k);
+void bt_linearise_ids(struct bt_kernel *k);
+void bt_expand_copies(struct bt_kernel *k);
+void bt_place_private_memory(struct bt_kernel *k);
+void bt_split_at_barriers(struct bt_kernel *k);
+void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function);
+void bt_explain_region(const struct bt_kernel *k, LLVMValueRef function,
+                       const struct bt_shapes *shapes);
+
+/* ---- To the entry point ---- */
+
+void bt_lower_scalar_calls(struct bt_kernel *k);
+void bt_lower_printf(struct bt_kernel *k, LLVMValueRef call);
+
+/* Returns the function that holds the loops, whose parameters start as those of bt_kernel_fn. */
+LLVMValueRef bt_make_group_loop(struct bt_kernel *k);
+void bt_insert_polls(struct bt_kernel *k, LLVMValueRef loops);
+void bt_forget_alignment(struct bt_kernel *k);
+
+enum bt_entry_parameter {
+    BT_ENTRY_ARGS,
+    BT_ENTRY_LAUNCH,
+    BT_ENTRY_FIRST,
+    BT_ENTRY_COUNT,
+    BT_ENTRY_SCRATCH,
+    BT_ENTRY_STOP,
+    BT_ENTRY_FINISHED, /* the loops' own: where they count the groups that are done */
+};
