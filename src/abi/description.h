@@ -21,10 +21,11 @@ struct bt_arg_info {
 };
 
 enum bt_kernel_trait {
-    BT_KERNEL_SEES_GROUP = 1 << 0,     /* it can tell how its range is divided into work-groups */
+    BT_KERNEL_SEES_GROUP = 1 << 0,     /* it can tell how its range is divided into groups */
     BT_KERNEL_NON_UNIFORM = 1 << 1,    /* its language allows a short last group */
     BT_KERNEL_SHARES_MEMORY = 1 << 2,  /* it has local variables or arguments */
-    BT_KERNEL_FINDS_POINTERS = 1 << 3, /* it may reach memory other than through its arguments */
+    BT_KERNEL_FINDS_POINTERS = 1 << 3, /* it may reach memory that no argument points to */
+    BT_KERNEL_COMMUNICATES = 1 << 4,   /* it has atomics, volatile accesses, fences or printf */
 };
 
 struct bt_kernel_info {

@@ -102,7 +102,7 @@ CL_API_ENTRY cl_int CL_API_CALL clReleaseKernel(cl_kernel kernel)
 {
     if (!bt_is(kernel, BT_KERNEL))
         return CL_INVALID_KERNEL;
-    bt_release(kernel);
+    bt_release_and_call_back(kernel);
     return CL_SUCCESS;
 }
 

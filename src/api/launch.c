@@ -108,7 +108,7 @@ static cl_int enqueue_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
         (err = read_range(queue->context, dimensions, offset, global_size, &range)) != CL_SUCCESS)
         return err;
     if (is_empty(&range))
-        return bt_enqueue_nothing(enqueue);
+        return bt_launch_nothing(enqueue, routine);
 
     if ((err = settle_local_size(queue, routine, local_size, false, &range)) != CL_SUCCESS)
         return err;

@@ -125,7 +125,7 @@ CL_API_ENTRY cl_int CL_API_CALL clReleaseProgram(cl_program program)
 {
     if (!bt_is(program, BT_PROGRAM))
         return CL_INVALID_PROGRAM;
-    bt_release(program);
+    bt_release_and_call_back(program);
     return CL_SUCCESS;
 }
 

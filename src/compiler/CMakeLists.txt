@@ -30,10 +30,6 @@ file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS *.c *.cpp)
 file(GLOB_RECURSE builtin_sources builtins/*)
 list(REMOVE_ITEM compiler_sources ${builtin_sources})
 
-if(NOT compiler_sources MATCHES "generate\\.c")
-    return()
-endif()
-
 add_executable(baton-cc ${compiler_sources})
 target_include_directories(baton-cc SYSTEM PRIVATE ${LLVM_INCLUDEDIR})
 target_link_libraries(baton-cc PRIVATE baton_builtins baton_util

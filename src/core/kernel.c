@@ -174,7 +174,7 @@ static void set_pointer(cl_kernel kernel, cl_uint index, cl_mem memory, const vo
         arg->memory = memory;
     }
     arg->is_svm = address && !memory;
-    atomic_store_explicit(&kernel->overlap, BT_OVERLAP_UNKNOWN, memory_order_relaxed);
+    atomic_store_explicit(&kernel->memory_facts, 0, memory_order_relaxed);
     bt_kernel_set_value(kernel, index, &address);
 }
 

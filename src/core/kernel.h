@@ -10,8 +10,6 @@ struct bt_arg {
     size_t local_size;
 };
 
-enum bt_overlap { BT_OVERLAP_UNKNOWN, BT_OVERLAP_POSSIBLE, BT_OVERLAP_NONE };
-
 /* The application sets arguments on one thread at a time, and launches from any number. */
 struct _cl_kernel {
     struct bt_object object;
@@ -28,7 +26,7 @@ struct _cl_kernel {
 
     /* What launches have worked out from the arguments, until one of those changes. */
     _Atomic(struct bt_version *) version;
-    _Atomic enum bt_overlap overlap;
+    atomic_uint memory_facts; /* BT_VARIANT_* flags, and one that says they are known; or 0 */
 };
 
 /* Starts generating its code, unless that depends on the arguments. */

@@ -1,9 +1,12 @@
 #include "core/launch.h"
 
+#include "core/queue.h"
 #include "core/version.h"
 #include "scheduler/gate.h"
 
 #include <string.h>
+
+enum { SMALL_BUFFER_LIMIT = 1 << 30, FACTS_KNOWN = 1 << 30 };
 
 void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
                           bool for_application, struct bt_range *range)
@@ -20,30 +23,37 @@ void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
 
 static bool overlap(cl_mem a, cl_mem b)
 {
-    return a && b && (uintptr_t)a->address < (uintptr_t)b->address + b->size &&
+    return b && (uintptr_t)a->address < (uintptr_t)b->address + b->size &&
            (uintptr_t)b->address < (uintptr_t)a->address + a->size;
 }
 
-static enum bt_overlap find_overlap(cl_kernel kernel)
+static unsigned find_memory_facts(cl_kernel kernel)
 {
+    unsigned facts = BT_VARIANT_DISJOINT | BT_VARIANT_SMALL_BUFFERS;
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
+        cl_mem memory = kernel->args[i].memory;
         if (kernel->args[i].is_svm)
-            return BT_OVERLAP_POSSIBLE;
-        for (uint32_t j = 0; j < i && kernel->args[i].memory; j++)
-            if (overlap(kernel->args[i].memory, kernel->args[j].memory))
-                return BT_OVERLAP_POSSIBLE;
+            return 0;
+        if (memory && memory->size >= SMALL_BUFFER_LIMIT)
+            facts &= ~BT_VARIANT_SMALL_BUFFERS;
+        for (uint32_t j = 0; memory && j < i; j++)
+            if (overlap(memory, kernel->args[j].memory))
+                facts &= ~BT_VARIANT_DISJOINT;
     }
-    return BT_OVERLAP_NONE;
+    return facts;
 }
 
-static bool has_disjoint_memory(cl_kernel kernel, const struct bt_routine *routine)
+static unsigned memory_facts(cl_kernel kernel, const struct bt_routine *routine)
 {
-    enum bt_overlap known = atomic_load_explicit(&kernel->overlap, memory_order_relaxed);
-    if (known == BT_OVERLAP_UNKNOWN) {
-        known = find_overlap(kernel);
-        atomic_store_explicit(&kernel->overlap, known, memory_order_relaxed);
+    if (routine->info->traits & BT_KERNEL_FINDS_POINTERS)
+        return 0;
+
+    unsigned facts = atomic_load_explicit(&kernel->memory_facts, memory_order_relaxed);
+    if (!facts) {
+        facts = FACTS_KNOWN | find_memory_facts(kernel);
+        atomic_store_explicit(&kernel->memory_facts, facts, memory_order_relaxed);
     }
-    return known == BT_OVERLAP_NONE && !(routine->info->traits & BT_KERNEL_FINDS_POINTERS);
+    return facts & ~FACTS_KNOWN;
 }
 
 static struct bt_version *general_version(cl_kernel kernel, struct bt_routine *routine)
@@ -70,9 +80,9 @@ static struct bt_code *tuned_code(cl_kernel kernel, struct bt_version *general,
         is_small &= launch->global_offset[i] + launch->global_size[i] <= INT32_MAX;
         is_uniform &= launch->group_count[i] * local[i] == launch->global_size[i];
     }
-    struct bt_shape shape = {
-        .flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
-                 (has_disjoint_memory(kernel, general->routine) ? BT_VARIANT_DISJOINT : 0)};
+    struct bt_shape shape = {.flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
+
+                                      memory_facts(kernel, general->routine)};
     if (is_uniform)
         memcpy(shape.local_size, local, sizeof shape.local_size);
 
@@ -97,6 +107,20 @@ static uint64_t describe_range(const struct bt_range *range, struct bt_launch *l
     return groups;
 }
 
+/* A kernel that waits for other groups, or shows their order, keeps those that it was given. */
+static bool reshape_groups(const struct bt_routine *routine, cl_device_id device,
+                           struct bt_range *range)
+{
+    const struct bt_kernel_info *info = routine->info;
+    if (info->traits & (BT_KERNEL_SEES_GROUP | BT_KERNEL_COMMUNICATES) || info->required_size[0])
+        return false;
+
+    struct bt_group_request request = {.global_size = range->global_size,
+                                       .unit_count = device->device.unit_count,
+                                       .may_be_short = true};
+    return device->device.ops->kernels->reshape_group(&request, range->local_size);
+}
+
 static void capture_arguments(cl_event command, cl_kernel kernel, struct bt_kernel_run *run)
 {
     const struct bt_kernel_info *info = kernel->info;
@@ -116,7 +140,7 @@ static void capture_arguments(cl_event command, cl_kernel kernel, struct bt_kern
 }
 
 cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
-                        struct bt_routine *routine, const struct bt_range *range)
+                        struct bt_routine *routine, struct bt_range *range)
 {
     struct bt_module *module = routine->module;
     struct bt_launch launch = {.program_data = module->data.address};
@@ -128,6 +152,10 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
     if (plan.units == 0)
         return bt_fail(kernel->program->context, CL_INVALID_GLOBAL_WORK_SIZE,
                        "the range has 2^63 work-groups or more");
+
+    uint64_t stated_groups = plan.units;
+    if (stated_groups > 1 && reshape_groups(routine, enqueue->queue->device, range))
+        plan.units = describe_range(range, &launch);
 
     struct bt_version *version = general_version(kernel, routine);
     if (!version)
@@ -145,6 +173,7 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
         run->launch = launch;
         run->code = &version->code;
         run->tuned = tuned_code(kernel, version, &launch, plan.units);
+        run->stated_groups = stated_groups;
         atomic_init(&run->printed, 0);
         capture_arguments(command, kernel, run);
         bt_command_hold(command, module);
@@ -153,4 +182,11 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
     if (plan.prerequisite)
         bt_node_release(plan.prerequisite);
     return err;
+}
+
+cl_int bt_launch_nothing(const struct bt_enqueue *enqueue, const struct bt_routine *routine)
+{
+    struct bt_command_plan plan = {.work = routine->module->device->ops->kernels->launch};
+    cl_event command = bt_command_new(enqueue, &plan);
+    return command ? bt_command_submit(command, enqueue) : CL_OUT_OF_HOST_MEMORY;
 }

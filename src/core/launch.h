@@ -15,6 +15,10 @@ struct bt_range {
 void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
                           bool for_application, struct bt_range *range);
 
-/* Everything is validated, and the range is not empty. Captures the arguments. */
+/* Everything is validated, and the range is not empty. Captures the arguments, and may change the
+ * local size where the kernel cannot tell. */
 cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
-                        struct bt_routine *routine, const struct bt_range *range);
+                        struct bt_routine *routine, struct bt_range *range);
+
+/* The launch of an empty range: it needs no code, and has no work-groups to count. */
+cl_int bt_launch_nothing(const struct bt_enqueue *enqueue, const struct bt_routine *routine);

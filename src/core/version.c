@@ -140,14 +140,7 @@ static struct bt_version *find_or_add(version_list *list, unsigned limit,
 
 struct bt_version *bt_general_version(struct bt_routine *routine, const uint32_t *known)
 {
-    const struct bt_kernel_info *info = routine->info;
-    const uint64_t *required = info->required_size;
-    struct bt_shape shape = {0};
-    if (!(info->traits & BT_KERNEL_NON_UNIFORM) &&
-        BT_MAX(required[0], BT_MAX(required[1], required[2])) <= BT_MAX_GROUP_SIZE &&
-        required[0] * required[1] * required[2] <= BT_MAX_GROUP_SIZE)
-        shape = (struct bt_shape){.local_size = {required[0], required[1], required[2]}};
-
+    const struct bt_shape shape = {0};
     struct bt_version *version =
         find_or_add(&routine->versions, MAX_GENERAL_VERSIONS, routine, &shape, known);
     return version ? version : find_or_add(&routine->versions, -1u, routine, &shape, NULL);

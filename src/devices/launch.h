@@ -21,6 +21,7 @@ struct bt_kernel_run {
     struct bt_launch launch;
     const struct bt_code *code; /* loaded by the time that the command runs */
     struct bt_code *tuned;      /* optional: takes over, between slices, once it is loaded */
+    uint64_t stated_groups;     /* how many the application counts: they may have been reshaped */
     atomic_size_t printed;      /* starts at 0 */
     _Alignas(BT_ARG_ALIGNMENT) char args[];
 };
@@ -47,6 +48,9 @@ struct bt_kernel_ops {
     bool (*initialise)(const struct bt_code *initialiser, void *program_data, size_t size);
 
     void (*choose_group)(const struct bt_group_request *request, uint32_t local_size[3]);
+
+    /* Improves on the application's size, for a kernel that cannot tell; false if it stays. */
+    bool (*reshape_group)(const struct bt_group_request *request, uint32_t local_size[3]);
 
     const struct bt_work *launch;
 };

@@ -22,5 +22,8 @@ struct bt_progress bt_node_progress(struct bt_node *node)
     uint64_t done = units_done(node), reported = node->reported;
     while (reported < done && !atomic_compare_exchange_weak(&node->reported, &reported, done))
         ;
-    return (struct bt_progress){BT_MAX(done, reported), node->units};
+    struct bt_progress progress = {BT_MAX(done, reported), node->units};
+    if (node->work->restate_progress)
+        node->work->restate_progress(node->payload, &progress.done, &progress.total);
+    return progress;
 }

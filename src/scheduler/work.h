@@ -34,6 +34,9 @@ struct bt_work {
      * before anyone can see the command's final status. It does not block. */
     void (*finish)(void *payload, cl_int status);
 
+    /* Optional. Turns progress in units into the measure that the application expects. */
+    void (*restate_progress)(const void *payload, uint64_t *done, uint64_t *total);
+
     uint64_t grain; /* slices start at multiples of this many units; 0 means 1 */
     unsigned flags;
 };

@@ -15,7 +15,8 @@ struct symbol {
     struct bt_buffer uses; /* pointers to the symbols that its body or initialiser names */
     uint64_t frame_bytes;  /* a function's own private variables */
     uint64_t stack_bytes;  /* with those of its deepest chain of calls */
-    bool has_assembly, finds_pointers;
+    unsigned traits;       /* that its own instructions give a kernel */
+    bool has_assembly;
     unsigned survey; /* the last one that reached it */
     bool on_path;
 };
@@ -71,13 +72,21 @@ static bool finds_pointer(LLVMValueRef instruction)
            (LLVMIsALoadInst(instruction) && !LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)));
 }
 
+static bool communicates(LLVMValueRef instruction)
+{
+    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+        return LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction);
+    return LLVMIsAtomic(instruction);
+}
+
 static void scan_function(struct bt_call_graph *graph, struct symbol *function)
 {
     LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function->value);
     for (; block; block = LLVMGetNextBasicBlock(block))
         for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i)) {
             note_uses(graph, function, i);
-            function->finds_pointers |= finds_pointer(i);
+            function->traits |= (finds_pointer(i) ? BT_KERNEL_FINDS_POINTERS : 0) |
+                                (communicates(i) ? BT_KERNEL_COMMUNICATES : 0);
             if (LLVMIsAAllocaInst(i))
                 function->frame_bytes =
                     add_sizes(function->frame_bytes,
@@ -155,15 +164,22 @@ static bool is_provided(LLVMValueRef function, const char *name)
     return LLVMGetIntrinsicID(function) != 0 || bt_library_defines(name);
 }
 
-/* Among built-ins, just those that can tell one division into work-groups from another have one of
- * these words in their names. */
-static bool sees_group(struct bt_span builtin)
+/* Every built-in that gives a kernel one of these traits has a telling word in its name. */
+static unsigned traits_of_builtin(struct bt_span name)
 {
-    static const char *const words[] = {"local", "group", "barrier"};
+    static const struct {
+        const char *word;
+        unsigned trait;
+    } words[] = {
+        {"local", BT_KERNEL_SEES_GROUP},   {"group", BT_KERNEL_SEES_GROUP},
+        {"barrier", BT_KERNEL_SEES_GROUP}, {"atom", BT_KERNEL_COMMUNICATES},
+        {"fence", BT_KERNEL_COMMUNICATES}, {"printf", BT_KERNEL_COMMUNICATES},
+    };
+    unsigned traits = 0;
     for (size_t i = 0; i < BT_COUNT(words); i++)
-        if (memmem(builtin.data, builtin.size, words[i], strlen(words[i])))
-            return true;
-    return false;
+        if (memmem(name.data, name.size, words[i].word, strlen(words[i].word)))
+            traits |= words[i].trait;
+    return traits;
 }
 
 static bool visit_declaration(struct bt_call_graph *graph, const struct symbol *symbol)
@@ -172,8 +188,7 @@ static bool visit_declaration(struct bt_call_graph *graph, const struct symbol *
     if (!LLVMIsAFunction(symbol->value) || !is_provided(symbol->value, name))
         return refuse(graph, symbol, "is used but never defined");
 
-    if (sees_group(source_name(symbol->value)))
-        graph->info->traits |= BT_KERNEL_SEES_GROUP;
+    graph->info->traits |= traits_of_builtin(source_name(symbol->value));
     return true;
 }
 
@@ -197,8 +212,7 @@ static bool visit(struct bt_call_graph *graph, struct symbol *symbol)
         return visit_declaration(graph, symbol);
     if (symbol->has_assembly)
         return refuse(graph, symbol, "has inline assembly, which is not supported");
-    if (symbol->finds_pointers)
-        graph->info->traits |= BT_KERNEL_FINDS_POINTERS;
+    graph->info->traits |= symbol->traits;
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(symbol->value)) == LOCAL_ADDRESS_SPACE)
         visit_local_variable(graph, symbol->value);
 

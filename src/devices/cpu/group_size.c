@@ -25,13 +25,18 @@ static uint32_t largest_divisor(uint64_t size, uint32_t step, uint32_t most)
     return count * step;
 }
 
-static uint32_t wanted_items(const struct bt_group_request *request, uint32_t most)
+static uint64_t items_for_each_unit(const struct bt_group_request *request)
 {
     uint64_t items = 1;
     for (int i = 0; i < 3; i++)
         items *= BT_MIN(request->global_size[i], 1 << 20);
 
-    uint64_t share = items / request->unit_count;
+    return items / request->unit_count;
+}
+
+static uint32_t wanted_items(const struct bt_group_request *request, uint32_t most)
+{
+    uint64_t share = items_for_each_unit(request);
     if (share < WIDE_VECTOR)
         return NARROW_VECTOR;
     uint64_t vectors = share / GROUPS_FOR_EACH_UNIT / WIDE_VECTOR;
@@ -56,9 +61,8 @@ static uint32_t choose_row(uint64_t width, uint32_t wanted, uint32_t most, bool 
     return row >= NARROW_VECTOR / 2 ? row : largest_divisor(width, 1, most);
 }
 
-void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_size[3])
+static void choose(const struct bt_group_request *request, uint32_t most, uint32_t local_size[3])
 {
-    uint32_t most = request->shares_memory ? MOST_SHARING_ITEMS : MOST_ITEMS;
     uint32_t wanted = wanted_items(request, most);
     local_size[0] = choose_row(request->global_size[0], wanted, most, request->may_be_short);
 
@@ -66,4 +70,21 @@ void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_
         wanted = BT_MAX(wanted / local_size[i - 1], 1);
         local_size[i] = largest_divisor(request->global_size[i], 1, wanted);
     }
+}
+
+void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_size[3])
+{
+    choose(request, request->shares_memory ? MOST_SHARING_ITEMS : MOST_ITEMS, local_size);
+}
+
+/* Priorities act between groups, so these grow no more than a vector needs. A small range is left
+ * alone: its small groups are the application's way of spreading it over the workers. */
+bool bt_cpu_reshape_group(const struct bt_group_request *request, uint32_t local_size[3])
+{
+    if (local_size[0] >= WIDE_VECTOR || local_size[0] >= request->global_size[0] ||
+        items_for_each_unit(request) < GROUPS_FOR_EACH_UNIT * WIDE_VECTOR)
+        return false;
+    uint32_t items = local_size[0] * local_size[1] * local_size[2];
+    choose(request, BT_MIN(bt_round_up(items, WIDE_VECTOR), MOST_ITEMS), local_size);
+    return true;
 }

@@ -10,3 +10,4 @@ bool bt_cpu_load(struct bt_code *code, struct bt_span object, const char *path,
                  struct bt_buffer *log);
 void bt_cpu_unload(struct bt_code *code);
 void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_size[3]);
+bool bt_cpu_reshape_group(const struct bt_group_request *request, uint32_t local_size[3]);

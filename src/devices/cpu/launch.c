@@ -63,6 +63,15 @@ static cl_int run_slice(void *payload, struct bt_slice *slice)
     return status;
 }
 
+static void restate_progress(const void *payload, uint64_t *done, uint64_t *total)
+{
+    const struct bt_kernel_run *run = payload;
+    if (*total == 0)
+        return;
+    *done = (unsigned __int128)*done * run->stated_groups / *total;
+    *total = run->stated_groups;
+}
+
 static bool initialise(const struct bt_code *initialiser, void *program_data, size_t size)
 {
     static const atomic_int never;
@@ -89,5 +98,8 @@ const struct bt_kernel_ops bt_cpu_kernel_ops = {
     .unload = bt_cpu_unload,
     .initialise = initialise,
     .choose_group = bt_cpu_choose_group,
-    .launch = &(const struct bt_work){.run = run_slice, .flags = BT_WORK_COUNTS_UNITS},
+    .reshape_group = bt_cpu_reshape_group,
+    .launch = &(const struct bt_work){.run = run_slice,
+                                      .restate_progress = restate_progress,
+                                      .flags = BT_WORK_COUNTS_UNITS},
 };
