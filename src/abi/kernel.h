@@ -85,7 +85,7 @@ static inline uint64_t bt_scratch_size(const struct bt_kernel_code *code,
  * launch. It is followed by `arg_count` words, one for each argument: an image's format word, or
  * BT_KNOWN_SAMPLER with a sampler's bits, or 0 for nothing known. */
 struct bt_variant {
-    uint32_t local_size[3]; /* that of every group: none is short */
+    uint32_t local_size[3]; /* as enqueued */
     uint32_t flags;
     uint32_t arg_count;
     uint32_t args[];
@@ -99,6 +99,7 @@ enum {
     BT_VARIANT_SMALL_BUFFERS =
         1 << 4,                 /* all the kernel can reach is in buffers of under 2^30 bytes */
     BT_VARIANT_VECTOR = 1 << 5, /* vectorise wherever that is correct, even if it looks slower */
+    BT_VARIANT_SHORT_GROUPS = 1 << 6, /* the last groups may be smaller than local_size */
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 

@@ -54,8 +54,7 @@ static void vectorise_region(struct bt_kernel *k, struct bt_region *region)
     const struct bt_shapes *shapes = bt_item_shapes(k, scalar, false);
     bt_explain_region(k, scalar, shapes);
 
-    uint32_t row = bt_row_length(k);
-    bool all_are_full = row != 0 && row % k->lanes == 0;
+    bool all_are_full = k->has_full_groups && bt_row_length(k) % k->lanes == 0;
     region->function = bt_vectorise(k->target, scalar, shapes,
                                     all_are_full ? NULL : LLVMGetParam(scalar, BT_ITEM_LIVE_LANES));
     LLVMDeleteFunction(scalar);

@@ -208,7 +208,8 @@ static void enter_group(struct builder *g, const LLVMValueRef *group_id)
         LLVMValueRef before = LLVMBuildNUWMul(b, id, size, "");
         LLVMValueRef left = LLVMBuildNUWSub(b, g->args[BT_ITEM_GLOBAL_SIZE + d], before, "");
         g->args[BT_ITEM_GROUP_ID + d] = id;
-        g->args[BT_ITEM_LOCAL_SIZE + d] = g->k->local_size[d] ? size : smaller(b, size, left);
+        g->args[BT_ITEM_LOCAL_SIZE + d] =
+            g->k->has_full_groups || g->k->local_size[d] == 1 ? size : smaller(b, size, left);
         g->origin[d] = LLVMBuildNUWAdd(b, g->args[BT_ITEM_GLOBAL_OFFSET + d], before, "");
     }
 }

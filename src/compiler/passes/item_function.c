@@ -15,9 +15,12 @@ static void read_local_size(struct bt_kernel *k)
 {
     memcpy(k->local_size, k->variant->local_size, sizeof k->local_size);
     LLVMValueRef required = bt_function_metadata(k->source, "reqd_work_group_size");
-    if (required && !k->local_size[0] && !bt_has_option(k->source, BT_NON_UNIFORM_ATTRIBUTE))
-        for (unsigned d = 0; d < 3; d++)
-            k->local_size[d] = LLVMConstIntGetZExtValue(LLVMGetOperand(required, d));
+    k->has_full_groups = k->local_size[0] && !(k->variant->flags & BT_VARIANT_SHORT_GROUPS);
+    if (k->local_size[0] || !required)
+        return;
+    for (unsigned d = 0; d < 3; d++)
+        k->local_size[d] = LLVMConstIntGetZExtValue(LLVMGetOperand(required, d));
+    k->has_full_groups = !bt_has_option(k->source, BT_NON_UNIFORM_ATTRIBUTE);
 }
 
 static const char *copy_text(const char *text)

@@ -52,7 +52,8 @@ struct bt_kernel {
     const char **names;        /* of each argument, then each local variable; or NULL */
     struct bt_list locals, program_variables; /* struct bt_placed */
 
-    uint32_t local_size[3]; /* zeros if not known */
+    uint32_t local_size[3]; /* as enqueued; zeros if not known */
+    bool has_full_groups;   /* all are of that size */
     bool relaxes_math, flushes_denormals;
     bool has_barriers, has_sub_groups, tests_address_spaces;
 
@@ -106,10 +107,11 @@ void bt_unroll_private_loops(struct bt_kernel *k);
 bool bt_may_wait_for_other_items(LLVMValueRef function);
 void bt_choose_lanes(struct bt_kernel *k);
 
-/* Runs the next three, as far as the choice of lanes calls for them. */
+/* Runs the next four, as far as the choice of lanes calls for them. */
 void bt_prepare_for_lanes(struct bt_kernel *k);
 void bt_linearise_ids(struct bt_kernel *k);
 void bt_expand_copies(struct bt_kernel *k);
+void bt_blend_small_arrays(struct bt_kernel *k);
 void bt_place_private_memory(struct bt_kernel *k);
 void bt_split_at_barriers(struct bt_kernel *k);
 void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function);

@@ -16,6 +16,8 @@ void bt_prepare_for_lanes(struct bt_kernel *k)
         bt_linearise_ids(k);
     if (k->lanes > 1) {
         bt_expand_copies(k);
+        bt_canonicalise_flow(k->target, k->item);
+        bt_blend_small_arrays(k);
         bt_scalarise(k->target, k->item);
     }
     bt_place_private_memory(k);
@@ -69,15 +71,14 @@ static const char *choose_vector(struct bt_kernel *k)
     LLVMDeleteFunction(scalar);
     if (may_wait)
         return "a loop depends on an atomic or volatile read, and might wait for another lane";
-    if (k->variant->flags & BT_VARIANT_VECTOR)
-        return NULL;
 
     struct bt_estimate vector = try_lanes(k);
     scalar_cost += vector.scalar_penalty;
     bt_remark(k, "estimated cycles for a work-item: %.1f alone, %.1f in a vector (%.0f registers)",
               scalar_cost, vector.cost / k->lanes, vector.registers);
     /* The scalar path also pays for a loop round, and a save and restore, at each barrier. */
-    if (scalar_cost * (k->has_barriers ? 2 : 1.25) < vector.cost / k->lanes)
+    if (!(k->variant->flags & BT_VARIANT_VECTOR) &&
+        scalar_cost * (k->has_barriers ? 2 : 1.25) < vector.cost / k->lanes)
         return "its accesses are too scattered for a vector to be faster";
     widen_further(k, &vector);
     return NULL;
@@ -88,7 +89,7 @@ void bt_choose_lanes(struct bt_kernel *k)
     const char *objection = NULL;
     if (k->has_sub_groups) {
         k->lanes = BT_SUB_GROUP_SIZE;
-        k->is_linear = k->local_size[0] == 0 || k->local_size[0] % BT_SUB_GROUP_SIZE != 0;
+        k->is_linear = !k->has_full_groups || k->local_size[0] % BT_SUB_GROUP_SIZE != 0;
     } else {
         objection = choose_vector(k);
     }

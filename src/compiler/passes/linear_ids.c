@@ -29,8 +29,9 @@ void bt_linearise_ids(struct bt_kernel *k)
         LLVMValueRef id = rest;
         if (d < last) {
             LLVMValueRef size =
-                k->local_size[d] ? bt_i32(b, k->local_size[d])
-                                 : LLVMBuildTrunc(b, bt_param(k, BT_ITEM_LOCAL_SIZE + d), i32, "");
+                k->has_full_groups
+                    ? bt_i32(b, k->local_size[d])
+                    : LLVMBuildTrunc(b, bt_param(k, BT_ITEM_LOCAL_SIZE + d), i32, "");
             id = LLVMBuildURem(b, rest, size, "");
             rest = LLVMBuildUDiv(b, rest, size, "");
         }

@@ -11,7 +11,7 @@
 static LLVMValueRef item_value(const struct bt_kernel *k, unsigned which, unsigned dimension)
 {
     uint32_t size = k->local_size[dimension];
-    if (size && (which == BT_ITEM_LOCAL_SIZE || which == BT_ITEM_ENQUEUED_SIZE))
+    if (which == BT_ITEM_LOCAL_SIZE ? k->has_full_groups : which == BT_ITEM_ENQUEUED_SIZE && size)
         return bt_i64(k->b, size);
     return bt_param(k, which + dimension);
 }

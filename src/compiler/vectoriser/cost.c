@@ -20,8 +20,7 @@ static bool is_slow_arithmetic(LLVMValueRef inst)
 
 static bool is_real_call(LLVMValueRef inst)
 {
-    return LLVMIsACallInst(inst) && !bt_calls(inst, "llvm.") && !bt_is_estimate(inst) &&
-           !bt_is_cross_lane(inst);
+    return LLVMIsACallInst(inst) && !bt_calls(inst, "llvm.") && !bt_calls(inst, "__bt_");
 }
 
 static bool is_free(LLVMValueRef inst)

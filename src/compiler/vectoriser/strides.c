@@ -1,7 +1,8 @@
 #include "compiler/vectoriser/strides.h"
 
-/* Beyond this no access gains from a stride, and sums of a few cannot overflow. */
-static const int64_t max_stride = (int64_t)1 << 30;
+/* Room for LLVM's way of writing (long)(int)x, which shifts left by 32 and back; and little enough
+ * that sums and spans cannot overflow. */
+static const int64_t max_stride = (int64_t)1 << 44;
 
 static const struct bt_stride_rule no_rule = {.shape.certainty = BT_VARYING};
 
@@ -46,9 +47,16 @@ static uint64_t period_of_zeros(uint64_t bits)
     return bits ? bits & -bits : UINT64_MAX;
 }
 
+static bool scale_within_bounds(int64_t stride, int64_t factor, int64_t *product)
+{
+    return !__builtin_mul_overflow(stride, factor, product) && *product >= -max_stride &&
+           *product <= max_stride;
+}
+
 static struct bt_stride_rule scale(const struct operands *in, int64_t factor)
 {
-    return factor < -max_stride || factor > max_stride ? no_rule : proven(in->stride * factor);
+    int64_t stride;
+    return scale_within_bounds(in->stride, factor, &stride) ? proven(stride) : no_rule;
 }
 
 static struct bt_stride_rule shift_right(const struct operands *in, bool is_signed)
@@ -121,7 +129,7 @@ static struct bt_stride_rule rule_for_one_moving(const struct operands *in, LLVM
         return no_rule;
     switch (opcode) {
     case LLVMShl:
-        if (!in->constant || constant_bits(in) > 30)
+        if (!in->constant || constant_bits(in) > 62)
             return no_rule;
         return scale(in, (int64_t)1 << constant_bits(in));
     case LLVMLShr:
@@ -212,11 +220,12 @@ static struct bt_stride_rule rule_for_gep(const struct bt_shapes *shapes, LLVMVa
     for (unsigned i = 1; i < bt_operand_count(gep); i++) {
         struct bt_shape index = bt_shape_of(shapes, bt_gep_operand(shapes, gep, i));
         bool is_field;
-        int64_t unit = bt_gep_scale(gep, i, &is_field);
-        if (index.stride != 0 && (unit > max_stride || bits_of(LLVMGetOperand(gep, i)) != 64))
+        int64_t bytes;
+        if (!scale_within_bounds(index.stride, bt_gep_scale(gep, i, &is_field), &bytes) ||
+            (bytes != 0 && bits_of(LLVMGetOperand(gep, i)) != 64))
             return no_rule;
         sum.certainty = BT_MAX(sum.certainty, index.certainty);
-        sum.stride += index.stride * unit;
+        sum.stride += bytes;
     }
     return (struct bt_stride_rule){.shape = sum};
 }
