@@ -15,11 +15,10 @@ static void destroy(struct bt_object *object)
 cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_queue_options *options,
                     cl_command_queue *queue_ret)
 {
-    struct bt_team *team = bt_team_of(device->device.units, device->device.unit_count);
-    cl_command_queue queue = team ? aligned_alloc(BT_CACHE_LINE, sizeof *queue) : NULL;
+    cl_command_queue queue = aligned_alloc(BT_CACHE_LINE, sizeof *queue);
     if (!queue)
         return CL_OUT_OF_HOST_MEMORY;
-    cl_int err = bt_lane_init(&queue->lane, team, options->priority, options->may_spin);
+    cl_int err = bt_lane_init(&queue->lane, device->team, options->priority, options->may_spin);
     if (err != CL_SUCCESS) {
         free(queue);
         return err;

@@ -1,0 +1,72 @@
+#include "model.h"
+
+int model_add(struct model *model, enum kind kind, int queue, uint64_t waits)
+{
+    struct model_event event = {.kind = kind, .queue = queue, .waits = waits, .status = PENDING};
+    bool follows_all = is_in_order(queue) || ((kind == MARKER || kind == BARRIER) && !waits);
+    for (int i = 0; is_command(kind) && i < model->count; i++) {
+        const struct model_event *earlier = &model->events[i];
+        if (is_command(earlier->kind) && earlier->queue == queue &&
+            (follows_all || earlier->kind == BARRIER))
+            event.follows |= BIT(i);
+    }
+    model->events[model->count] = event;
+    return model->count++;
+}
+
+void model_cancel(struct model *model, uint64_t events)
+{
+    for (int i = 0; i < model->count; i++)
+        if (events & BIT(i) && model->events[i].status == PENDING && model->events[i].kind != UNMAP)
+            model->events[i].status = CL_CANCELLED_EXT;
+}
+
+void model_end(struct model *model, int event, cl_int status)
+{
+    if (model->events[event].status != PENDING)
+        return;
+    model->events[event].status = status;
+    if (status == CL_COMPLETE)
+        model_cancel(model, model->events[event].targets);
+}
+
+cl_int model_inheritance(const struct model *model, int event, uint64_t among)
+{
+    for (int i = 0; i < event; i++) {
+        cl_int status =
+            model->events[event].waits & among & BIT(i) ? model->events[i].status : PENDING;
+        if (status < 0 && status != CL_CANCELLED_EXT)
+            return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+        if (status < 0 && model->events[event].kind != UNMAP)
+            return CL_CANCELLED_EXT;
+    }
+    return CL_COMPLETE;
+}
+
+/* Edges point to earlier events, so one pass in order is enough. */
+void model_run(struct model *model)
+{
+    uint64_t settled = 0, gates = 0;
+    for (int i = 0; i < model->count; i++) {
+        struct model_event *event = &model->events[i];
+        uint64_t blockers = (event->waits | event->follows) & ~settled;
+        cl_int inherited = model_inheritance(model, i, UINT64_MAX);
+        if (event->kind == SHORT_TIMER || (is_command(event->kind) && (inherited < 0 || !blockers)))
+            model_end(model, i, inherited);
+        event->settled = event->status != PENDING && !(blockers & ~gates);
+        settled |= event->settled ? BIT(i) : 0;
+        gates |= is_command(event->kind) ? 0 : BIT(i);
+    }
+}
+
+uint64_t model_ancestors(const struct model *model, int event)
+{
+    uint64_t found = model->events[event].waits | model->events[event].follows;
+    for (int i = event - 1; i >= 0; i--)
+        if (found & BIT(i))
+            found |= model->events[i].waits | model->events[i].follows;
+    for (int i = 0; i < event; i++)
+        if (!is_command(model->events[i].kind))
+            found &= ~BIT(i);
+    return found;
+}
