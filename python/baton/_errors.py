@@ -1,0 +1,30 @@
+"""What can go wrong."""
+
+CANCELLED = -23001
+"""The command_execution_status of a cancelled event."""
+
+
+class Error(RuntimeError):
+    """The runtime refused a call. Also the base of this package's other errors."""
+
+
+class UnsupportedPlatform(Error):
+    """An event belongs to a platform that lacks cl_ext_sched."""
+
+
+class CommandFailed(Error):
+    """An awaited event ended with the negative `status`."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return f"the command failed with status {self.status}"
+
+
+class Cancelled(CommandFailed):
+    """An awaited event was cancelled by something other than the task that awaited it."""
+
+    def __str__(self) -> str:
+        return "the command was cancelled"

@@ -1,0 +1,175 @@
+import asyncio
+import gc
+import os
+import signal
+import threading
+import time
+from types import SimpleNamespace
+
+import numpy
+import pyopencl as cl
+import pytest
+
+import baton
+from baton._runtime import Runtime
+
+COMPLETE = cl.command_execution_status.COMPLETE
+
+
+class Device:
+    def __init__(self) -> None:
+        self.context = cl.Context(cl.get_platforms()[0].get_devices())
+        source = "kernel void count(volatile global long *n) { for (;;) *n += 1; }"
+        self.kernel = cl.Program(self.context, source).build().count
+
+    def gate(self) -> cl.UserEvent:
+        return cl.UserEvent(self.context)
+
+    def marker(self, *after: cl.Event) -> cl.Event:
+        return cl.enqueue_marker(cl.CommandQueue(self.context), wait_for=after)
+
+    def start_counting(self) -> tuple[cl.Event, numpy.ndarray]:
+        """An endless kernel that is writing to the array that comes with it."""
+        self.counter = numpy.zeros(1, numpy.int64)
+        self.buffer = cl.Buffer(self.context, cl.mem_flags.USE_HOST_PTR, hostbuf=self.counter)
+        event = self.kernel(cl.CommandQueue(self.context), (1,), None, self.buffer)
+        while not self.counter[0]:
+            assert baton.wait_any([event], 0.001) is None
+        return event, self.counter
+
+
+@pytest.fixture(scope="module")
+def device() -> Device:
+    return Device()
+
+
+def test_wait_any_returns_the_first_event_that_ended_however(device: Device) -> None:
+    events = [device.gate() for _ in range(3)]
+    events[2].set_status(COMPLETE)
+    assert baton.wait_any(events) is events[2]
+    baton.cancel(events[1])
+    assert baton.wait_any(iter(events), timeout=0) is events[1]
+
+
+@pytest.mark.parametrize("timeout", [-1, 0, 0.002, 0.05])
+def test_wait_any_times_out_and_never_early(device: Device, timeout: float) -> None:
+    gate, start = device.gate(), time.monotonic()
+    assert baton.wait_any([gate, gate], timeout) is None
+    assert time.monotonic() - start >= timeout
+
+
+@pytest.mark.parametrize("timeout", [None, 1e300])
+def test_wait_any_lets_other_threads_run(device: Device, timeout: float) -> None:
+    gate = device.gate()
+    threading.Timer(0.05, gate.set_status, [COMPLETE]).start()
+    assert baton.wait_any([gate], timeout) is gate
+
+
+def test_ctrl_c_interrupts_wait_any(device: Device) -> None:
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    main = threading.main_thread().ident
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.05, signal.pthread_kill, [main, signal.SIGINT]).start()
+        baton.wait_any([device.gate()])
+    signal.signal(signal.SIGINT, previous)
+
+
+def test_bad_arguments_are_named(device: Device) -> None:
+    with pytest.raises(ValueError, match="at least one"):
+        baton.wait_any([])
+    with pytest.raises(TypeError, match="not list"):
+        baton.cancel([device.gate()])
+
+
+def test_another_vendors_platform_is_named_in_the_error() -> None:
+    with pytest.raises(baton.UnsupportedPlatform, match="'Other' lacks cl_ext_sched"):
+        Runtime(SimpleNamespace(name="Other", extensions="cl_khr_icd"))
+
+
+def test_cancel_stops_a_kernel_and_progress_says_how_far_it_came(device: Device) -> None:
+    event, _ = device.start_counting()
+    baton.cancel(event)
+    assert baton.wait_any([event]) is event
+    assert event.command_execution_status == baton.CANCELLED
+    assert baton.progress(event) == (0, 1)
+
+    fill = cl.enqueue_fill_buffer(cl.CommandQueue(device.context), device.buffer, b"x", 0, 8)
+    fill.wait()
+    assert baton.progress(fill) == baton.Progress(done=8, total=8)
+
+
+def test_many_tasks_await_one_event_with_no_thread_and_one_descriptor(device: Device) -> None:
+    async def scenario() -> None:
+        gate = device.gate()
+        descriptors = len(os.listdir("/proc/self/fd"))
+        events = [gate, gate, *(device.marker(gate) for _ in range(200))]
+        tasks = [asyncio.create_task(baton.wait(event)) for event in events]
+        await asyncio.sleep(0.01)
+        assert not any(task.done() for task in tasks)
+        assert threading.active_count() == threads
+        assert len(os.listdir("/proc/self/fd")) == descriptors + 1
+        gate.set_status(COMPLETE)
+        await asyncio.gather(*tasks)
+
+    for thread in set(threading.enumerate()) - {threading.current_thread()}:
+        thread.join()
+    gc.collect()
+    threads = threading.active_count()
+    asyncio.run(scenario())
+
+
+def test_a_failure_is_raised_with_its_status(device: Device) -> None:
+    gate = device.gate()
+    gate.set_status(-5)
+    with pytest.raises(baton.CommandFailed) as raised:
+        asyncio.run(baton.wait(gate))
+    assert raised.value.status == -5
+
+
+def test_a_timeout_cancels_the_kernel_and_returns_once_it_has_stopped(device: Device) -> None:
+    event, counter = device.start_counting()
+    with pytest.raises(asyncio.TimeoutError):
+        asyncio.run(asyncio.wait_for(baton.wait(event), 0.01))
+    assert event.command_execution_status == baton.CANCELLED
+    last = int(counter[0])
+    time.sleep(0.01)
+    assert counter[0] == last
+
+
+def test_a_cancelled_task_outlasts_the_commands_that_its_own_waited_for(device: Device) -> None:
+    async def scenario() -> None:
+        earlier, _ = device.start_counting()
+        event = device.marker(earlier)
+        task = asyncio.create_task(baton.wait(event))
+        for _ in range(3):
+            await asyncio.sleep(0.01)
+            assert task.cancel()
+        assert event.command_execution_status == baton.CANCELLED
+        baton.cancel(earlier)
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        assert earlier.command_execution_status == baton.CANCELLED
+
+    asyncio.run(scenario())
+
+
+def test_other_tasks_learn_that_one_cancelled_their_event(device: Device) -> None:
+    async def scenario() -> None:
+        gate = device.gate()
+        first, second = (asyncio.create_task(baton.wait(gate)) for _ in range(2))
+        await asyncio.sleep(0)
+        first.cancel()
+        with pytest.raises(baton.Cancelled):
+            await second
+
+    asyncio.run(scenario())
+
+
+def test_closed_loops_leave_no_descriptor(device: Device) -> None:
+    def count_after_some_loops() -> int:
+        for _ in range(5):
+            asyncio.run(baton.wait(device.marker()))
+        gc.collect()
+        return len(os.listdir("/proc/self/fd"))
+
+    assert count_after_some_loops() == count_after_some_loops()
