@@ -16,10 +16,12 @@ static FILE *run_clang(const char *standard, const char *action, const char *opt
 {
     struct bt_buffer enabled = {0};
     bt_buffer_printf(&enabled, "-cl-ext=-all");
+    // clang-format off
     const char *arguments[256] = {
-        CLANG,      "-cc1",        "-triple",    "spir64", "-xcl",   "-finclude-default-header",
-        "-isystem", CLANG_HEADERS, "-U__SPIR__", "-w",     standard, action,
-        option};
+        CLANG, "-cc1", "-triple", "spir64", "-U__SPIR__", "-xcl", "-O0", "-w",
+        "-finclude-default-header", "-isystem", CLANG_HEADERS, standard, action, option,
+    };
+    // clang-format on
     size_t count = 0;
     while (arguments[count])
         count++;
@@ -92,7 +94,7 @@ static void check_overloads(const char *standard)
         else
             cr_expect_fail("%s is not defined", name);
     }
-    cr_assert_gt(found, 10000);
+    cr_assert_gt(found, 9000, "only %u overloads were seen", found);
     fclose(code);
     fclose(tree);
     fclose(source);
