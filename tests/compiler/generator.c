@@ -1,0 +1,233 @@
+#include "compiler/generator.h"
+
+#include "support/support.h"
+
+struct generator {
+    uint64_t state;
+    struct bt_buffer *text;
+    int depth, labels;
+    bool has_barriers;
+    bool in_loop;    /* that break and continue may leave */
+    bool all_arrive; /* every work-item of the group runs this code */
+    int statements;  /* still to write */
+};
+
+static int below(struct generator *g, int limit)
+{
+    return (int)(next_random(&g->state) % limit);
+}
+
+#define ONE_OF(g, ...)                                                                             \
+    ((const char *[]){__VA_ARGS__})[below(g, BT_COUNT(((const char *[]){__VA_ARGS__})))]
+
+static void expand(struct generator *g, const char *pattern);
+
+/* An int that is the same in the whole group. */
+static const char *uniform(struct generator *g)
+{
+    return ONE_OF(g, "n", "#", "#", "(int)get_group_id(0)", "(int)(in[#] % 9)", "(n >> 1)", "u",
+                  "(int)get_local_size(0)");
+}
+
+/* An int of modest size that mostly has a stride. */
+static const char *position(struct generator *g)
+{
+    if (g->depth > 6)
+        return ONE_OF(g, "x", "lid", "id");
+    return ONE_OF(g, "x", "x", "lid", "id", "y", "p", "(@P + @U)", "(@P - #)", "(@U - @P)",
+                  "(@P * 2)", "(@P * 3 + 1)", "(@P * 4)", "(@P * (n & 1))", "(@P ^ @U)",
+                  "(@P | 32)", "(@P & 63)", "(@P & ((1 << (@U & 7)) - 1))", "(@P >> (@U & 7))",
+                  "(@P >> 5)", "(@P % (@U + 1))", "(@P / 40)", "(@P % 50)", "min(@P, @U * 9)",
+                  "max(@P, @U)", "(int)abs(@P - 20)", "(int)(uchar)(@P + 250)", "(int)(char)@P",
+                  "(x == @U ? 0 : @P)", "(@P < 30 ? @P : 60 - x)", "(int)(@E & 255)");
+}
+
+/* An index with room for 16 words after it. */
+static const char *input_index(struct generator *g)
+{
+    return ONE_OF(g, "clamp(@P, 0, 1000)", "(@P & 511)", "((uint)@P % 1000u)",
+                  "(id / 4 * 4 % 1000)", "min((size_t)(uint)@P, (size_t)1000)", "(x + #)",
+                  "(x * 2)", "(x * 3)", "(700 - x)", "(@U & 511)");
+}
+
+static const char *condition(struct generator *g)
+{
+    return ONE_OF(g, "(@E & 1)", "(@E < @E)", "(@P < @U * 3)", "(@U > 3)", "(@E % 5 == 0)",
+                  "(f < 100.0f)", "(lid == #)", "((@E & 3) && (@P & 1))",
+                  "((@E & 7) == 0 || @U == 2)");
+}
+
+/* A uint. */
+static const char *expression(struct generator *g)
+{
+    if (g->depth > 3)
+        return ONE_OF(g, "@V", "@V", "#u", "(uint)x", "(uint)@U", "(uint)c", "v.y");
+    return ONE_OF(g, "@V", "(uint)@P", "in[@I]", "in[@I]", "(@E + @E)", "(@E - @E)", "(@E * @E)",
+                  "(@E ^ @E)", "(@E >> (@E & 31))", "(@E / (@E | 1))", "(@E % (@E % 77 + 1))",
+                  "(uint)((int)@E / ((int)(@E & 1022) - 601))", "(@C ? @E : @E)", "rotate(@E, @E)",
+                  "mul_hi(@E, @E)", "clz(@E)", "min(@E, @E)", "small[@E % 5]", "large[@E % 40]",
+                  "large[(uint)@U % 40]", "(uint)((uchar *)large)[@E % 160]", "(uint)(w >> 20)",
+                  "(uint)(w / (@E | 1))", "convert_uint_sat(f * 3.0f)", "v[@E & 3]",
+                  "as_uint(as_uchar4(@E).wzxy + (uchar)#)", "vload3(0, in + @I).z",
+                  "(uint)((global const ushort *)in)[@I]", "(uint)((global const char *)in)[@I]",
+                  "table[@E & 7]", "record.b[@E % 3]", "(uint)(short)@E", "twist(@E, @E)");
+}
+
+static const char *simple_statement(struct generator *g)
+{
+    return ONE_OF(
+        g, "@V = @E;", "@V += @E;", "@V ^= @E;", "c += @E;", "w = w * 0x100000001b3ul + @E;",
+        "f = (float)(@E & 255) * 0.75f + sqrt(fabs(f)) / 3.0f;", "v += vload4(0, in + @I);",
+        "v = v.wzyx * @E;", "v.xz ^= vload2(0, in + @I);", "v += vload8(0, in + @I).odd;",
+        "small[@E % 5] = @E;", "large[@E % 40] += @E;", "((ushort *)large)[@E % 80] = @E;",
+        "p = (p + @U) & 255;", "p = @P & 1023;", "out[id] += @E;", "out[2 * ITEMS - 1 - id] = @E;",
+        "out[2 * ITEMS + 2 * id] = @E; out[2 * ITEMS + 2 * id + 1] = @V;",
+        "out[2 * ITEMS + 2 * id + 1] += @E;", "vstore3(v.xyz, id, out + 4 * ITEMS);",
+        "((global uchar *)(out + 7 * ITEMS))[id] = @E;",
+        "((global uchar *)(out + 7 * ITEMS))[ITEMS + id * 37 % ITEMS] = @E;",
+        "atomic_add(totals + @E % 4, @E);", "atomic_max(totals + 4, @E);",
+        "atomic_xor(totals + 5 + (@U & 1), @E);",
+        "record = *(global const struct record *)(in + @I);", "record.b[@E % 3] = @E;",
+        "*(@C ? &small[1] : &large[7]) += @E;",
+        "{ int i = @I; @V += in[i] * in[i + 1] - in[i + 2]; }");
+}
+
+/* Writes a pattern whose blocks only some work-items may reach. */
+static void write_divergent(struct generator *g, const char *pattern, bool is_loop)
+{
+    struct generator outer = *g;
+    g->all_arrive = false;
+    g->in_loop |= is_loop;
+    expand(g, pattern);
+    g->all_arrive = outer.all_arrive;
+    g->in_loop = outer.in_loop;
+}
+
+static void write_irreducible(struct generator *g)
+{
+    struct bt_buffer pattern = {0};
+    int label = g->labels++;
+    bt_buffer_printf(
+        &pattern, "{ uint left = @E %% 4; if @C goto b%d; a%d: @S b%d: @S if (left--) goto a%d; }",
+        label, label, label, label);
+    write_divergent(g, pattern.data, false);
+    bt_buffer_free(&pattern);
+}
+
+static const char *group_statement(struct generator *g)
+{
+    return ONE_OF(
+        g, "SYNC; tile[lid] = @E; SYNC; @V += tile[(uint)@P % SIZE];",
+        "SYNC; tile[SIZE - 1 - lid] = @E; SYNC; u = tile[0] % 7;", "SYNC;",
+        "SYNC; if (lid == 0) tile[0] = 0; SYNC; atomic_add(tile, @E); SYNC; @V ^= tile[0];",
+        "for (int i = 0, last = @U & 3; i < last; i++) { @B u = (u + i) & 15; }",
+        "if (@U & 1) { @B } else { @B }",
+        "for (int i = 0; i < 2 + (lid & 3); i++) { if (i < 2) SYNC; @S }");
+}
+
+static void write_statement(struct generator *g)
+{
+    int kind = g->statements-- > 0 ? below(g, 20) : 19;
+    if (kind < 3)
+        write_divergent(g,
+                        ONE_OF(g, "if @C { @B }", "if @C { @B } else { @B }",
+                               "if @C { @B } else if @C { @B }",
+                               "switch (@E % 5) { case 0: @S case 1: @S break; case 3: @S break; "
+                               "default: @S }"),
+                        false);
+    else if (kind < 6)
+        write_divergent(
+            g,
+            ONE_OF(g, "for (uint i = @E % 5; i > 0; i--) { @B @V += i; }",
+                   "for (int i = 0, last = @U & 3; i < last; i++) { @V += in[x + i]; @B }",
+                   "for (int i = lid; i < 70; i += SIZE + 16) { @V += in[i]; @B }",
+                   "{ int i = 0; do { @B } while (++i < 4 && @C); @V += i; }"),
+            true);
+    else if (kind < 8 && g->in_loop)
+        expand(g, ONE_OF(g, "if @C break;", "if @C continue;", "if @C { @S break; }"));
+    else if (kind == 8 && !g->has_barriers)
+        expand(g, ONE_OF(g, "if (@C && @C) return;", "if (@C && @C) goto done;"));
+    else if (kind == 9)
+        write_irreducible(g);
+    else if (kind < 15 && g->has_barriers && g->all_arrive)
+        expand(g, group_statement(g));
+    else
+        expand(g, simple_statement(g));
+    bt_buffer_printf(g->text, "\n");
+}
+
+static void expand_symbol(struct generator *g, char symbol)
+{
+    if (symbol == 'B') {
+        for (int count = 1 + below(g, 3); count > 0; count--)
+            write_statement(g);
+        return;
+    }
+    g->depth++;
+    switch (symbol) {
+    case 'C': expand(g, condition(g)); break;
+    case 'E': expand(g, expression(g)); break;
+    case 'I': expand(g, input_index(g)); break;
+    case 'P': expand(g, position(g)); break;
+    case 'S': expand(g, simple_statement(g)); break;
+    case 'U': expand(g, uniform(g)); break;
+    default: expand(g, ONE_OF(g, "a", "b", "d"));
+    }
+    g->depth--;
+}
+
+/* # is a small number; @ and a letter stand for a random piece of that kind. */
+static void expand(struct generator *g, const char *pattern)
+{
+    for (; *pattern; pattern++) {
+        if (*pattern == '@')
+            expand_symbol(g, *++pattern);
+        else if (*pattern == '#')
+            bt_buffer_printf(g->text, "%d", below(g, 12));
+        else
+            bt_buffer_append(g->text, pattern, 1);
+    }
+}
+
+static const char preamble[] = "#pragma OPENCL FP_CONTRACT OFF\n"
+                               "#define SIZE (int)(get_local_size(0) * get_local_size(1))\n"
+                               "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
+                               "struct record { uint a, b[3]; ushort c, d; };\n"
+                               "constant uint table[8] = {3, 1, 4, 1, 5, 9, 2, 6};\n"
+                               "uint twist(uint x, uint y) { while (x & 3) { if (y & 4) return y; "
+                               "x--; y /= 2; } return x; }\n";
+
+static const char body[] =
+    "kernel void k(global uint *out, global const uint *in, global uint *totals, int n) {\n"
+    "local uint tile[256];\n"
+    "int x = get_global_id(0), y = get_global_id(1), id = y * get_global_size(0) + x;\n"
+    "int lid = get_local_id(1) * get_local_size(0) + get_local_id(0), p = x, u = #;\n"
+    "uint a = in[id], b = x, d = n, small[5] = {a, b, 2, 3, 4}, large[40] = {a};\n"
+    "uchar c = a; ulong w = b; float f = y; uint4 v = (uint4)(a, b, 1, d);\n"
+    "struct record record = {1, {a, 2, 3}};\n"
+    "@B @B @B\n"
+    "done: vstore4(v + (uint4)(a + c, b + p, d + u + small[a % 5], w + large[b % 40] + record.b[1]"
+    " + record.d + as_uint(f)), id, out + 8 * ITEMS);\n}\n";
+
+struct random_kernel generate_kernel(uint64_t seed)
+{
+    static const size_t widths[] = {1, 2, 3, 5, 8, 13, 16, 17, 31, 32, 35, 48, 64, 64, 100, 128};
+    struct random_kernel kernel = {0};
+    struct generator g = {.state = seed, .text = &kernel.source, .all_arrive = true};
+    g.has_barriers = below(&g, 5) < 2;
+    g.statements = 2 + below(&g, 12);
+    kernel.n = below(&g, 12);
+
+    size_t width = widths[below(&g, BT_COUNT(widths))], height = 1 + below(&g, width < 8 ? 9 : 2);
+    kernel.local_size[0] = width;
+    kernel.local_size[1] = height;
+    kernel.global_size[0] = width * (1 + below(&g, width > 64 ? 2 : 3));
+    kernel.global_size[1] = height * (1 + below(&g, 2));
+
+    bt_buffer_printf(g.text, "#define ITEMS %d\n%s", MOST_ITEMS, preamble);
+    if (below(&g, 2))
+        bt_buffer_printf(g.text, "__attribute__((reqd_work_group_size(%zu, %zu, 1)))\n", width,
+                         height);
+    expand(&g, body);
+    return kernel;
+}
