@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <llvm-c/ErrorHandling.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -29,6 +30,14 @@ static bool respond(bool succeeded, const struct bt_results *results)
     bool sent = !wire.failed && bt_send_message(SOCKET, bt_buffer_span(&wire));
     bt_buffer_free(&wire);
     return sent;
+}
+
+/* The signal for a request can come late, after the request has been read. */
+static void exit_if_hung_up(int signal_number)
+{
+    (void)signal_number;
+    if (poll(&(struct pollfd){.fd = SOCKET, .events = POLLRDHUP}, 1, 0) > 0)
+        _exit(EXIT_FAILURE);
 }
 
 /* Nothing arrives during a job but the client's hanging up. SIGIO then ends this process, so that
@@ -99,6 +108,8 @@ int bt_serve(void)
 #ifndef __SANITIZE_ADDRESS__ /* which has terabytes mapped already */
     lower_limit(RLIMIT_DATA, (rlim_t)BT_COMPILER_MEMORY_GIB << 30);
 #endif
+    sigaction(SIGIO, &(struct sigaction){.sa_handler = exit_if_hung_up, .sa_flags = SA_RESTART},
+              NULL);
     fcntl(SOCKET, F_SETOWN, getpid());
     LLVMInstallFatalErrorHandler(report_fatal_error);
     bt_exit_when_out_of_memory();
