@@ -157,6 +157,8 @@ static cl_int language_info(BT_UNUSED cl_device_id device, cl_device_info name,
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_OPENCL_C_VERSION: return bt_reply_string(r, "OpenCL C 1.2 Baton");
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+        return BT_REPLY(r, cl_version, CL_MAKE_VERSION(1, 2, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return bt_reply_bytes(r, versions, sizeof versions);
     case CL_DEVICE_OPENCL_C_FEATURES: return bt_reply_language_features(r);
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:

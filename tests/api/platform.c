@@ -101,9 +101,7 @@ Test(platform, the_device_answers_every_query_of_the_standard)
     for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED;
          name++) {
         size_t size;
-        bool unassigned = name == 0x105f;
-        cl_int err = clGetDeviceInfo(cl.device, name, 0, NULL, &size);
-        cr_assert_eq(err, unassigned ? CL_INVALID_VALUE : CL_SUCCESS, "query 0x%x", name);
+        cr_assert_eq(clGetDeviceInfo(cl.device, name, 0, NULL, &size), CL_SUCCESS, "0x%x", name);
     }
 }
 
