@@ -10,8 +10,10 @@
 static void dispose(void *handle)
 {
     cl_context context = handle;
-    for (cl_uint i = 0; i < context->device_count; i++)
+    for (cl_uint i = 0; i < context->device_count; i++) {
+        context->devices[i]->device.ops->trim();
         bt_drop(context->devices[i]);
+    }
     pthread_mutex_destroy(&context->svm_lock);
     free(context->devices);
     free(context->properties);

@@ -81,6 +81,7 @@ struct bt_device_ops {
      * read. */
     bool (*allocate)(struct bt_storage *storage, size_t size, size_t alignment);
     void (*free)(struct bt_storage *storage);
+    void (*trim)(void); /* gives back what `free` has kept for reuse */
 
     /* A label that is the same for just those compute units that share `domain`. */
     unsigned (*domain_of)(unsigned unit, cl_device_affinity_domain domain);

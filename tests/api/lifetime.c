@@ -4,6 +4,7 @@
 #include <CL/cl_ext_sched.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/mman.h>
 
 CL_SUITE(lifetime);
 
@@ -94,4 +95,25 @@ Test(lifetime, a_context_that_only_its_buffer_holds_can_be_retained_again)
     cr_assert_str_eq(order, "");
     CL_OK(clReleaseContext(context));
     cr_assert_str_eq(order, "a");
+}
+
+static bool is_mapped(void *address)
+{
+    char *page = (char *)address - (uintptr_t)address % 4096;
+    return mincore(page, 1, &(unsigned char){0}) == 0;
+}
+
+Test(lifetime, large_blocks_are_reused_and_go_with_their_context)
+{
+    cl_context context = CL_MAKE(clCreateContext, NULL, 1, &cl.device, NULL, NULL);
+    char *first = clSVMAlloc(context, 0, 4 << 20, 0);
+    clSVMFree(context, first);
+    cr_assert(is_mapped(first));
+
+    char *larger = clSVMAlloc(context, 0, 6 << 20, 0), *again = clSVMAlloc(context, 0, 4 << 20, 0);
+    cr_assert((uintptr_t)again / 4096 == (uintptr_t)first / 4096);
+    clSVMFree(context, again);
+    clSVMFree(context, larger);
+    CL_OK(clReleaseContext(context));
+    cr_assert(!is_mapped(first) && !is_mapped(larger));
 }

@@ -31,6 +31,7 @@ static cl_int call(void *payload, BT_UNUSED struct bt_slice *slice)
 static const struct bt_device_ops ops = {
     .allocate = bt_cpu_allocate,
     .free = bt_cpu_free,
+    .trim = bt_cpu_trim,
     .domain_of = domain_of,
     .kernels = &bt_cpu_kernel_ops,
     .copy = &bt_cpu_copy,

@@ -5,3 +5,4 @@
 
 bool bt_cpu_allocate(struct bt_storage *storage, size_t size, size_t alignment);
 void bt_cpu_free(struct bt_storage *storage);
+void bt_cpu_trim(void);

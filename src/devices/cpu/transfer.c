@@ -1,10 +1,13 @@
 #include "devices/cpu/transfer.h"
 
+#include <emmintrin.h>
 #include <string.h>
 
 enum {
     GRAIN = 128 << 10, /* some microseconds' worth: less is not worth another worker's while */
     PIECE = 512 << 10, /* the most that is moved between looks at the stop flag */
+    UNCACHED_COPY = 24 << 20, /* with its source, more than a last-level cache keeps */
+    UNCACHED_ROW = 16 * BT_CACHE_LINE,
 };
 
 /* A walk over a slice of a box, in pieces that each lie within a row. */
@@ -46,13 +49,37 @@ static inline bool next_piece(struct walk *walk)
     return true;
 }
 
+/* Writes whole cache lines straight to memory, which spares reading each before it is replaced. */
+static void copy_past_cache(char *to, const char *from, size_t size)
+{
+    size_t done = -(uintptr_t)to % BT_CACHE_LINE;
+    memmove(to, from, done);
+    for (; size - done >= BT_CACHE_LINE; done += BT_CACHE_LINE) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < BT_CACHE_LINE; i += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(to + done + i),
+                             _mm_loadu_si128((const __m128i *)(from + done + i)));
+    }
+    memmove(to + done, from + done, size - done);
+}
+
 static cl_int copy(void *payload, struct bt_slice *slice)
 {
     const struct bt_copy *job = payload;
+    bool outgrows_cache = bt_box_bytes(&job->box) >= UNCACHED_COPY;
 
-    /* Not memcpy(): an application may read a buffer into the very memory that it lent it. */
-    for (struct walk walk = start_walk(&job->box, slice); next_piece(&walk);)
-        memmove(bt_address_in(&job->to, walk.at), bt_address_in(&job->from, walk.at), walk.length);
+    for (struct walk walk = start_walk(&job->box, slice); next_piece(&walk);) {
+        char *to = bt_address_in(&job->to, walk.at);
+        const char *from = bt_address_in(&job->from, walk.at);
+        if (to == from) /* a buffer is read into the very memory that it was lent */
+            continue;
+        if (outgrows_cache && walk.length >= UNCACHED_ROW)
+            copy_past_cache(to, from, walk.length);
+        else
+            memmove(to, from, walk.length);
+    }
+    if (outgrows_cache)
+        _mm_sfence(); /* nothing else orders those stores before the command's end */
     return CL_SUCCESS;
 }
 
