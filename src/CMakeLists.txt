@@ -1,6 +1,10 @@
 # libbaton.so, layer by layer. The lower layers are libraries of their own so that they can be
 # tested, and in util's case used by the compiler, without the layers above.
 
+# By default, glibc allocates a loaded library's thread-local variables on each thread's first use
+# of them, and aborts if it cannot. Ours are a few words, which fit the room that it has set aside.
+add_compile_options(-ftls-model=initial-exec)
+
 add_library(baton_headers INTERFACE)
 target_include_directories(baton_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(baton_headers INTERFACE
