@@ -86,16 +86,17 @@ cl_int status_of(cl_event event);
 /* ---- Objects ---- */
 
 /* Releases an object when the test ends, and returns it. */
-#define KEEP(handle)                                                                               \
-    ((__typeof__(handle))keep(handle, (release_fn *)_Generic((handle),                             \
-                                  cl_device_id: clReleaseDevice,                                   \
-                                  cl_context: clReleaseContext,                                    \
-                                  cl_command_queue: clReleaseCommandQueue,                         \
-                                  cl_mem: clReleaseMemObject,                                      \
-                                  cl_sampler: clReleaseSampler,                                    \
-                                  cl_program: clReleaseProgram,                                    \
-                                  cl_kernel: clReleaseKernel,                                      \
-                                  cl_event: clReleaseEvent)))
+#define KEEP(handle) ((__typeof__(handle))keep(handle, RELEASE_OF(handle)))
+#define RELEASE_OF(handle)                                                                         \
+    ((release_fn *)_Generic((handle),                                                              \
+         cl_device_id: clReleaseDevice,                                                            \
+         cl_context: clReleaseContext,                                                             \
+         cl_command_queue: clReleaseCommandQueue,                                                  \
+         cl_mem: clReleaseMemObject,                                                               \
+         cl_sampler: clReleaseSampler,                                                             \
+         cl_program: clReleaseProgram,                                                             \
+         cl_kernel: clReleaseKernel,                                                               \
+         cl_event: clReleaseEvent))
 typedef cl_int release_fn(void *handle);
 void *keep(void *handle, release_fn *release);
 
