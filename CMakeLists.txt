@@ -4,6 +4,7 @@ project(Baton VERSION 0.1.0 LANGUAGES C CXX ASM)
 option(BATON_TESTS "Build the tests" ON)
 option(BATON_EXAMPLES "Build the examples and benchmarks" ON)
 option(BATON_WERROR "Treat warnings as errors" OFF)
+set(BATON_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -18,12 +19,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${BATON_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(BATON_SANITIZE)
+    add_compile_options(-fsanitize=${BATON_SANITIZE} -fno-sanitize-recover=all -O1)
+    add_link_options(-fsanitize=${BATON_SANITIZE})
+endif()
 
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
 add_subdirectory(src/compiler)
 add_subdirectory(src/link)
+include(cmake/Install.cmake)
 
 if(BATON_TESTS)
     enable_testing()

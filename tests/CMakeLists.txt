@@ -20,7 +20,7 @@ function(baton_add_test name)
     else()
         target_link_libraries(test_${name} PRIVATE baton_test_support)
         add_dependencies(test_${name} baton)
-        if(TARGET baton-cc)
+        if(NOT BATON_SANITIZE) # `dev sanitize` borrows the plain one
             add_dependencies(test_${name} baton-cc)
         endif()
     endif()
