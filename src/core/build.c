@@ -101,11 +101,16 @@ static bool copy_texts(struct build *build, const struct bt_build_order *order)
     return build->directory || errno != ENOMEM;
 }
 
+/* A build for a device also serves those of its sub-devices that have none of their own. */
 static bool is_ordered(const struct bt_build_order *order, const struct bt_target *target)
 {
-    for (cl_uint i = 0; i < order->device_count; i++)
-        if (bt_program_target(order->program, order->devices[i])->device == target->device)
-            return true;
+    bt_lock_programs();
+    bool inherits = target->status == CL_BUILD_NONE && !target->module;
+    bt_unlock_programs();
+    for (cl_device_id device = target->device; device; device = inherits ? device->parent : NULL)
+        for (cl_uint i = 0; i < order->device_count; i++)
+            if (bt_program_target(order->program, order->devices[i])->device == device)
+                return true;
     return !order->devices;
 }
 

@@ -130,3 +130,23 @@ Test(sub_device, several_share_a_context_and_its_buffers)
     CL_OK(clEnqueueReadBuffer(second, buffer, CL_TRUE, (8 << 20) - 4, 4, &last, 1, &filled, NULL));
     cr_assert_eq(last, pattern);
 }
+
+Test(sub_device, runs_a_program_that_was_built_for_its_parent)
+{
+    const char *source = "kernel void k(global int *out) { *out = 7; }";
+    cl_device_id devices[1 + UNITS] = {cl.device};
+    split(cl.device, EQUALLY(8), devices + 1);
+    cl.context = KEEP(CL_MAKE(clCreateContext, NULL, 3, devices, NULL, NULL));
+    cl.queue = KEEP(CL_MAKE(clCreateCommandQueue, cl.context, devices[2], 0));
+    cl_program program = KEEP(CL_MAKE(clCreateProgramWithSource, cl.context, 1, &source, NULL));
+    CL_OK(clBuildProgram(program, 1, &cl.device, NULL, NULL, NULL));
+    cr_assert_eq(CL_INFO(cl_build_status, clGetProgramBuildInfo, program, devices[1],
+                         CL_PROGRAM_BUILD_STATUS),
+                 CL_BUILD_SUCCESS);
+
+    int out = 0;
+    cl_kernel kernel = make_kernel(program, "k");
+    CL_OK(clSetKernelArgSVMPointer(kernel, 0, &out));
+    launch(kernel, 1, 0);
+    cr_assert_eq(out, 7);
+}
