@@ -14,6 +14,8 @@ static cl_int split_equally(const struct bt_device *device, struct request *requ
     if (units <= 0 || request->properties[2] != 0)
         return CL_INVALID_VALUE;
     if (units > device->unit_count)
+        return CL_INVALID_DEVICE_PARTITION_COUNT;
+    if (units == device->unit_count)
         return CL_DEVICE_PARTITION_FAILED;
 
     request->property_count = 3;

@@ -97,6 +97,8 @@ Test(sub_device, bad_schemes_are_refused)
     CL_FAILS(clCreateSubDevices(cl.device, EQUALLY(0), UNITS, parts, NULL), CL_INVALID_VALUE);
     CL_FAILS(clCreateSubDevices(cl.device, EQUALLY(4), 3, parts, NULL), CL_INVALID_VALUE);
     CL_FAILS(clCreateSubDevices(cl.device, EQUALLY(17), UNITS, parts, NULL),
+             CL_INVALID_DEVICE_PARTITION_COUNT);
+    CL_FAILS(clCreateSubDevices(cl.device, EQUALLY(16), UNITS, parts, NULL),
              CL_DEVICE_PARTITION_FAILED);
     CL_FAILS(clCreateSubDevices(cl.device, BY_COUNTS(9, 8), UNITS, parts, NULL),
              CL_INVALID_DEVICE_PARTITION_COUNT);

@@ -140,7 +140,8 @@ __attribute__((visibility("default"))) int pthread_create(pthread_t *newthread,
                                                           const pthread_attr_t *attr,
                                                           void *(*start_routine)(void *), void *arg)
 {
-    __typeof__(pthread_create) *create = dlsym(RTLD_NEXT, "pthread_create");
+    int (*create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) =
+        dlsym(RTLD_NEXT, "pthread_create");
     return threads_left-- > 0 ? create(newthread, attr, start_routine, arg) : EAGAIN;
 }
 
