@@ -54,7 +54,7 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
         return BT_REPLY(r, size_t, BT_SUB_GROUP_SIZE);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
         return BT_REPLY(r, cl_uint, BT_MAX_GROUP_SIZE / BT_SUB_GROUP_SIZE);
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return BT_REPLY(r, cl_bool, CL_FALSE);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return BT_REPLY(r, size_t, BT_MAX_PARAMETER_SIZE);
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return BT_REPLY(r, size_t, BT_PRINTF_BUFFER_SIZE);

@@ -58,6 +58,8 @@ static void vectorise_region(struct bt_kernel *k, struct bt_region *region)
     region->function = bt_vectorise(k->target, scalar, shapes,
                                     all_are_full ? NULL : LLVMGetParam(scalar, BT_ITEM_LIVE_LANES));
     LLVMDeleteFunction(scalar);
+    if (k->has_sub_groups)
+        bt_cut_at_yields(k, region);
 }
 
 static void build_regions(struct bt_kernel *k)

@@ -45,6 +45,12 @@ bool bt_list_has(const struct bt_list *list, const void *item)
     return false;
 }
 
+void bt_list_add_once(struct bt_list *list, void *item)
+{
+    if (!bt_list_has(list, item))
+        bt_list_add(list, item);
+}
+
 struct bt_map_entry {
     const void *key;
     void *value;

@@ -17,6 +17,7 @@ struct bt_list {
 };
 
 void bt_list_add(struct bt_list *list, void *item);
+void bt_list_add_once(struct bt_list *list, void *item);
 bool bt_list_has(const struct bt_list *list, const void *item);
 
 /* The body may add to the list, and then visits the new items too. It may not `break`. */

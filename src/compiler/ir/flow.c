@@ -204,3 +204,15 @@ struct bt_list bt_blocks_where_live(LLVMValueRef inst)
     }
     return live;
 }
+
+void bt_move_to_memory(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRef address)
+{
+    BT_FOR_USES (use, inst) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMPositionBuilderBefore(
+            b, LLVMIsAPHINode(user) ? LLVMGetBasicBlockTerminator(bt_block_of_use(use)) : user);
+        bt_set_use(use, bt_load(b, LLVMTypeOf(inst), address, 1));
+    }
+    bt_position_after(b, inst);
+    bt_store(b, inst, address, 1);
+}

@@ -62,3 +62,6 @@ LLVMBasicBlockRef bt_block_of_use(LLVMUseRef use);
 
 /* The blocks at whose start an instruction's result is still needed. */
 struct bt_list bt_blocks_where_live(LLVMValueRef inst);
+
+/* Stores a result at `address` as soon as it is made, and loads it from there for each use. */
+void bt_move_to_memory(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRef address);

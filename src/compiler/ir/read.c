@@ -122,12 +122,6 @@ LLVMTargetDataRef bt_layout_of(LLVMValueRef inst)
     return LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
 }
 
-static void add_once(struct bt_list *list, LLVMValueRef value)
-{
-    if (!bt_list_has(list, value))
-        bt_list_add(list, value);
-}
-
 void bt_find_roots(LLVMValueRef pointer, struct bt_list *roots)
 {
     struct bt_list seen = {0};
@@ -136,16 +130,16 @@ void bt_find_roots(LLVMValueRef pointer, struct bt_list *roots)
         switch (LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : bt_opcode(value)) {
         case LLVMGetElementPtr:
         case LLVMAddrSpaceCast:
-        case LLVMFreeze: add_once(&seen, LLVMGetOperand(value, 0)); break;
+        case LLVMFreeze: bt_list_add_once(&seen, LLVMGetOperand(value, 0)); break;
         case LLVMSelect:
-            add_once(&seen, LLVMGetOperand(value, 1));
-            add_once(&seen, LLVMGetOperand(value, 2));
+            bt_list_add_once(&seen, LLVMGetOperand(value, 1));
+            bt_list_add_once(&seen, LLVMGetOperand(value, 2));
             break;
         case LLVMPHI:
             for (unsigned i = 0; i < LLVMCountIncoming(value); i++)
-                add_once(&seen, LLVMGetIncomingValue(value, i));
+                bt_list_add_once(&seen, LLVMGetIncomingValue(value, i));
             break;
-        default: add_once(roots, value);
+        default: bt_list_add_once(roots, value);
         }
     }
 }

@@ -47,6 +47,11 @@ LLVMBasicBlockRef bt_split_before(LLVMValueRef inst)
     return wrap(first->getParent()->splitBasicBlock(first));
 }
 
+LLVMBasicBlockRef bt_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to)
+{
+    return wrap(SplitEdge(unwrap(from), unwrap(to)));
+}
+
 void bt_change_type(LLVMValueRef value, LLVMTypeRef type)
 {
     unwrap(value)->mutateType(unwrap(type));

@@ -19,6 +19,9 @@ LLVMValueRef bt_clone_function(LLVMValueRef function, LLVMBasicBlockRef start);
  */
 LLVMBasicBlockRef bt_split_before(LLVMValueRef inst);
 
+/* Returns the new, empty block on the edge. */
+LLVMBasicBlockRef bt_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+
 /* The caller makes operands and users agree. */
 void bt_change_type(LLVMValueRef value, LLVMTypeRef type);
 

@@ -159,17 +159,9 @@ static void move_to_variable(struct splitter *s, LLVMValueRef inst)
 {
     if (bt_map_get(&s->variables, inst))
         return;
-    LLVMBuilderRef b = s->k->b;
-    LLVMValueRef variable = bt_variable(b, LLVMTypeOf(inst));
+    LLVMValueRef variable = bt_variable(s->k->b, LLVMTypeOf(inst));
     bt_map_set(&s->variables, inst, variable);
-    BT_FOR_USES (use, inst) {
-        LLVMValueRef user = LLVMGetUser(use);
-        LLVMPositionBuilderBefore(
-            b, LLVMIsAPHINode(user) ? LLVMGetBasicBlockTerminator(bt_block_of_use(use)) : user);
-        bt_set_use(use, bt_read(b, variable));
-    }
-    bt_position_after(b, inst);
-    LLVMBuildStore(b, inst, variable);
+    bt_move_to_memory(s->k->b, inst, variable);
 }
 
 static void rewire(struct splitter *s, const struct barrier *barrier, unsigned number,
@@ -237,7 +229,7 @@ static void cut_at_barriers(struct splitter *s)
 void bt_split_at_barriers(struct bt_kernel *k)
 {
     struct splitter s = {.k = k};
-    bt_reserve(&k->shared_bytes, sizeof(uint32_t), 1);
+    k->shared_bytes = BT_SHARED_HEADER_BYTES;
     if (k->has_barriers) {
         bt_canonicalise_flow(k->target, k->item);
         find_barriers(&s);

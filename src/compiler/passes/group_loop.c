@@ -162,12 +162,28 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
         local_id[d] = loops[d].index;
     }
     LLVMValueRef context = bt_read(b, next_context);
-    if (g->k->has_barriers)
+    if (g->k->interrupts_vectors)
         LLVMBuildStore(b, bt_offset(b, context, bt_i64(b, context_size(g->k))), next_context);
     g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[0], local_id[0], "");
     call_region(g, region, local_id, context);
     for (unsigned d = 0; d < 3; d++)
         bt_end_loop(b, loops[d], d == 0 ? g->k->lanes : 1, extent[d]);
+}
+
+static void run_until_all_finish(struct builder *g, const struct bt_region *region)
+{
+    LLVMBuilderRef b = g->b;
+    LLVMTypeRef i32 = bt_int_type(b, 32);
+    LLVMValueRef was = bt_offset(b, g->args[BT_PARAM_GROUP_IN], bt_i64(b, BT_UNFINISHED_OFFSET));
+    LLVMValueRef is = bt_offset(b, g->args[BT_PARAM_GROUP_OUT], bt_i64(b, BT_UNFINISHED_OFFSET));
+    LLVMBasicBlockRef again = bt_new_block(b, "again"), finished = bt_new_block(b, "");
+    LLVMBuildBr(b, again);
+    LLVMPositionBuilderAtEnd(b, again);
+    bt_store(b, bt_load(b, i32, is, 4), was, 4);
+    bt_store(b, bt_i32(b, 0), is, 4);
+    run_vectors(g, region);
+    LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, bt_load(b, i32, is, 4), ""), again, finished);
+    LLVMPositionBuilderAtEnd(b, finished);
 }
 
 static void run_regions(struct builder *g)
@@ -184,8 +200,11 @@ static void run_regions(struct builder *g)
     BT_FOR_EACH (struct bt_region *, region, *regions) {
         LLVMPositionBuilderAtEnd(b, starts[region->number]);
         LLVMBuildMemCpy(b, in, 1, out, 1, bt_i64(b, g->k->shared_bytes));
-        bt_store(b, bt_i32(b, 0), out, 4);
-        run_vectors(g, region);
+        bt_store(b, LLVMConstNull(bt_int_type(b, 8 * BT_SHARED_HEADER_BYTES)), out, 4);
+        if (region->yields)
+            run_until_all_finish(g, region);
+        else
+            run_vectors(g, region);
 
         /* A region that cannot end the kernel goes to its first successor if to no other. */
         struct bt_region *const *next = (struct bt_region *const *)region->successors.items;
@@ -280,7 +299,7 @@ static LLVMValueRef make_entry(struct bt_kernel *k, LLVMValueRef loops)
 static void export_description(struct bt_kernel *k, LLVMValueRef entry)
 {
     LLVMBuilderRef b = k->b;
-    uint64_t per_vector = k->has_barriers ? context_size(k) : 0;
+    uint64_t per_vector = k->interrupts_vectors ? context_size(k) : 0;
     uint64_t per_group =
         bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT) + context_size(k) - per_vector;
     LLVMValueRef code =

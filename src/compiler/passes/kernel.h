@@ -15,9 +15,13 @@ enum bt_parameter {
     BT_PARAM_PRIVATE,   /* the vector's private arrays, where they are not on the stack */
     BT_PARAM_SAVED,     /* the vector's values that live across a barrier */
     BT_PARAM_GROUP_IN,  /* those that the whole group shares, as the last region left them */
-    BT_PARAM_GROUP_OUT, /* and as this one leaves them; first comes the next region's number */
+    BT_PARAM_GROUP_OUT, /* and as this one leaves them */
     BT_PARAM_ARGS,
 };
+
+/* The group's shared values start with two 32-bit words: the number of the next region, and whether
+ * some vector has yielded. */
+enum { BT_UNFINISHED_OFFSET = 4, BT_SHARED_HEADER_BYTES = 8 };
 
 /* The code between barriers, as a function like the item function. Region 0 starts the kernel, and
  * region n follows its nth barrier. */
@@ -26,6 +30,7 @@ struct bt_region {
     unsigned number;
     struct bt_list successors; /* regions */
     bool may_end;              /* the kernel */
+    bool yields;
 };
 
 /* A variable with a place in some block of memory. */
@@ -56,6 +61,8 @@ struct bt_kernel {
     bool has_full_groups;   /* all are of that size */
     bool relaxes_math, flushes_denormals;
     bool has_barriers, has_sub_groups, tests_address_spaces;
+
+    bool interrupts_vectors; /* at barriers or yields, so that each needs memory of its own */
 
     unsigned lanes;
     bool is_linear; /* a vector is consecutive linear ids, and may span rows */
@@ -104,7 +111,7 @@ void bt_unroll_private_loops(struct bt_kernel *k);
 
 /* ---- To regions of vectors ---- */
 
-bool bt_may_wait_for_other_items(LLVMValueRef function);
+struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow);
 void bt_choose_lanes(struct bt_kernel *k);
 
 /* Runs the next four, as far as the choice of lanes calls for them. */
@@ -114,6 +121,8 @@ void bt_expand_copies(struct bt_kernel *k);
 void bt_blend_small_arrays(struct bt_kernel *k);
 void bt_place_private_memory(struct bt_kernel *k);
 void bt_split_at_barriers(struct bt_kernel *k);
+bool bt_mark_yields(struct bt_kernel *k);
+void bt_cut_at_yields(struct bt_kernel *k, struct bt_region *region);
 void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function);
 void bt_explain_region(const struct bt_kernel *k, LLVMValueRef function,
                        const struct bt_shapes *shapes);

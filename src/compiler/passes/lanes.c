@@ -66,7 +66,7 @@ static const char *choose_vector(struct bt_kernel *k)
 
     LLVMValueRef scalar = bt_clone_function(k->item, NULL);
     bt_canonicalise_flow(k->target, scalar);
-    bool may_wait = bt_may_wait_for_other_items(scalar);
+    bool may_wait = bt_loops_that_may_wait(bt_analyse_flow(scalar)).count > 0;
     double scalar_cost = bt_estimate_scalar(k->target, scalar);
     LLVMDeleteFunction(scalar);
     if (may_wait)
@@ -87,7 +87,10 @@ static const char *choose_vector(struct bt_kernel *k)
 void bt_choose_lanes(struct bt_kernel *k)
 {
     const char *objection = NULL;
+    k->interrupts_vectors = k->has_barriers;
     if (k->has_sub_groups) {
+        bt_canonicalise_flow(k->target, k->item);
+        k->interrupts_vectors |= bt_mark_yields(k);
         k->lanes = BT_SUB_GROUP_SIZE;
         k->is_linear = !k->has_full_groups || k->local_size[0] % BT_SUB_GROUP_SIZE != 0;
     } else {

@@ -39,12 +39,16 @@ static bool steers_its_loop(const struct bt_flow *flow, LLVMValueRef read)
     return false;
 }
 
-bool bt_may_wait_for_other_items(LLVMValueRef function)
+struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow)
 {
-    const struct bt_flow *flow = bt_analyse_flow(function);
-    BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks)
-        BT_FOR_INSTRUCTIONS (inst, node->block)
-            if (node->scope && reads_what_others_write(inst) && steers_its_loop(flow, inst))
-                return true;
-    return false;
+    struct bt_list loops = {0};
+    BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks) {
+        BT_FOR_INSTRUCTIONS (inst, node->block) {
+            if (!node->scope || !reads_what_others_write(inst) || !steers_its_loop(flow, inst))
+                continue;
+            for (struct bt_flow_node *loop = node->scope; loop; loop = loop->scope)
+                bt_list_add_once(&loops, loop);
+        }
+    }
+    return loops;
 }

@@ -99,7 +99,7 @@ void bt_place_private_memory(struct bt_kernel *k)
             total += size_of(inst) * k->lanes;
         }
     }
-    bool on_stack = !k->has_barriers && !k->tests_address_spaces && total <= MOST_ON_STACK;
+    bool on_stack = !k->interrupts_vectors && !k->tests_address_spaces && total <= MOST_ON_STACK;
     if (on_stack && k->lanes == 1)
         return;
     BT_FOR_EACH (LLVMValueRef, alloca, variables)

@@ -67,7 +67,8 @@ static bool differs_by_itself(const struct bt_shapes *shapes, LLVMValueRef inst)
     case LLVMAtomicCmpXchg: return true;
     case LLVMAlloca: return shapes->options.across_group;
     case LLVMLoad: return shapes->options.across_group && !bt_is_plain_access(inst);
-    case LLVMCall: return bt_has_side_effects(inst) && !bt_calls(inst, "llvm.");
+    case LLVMCall:
+        return bt_has_side_effects(inst) && !bt_calls(inst, "llvm.") && !bt_calls(inst, BT_YIELD);
     default: return false;
     }
 }

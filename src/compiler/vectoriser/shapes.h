@@ -59,6 +59,9 @@ static inline bool bt_is_uniform(const struct bt_shapes *shapes, LLVMValueRef va
 
 bool bt_has_uniform_operands(const struct bt_shapes *shapes, LLVMValueRef inst);
 
+/* A function whose call the vectoriser leaves as one call for all lanes. */
+#define BT_YIELD "__bt_yield"
+
 /* A ballot or a shuffle: an operation of a sub-group, whose work-items are the lanes. */
 static inline bool bt_is_cross_lane(LLVMValueRef inst)
 {

@@ -1,0 +1,141 @@
+/* Work-items that take different paths. */
+#include "compiler/paths.h"
+
+#include <limits.h>
+
+CL_SUITE(divergence);
+
+static int after_early_return(int id, int size)
+{
+    (void)size;
+    return INPUT(id) % 3 == 0 ? UNTOUCHED : id;
+}
+
+Test(divergence, a_work_item_that_returned_writes_nothing)
+{
+    check_paths("", SOURCE(if (in[id] % 3 == 0) return; out[id] = id;), SIZES(7, 64), after_early_return);
+}
+
+static int rounds_counted(int id, int size)
+{
+    (void)size;
+    int rounds = 0;
+    for (int x = INPUT(id) + 1; x != 1 && rounds < 50; rounds++)
+        x = x % 2 ? 3 * x + 1 : x / 2;
+    return rounds;
+}
+
+Test(divergence, a_uniform_counter_keeps_the_value_it_had_when_each_lane_left)
+{
+    check_paths("", SOURCE(
+                    int rounds = 0;
+                    for (int x = in[id] + 1; x != 1 && rounds < 50; rounds++)
+                        x = x % 2 ? 3 * x + 1 : x / 2;
+                    out[id] = rounds;
+                ), SIZES(35, 128), rounds_counted);
+}
+
+static int first_match(int id, int size)
+{
+    (void)size;
+    for (int i = 0; i < 9; i++)
+        for (int j = 0; j < i; j++)
+            if ((INPUT(i * 9 + j) + id) % 23 == 0)
+                return i * 100 + j;
+    return -1;
+}
+
+Test(divergence, lanes_leave_two_loops_at_once)
+{
+    check_paths(SOURCE(
+        int find(global const int *in, int id, int limit) {
+            for (int i = 0; i < limit; i++)
+                for (int j = 0; j < i; j++)
+                    if ((in[i * 9 + j] + id) % 23 == 0)
+                        return i * 100 + j;
+            return -1;
+        }
+    ),
+                "out[id] = find(in, id, 9 + in[0]);", SIZES(30, 64), first_match);
+}
+
+static int just_the_id(int id, int size)
+{
+    (void)size;
+    return id;
+}
+
+Test(divergence, a_uniform_access_in_a_branch_that_no_lane_takes_does_not_happen)
+{
+    check_paths(
+        "",
+        SOURCE(
+            global int *nowhere = (global int *)(size_t)in[0];
+            out[id] = id;
+            if (in[id] < 0) {
+                out[id] = *nowhere;
+                nowhere[1] = 1;
+            }
+        ),
+        SIZES(16, 21), just_the_id);
+}
+
+static int quotients(int id, int size)
+{
+    (void)size;
+    int divisor = id % 4 - 1;
+    return divisor > 0 ? (int)((INT_MIN + (long)id) / divisor + (LONG_MIN + id) % divisor) : 0;
+}
+
+Test(divergence, division_by_zero_and_overflow_trap_in_no_lane)
+{
+    check_paths("", SOURCE(
+                    int divisor = id % 4 - 1, x = divisor > 0 ? id : in[0];
+                    volatile int q = (INT_MIN + x) / divisor + (LONG_MIN + x) % divisor;
+                    out[id] = divisor > 0 ? q : 0;
+                ), SIZES(19, 32),
+                                                               quotients);
+}
+
+static int locked_count(int id, int size)
+{
+    return id == 0 ? 3 * size : id == 1 ? 0 : UNTOUCHED;
+}
+
+Test(divergence, a_spin_lock_does_not_deadlock)
+{
+    check_paths("global int lock, count;",
+                SOURCE(
+                    while (atomic_cmpxchg(&lock, 0, 1) != 0) {}
+                    if (++count == get_global_size(0)) {
+                        out[0] = count;
+                        out[1] = count = 0;
+                    }
+                    atomic_xchg(&lock, 0);
+                ),
+                SIZES(40), locked_count);
+}
+
+static int one_each(int id, int size)
+{
+    (void)id, (void)size;
+    return UNTOUCHED + 3;
+}
+
+Test(divergence, an_atomic_counter_gives_each_active_lane_its_own_places)
+{
+    check_paths("",
+                SOURCE(
+                    local int next;
+                    next = 0;
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    global int *own = out + id - lid;
+                    for (int i = 0; i < 3; i++) {
+                        if ((in[id] + i) % 3 == 0) {
+                            int place = atomic_add(&next, 3);
+                            own[place / 3] += 3;
+                        }
+                    }
+                ),
+                SIZES(27, 64), one_each);
+}

@@ -1,0 +1,47 @@
+/* What the vectoriser decides for typical kernels, as the build log tells it on request. */
+#include "compiler/paths.h"
+
+#include <string.h>
+
+CL_SUITE(explain);
+
+#define KERNEL(body)                                                                               \
+    "kernel void k(global float *out, global const float *in, global int *index, int n) {"         \
+    "int i = get_global_id(0); " body "}"
+
+static void expect_said(const char *source, const char *words)
+{
+    const char *log = explain(source);
+    cr_expect(strstr(log, words), "'%s' is missing from:\n%s", words, log);
+}
+
+static void expect_no_gather(const char *source)
+{
+    const char *log = explain(source);
+    cr_expect(strstr(log, " lanes") && !strstr(log, "gather") && !strstr(log, "scatter"), "%s\n%s",
+              source, log);
+}
+
+Test(explain, common_index_arithmetic_needs_no_gather)
+{
+    expect_no_gather(KERNEL("if (i < n) out[i] = in[i];"));
+    expect_no_gather(KERNEL("out[(uint)i + n] = in[n - i];"));
+    expect_no_gather(KERNEL("out[i] = in[clamp(i - 1, 0, n)] + in[(i + 1) & 1023];"));
+    expect_no_gather(KERNEL("out[i] = in[2 * i] * in[2 * i + 1];"));
+    expect_no_gather(KERNEL(
+        "float a[4]; for (int j = 0; j < 4; j++) a[j] = in[i + j]; out[i] = a[index[i] & 3];"));
+}
+
+Test(explain, names_the_buffer_of_a_gather)
+{
+    expect_said(KERNEL("out[i] = exp(sin(in[index[i]]));"), "a gather from in");
+}
+
+Test(explain, says_why_a_kernel_stayed_scalar)
+{
+    expect_said(KERNEL("while (atomic_xchg(index, 1)) {} out[0] += 1; *index = 0;"),
+                "scalar: a loop depends on an atomic");
+    expect_said(
+        KERNEL("for (int j = index[i]; j < index[i + 1]; j++) out[index[j]] = in[index[j + n]];"),
+        "scalar: its accesses are too scattered");
+}

@@ -1,0 +1,122 @@
+/* Addresses that only look contiguous, and memory that must not be touched. */
+#include "compiler/paths.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+CL_SUITE(memory);
+
+static int wrapped_reads(int id, int size)
+{
+    (void)size;
+    return INPUT((unsigned char)(id + 250)) + INPUT(200 + (signed char)(id + 120)) +
+           INPUT(BT_MIN(BT_MAX(id - 5, 0), 70)) + INPUT((id + 3) % 37) + INPUT(id ^ 8) +
+           INPUT(id / 20);
+}
+
+Test(memory, an_index_that_wraps_or_is_clamped_within_a_vector)
+{
+    check_paths("", SOURCE(
+                    out[id] = in[(uchar)(id + 250)] + in[200 + (char)(id + 120)] +
+                              in[clamp(id - 5, 0, 70)] + in[(id + 3) % 37] + in[id ^ (8 + in[0])] +
+                              in[id / 20];
+                ),
+                                                                                     SIZES(50, 64),
+                                                                                     wrapped_reads);
+}
+
+static int shifted_by_three(int id, int size)
+{
+    (void)size;
+    return id < 3 ? UNTOUCHED : INPUT(id - 3);
+}
+
+Test(memory, an_unsigned_index_that_wraps_in_inactive_lanes)
+{
+    check_paths("", SOURCE(uint i = id - 3u; if (i < 10000) out[id] = in[i];), SIZES(32), shifted_by_three);
+}
+
+static int through_escaped_pointer(int id, int size)
+{
+    (void)size;
+    return id % 2 ? id + 1 + 10 : 2 * id + 10;
+}
+
+Test(memory, a_private_variable_whose_address_is_stored_belongs_to_one_lane)
+{
+    check_paths("",
+                SOURCE(
+                    int a[2] = {id, id + 1}, b = 2 * id;
+                    int *volatile choices[2] = {&b, a + 1};
+                    *choices[id % 2] += 10;
+                    out[id] = id % 2 ? a[1] : b;
+                ), SIZES(23),
+                                                                           through_escaped_pointer);
+}
+
+static int space_found(int id, int size)
+{
+    (void)size;
+    return 1 << id % 3;
+}
+
+Test(memory, a_generic_pointer_knows_its_address_space)
+{
+    check_paths("", SOURCE(
+                    local int shared;
+                    int own;
+                    int *p = id % 3 == 0 ? (int *)out : id % 3 == 1 ? (int *)&shared : &own;
+                    out[id] = !!to_global(p) + 2 * !!to_local(p) + 4 * !!to_private(p);
+                ), SIZES(20),
+                                                                                 space_found);
+}
+
+static int from_program_variables(int id, int size)
+{
+    (void)size;
+    return 10 * (id % 3 + 1) + 20;
+}
+
+Test(memory, program_variables_start_with_each_others_addresses)
+{
+    check_paths(SOURCE(
+        global int tens[3] = {10, 20, 30};
+        global struct {
+            int unused;
+            global int *start;
+        } holder = {1, tens};
+        global int *constant middle = tens + 1;
+    ),
+                "out[id] = holder.start[id % 3] + *middle;", SIZES(9), from_program_variables);
+}
+
+/* The buffer ends where an unreadable page begins, and is aligned only to its elements. */
+static void run_up_to_a_hole(const char *body, size_t floats_per_item, size_t last_floats)
+{
+    enum { ITEMS = 37 };
+    size_t page = sysconf(_SC_PAGESIZE), count = (ITEMS - 1) * floats_per_item + last_floats;
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cr_assert_eq(mprotect(pages + page, page, PROT_NONE), 0);
+    float *values = (float *)(pages + page) - count;
+    cl_mem buffer =
+        CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, count * sizeof *values, values);
+    cl_kernel kernel = build_kernel(body, "-baton-vector");
+    SET_ARGS(kernel, ARG(buffer));
+    launch(kernel, 48, 48);
+    CL_OK(clReleaseMemObject(buffer));
+    for (size_t i = 0; i < count; i++)
+        cr_assert_eq(values[i], i % floats_per_item < last_floats, "element %zu", i);
+    munmap(pages, 2 * page);
+}
+
+#define GUARDED(statement)                                                                         \
+    "kernel void k(global float *v) { int i = get_global_id(0); if (i < 37) " statement " }"
+
+Test(memory, inactive_lanes_and_gaps_are_not_touched)
+{
+    run_up_to_a_hole(GUARDED("v[i] += 1;"), 1, 1);
+    run_up_to_a_hole(GUARDED("v[36 - i] += 1;"), 1, 1);
+    run_up_to_a_hole(GUARDED("v[4 * i] += 1;"), 4, 1);
+    run_up_to_a_hole(GUARDED("vstore3(vload3(i, v) + 1, i, v);"), 3, 3);
+    run_up_to_a_hole(GUARDED("*(global float4 *)(v + 9 * i) += 1;"), 9, 4);
+}
