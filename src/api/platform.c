@@ -58,7 +58,9 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_devic
 
     if (!is_platform(platform))
         return CL_INVALID_PLATFORM;
-    if (device_type != CL_DEVICE_TYPE_ALL && (device_type == 0 || device_type & ~known))
+    /* Bindings without unsigned types, such as Java's, extend the sign of CL_DEVICE_TYPE_ALL. */
+    bool is_all = (cl_uint)device_type == CL_DEVICE_TYPE_ALL;
+    if (!is_all && (device_type == 0 || device_type & ~known))
         return CL_INVALID_DEVICE_TYPE;
     if (devices ? num_entries == 0 : !num_devices)
         return CL_INVALID_VALUE;

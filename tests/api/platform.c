@@ -78,7 +78,8 @@ Test(platform, queries_follow_the_size_rules)
 
 Test(platform, has_one_device_and_it_is_a_cpu)
 {
-    static const cl_device_type matching[] = {CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_DEFAULT,
+    static const cl_device_type matching[] = {(cl_device_type)-1, CL_DEVICE_TYPE_ALL,
+                                              CL_DEVICE_TYPE_DEFAULT,
                                               CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU};
     cl_device_id device;
     cl_uint count;
