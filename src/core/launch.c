@@ -81,10 +81,10 @@ static struct bt_code *tuned_code(cl_kernel kernel, struct bt_version *general,
         is_uniform &= launch->group_count[i] * local[i] == launch->global_size[i];
     }
     struct bt_shape shape = {.flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
+                                      (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
 
                                       memory_facts(kernel, general->routine)};
-    if (is_uniform)
-        memcpy(shape.local_size, local, sizeof shape.local_size);
+    memcpy(shape.local_size, local, sizeof shape.local_size);
 
     struct bt_version *tuned = bt_tuned_version(general, &shape);
     return tuned ? &tuned->code : NULL;

@@ -189,12 +189,12 @@ static int loaded_objects(void)
 enum { ITEMS = 1 << 14 };
 
 /* Launches `kernel` until tuned code has been loaded for it. */
-static void make_hot(cl_kernel kernel)
+static void make_hot(cl_kernel kernel, size_t items)
 {
-    launch(kernel, ITEMS, 64);
+    launch(kernel, items, 64);
     for (int before = loaded_objects(); loaded_objects() == before;)
         for (int i = 0; i < 50; i++)
-            launch(kernel, ITEMS, 64);
+            launch(kernel, items, 64);
 }
 
 static int first_int(cl_mem buffer)
@@ -215,7 +215,7 @@ Test(launch, tuned_code_is_used_only_where_its_assumptions_hold)
                                     "");
     cl_mem a = make_buffer(ITEMS * sizeof(int), NULL), b = make_buffer(ITEMS * sizeof(int), NULL);
     SET_ARGS(kernel, ARG(a), ARG(b));
-    make_hot(kernel);
+    make_hot(kernel, ITEMS);
     launch(kernel, ITEMS, 64);
     cr_assert_eq(first_int(a), 65);
     launch(kernel, ITEMS, 32);
@@ -228,6 +228,22 @@ Test(launch, tuned_code_is_used_only_where_its_assumptions_hold)
     SET_ARGS(kernel, ARG(a), ARG(view));
     launch(kernel, ITEMS, 64);
     cr_assert_eq(first_int(a), 66);
+}
+
+Test(launch, tuned_code_for_full_groups_is_not_used_for_short_ones)
+{
+    cl_kernel kernel = build_kernel("kernel void k(global int *out) { out[get_global_size(0) - 1 - "
+                                    "get_global_id(0)] = get_local_size(0); }",
+                                    "-cl-std=CL3.0");
+    cl_mem out = make_buffer(ITEMS * sizeof(int), NULL);
+    SET_ARGS(kernel, ARG(out));
+    make_hot(kernel, ITEMS);
+    launch(kernel, ITEMS - 1, 64);
+    cr_assert_eq(first_int(out), 63);
+
+    make_hot(kernel, ITEMS - 1);
+    launch(kernel, ITEMS - 40, 64);
+    cr_assert_eq(first_int(out), 24);
 }
 
 Test(launch, tuned_code_allows_for_pointers_kept_in_memory)
@@ -245,7 +261,7 @@ Test(launch, tuned_code_allows_for_pointers_kept_in_memory)
         KEEP(CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, sizeof values, values));
     cl_mem holder = make_buffer(sizeof address, &address);
     SET_ARGS(kernel, ARG(a), ARG(holder));
-    make_hot(kernel);
+    make_hot(kernel, ITEMS);
     launch(kernel, ITEMS, 64);
     cr_assert_eq(first_int(a), 12);
 }
