@@ -47,7 +47,8 @@ struct bt_node *submit(struct bt_lane *lane, struct task task)
     static const struct bt_node_owner heap = {.destroy = free_command};
     struct command *command = malloc(sizeof *command);
     struct bt_node *node = &command->node;
-    command->work = (struct bt_work){task.run, NULL, task.grain, BT_WORK_COUNTS_UNITS};
+    command->work =
+        (struct bt_work){.run = task.run, .grain = task.grain, .flags = BT_WORK_COUNTS_UNITS};
     bt_node_init(node, &heap);
     node->work = &command->work;
     node->payload = task.payload;
