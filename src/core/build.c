@@ -7,6 +7,7 @@
 #include "scheduler/callbacks.h"
 #include "util/duplicate.h"
 #include "util/options.h"
+#include "util/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -187,6 +188,7 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
     const struct bt_device *device = &part->target->device->device;
     struct bt_request request = {.job = build->kind == BT_COMPILE ? BT_JOB_COMPILE : BT_JOB_BUILD,
                                  .options = build->options,
+                                 .cpu = bt_settings()->cpu,
                                  .input_count = build->text_count,
                                  .inputs = build->texts,
                                  .directory = build->directory};
@@ -196,6 +198,7 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
     /* The options for building a binary are those for source, which has been compiled. */
     request = (struct bt_request){.job = BT_JOB_LINK,
                                   .options = build->kind == BT_LINK ? build->options : NULL,
+                                  .cpu = bt_settings()->cpu,
                                   .input_count = source_count(part),
                                   .inputs = calloc(source_count(part), sizeof *request.inputs)};
     if (!request.inputs)

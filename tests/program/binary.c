@@ -61,6 +61,14 @@ Test(binary, builds_again_unchanged_whatever_the_options_define)
     bt_buffer_free(&second);
 }
 
+Test(binary, of_an_executable_leaves_out_what_no_kernel_uses)
+{
+    cl_program program = build_program("constant char table[50000] = {[0 ... 49999] = 1};"
+                                       "int unused(int i) { return table[i]; } kernel void k() {}",
+                                       "");
+    cr_assert_lt(CL_INFO(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), 10000);
+}
+
 Test(binary, of_an_object_links_or_builds)
 {
     cl_program object = new_program(source);

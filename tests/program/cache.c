@@ -192,7 +192,8 @@ Test(cache, a_build_that_cannot_be_stored_succeeds_and_leaves_nothing)
 static int build_many_large_programs(void)
 {
     static char text[64];
-    source = "constant char big[100000] = {[0 ... 99999] = VALUE};";
+    source = "constant char big[100000] = {[0 ... 99999] = VALUE};"
+             "kernel void k(global int *p) { *p = big[*p]; }";
     options = text;
     for (int i = 1; i <= 30; i++) {
         snprintf(text, sizeof text, "-DVALUE=%d", i);

@@ -77,13 +77,25 @@ Test(process, a_long_build_blocks_nothing_and_fails_when_killed)
     ASSERT_HAS(log_of(program), "signal 9");
 }
 
+static void set_up_with_unknown_processor(void)
+{
+    setenv("BATON_CPU", "z80", true);
+    set_up();
+}
+
+Test(setting, a_processor_that_is_not_this_one_fails_the_build,
+     .init = set_up_with_unknown_processor, .fini = close_device, .timeout = 60)
+{
+    expect_refusal(seven, "", CL_BUILD_PROGRAM_FAILURE, "BATON_CPU=z80");
+}
+
 static void set_up_with_time_limit(void)
 {
     setenv("BATON_COMPILE_SECONDS", "1", true);
     set_up();
 }
 
-Test(limit, a_build_stops_at_the_time_limit, .init = set_up_with_time_limit, .fini = close_device,
+Test(setting, a_build_stops_at_the_time_limit, .init = set_up_with_time_limit, .fini = close_device,
      .timeout = 60)
 {
     expect_refusal(endless_source, "", CL_BUILD_PROGRAM_FAILURE, "time limit of 1 s");

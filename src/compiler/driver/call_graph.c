@@ -1,21 +1,18 @@
 #include "compiler/driver/call_graph.h"
 
+#include "compiler/ir/ir.h"
 #include "compiler/library.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Target.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { LOCAL_ADDRESS_SPACE = 3 };
 
 /* A function or a global variable. */
 struct symbol {
     LLVMValueRef value;
-    struct bt_buffer uses; /* pointers to the symbols that its body or initialiser names */
-    uint64_t frame_bytes;  /* a function's own private variables */
-    uint64_t stack_bytes;  /* with those of its deepest chain of calls */
-    unsigned traits;       /* that its own instructions give a kernel */
+    struct bt_list uses;  /* the symbols that its body or initialiser names */
+    uint64_t frame_bytes; /* a function's own private variables */
+    uint64_t stack_bytes; /* with those of its deepest chain of calls */
+    unsigned traits;      /* that its own instructions give a kernel */
     bool has_assembly;
     unsigned survey; /* the last one that reached it */
     bool on_path;
@@ -23,25 +20,22 @@ struct symbol {
 
 struct bt_call_graph {
     LLVMTargetDataRef layout;
-    struct symbol *symbols; /* sorted by value */
-    size_t symbol_count;
+    struct bt_map symbols;
 
     unsigned survey;
     struct bt_kernel_info *info;
     struct bt_buffer *log;
 };
 
-static int compare_symbols(const void *a, const void *b)
+static struct symbol *find(struct bt_call_graph *graph, LLVMValueRef value)
 {
-    uintptr_t left = (uintptr_t)((const struct symbol *)a)->value;
-    uintptr_t right = (uintptr_t)((const struct symbol *)b)->value;
-    return (left > right) - (left < right);
-}
-
-static struct symbol *find(const struct bt_call_graph *graph, LLVMValueRef value)
-{
-    return bsearch(&(struct symbol){.value = value}, graph->symbols, graph->symbol_count,
-                   sizeof(struct symbol), compare_symbols);
+    struct symbol *symbol = bt_map_get(&graph->symbols, value);
+    if (!symbol) {
+        symbol = BT_NEW(struct symbol, 1);
+        symbol->value = value;
+        bt_map_set(&graph->symbols, value, symbol);
+    }
+    return symbol;
 }
 
 static void note_uses(struct bt_call_graph *graph, struct symbol *user, LLVMValueRef value)
@@ -49,7 +43,7 @@ static void note_uses(struct bt_call_graph *graph, struct symbol *user, LLVMValu
     for (int i = 0; i < LLVMGetNumOperands(value); i++) {
         LLVMValueRef operand = LLVMGetOperand(value, i);
         if (LLVMIsAFunction(operand) || LLVMIsAGlobalVariable(operand))
-            bt_buffer_append(&user->uses, &(struct symbol *){find(graph, operand)}, sizeof user);
+            bt_list_add(&user->uses, find(graph, operand));
         else if (LLVMIsAConstant(operand))
             note_uses(graph, user, operand);
         else if (LLVMIsAInlineAsm(operand))
@@ -81,52 +75,29 @@ static bool communicates(LLVMValueRef instruction)
 
 static void scan_function(struct bt_call_graph *graph, struct symbol *function)
 {
-    LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function->value);
-    for (; block; block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i)) {
-            note_uses(graph, function, i);
-            function->traits |= (finds_pointer(i) ? BT_KERNEL_FINDS_POINTERS : 0) |
-                                (communicates(i) ? BT_KERNEL_COMMUNICATES : 0);
-            if (LLVMIsAAllocaInst(i))
-                function->frame_bytes =
-                    add_sizes(function->frame_bytes,
-                              LLVMABISizeOfType(graph->layout, LLVMGetAllocatedType(i)));
+    BT_FOR_CODE (inst, function->value) {
+        note_uses(graph, function, inst);
+        if (finds_pointer(inst))
+            function->traits |= BT_KERNEL_FINDS_POINTERS;
+        if (communicates(inst))
+            function->traits |= BT_KERNEL_COMMUNICATES;
+        if (LLVMIsAAllocaInst(inst)) {
+            uint64_t size = LLVMABISizeOfType(graph->layout, LLVMGetAllocatedType(inst));
+            function->frame_bytes = add_sizes(function->frame_bytes, size);
         }
+    }
 }
 
 struct bt_call_graph *bt_call_graph_new(LLVMModuleRef program)
 {
-    struct bt_buffer symbols = {0};
-    for (LLVMValueRef f = LLVMGetFirstFunction(program); f; f = LLVMGetNextFunction(f))
-        bt_buffer_append(&symbols, &(struct symbol){.value = f}, sizeof(struct symbol));
-    for (LLVMValueRef g = LLVMGetFirstGlobal(program); g; g = LLVMGetNextGlobal(g))
-        bt_buffer_append(&symbols, &(struct symbol){.value = g}, sizeof(struct symbol));
-
-    struct bt_call_graph *graph = malloc(sizeof *graph);
-    if (!graph || symbols.failed)
-        abort();
-    *graph = (struct bt_call_graph){.layout = LLVMGetModuleDataLayout(program),
-                                    .symbols = (struct symbol *)symbols.data,
-                                    .symbol_count = symbols.size / sizeof(struct symbol)};
-    if (graph->symbols)
-        qsort(graph->symbols, graph->symbol_count, sizeof(struct symbol), compare_symbols);
-
-    for (size_t i = 0; i < graph->symbol_count; i++) {
-        struct symbol *symbol = &graph->symbols[i];
-        if (LLVMIsAFunction(symbol->value))
-            scan_function(graph, symbol);
-        else
-            note_uses(graph, symbol, symbol->value);
-    }
+    struct bt_call_graph *graph = BT_NEW(struct bt_call_graph, 1);
+    graph->layout = LLVMGetModuleDataLayout(program);
+    BT_FOR_FUNCTIONS (function, program)
+        if (!LLVMIsDeclaration(function))
+            scan_function(graph, find(graph, function));
+    BT_FOR_GLOBALS (variable, program)
+        note_uses(graph, find(graph, variable), variable);
     return graph;
-}
-
-void bt_call_graph_free(struct bt_call_graph *graph)
-{
-    for (size_t i = 0; i < graph->symbol_count; i++)
-        bt_buffer_free(&graph->symbols[i].uses);
-    free(graph->symbols);
-    free(graph);
 }
 
 /* The name as the source spells it: "dot" for _Z3dotDv4_fS_. */
@@ -184,7 +155,7 @@ static unsigned traits_of_builtin(struct bt_span name)
 
 static bool visit_declaration(struct bt_call_graph *graph, const struct symbol *symbol)
 {
-    const char *name = LLVMGetValueName2(symbol->value, &(size_t){0});
+    const char *name = bt_name(symbol->value);
     if (!LLVMIsAFunction(symbol->value) || !is_provided(symbol->value, name))
         return refuse(graph, symbol, "is used but never defined");
 
@@ -213,15 +184,14 @@ static bool visit(struct bt_call_graph *graph, struct symbol *symbol)
     if (symbol->has_assembly)
         return refuse(graph, symbol, "has inline assembly, which is not supported");
     graph->info->traits |= symbol->traits;
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(symbol->value)) == LOCAL_ADDRESS_SPACE)
+    if (bt_space_of(symbol->value) == BT_LOCAL)
         visit_local_variable(graph, symbol->value);
 
-    struct symbol **uses = (struct symbol **)symbol->uses.data;
     bool sound = true;
     symbol->on_path = true;
-    for (size_t i = 0; sound && i < symbol->uses.size / sizeof *uses; i++) {
-        sound = visit(graph, uses[i]);
-        uint64_t bytes = add_sizes(symbol->frame_bytes, uses[i]->stack_bytes);
+    BT_FOR_EACH (struct symbol *, used, symbol->uses) {
+        sound = sound && visit(graph, used);
+        uint64_t bytes = add_sizes(symbol->frame_bytes, used->stack_bytes);
         symbol->stack_bytes = BT_MAX(symbol->stack_bytes, bytes);
     }
     symbol->on_path = false;

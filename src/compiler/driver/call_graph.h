@@ -7,8 +7,8 @@
 
 struct bt_call_graph;
 
+/* It lives in the arena. */
 struct bt_call_graph *bt_call_graph_new(LLVMModuleRef program);
-void bt_call_graph_free(struct bt_call_graph *graph);
 
 /* Adds to the traits and sets the memory sizes in `info`. Fails, saying why in `log`, if the kernel
  * recurses, or uses a function or variable that is defined nowhere. */

@@ -3,11 +3,10 @@
 #include "compiler/driver/call_graph.h"
 #include "compiler/driver/frontend.h"
 #include "compiler/generate.h"
+#include "compiler/ir/ir.h"
 
 #include <CL/cl.h>
 #include <inttypes.h>
-#include <llvm-c/Core.h>
-#include <llvm-c/Target.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,15 +15,7 @@ enum { MAX_PRIVATE_BYTES = 16 << 20, MAX_ARGUMENT_BYTES = 1 << 20 };
 /* An operand of the metadata that Clang attaches to a kernel under `name`, or NULL. */
 static LLVMValueRef metadata_operand(LLVMValueRef kernel, const char *name, unsigned index)
 {
-    LLVMContextRef context = LLVMGetValueContext(kernel);
-    unsigned kind = LLVMGetMDKindIDInContext(context, name, strlen(name));
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
-    LLVMValueRef node = NULL;
-    for (unsigned i = 0; i < count; i++)
-        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
-            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
-    LLVMDisposeValueMetadataEntries(entries);
+    LLVMValueRef node = bt_function_metadata(kernel, name);
     return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
 }
 
@@ -43,7 +34,7 @@ static const char *metadata_string(LLVMValueRef kernel, const char *name, unsign
 /* The type of what the application passes: a struct arrives as a pointer. */
 static LLVMTypeRef passed_type(LLVMValueRef kernel, unsigned index)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    unsigned kind = bt_attribute_kind("byval");
     LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(kernel, index + 1, kind);
     return by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(kernel, index));
 }
@@ -57,8 +48,8 @@ static enum bt_arg_kind kind_of(LLVMTypeRef type)
         return BT_ARG_VALUE;
 
     switch (LLVMGetPointerAddressSpace(type)) {
-    case 2: return BT_ARG_CONSTANT;
-    case 3: return BT_ARG_LOCAL;
+    case BT_CONSTANT: return BT_ARG_CONSTANT;
+    case BT_LOCAL: return BT_ARG_LOCAL;
     default: return BT_ARG_GLOBAL;
     }
 }
@@ -151,12 +142,11 @@ static char *spell_attributes(LLVMValueRef kernel)
 static bool describe_kernel(struct bt_call_graph *graph, LLVMValueRef kernel,
                             struct bt_kernel_info *info, struct bt_buffer *log)
 {
-    *info = (struct bt_kernel_info){.name = LLVMGetValueName2(kernel, &(size_t){0}),
-                                    .attributes = spell_attributes(kernel)};
+    *info =
+        (struct bt_kernel_info){.name = bt_name(kernel), .attributes = spell_attributes(kernel)};
     for (unsigned i = 0; i < 3; i++)
         info->required_size[i] = metadata_number(kernel, "reqd_work_group_size", i);
-    if (LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, BT_NON_UNIFORM_ATTRIBUTE,
-                                      strlen(BT_NON_UNIFORM_ATTRIBUTE)))
+    if (bt_has_option(kernel, BT_NON_UNIFORM_ATTRIBUTE))
         info->traits |= BT_KERNEL_NON_UNIFORM;
 
     if (!describe_arguments(kernel, info, log) || !bt_survey_kernel(graph, kernel, info, log))
@@ -171,7 +161,7 @@ static bool describe_kernel(struct bt_call_graph *graph, LLVMValueRef kernel,
     return false;
 }
 
-static bool is_kernel(LLVMValueRef function)
+bool bt_is_kernel(LLVMValueRef function)
 {
     return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv &&
            !LLVMIsDeclaration(function);
@@ -182,12 +172,12 @@ bool bt_describe_program(LLVMModuleRef program, struct bt_buffer *wire, struct b
     struct bt_call_graph *graph = bt_call_graph_new(program);
     struct bt_buffer kernels = {0};
     bool sound = true;
-    for (LLVMValueRef f = LLVMGetFirstFunction(program); f; f = LLVMGetNextFunction(f))
-        if (is_kernel(f)) {
+    BT_FOR_FUNCTIONS (f, program)
+        if (bt_is_kernel(f)) {
             struct bt_kernel_info *info = bt_buffer_extend(&kernels, sizeof *info);
             sound = info && describe_kernel(graph, f, info, log) && sound;
         }
-    bt_call_graph_free(graph);
+    bt_arena_free_all();
 
     struct bt_description description = {.data_bytes = bt_program_data_size(program),
                                          .kernel_count = kernels.size / sizeof *description.kernels,

@@ -7,3 +7,5 @@
 
 /* Appends an abi/description.h to `wire`. On failure, `log` says why. */
 bool bt_describe_program(LLVMModuleRef program, struct bt_buffer *wire, struct bt_buffer *log);
+
+bool bt_is_kernel(LLVMValueRef function);

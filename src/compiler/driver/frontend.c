@@ -2,8 +2,8 @@
 
 #include "abi/features.h"
 #include "compiler/driver/clang.h"
+#include "compiler/ir/ir.h"
 
-#include <llvm-c/Core.h>
 #include <string.h>
 
 // clang-format off
@@ -93,17 +93,11 @@ static void add_options(struct bt_buffer *arguments, const struct bt_options *op
     }
 }
 
-static void remove_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                   LLVMGetEnumAttributeKindForName(name, strlen(name)));
-}
-
 static void make_inlinable(LLVMModuleRef module)
 {
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
-        remove_attribute(f, "optnone");
-        remove_attribute(f, "noinline");
+    BT_FOR_FUNCTIONS (f, module) {
+        bt_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
+        bt_remove_attribute(f, LLVMAttributeFunctionIndex, "noinline");
         /* C99 lets an inline definition stand in for the external one, which few programs have. */
         if (LLVMGetLinkage(f) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(f, LLVMInternalLinkage);
@@ -113,7 +107,7 @@ static void make_inlinable(LLVMModuleRef module)
 void bt_record_options(LLVMModuleRef module, const struct bt_options *options)
 {
     unsigned flags = options->flags;
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+    BT_FOR_FUNCTIONS (f, module) {
         if (LLVMIsDeclaration(f))
             continue;
         if (flags & BT_OPTION_UNSAFE_MATH)

@@ -1,12 +1,14 @@
 #include "compiler/driver/jobs.h"
 
 #include "abi/dependencies.h"
+#include "compiler/backend/target.h"
 #include "compiler/driver/bitcode.h"
 #include "compiler/driver/describe.h"
 #include "compiler/driver/frontend.h"
+#include "compiler/ir/ir.h"
 
-#include <llvm-c/Core.h>
 #include <llvm-c/Linker.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
 /* Modules belong to the context, and go with it. */
@@ -27,12 +29,30 @@ static void log_error(LLVMDiagnosticInfoRef diagnostic, void *log)
     LLVMDisposeMessage(text);
 }
 
+/* Nothing more is linked to an executable, so only its kernels and variables are of use. Programs
+ * that include large libraries of functions shrink to a small part. */
+static void prune(LLVMModuleRef program)
+{
+    BT_FOR_FUNCTIONS (f, program)
+        if (!LLVMIsDeclaration(f) && !bt_is_kernel(f))
+            LLVMSetLinkage(f, LLVMInternalLinkage);
+    BT_FOR_GLOBALS (g, program)
+        if (LLVMIsGlobalConstant(g) && !LLVMIsDeclaration(g))
+            LLVMSetLinkage(g, LLVMInternalLinkage);
+
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPasses(program, "globaldce", NULL, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
 static bool write_program(struct job *job, LLVMModuleRef module, enum bt_binary_type type)
 {
     struct bt_results *results = job->results;
-    if (type == BT_BINARY_EXECUTABLE &&
-        !bt_describe_program(module, &results->description, &results->log))
-        return false;
+    if (type == BT_BINARY_EXECUTABLE) {
+        prune(module);
+        if (!bt_describe_program(module, &results->description, &results->log))
+            return false;
+    }
     bt_write_module(module, type, &results->output);
     return true;
 }
@@ -136,12 +156,32 @@ static bool generate(struct job *job, enum bt_output form)
     return done;
 }
 
+/* Code is generated later, but it is a build that has a log to say this in. */
+static bool check_processor(const char *cpu, struct bt_buffer *log)
+{
+    if (!cpu || !*cpu)
+        return true;
+
+    struct bt_target wanted, own;
+    bool is_usable = bt_target_open(&wanted, cpu, log) && bt_target_open(&own, NULL, log);
+    if (is_usable) {
+        is_usable = wanted.vector_bytes <= own.vector_bytes && wanted.has_fma <= own.has_fma;
+        bt_target_close(&wanted);
+        bt_target_close(&own);
+    }
+    if (!is_usable)
+        bt_buffer_printf(log, "error: this machine cannot run code for BATON_CPU=%s\n", cpu);
+    return is_usable;
+}
+
 static bool dispatch(struct job *job, enum bt_output form)
 {
+    const char *cpu = job->request->cpu;
+    struct bt_buffer *log = &job->results->log;
     switch (job->request->job) {
     case BT_JOB_COMPILE: return compile(job, BT_BINARY_OBJECT);
-    case BT_JOB_BUILD: return compile(job, BT_BINARY_EXECUTABLE);
-    case BT_JOB_LINK: return link_inputs(job);
+    case BT_JOB_BUILD: return check_processor(cpu, log) && compile(job, BT_BINARY_EXECUTABLE);
+    case BT_JOB_LINK: return check_processor(cpu, log) && link_inputs(job);
     default: return generate(job, form);
     }
 }
