@@ -89,6 +89,8 @@ void bt_target_adopt_function(const struct bt_target *target, LLVMValueRef funct
 static LLVMPassBuilderOptionsRef pass_options(void)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    /* Partial unrolling makes two mispredicted exits of one, and gains little on today's cores. */
+    LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
     LLVMPassBuilderOptionsSetSLPVectorization(options, true);
     return options;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/arena.h"
+#include "compiler/ir/loops.h"
 #include "compiler/ir/shim.h"
 
 #include <llvm-c/Core.h>

@@ -1,12 +1,7 @@
 #include "compiler/ir/shim.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -138,72 +133,4 @@ void bt_make_unatomic(LLVMValueRef inst)
         lowerAtomicRMWInst(update);
     else
         lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(inst));
-}
-
-static const char bounded_loop[] = "bt.bounded";
-static const unsigned most_lanes = 64;
-
-static MDNode *loop_option(LLVMContext &context, const char *name)
-{
-    return MDNode::get(context, MDString::get(context, name));
-}
-
-void bt_mark_bounded(LLVMValueRef branch)
-{
-    auto *inst = unwrap<Instruction>(branch);
-    LLVMContext &context = inst->getContext();
-    MDNode *options[] = {loop_option(context, bounded_loop),
-                         loop_option(context, "llvm.loop.unroll.disable")};
-    inst->setMetadata(LLVMContext::MD_loop,
-                      makePostTransformationMetadata(context, nullptr, {}, options));
-}
-
-static bool indexes_private(const Loop &loop, ScalarEvolution &evolution)
-{
-    for (BasicBlock *block : loop.blocks())
-        for (Instruction &inst : *block) {
-            Value *address = getLoadStorePointerOperand(&inst);
-            if (address && isa<AllocaInst>(getUnderlyingObject(address)) &&
-                !evolution.isLoopInvariant(evolution.getSCEV(address), &loop))
-                return true;
-        }
-    return false;
-}
-
-void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
-                    void *state)
-{
-    Function &code = *unwrap<Function>(function);
-    DominatorTree dominators(code);
-    LoopInfo loops(dominators);
-    TargetLibraryInfoImpl libraries(code.getParent()->getTargetTriple());
-    TargetLibraryInfo library(libraries);
-    AssumptionCache assumptions(code);
-    ScalarEvolution evolution(code, library, assumptions, dominators, loops);
-
-    DenseMap<Loop *, uint64_t> work_of_round;
-    for (BasicBlock &block : code)
-        work_of_round[loops.getLoopFor(&block)] += block.size();
-    auto outer_first = loops.getLoopsInPreorder();
-    for (Loop *loop : reverse(outer_first)) {
-        uint64_t most_trips = findOptionMDForLoop(loop, bounded_loop)
-                                  ? most_lanes
-                                  : evolution.getSmallConstantMaxTripCount(loop);
-        uint64_t work =
-            most_trips ? SaturatingMultiply(most_trips, work_of_round[loop]) : UINT64_MAX;
-        uint64_t &outer = work_of_round[loop->getParentLoop()];
-        outer = SaturatingAdd(outer, work);
-        unsigned trips = evolution.getSmallConstantTripCount(loop);
-        bt_loop_facts facts = {wrap(loop->getHeader()), trips, work,
-                               trips != 0 && indexes_private(*loop, evolution), loop};
-        visit(&facts, state);
-    }
-}
-
-void bt_request_unrolling(const struct bt_loop_facts *facts)
-{
-    auto *loop = static_cast<Loop *>(facts->loop);
-    LLVMContext &context = loop->getHeader()->getContext();
-    MDNode *request = loop_option(context, "llvm.loop.unroll.full");
-    loop->setLoopID(makePostTransformationMetadata(context, loop->getLoopID(), {}, request));
 }

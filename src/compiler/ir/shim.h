@@ -50,20 +50,4 @@ LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes);
 /* Replaces an atomicrmw or cmpxchg with a load and a store. */
 void bt_make_unatomic(LLVMValueRef inst);
 
-/* Marks the back edge of a loop that runs at most once for each lane, and is best left rolled. */
-void bt_mark_bounded(LLVMValueRef branch);
-
-struct bt_loop_facts {
-    LLVMBasicBlockRef header;
-    unsigned trip_count;  /* 0 unless it is a constant */
-    uint64_t most_work;   /* instructions in one run of it at most; UINT64_MAX if unbounded */
-    bool indexes_private; /* it reaches private memory at an address that depends on its rounds */
-    void *loop;
-};
-
-/* Visits inner loops first. The visitor may call bt_request_unrolling(), but change no code. */
-void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
-                    void *state);
-void bt_request_unrolling(const struct bt_loop_facts *facts);
-
 LLVM_C_EXTERN_C_END

@@ -12,6 +12,9 @@
 /* A loop that is sure to run no more instructions than this goes without. */
 enum { MOST_UNPOLLED_WORK = 40000 };
 
+/* In a loop this tight a poll would show, so it gets a copy without one for its short runs. */
+enum { TIGHT_LOOP = 40 };
+
 static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
 {
     if (loop->most_work <= MOST_UNPOLLED_WORK)
@@ -40,6 +43,8 @@ static struct bt_list find_long_loops(LLVMValueRef function)
 void bt_insert_polls(struct bt_kernel *k, LLVMValueRef loops)
 {
     LLVMBuilderRef b = k->b;
+    bt_run_function_passes(k->target, loops, "loop-simplify,lcssa");
+    bt_copy_loops_for_short_runs(loops, TIGHT_LOOP, MOST_UNPOLLED_WORK);
     struct bt_list heads = find_long_loops(loops);
     LLVMBasicBlockRef stopped = LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(b), loops, "");
     LLVMPositionBuilderAtEnd(b, stopped);

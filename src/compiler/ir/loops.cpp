@@ -1,0 +1,149 @@
+#include "compiler/ir/loops.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+
+namespace
+{
+struct Analyses {
+    DominatorTree dominators;
+    LoopInfo loops;
+    TargetLibraryInfoImpl libraries;
+    TargetLibraryInfo library;
+    AssumptionCache assumptions;
+    ScalarEvolution evolution;
+
+    explicit Analyses(Function &code)
+        : dominators(code), loops(dominators), libraries(code.getParent()->getTargetTriple()),
+          library(libraries), assumptions(code),
+          evolution(code, library, assumptions, dominators, loops)
+    {
+    }
+};
+} // namespace
+
+static const char bounded_loop[] = "bt.bounded";
+static const unsigned rounds_of_bounded_loop = 64;
+
+static MDNode *loop_option(LLVMContext &context, const char *name)
+{
+    return MDNode::get(context, MDString::get(context, name));
+}
+
+void bt_mark_bounded(LLVMValueRef branch)
+{
+    auto *inst = unwrap<Instruction>(branch);
+    LLVMContext &context = inst->getContext();
+    MDNode *options[] = {loop_option(context, bounded_loop),
+                         loop_option(context, "llvm.loop.unroll.disable")};
+    inst->setMetadata(LLVMContext::MD_loop,
+                      makePostTransformationMetadata(context, nullptr, {}, options));
+}
+
+static bool indexes_private(const Loop &loop, ScalarEvolution &evolution)
+{
+    for (BasicBlock *block : loop.blocks())
+        for (Instruction &inst : *block) {
+            Value *address = getLoadStorePointerOperand(&inst);
+            if (address && isa<AllocaInst>(getUnderlyingObject(address)) &&
+                !evolution.isLoopInvariant(evolution.getSCEV(address), &loop))
+                return true;
+        }
+    return false;
+}
+
+void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
+                    void *state)
+{
+    Function &code = *unwrap<Function>(function);
+    Analyses analyses(code);
+    LoopInfo &loops = analyses.loops;
+    ScalarEvolution &evolution = analyses.evolution;
+
+    DenseMap<Loop *, uint64_t> work_of_round;
+    for (BasicBlock &block : code)
+        work_of_round[loops.getLoopFor(&block)] += block.size();
+    auto outer_first = loops.getLoopsInPreorder();
+    for (Loop *loop : reverse(outer_first)) {
+        uint64_t most_trips = findOptionMDForLoop(loop, bounded_loop)
+                                  ? rounds_of_bounded_loop
+                                  : evolution.getSmallConstantMaxTripCount(loop);
+        uint64_t work =
+            most_trips ? SaturatingMultiply(most_trips, work_of_round[loop]) : UINT64_MAX;
+        uint64_t &outer = work_of_round[loop->getParentLoop()];
+        outer = SaturatingAdd(outer, work);
+        unsigned trips = evolution.getSmallConstantTripCount(loop);
+        bt_loop_facts facts = {wrap(loop->getHeader()), trips, work,
+                               trips != 0 && indexes_private(*loop, evolution), loop};
+        visit(&facts, state);
+    }
+}
+
+void bt_request_unrolling(const struct bt_loop_facts *facts)
+{
+    auto *loop = static_cast<Loop *>(facts->loop);
+    LLVMContext &context = loop->getHeader()->getContext();
+    MDNode *request = loop_option(context, "llvm.loop.unroll.full");
+    loop->setLoopID(makePostTransformationMetadata(context, loop->getLoopID(), {}, request));
+}
+
+static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short)
+{
+    BasicBlock *test = loop.getLoopPreheader();
+    BasicBlock *preheader =
+        SplitBlock(test, test->getTerminator(), &analyses.dominators, &analyses.loops);
+    ValueToValueMapTy copies;
+    SmallVector<BasicBlock *> blocks;
+    cloneLoopWithPreheader(preheader, test, &loop, copies, "", &analyses.loops,
+                           &analyses.dominators, blocks);
+    remapInstructionsInBlocks(blocks, copies);
+    ReplaceInstWithInst(test->getTerminator(),
+                        BranchInst::Create(blocks.front(), preheader, is_short));
+    bt_mark_bounded(wrap(cast<BasicBlock>(copies[loop.getLoopLatch()])->getTerminator()));
+
+    SmallVector<Loop::Edge> exits;
+    loop.getExitEdges(exits);
+    for (auto [from, to] : exits)
+        for (PHINode &phi : to->phis()) {
+            Value *value = phi.getIncomingValueForBlock(from), *copied = copies.lookup(value);
+            phi.addIncoming(copied ? copied : value, cast<BasicBlock>(copies[from]));
+        }
+}
+
+void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t most_work)
+{
+    Analyses analyses(*unwrap<Function>(function));
+    ScalarEvolution &evolution = analyses.evolution;
+    SCEVExpander expander(evolution, "rounds");
+    SmallVector<std::pair<Loop *, Value *>> chosen;
+    for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+        uint64_t length = 0;
+        for (BasicBlock *block : loop->blocks())
+            length += block->size();
+        uint64_t most_rounds = most_work / length;
+        if (!loop->isInnermost() || length > longest_body || !loop->isLoopSimplifyForm() ||
+            !loop->isSafeToClone())
+            continue;
+        const SCEV *rounds = evolution.getSymbolicMaxBackedgeTakenCount(loop);
+        Instruction *entry = loop->getLoopPreheader()->getTerminator();
+        if (isa<SCEVCouldNotCompute>(rounds) ||
+            evolution.getUnsignedRangeMax(rounds).ult(most_rounds) ||
+            !expander.isSafeToExpandAt(rounds, entry))
+            continue;
+        Value *count = expander.expandCodeFor(rounds, rounds->getType(), entry);
+        chosen.emplace_back(loop, new ICmpInst(entry->getIterator(), ICmpInst::ICMP_ULT, count,
+                                               ConstantInt::get(count->getType(), most_rounds)));
+    }
+    for (auto [loop, is_short] : chosen)
+        copy_loop(analyses, *loop, is_short);
+}

@@ -1,0 +1,32 @@
+/* What LLVM's scalar evolution knows of loops, and what that allows. */
+#pragma once
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+/* Marks the back edge of a loop that is known to be short, and is best left rolled. */
+void bt_mark_bounded(LLVMValueRef branch);
+
+struct bt_loop_facts {
+    LLVMBasicBlockRef header;
+    unsigned trip_count;  /* 0 unless it is a constant */
+    uint64_t most_work;   /* instructions in one run of it at most; UINT64_MAX if unbounded */
+    bool indexes_private; /* it reaches private memory at an address that depends on its rounds */
+    void *loop;
+};
+
+/* Visits inner loops first. The visitor may call bt_request_unrolling(), but change no code. */
+void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
+                    void *state);
+void bt_request_unrolling(const struct bt_loop_facts *facts);
+
+/* Gives each inner loop of at most `longest_body` instructions, whose rounds can be counted on
+ * entry, a copy that runs instead when they come to at most `most_work` instructions. The copies
+ * are marked as bounded. Requires: loops in simplified and closed SSA form. */
+void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t most_work);
+
+LLVM_C_EXTERN_C_END
