@@ -8,3 +8,8 @@ foreach(name scheduling extension growth)
     set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
     target_link_libraries(bench_${name} PRIVATE bench_rows)
 endforeach()
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.c)
+add_executable(bench_kernels ${kernel_sources})
+set_target_properties(bench_kernels PROPERTIES OUTPUT_NAME kernels)
+target_link_libraries(bench_kernels PRIVATE baton::OpenCL m)

@@ -1,0 +1,22 @@
+/* The workloads, each in a file of its own. harness.h shows the pattern. */
+#pragma once
+
+#include "harness.h"
+
+/* The compiler was tuned on these. */
+void triad(void);
+void sgemm_naive(void);
+void sgemm_tiled(void);
+void reduce_scan(void);
+void convolve(void);
+void black_scholes(void);
+void mandelbrot(void);
+void nbody(void);
+void spmv(void);
+void histogram(void);
+void sha256(void);
+void color_grade(void);
+void transpose(void);
+void fft_double(void);
+void median(void);
+void image_rotate(void);
