@@ -14,7 +14,6 @@ static void dispose(void *handle)
         context->devices[i]->device.ops->trim();
         bt_drop(context->devices[i]);
     }
-    pthread_mutex_destroy(&context->svm_lock);
     free(context->devices);
     free(context->properties);
     bt_object_free(context);
@@ -34,7 +33,6 @@ cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
         return NULL;
 
     bt_object_init(context, BT_CONTEXT, destroy);
-    pthread_mutex_init(&context->svm_lock, NULL);
     context->notify = notify;
     context->notify_data = notify_data;
     context->property_count = property_count;

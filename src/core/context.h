@@ -4,8 +4,6 @@
 #include "core/destructor.h"
 #include "core/device.h"
 
-#include <pthread.h>
-
 typedef void bt_notify_fn(const char *message, const void *details, size_t details_size,
                           void *user_data);
 
@@ -21,9 +19,7 @@ struct _cl_context {
     void *notify_data;
 
     struct bt_destructors destructors;
-
-    pthread_mutex_t svm_lock; /* guards `svm` */
-    void *svm;                /* a search tree of shared allocations */
+    void *svm; /* a search tree of shared allocations, under the lock in svm.c */
 };
 
 /* Copies the lists. Returns NULL if memory ran out. */

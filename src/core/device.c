@@ -1,26 +1,31 @@
 #include "core/device.h"
 
+#include "scheduler/sync.h"
 #include "scheduler/team.h"
+#include "scheduler/thread.h"
 #include "util/duplicate.h"
-
-#include <pthread.h>
 
 struct _cl_platform_id bt_platform = {{&bt_dispatch, BT_PLATFORM, 1, 1, NULL}};
 
 static struct _cl_device_id root = {.object = {&bt_dispatch, BT_DEVICE, 1, 1, NULL}};
 
+/* Not pthread_once(): a discovery that ran out of memory must be tried again. */
+static struct bt_lock discovery_lock;
+static atomic_bool discovered;
+
+BT_IN_FORKED_CHILD(abandon_discovery)
+{
+    discovery_lock = (struct bt_lock){0};
+}
+
 cl_device_id bt_root_device(void)
 {
-    /* Not pthread_once(): a discovery that ran out of memory must be tried again. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static atomic_bool discovered;
-
     if (!discovered) {
-        pthread_mutex_lock(&lock);
+        bt_lock(&discovery_lock);
         if (!root.team)
             root.team = bt_cpu_discover(&root.device);
         discovered = root.team != NULL;
-        pthread_mutex_unlock(&lock);
+        bt_unlock(&discovery_lock);
     }
     return discovered ? &root : NULL;
 }

@@ -4,6 +4,8 @@
 #include "abi/image.h"
 #include "core/context.h"
 
+#include <pthread.h>
+
 struct _cl_mem {
     struct bt_object object;
 

@@ -2,6 +2,7 @@
 
 #include "core/queue.h"
 
+#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,24 @@ struct allocation {
     struct bt_storage storage;
     size_t size;
 };
+
+/* One lock for all contexts, so that fork() can take it: our own threads free allocations too. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_trees(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_trees(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void lock_around_fork(void)
+{
+    pthread_atfork(lock_trees, unlock_trees, unlock_trees);
+}
 
 /* Ranges that overlap are equal, so a range of one byte finds the allocation around it. */
 static int compare(const void *left, const void *right)
@@ -21,7 +40,7 @@ static int compare(const void *left, const void *right)
     return a_start - b_start < b->size ? 0 : 1;
 }
 
-/* The caller holds svm_lock. */
+/* The caller holds the lock. */
 static struct allocation *find(cl_context context, const void *pointer)
 {
     struct allocation byte = {.storage.address = (char *)pointer, .size = 1};
@@ -45,9 +64,9 @@ void *bt_svm_allocate(cl_context context, size_t size, size_t alignment)
     }
     allocation->size = size;
 
-    pthread_mutex_lock(&context->svm_lock);
+    lock_trees();
     bool recorded = tsearch(allocation, &context->svm, compare);
-    pthread_mutex_unlock(&context->svm_lock);
+    unlock_trees();
     if (!recorded) {
         discard(context, allocation);
         return NULL;
@@ -61,12 +80,12 @@ void bt_svm_free(cl_context context, void *pointer)
     if (!pointer)
         return;
 
-    pthread_mutex_lock(&context->svm_lock);
+    lock_trees();
     struct allocation *allocation = find(context, pointer);
     bool is_start = allocation && allocation->storage.address == pointer;
     if (is_start)
         tdelete(allocation, &context->svm, compare);
-    pthread_mutex_unlock(&context->svm_lock);
+    unlock_trees();
 
     if (is_start) {
         discard(context, allocation);
@@ -79,11 +98,11 @@ void bt_svm_free(cl_context context, void *pointer)
 
 size_t bt_svm_bytes_from(cl_context context, const void *pointer)
 {
-    pthread_mutex_lock(&context->svm_lock);
+    lock_trees();
     const struct allocation *allocation = find(context, pointer);
     size_t bytes =
         allocation ? allocation->storage.address + allocation->size - (char *)pointer : 0;
-    pthread_mutex_unlock(&context->svm_lock);
+    unlock_trees();
     return bytes;
 }
 
