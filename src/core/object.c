@@ -1,5 +1,7 @@
 #include "core/object.h"
 
+#include "core/census.h"
+
 #include <stdlib.h>
 
 void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_object *))
@@ -10,6 +12,10 @@ void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_o
     atomic_init(&object->references, 1);
     atomic_init(&object->holds, 1);
     object->destroy = destroy;
+
+    /* Events enter once they are whole, and internal objects have no kind. */
+    if (kind != BT_EVENT && kind != BT_DEAD)
+        bt_census_enter(object);
 }
 
 void bt_retain(void *handle)
@@ -36,12 +42,16 @@ void bt_hold(void *handle)
 void bt_drop(void *handle)
 {
     struct bt_object *object = handle;
-    if (atomic_fetch_sub_explicit(&object->holds, 1, memory_order_acq_rel) == 1)
+    if (atomic_fetch_sub_explicit(&object->holds, 1, memory_order_acq_rel) == 1) {
+        bt_census_leave(object);
         object->destroy(object);
+    }
 }
 
 void bt_object_free(void *handle)
 {
+    bt_census_leave(handle);
+
     /* Volatile, or the compiler drops a store that only precedes free(). */
     ((volatile struct bt_object *)handle)->kind = BT_DEAD;
     free(handle);

@@ -3,8 +3,12 @@
 
 #include <criterion/redirect.h>
 #include <dirent.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void start_clean(void)
 {
@@ -72,4 +76,70 @@ Test(settings, the_log_explains_an_error)
     read_out_of_bounds();
     cr_assert_stderr_eq_str(
         "baton: CL_INVALID_VALUE: 8 bytes at offset 4 do not fit a buffer of 10\n");
+}
+
+/* What a process that does `work` with the log on, and then exits, writes to standard error. */
+static const char *log_of(void (*work)(void))
+{
+    static char text[1 << 14];
+    int ends[2];
+    cr_assert_eq(pipe(ends), 0);
+    setenv("BATON_LOG", "1", true);
+    if (fork() == 0) {
+        dup2(ends[1], STDERR_FILENO);
+        work();
+        exit(0);
+    }
+    close(ends[1]);
+    FILE *output = fdopen(ends[0], "r");
+    text[fread(text, 1, sizeof text - 1, output)] = '\0';
+    fclose(output);
+    wait(NULL);
+    return text;
+}
+
+/* These run in a child, where Criterion's assertions cannot, and keep their handles reachable. */
+
+static void release_only_the_context(void)
+{
+    static cl_mem volatile buffer;
+    clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU, 1, &cl.device, NULL);
+    cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
+    clReleaseSampler(clCreateSamplerWithProperties(cl.context, NULL, NULL));
+    buffer = clCreateBuffer(cl.context, 0, 1234, NULL, NULL);
+    clRetainMemObject(buffer);
+    clReleaseContext(cl.context);
+}
+
+Test(settings, the_log_names_just_the_objects_that_were_never_released)
+{
+    const char *log = log_of(release_only_the_context);
+    cr_assert(strstr(log, "baton: at exit, buffer 0x") == log, "%s", log);
+    cr_assert_str_eq(strstr(log, " of "), " of 1234 bytes still has 2 references\n");
+}
+
+static void *split_device(void *count)
+{
+    const cl_device_partition_property each[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+    cl_device_id device, parts[2];
+    if (clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS &&
+        clCreateSubDevices(device, each, 2, parts, count) == CL_SUCCESS) {
+        clReleaseDevice(parts[0]);
+        clReleaseDevice(parts[1]);
+    }
+    return NULL;
+}
+
+Test(settings, a_thread_with_a_small_stack_can_be_the_first_to_call)
+{
+    pthread_attr_t small;
+    pthread_t thread;
+    cl_uint count = 0;
+    setenv("BATON_THREADS", "2", true);
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 64 << 10);
+    cr_assert_eq(pthread_create(&thread, &small, split_device, &count), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&small);
+    cr_assert_eq(count, 2);
 }

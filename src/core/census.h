@@ -1,0 +1,8 @@
+/* With BATON_LOG, a record of the objects that exist, so that those left at exit can be named.
+ * Without it, these functions do nothing. */
+#pragma once
+
+void bt_census_enter(void *handle);
+
+/* Before the object's memory or anything that it holds is given up. It need not have entered. */
+void bt_census_leave(void *handle);
