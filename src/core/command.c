@@ -110,7 +110,7 @@ static void join_graph(struct command *command, const struct bt_enqueue *enqueue
     for (cl_uint i = 0; i < enqueue->wait_count; i++)
         bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &wave);
     if (command->prerequisite) {
-        bt_node_add_edge(node, command->prerequisite, BT_WAIT_EDGE, &wave);
+        bt_node_add_edge(node, command->prerequisite, BT_PART_EDGE, &wave);
         bt_node_release(command->prerequisite);
     }
     bt_lane_submit(node, command->order, &wave);

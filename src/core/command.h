@@ -23,7 +23,7 @@ struct bt_command_plan {
     unsigned hold_count; /* the most calls of bt_command_hold() */
 
     /* Optional: something internal, such as code generation, that must end first. Like a user
-     * event it does not delay settling, and if it fails, so does the command. */
+     * event it does not delay settling, and if it fails, the command gets its status. */
     struct bt_node *prerequisite;
 };
 

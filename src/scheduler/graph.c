@@ -16,21 +16,31 @@ static void source_settled(struct bt_watcher *watcher, struct bt_node *source, s
     bt_node_unblock(target_of(watcher), wave);
 }
 
+static void fail(struct bt_node *target, cl_int status, struct bt_wave *wave)
+{
+    /* Noted first, for the submitting thread to find if the target is still BUILDING. */
+    bt_node_stop(target, status);
+    bt_node_claim_end(target, BT_PENDING, target->stop, wave);
+}
+
 static void source_failed(struct bt_watcher *watcher, struct bt_node *source, struct bt_wave *wave)
 {
     struct bt_node *target = target_of(watcher);
-    bool cancelled = source->status == CL_CANCELLED_EXT;
-    if (cancelled && bt_node_flags(target) & BT_WORK_GIVES_BACK)
-        return;
-    /* Noted first, for the submitting thread to find if the target is still BUILDING. */
-    bt_node_stop(target,
-                 cancelled ? CL_CANCELLED_EXT : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    bt_node_claim_end(target, BT_PENDING, target->stop, wave);
+    if (source->status != CL_CANCELLED_EXT)
+        fail(target, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, wave);
+    else if (!(bt_node_flags(target) & BT_WORK_GIVES_BACK))
+        fail(target, CL_CANCELLED_EXT, wave);
+}
+
+static void part_failed(struct bt_watcher *watcher, struct bt_node *part, struct bt_wave *wave)
+{
+    fail(target_of(watcher), part->status, wave);
 }
 
 static const struct bt_watch edge_watches[] = {
     [BT_ORDER_EDGE] = {BT_AT_SETTLING, source_settled, NULL},
     [BT_WAIT_EDGE] = {BT_AT_SETTLING, source_settled, source_failed},
+    [BT_PART_EDGE] = {BT_AT_SETTLING, source_settled, part_failed},
 };
 
 void bt_node_add_edge(struct bt_node *command, struct bt_node *source, enum bt_edge_kind kind,

@@ -32,7 +32,11 @@ bool bt_node_claim_end(struct bt_node *node, enum bt_phase from, cl_int status,
 /* Takes one from `blockers`. */
 void bt_node_unblock(struct bt_node *node, struct bt_wave *wave);
 
-enum bt_edge_kind { BT_ORDER_EDGE, BT_WAIT_EDGE /* carries failure too */ };
+enum bt_edge_kind {
+    BT_ORDER_EDGE,
+    BT_WAIT_EDGE, /* also carries failure, as a wait list does */
+    BT_PART_EDGE, /* from a part of the command, whose failure is the command's own */
+};
 
 /* Makes `source` block a command that is BUILDING. */
 void bt_node_add_edge(struct bt_node *command, struct bt_node *source, enum bt_edge_kind kind,

@@ -74,7 +74,7 @@ static int top_priority(const struct survey *survey)
 }
 
 /* Starting a command comes before joining one. Joining must leave the other no more crowded. */
-static bool take(const struct survey *survey, unsigned crowd, struct bt_range *found)
+static bool take(const struct survey *survey, unsigned crowd, struct bt_unit_range *found)
 {
     int priority = top_priority(survey);
     if (priority == BT_NO_PRIORITY)
@@ -92,7 +92,7 @@ bool bt_search_has_prospect(struct bt_worker *worker)
 }
 
 /* Goes straight on to a successor if nothing has a better right; otherwise it joins the queue. */
-static bool go_on(struct bt_worker *worker, uint64_t now, struct bt_range *found)
+static bool go_on(struct bt_worker *worker, uint64_t now, struct bt_unit_range *found)
 {
     struct bt_share *next = worker->own.next;
     struct bt_lane *lane = next->node->lane;
@@ -110,19 +110,19 @@ static bool go_on(struct bt_worker *worker, uint64_t now, struct bt_range *found
         bt_seat_push(seat, next);
         return false;
     }
-    *found = (struct bt_range){next->node, next->first, next->end};
+    *found = (struct bt_unit_range){next->node, next->first, next->end};
     return true;
 }
 
 /* The short cut for a stream of commands, in a worker that belongs to one team. */
-static bool take_own(struct bt_worker *worker, struct bt_range *found)
+static bool take_own(struct bt_worker *worker, struct bt_unit_range *found)
 {
     struct bt_seat *seat = worker->seats;
     int priority = seat->next ? BT_NO_PRIORITY : bt_seat_waiting(seat);
     return priority != BT_NO_PRIORITY && bt_seat_take_share(seat, priority, UINT_MAX, found);
 }
 
-bool bt_search(struct bt_worker *worker, uint64_t now, struct bt_range *found)
+bool bt_search(struct bt_worker *worker, uint64_t now, struct bt_unit_range *found)
 {
     if (worker->own.next && go_on(worker, now, found))
         return true;
@@ -133,7 +133,7 @@ bool bt_search(struct bt_worker *worker, uint64_t now, struct bt_range *found)
 }
 
 bool bt_search_better(struct bt_worker *worker, const struct bt_node *current, uint64_t now,
-                      uint64_t *turn_ends, struct bt_range *found)
+                      uint64_t *turn_ends, struct bt_unit_range *found)
 {
     if (now < worker->own.survey_due)
         return false;

@@ -85,7 +85,8 @@ static struct bt_share *pick(struct bt_rota *rota, unsigned crowd)
     return NULL;
 }
 
-bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd, struct bt_range *taken)
+bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd,
+                        struct bt_unit_range *taken)
 {
     bt_lock(&seat->lock);
     empty_inbox(seat, priority);
@@ -97,7 +98,7 @@ bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd, stru
 
     if (!share)
         return false;
-    *taken = (struct bt_range){share->node, share->first, share->end};
+    *taken = (struct bt_unit_range){share->node, share->first, share->end};
     if (share != &share->node->share)
         free(share);
     return true;
@@ -111,7 +112,7 @@ static void withdraw_offer_if_empty(struct bt_seat *seat)
         BT_POKE(&seat->offered_priority, BT_NO_PRIORITY);
 }
 
-void bt_seat_open(struct bt_seat *seat, struct bt_range range)
+void bt_seat_open(struct bt_seat *seat, struct bt_unit_range range)
 {
     bt_lock(&seat->lock);
     seat->range = range;
@@ -135,25 +136,26 @@ bool bt_seat_claim(struct bt_seat *seat, uint64_t most, uint64_t done, struct bt
     return slice->count > 0;
 }
 
-struct bt_range bt_seat_close(struct bt_seat *seat)
+struct bt_unit_range bt_seat_close(struct bt_seat *seat)
 {
     bt_lock(&seat->lock);
-    struct bt_range rest = seat->range;
-    seat->range = (struct bt_range){0};
+    struct bt_unit_range rest = seat->range;
+    seat->range = (struct bt_unit_range){0};
     withdraw_offer_if_empty(seat);
     bt_unlock(&seat->lock);
     return rest;
 }
 
-bool bt_seat_split_range(struct bt_seat *seat, int priority, unsigned crowd, struct bt_range *taken)
+bool bt_seat_split_range(struct bt_seat *seat, int priority, unsigned crowd,
+                         struct bt_unit_range *taken)
 {
     bt_lock(&seat->lock);
-    struct bt_range *range = &seat->range;
+    struct bt_unit_range *range = &seat->range;
     bool splits = BT_PEEK(&seat->offered_priority) == priority && range->node->runners < crowd;
     if (splits) {
         uint64_t grain = bt_grain(range->node);
         uint64_t kept = bt_divide_up(range->end - range->first, grain) / 2 * grain;
-        *taken = (struct bt_range){range->node, range->first + kept, range->end};
+        *taken = (struct bt_unit_range){range->node, range->first + kept, range->end};
         bt_node_retain(range->node);
         range->end = taken->first;
         withdraw_offer_if_empty(seat);

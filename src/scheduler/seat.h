@@ -18,7 +18,7 @@ struct bt_rota {
 };
 
 /* Units that a worker has taken, and the reference to their node that came with them. */
-struct bt_range {
+struct bt_unit_range {
     struct bt_node *node;
     uint64_t first, end;
 };
@@ -38,7 +38,7 @@ struct bt_seat {
 
     _Alignas(BT_CACHE_LINE) struct bt_lock lock; /* guards the writing of everything below */
     atomic_uint backlog;                         /* shares in the rotas */
-    struct bt_range range;
+    struct bt_unit_range range;
     uint64_t range_done; /* units that the worker has finished since opening it */
     struct bt_rota rotas[BT_PRIORITIES];
 };
@@ -67,16 +67,17 @@ static inline int bt_seat_waiting(const struct bt_seat *seat)
 }
 
 /* These take work of a priority, from a command that has fewer than `crowd` workers. */
-bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd, struct bt_range *taken);
+bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd,
+                        struct bt_unit_range *taken);
 bool bt_seat_split_range(struct bt_seat *seat, int priority, unsigned crowd,
-                         struct bt_range *taken);
+                         struct bt_unit_range *taken);
 
 /* The seat's own worker opens a range, claims slices from it, and closes it to get the rest back.
  * `done` counts the units that it has finished since opening. */
-void bt_seat_open(struct bt_seat *seat, struct bt_range range);
+void bt_seat_open(struct bt_seat *seat, struct bt_unit_range range);
 bool bt_seat_claim(struct bt_seat *seat, uint64_t most, uint64_t done, struct bt_slice *slice,
                    uint64_t *left);
-struct bt_range bt_seat_close(struct bt_seat *seat);
+struct bt_unit_range bt_seat_close(struct bt_seat *seat);
 
 /* The units that the seat's worker has finished and not yet told the node of. */
 uint64_t bt_seat_progress(struct bt_seat *seat, const struct bt_node *node);

@@ -116,7 +116,7 @@ static bool can_leave_range(struct bt_worker *worker)
     return worker->own.spare || (worker->own.spare = malloc(sizeof *worker->own.spare));
 }
 
-static void leave_for_later(struct visit *visit, struct bt_range rest)
+static void leave_for_later(struct visit *visit, struct bt_unit_range rest)
 {
     struct bt_share *share = visit->worker->own.spare;
     visit->worker->own.spare = NULL;
@@ -126,7 +126,8 @@ static void leave_for_later(struct visit *visit, struct bt_range rest)
 }
 
 /* Runs a range while others may split it. Returns true if it gave way to `better`. */
-static bool run_in_slices(struct visit *visit, struct bt_range range, struct bt_range *better)
+static bool run_in_slices(struct visit *visit, struct bt_unit_range range,
+                          struct bt_unit_range *better)
 {
     struct bt_worker *worker = visit->worker;
     struct bt_node *node = visit->node;
@@ -147,7 +148,7 @@ static bool run_in_slices(struct visit *visit, struct bt_range range, struct bt_
         gives_way = can_leave_range(worker) &&
                     bt_search_better(worker, node, visit->now, &turn_ends, better);
     }
-    struct bt_range rest = bt_seat_close(visit->seat);
+    struct bt_unit_range rest = bt_seat_close(visit->seat);
     if (gives_way && rest.first < rest.end)
         leave_for_later(visit, rest);
     return gives_way;
@@ -163,7 +164,7 @@ static void set_pinned(struct bt_worker *worker, bool pinned)
 }
 
 /* Uses up `*range`. Returns true if it has put the next one there. */
-static bool run(struct bt_worker *worker, struct bt_range *range)
+static bool run(struct bt_worker *worker, struct bt_unit_range *range)
 {
     struct bt_node *node = range->node;
     struct bt_team *team = node->lane->team;
@@ -196,7 +197,7 @@ static bool run(struct bt_worker *worker, struct bt_range *range)
 
 /* ---- Resting ---- */
 
-static bool spin_for_work(struct bt_worker *worker, struct bt_range *found)
+static bool spin_for_work(struct bt_worker *worker, struct bt_unit_range *found)
 {
     if (worker->state != BT_BRISK)
         worker->state = BT_SEARCHING;
@@ -239,7 +240,7 @@ void bt_worker_main(void *argument)
     struct bt_worker *worker = argument;
     worker->own.pace = SLOWEST_PACE;
     set_pinned(worker, false);
-    for (struct bt_range range;;) {
+    for (struct bt_unit_range range;;) {
         if (bt_search(worker, BT_PEEK(&worker->seen), &range) || spin_for_work(worker, &range)) {
             while (run(worker, &range))
                 ;

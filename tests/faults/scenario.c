@@ -125,8 +125,6 @@ static cl_int launch_and_wait(cl_command_queue queue, cl_kernel kernel)
     TRY(clFinish(queue));
     TRY(clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
     OWN(done);
-    if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) /* code generation ran short */
-        return CL_OUT_OF_RESOURCES;
     return status;
 }
 

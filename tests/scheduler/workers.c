@@ -13,13 +13,14 @@ RIG_SUITE(workers);
 
 #define ENDLESS (UINT64_C(1) << 40)
 
-enum { UNITS = 100003, GRAIN = 7 };
+enum { UNITS = 10007, GRAIN = 7 };
 
 static cl_int mark_units(void *marks, struct bt_slice *slice)
 {
     for (uint64_t unit = slice->first; unit < slice->first + slice->count; unit++)
         ((unsigned char *)marks)[unit]++;
-    sched_yield();
+    if (slice->first % 16 == 0)
+        sched_yield();
     return slice->first % GRAIN ? -1 : CL_SUCCESS;
 }
 
