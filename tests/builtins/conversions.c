@@ -151,16 +151,18 @@ static void check_half_stores(const struct type *from)
     static uint16_t results[MODE_COUNT][COUNT];
     char options[64];
     snprintf(options, sizeof options, "-DFROM=%s -DCOUNT=%d", from->name, COUNT);
-    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global FROM * x, global half * out) {
-                                        size_t i = get_global_id(0);
-                                        vstore_half(x[i], i, out);
-                                        vstore_half_rtz(x[i], i, out + COUNT);
-                                        if (i < COUNT / 3)
-                                            vstore_half3_rtp(vload3(i, x), i, out + 2 * COUNT);
-                                        if (i < COUNT / 4)
-                                            vstorea_half4_rtn(vload4(i, x), i, out + 3 * COUNT);
-                                    }),
-                                    options);
+    const char *source = SOURCE(
+        kernel void k(global FROM *x, global half *out) {
+            size_t i = get_global_id(0);
+            vstore_half(x[i], i, out);
+            vstore_half_rtz(x[i], i, out + COUNT);
+            if (i < COUNT / 3)
+                vstore_half3_rtp(vload3(i, x), i, out + 2 * COUNT);
+            if (i < COUNT / 4)
+                vstorea_half4_rtn(vload4(i, x), i, out + 3 * COUNT);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, options);
     fill(from, x);
     cl_mem in = make_buffer(sizeof x, x), out = make_buffer(sizeof results, NULL);
     SET_ARGS(kernel, ARG(in), ARG(out));

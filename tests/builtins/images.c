@@ -87,12 +87,13 @@ Test(images, writes_saturate_and_those_outside_are_dropped)
     uint8_t texels[2][4] = {0};
     cl_mem image = make_image(CL_MEM_OBJECT_IMAGE2D, (cl_image_format){CL_RGBA, CL_UNORM_INT8}, 2,
                               1, 0, texels);
-    cl_kernel kernel = build_kernel(SOURCE(kernel void k(write_only image2d_t out) {
-                                        int i = get_global_id(0);
-                                        write_imagef(out, (int2)(1 + i % 2, i / 2 * 30000000),
-                                                     (float4)(-1, 2, NAN, 0.5f + i));
-                                    }),
-                                    "");
+    const char *source = SOURCE(
+        kernel void k(write_only image2d_t out) {
+            int i = get_global_id(0);
+            write_imagef(out, (int2)(1 + i % 2, i / 2 * 30000000), (float4)(-1, 2, NAN, 0.5f + i));
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     SET_ARGS(kernel, ARG(image));
     launch(kernel, 40, 0);
     read_texels(image, 2, texels);
@@ -108,12 +109,13 @@ static void sample(const char *type, const char *coordinate, cl_mem image, cl_sa
 {
     char options[128];
     snprintf(options, sizeof options, "-DIMAGE=%s -DCOORDINATE=%s", type, coordinate);
-    cl_kernel kernel =
-        build_kernel(SOURCE(kernel void k(read_only IMAGE image, sampler_t s, global float4 * all) {
-                         float4 p = all[get_global_id(0)];
-                         all[get_global_id(0)] = read_imagef(image, s, COORDINATE);
-                     }),
-                     options);
+    const char *source = SOURCE(
+        kernel void k(read_only IMAGE image, sampler_t s, global float4 *all) {
+            float4 p = all[get_global_id(0)];
+            all[get_global_id(0)] = read_imagef(image, s, COORDINATE);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, options);
     cl_mem buffer = make_buffer(sizeof points, points);
     SET_ARGS(kernel, ARG(image), ARG(sampler), ARG(buffer));
     launch(kernel, POINTS, 0);
@@ -227,15 +229,16 @@ Test(images, queries_describe_the_image)
     int answers[6];
     cl_mem image = make_image(CL_MEM_OBJECT_IMAGE2D_ARRAY, red_bytes, WIDTH, HEIGHT, DEPTH, volume);
     cl_mem buffer = make_buffer(sizeof answers, NULL);
-    cl_kernel kernel =
-        build_kernel(SOURCE(kernel void k(write_only image2d_array_t a, global int *p) {
-                         vstore2(get_image_dim(a), 0, p);
-                         p[2] = get_image_array_size(a);
-                         p[3] = get_image_height(a);
-                         p[4] = get_image_channel_order(a);
-                         p[5] = get_image_channel_data_type(a);
-                     }),
-                     "");
+    const char *source = SOURCE(
+        kernel void k(write_only image2d_array_t a, global int *p) {
+            vstore2(get_image_dim(a), 0, p);
+            p[2] = get_image_array_size(a);
+            p[3] = get_image_height(a);
+            p[4] = get_image_channel_order(a);
+            p[5] = get_image_channel_data_type(a);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     SET_ARGS(kernel, ARG(image), ARG(buffer));
     launch(kernel, 1, 0);
     read_buffer(buffer, answers, sizeof answers);

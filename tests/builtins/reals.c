@@ -112,15 +112,19 @@ Test(reals, a_program_may_reuse_the_names_of_libm_and_of_built_ins)
 {
     float x[] = {0x1p100f, 0};
     cl_mem buffer = make_buffer(sizeof x, x);
-    cl_kernel kernel = build_kernel(SOURCE(
-                                        float fmodf(float a, float b) { return fmod(a, b) + 10; }
-                                        __attribute__((overloadable)) float expm1(float a) {
-                                            return 7;
-                                        } kernel void k(global float *x) {
-                                            x[0] = fmodf(x[0], 3);
-                                            x[1] = expm1(x[1]) + tanh(x[1]);
-                                        }),
-                                    "");
+    const char *source = SOURCE(
+        float fmodf(float a, float b) {
+            return fmod(a, b) + 10;
+        }
+        __attribute__((overloadable)) float expm1(float a) {
+            return 7;
+        }
+        kernel void k(global float *x) {
+            x[0] = fmodf(x[0], 3);
+            x[1] = expm1(x[1]) + tanh(x[1]);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     SET_ARGS(kernel, ARG(buffer));
     launch(kernel, 1, 0);
     read_buffer(buffer, x, sizeof x);

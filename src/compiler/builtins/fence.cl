@@ -1,8 +1,6 @@
 /* Fences. A work-group runs on one thread, so up to its scope a fence only binds the compiler. */
 #include "common.h"
 
-PRIMITIVE bool __bt_is_local(const generic void *p);
-
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
                                     memory_scope scope)
 {
