@@ -10,6 +10,8 @@
  */
 #include "compiler/passes/kernel.h"
 
+#include <llvm-c/DebugInfo.h>
+
 struct builder {
     struct bt_kernel *k;
     LLVMBuilderRef b;
@@ -279,6 +281,7 @@ static LLVMValueRef add_function(struct bt_kernel *k, const char *name, LLVMType
         LLVMAddFunction(k->module, name, LLVMFunctionType(result, types, parameter_count, false));
     LLVMSetVisibility(function, LLVMHiddenVisibility);
     bt_target_adopt_function(k->target, function);
+    LLVMSetCurrentDebugLocation2(k->b, NULL);
     LLVMPositionBuilderAtEnd(
         k->b, LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(k->b), function, ""));
     return function;
@@ -336,6 +339,7 @@ LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
                      LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)), BT_ENTRY_FINISHED + 1);
     bt_buffer_free(&name);
     bt_add_attribute(g.function, LLVMAttributeFunctionIndex, "noinline", 0);
+    LLVMSetSubprogram(g.function, k->debug_scope);
     read_launch(&g);
     read_arguments(&g, types + BT_PARAM_ARGS);
     divide_scratch(&g);

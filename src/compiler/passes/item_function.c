@@ -9,6 +9,7 @@
 #include "compiler/driver/frontend.h"
 #include "compiler/passes/kernel.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static void read_local_size(struct bt_kernel *k)
@@ -44,6 +45,8 @@ static void note_properties(struct bt_kernel *k)
 {
     k->relaxes_math = bt_has_option(k->source, BT_RELAXED_MATH_ATTRIBUTE);
     k->flushes_denormals = bt_has_option(k->source, BT_FLUSH_DENORMALS_ATTRIBUTE);
+    k->is_unoptimised = bt_has_option(k->source, BT_OPT_DISABLE_ATTRIBUTE);
+    k->debug_scope = LLVMGetSubprogram(k->source);
     read_local_size(k);
 
     k->arg_count = LLVMCountParams(k->source);

@@ -48,6 +48,8 @@ struct bt_kernel {
     struct bt_buffer *remarks; /* may be NULL */
 
     LLVMValueRef source; /* the kernel as written; gone once it is inlined */
+    LLVMMetadataRef
+        debug_scope; /* its own, with -g; it passes to the function that takes its place */
     LLVMValueRef item;
     struct bt_list regions;
 
@@ -59,7 +61,7 @@ struct bt_kernel {
 
     uint32_t local_size[3]; /* as enqueued; zeros if not known */
     bool has_full_groups;   /* all are of that size */
-    bool relaxes_math, flushes_denormals;
+    bool relaxes_math, flushes_denormals, is_unoptimised;
     bool has_barriers, has_sub_groups, tests_address_spaces;
 
     bool interrupts_vectors; /* at barriers or yields, so that each needs memory of its own */

@@ -56,6 +56,8 @@ static const char *choose_vector(struct bt_kernel *k)
 {
     if (k->variant->flags & BT_VARIANT_SCALAR)
         return "as asked";
+    if (k->debug_scope && k->is_unoptimised)
+        return "so that a debugger can follow one work-item";
     k->is_linear = k->local_size[0] != 0 && k->local_size[0] < LEAST_LANES;
     uint32_t row = bt_row_length(k);
     if (row != 0 && row < LEAST_LANES)

@@ -11,9 +11,6 @@
 #include "compiler/passes/kernel.h"
 #include "compiler/vectoriser/vectoriser.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <string.h>
-
 static void retarget_code(LLVMValueRef function)
 {
     BT_FOR_CODE (inst, function) {
@@ -52,7 +49,6 @@ static void retarget_definition(struct bt_kernel *k, LLVMValueRef function)
 
 void bt_retarget(struct bt_kernel *k)
 {
-    LLVMStripModuleDebugInfo(k->module);
     bt_target_adopt_module(k->target, k->module);
     BT_FOR_GLOBALS (variable, k->module) {
         if (LLVMGetLinkage(variable) == LLVMAppendingLinkage)

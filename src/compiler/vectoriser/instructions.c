@@ -2,6 +2,7 @@
 #include "compiler/vectoriser/access.h"
 #include "compiler/vectoriser/widener.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static void widen_uniform(struct bt_widener *w, LLVMValueRef inst)
@@ -181,6 +182,7 @@ void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst)
 {
     if (is_only_a_hint(inst))
         return;
+    LLVMSetCurrentDebugLocation2(w->b, LLVMInstructionGetDebugLoc(inst));
     if (bt_is_uniform(w->shapes, inst) && bt_is_cross_lane(inst)) {
         bt_wide_of(w, inst)->base = bt_widen_cross_lane(w, inst);
         return;
