@@ -3,13 +3,12 @@
 BUILTIN real rsqrt(real x)
 {
 #if !IS_DOUBLE
-    /* One third-order step. The error is not finite for zeros, denormals, infinities and NaNs. */
+    ireal denormal = x < REAL_MIN;
+    x = denormal ? x * K(0x1p24) : x;
+    /* One third-order step, unless the estimate is 0 or infinite. */
     real y = MAP1(real, __bt_rsqrt_estimate, x), error = mad(-(x * y), y, K(1));
-    real refined = mad(y * error, mad(error, K(0.375), K(0.5)), y);
-    ireal failed = !(fabs(error) < K(1));
-    if (!UNLIKELY(ANY(failed)))
-        return refined;
-    return failed ? K(1) / sqrt(x) : refined;
+    y = error > K(-1) ? mad(y * error, mad(error, K(0.375), K(0.5)), y) : y;
+    return denormal ? y * K(0x1p12) : y;
 #else
     return K(1) / sqrt(x);
 #endif
