@@ -192,6 +192,17 @@ Test(images, layers_are_rounded_and_clamped_and_never_blended)
     }
 }
 
+Test(images, a_single_column_is_filtered_without_its_neighbour_in_memory)
+{
+    uint8_t column[] = {255, 0};
+    cl_mem image = make_image(CL_MEM_OBJECT_IMAGE2D, red_bytes, 1, 2, 0, column);
+    for (int i = 0; i < POINTS; i++)
+        points[i] = (cl_float4){{i / 128.0f - 1, 0.5f}};
+    sample("image2d_t", "p.xy", image, make_sampler(false, CL_ADDRESS_CLAMP, CL_FILTER_LINEAR));
+    for (int i = 0; i < POINTS; i++)
+        cr_assert_leq(fabs(colours[i].x - fmax(0, 1 - fabs(points[i].x - 0.5))), 1e-6);
+}
+
 Test(images, wild_coordinates_stay_inside_the_image)
 {
     static const float wild[] = {NAN, INFINITY, -INFINITY, 3e9f, -3e9f, 1e30f, -7};

@@ -104,6 +104,7 @@ struct footprint {
     int3 lower, upper;
     float3 weight;
     bool has_border;
+    bool in_pairs; /* one load gets both texels of a row, which halves the gathering */
 };
 #define FOOTPRINT const private struct footprint *footprint
 
@@ -115,10 +116,30 @@ INLINE float4 blend(IMAGE, float4 lower, float4 upper, float weight)
     return mad(upper, weight, lower * (1 - weight));
 }
 
+/* Both texels of a row lie among the two from `first` on, or in the border. */
+INLINE uint2 read_pair(IMAGE, FOOTPRINT, int y, int z)
+{
+    int2 x = (int2)(footprint->lower.x, footprint->upper.x);
+    int3 first = (int3)(clamp(x.s0, 0, image->view->width - 2), y, z);
+    uint2 pair = 0;
+    if (!footprint->has_border || is_inside(image, first))
+        pair = load_two_texels(slice_of(image, first), index_in_slice(image, first),
+                               texel_size(image->format));
+    pair = x == first.x ? pair.s00 : pair.s11;
+    return footprint->has_border ? (as_uint2(x - first.x) < 2 ? pair : 0) : pair;
+}
+
 INLINE float4 filter_row(IMAGE, FOOTPRINT, int y, int z)
 {
-    uint4 lower = read_channels(image, (int3)(footprint->lower.x, y, z), footprint->has_border);
-    uint4 upper = read_channels(image, (int3)(footprint->upper.x, y, z), footprint->has_border);
+    uint4 lower, upper;
+    if (footprint->in_pairs) {
+        uint2 words = read_pair(image, footprint, y, z);
+        lower = unpack_channels((uint4)(words.s0, 0, 0, 0), channel_size(image->format));
+        upper = unpack_channels((uint4)(words.s1, 0, 0, 0), channel_size(image->format));
+    } else {
+        lower = read_channels(image, (int3)(footprint->lower.x, y, z), footprint->has_border);
+        upper = read_channels(image, (int3)(footprint->upper.x, y, z), footprint->has_border);
+    }
     return blend(image, decode_unscaled(lower, image->format),
                  decode_unscaled(upper, image->format), footprint->weight.x);
 }
@@ -142,6 +163,8 @@ INLINE float4 sample_linear(IMAGE, uint sampler, float3 at)
         .upper = wrap(lower + 1, size, sampler),
         .weight = centred - whole,
         .has_border = (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP,
+        .in_pairs = texel_size(image->format) <= 4 && size.x > 1 &&
+                    (sampler & ADDRESS_MASK) != CLK_ADDRESS_REPEAT,
     };
     float4 sum = filter_slice(image, &footprint, footprint.lower.z);
     if (image->dimensions == 3)

@@ -44,7 +44,7 @@ INLINE uint texel_size(uint format)
 /* A host's pointer need not be aligned to a whole texel. */
 typedef ushort texel2 __attribute__((aligned(1)));
 typedef uint texel4 __attribute__((aligned(1)));
-typedef ulong texel8 __attribute__((aligned(2)));
+typedef ulong texel8 __attribute__((aligned(1)));
 typedef uint4 texel16 __attribute__((aligned(4)));
 
 /* The bytes of the texel `index` places after `base`, in one load. */
@@ -60,6 +60,18 @@ HELPER uint4 load_texel(const global uchar *base, int index, uint size)
     }
     default: return ((const global texel16 *)base)[index];
     }
+}
+
+/* The same for a small texel and the next one, whose bytes become x and y. */
+HELPER uint2 load_two_texels(const global uchar *base, int index, uint size)
+{
+    ulong both;
+    switch (size) {
+    case 1: both = *(const global texel2 *)&base[index]; break;
+    case 2: both = *(const global texel4 *)&((const global texel2 *)base)[index]; break;
+    default: both = *(const global texel8 *)&((const global texel4 *)base)[index];
+    }
+    return (uint2)((uint)both, (uint)(both >> 8 * size));
 }
 
 HELPER void store_texel(global uchar *base, int index, uint size, uint4 words)
