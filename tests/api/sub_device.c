@@ -2,6 +2,8 @@
  * 2 hardware threads. */
 #include "support/support.h"
 
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { UNITS = 16 };
@@ -151,4 +153,38 @@ Test(sub_device, runs_a_program_that_was_built_for_its_parent)
     CL_OK(clSetKernelArgSVMPointer(kernel, 0, &out));
     launch(kernel, 1, 0);
     cr_assert_eq(out, 7);
+}
+
+Test(sub_device, a_kernel_that_never_yields_takes_only_its_own_compute_units)
+{
+    enum { STARTED, RELEASED };
+    static atomic_int shared[2];
+    cl_device_id parts[UNITS];
+    split(cl.device, BY_COUNTS(2, 1), parts);
+    cl.context = KEEP(CL_MAKE(clCreateContext, NULL, 2, parts, NULL, NULL));
+    cl_command_queue busy = KEEP(CL_MAKE(clCreateCommandQueue, cl.context, parts[0], 0));
+    cl.queue = KEEP(CL_MAKE(clCreateCommandQueue, cl.context, parts[1], 0));
+    cl_program program = build_program(SOURCE(
+        kernel void spin(global atomic_int *shared) {
+            atomic_fetch_add(&shared[0], 1);
+            while (!atomic_load(&shared[1])) {}
+        }
+        kernel void release(global atomic_int *shared, global int *started) {
+            *started = atomic_load(&shared[0]);
+            atomic_store(&shared[1], 1);
+        }), "-cl-std=CL3.0");
+    cl_kernel spin = make_kernel(program, "spin"), release = make_kernel(program, "release");
+
+    int started = 0;
+    CL_OK(clSetKernelArgSVMPointer(spin, 0, shared));
+    CL_OK(clSetKernelArgSVMPointer(release, 0, shared));
+    CL_OK(clSetKernelArgSVMPointer(release, 1, &started));
+    CL_OK(
+        clEnqueueNDRangeKernel(busy, spin, 1, NULL, &(size_t){UNITS}, &(size_t){1}, 0, NULL, NULL));
+    while (shared[STARTED] == 0)
+        sched_yield();
+    launch(release, 1, 0);
+    CL_OK(clFinish(busy));
+    cr_assert(started <= 2 && shared[STARTED] == UNITS && shared[RELEASED], "%d had started",
+              started);
 }

@@ -45,6 +45,7 @@ static void run_in_children(int (*run)(long step))
     cr_assert(outcome == NEVER_SHORT && step > 0, "step %ld", step);
 }
 
+/* Called before any shortage begins, because hwloc does not check all its allocations. */
 static cl_device_id find_device(void)
 {
     cl_device_id device;
