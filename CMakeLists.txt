@@ -25,6 +25,7 @@ if(BATON_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Hwloc.cmake)
 
 add_subdirectory(src)
 add_subdirectory(src/compiler)

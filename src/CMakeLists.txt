@@ -24,7 +24,7 @@ target_link_libraries(baton_scheduler PUBLIC baton_util baton::ev)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c devices/*.c)
 add_library(baton SHARED ${runtime_sources})
-target_link_libraries(baton PRIVATE baton_scheduler baton::hwloc ${CMAKE_DL_LIBS})
+target_link_libraries(baton PRIVATE baton_scheduler baton_hwloc ${CMAKE_DL_LIBS})
 # nodelete: our threads outlive any dlclose. defs: a missing entry point would bind to the loader's.
 target_link_options(baton PRIVATE -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic -Wl,--as-needed)
 set_target_properties(baton PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -3,6 +3,8 @@
 
 #include <criterion/redirect.h>
 #include <dirent.h>
+#include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -53,6 +55,22 @@ Test(settings, the_device_stays_within_the_affinity_mask)
         cr_assert_eq(sched_setaffinity(strtol(entry->d_name, NULL, 10), sizeof one, &one), 0);
     closedir(threads);
     cr_assert_eq(compute_units(), 1);
+}
+
+static int count_loads(struct dl_phdr_info *library, BT_UNUSED size_t size, BT_UNUSED void *data)
+{
+    return library->dlpi_adds;
+}
+
+Test(settings, finding_the_device_loads_no_plugin)
+{
+    CL_OK(clGetPlatformIDs(1, &cl.platform, NULL));
+    if (dlopen("libhwloc.so", RTLD_LAZY | RTLD_NOLOAD))
+        cr_skip_test("built with the shared hwloc");
+
+    int loads = dl_iterate_phdr(count_loads, NULL);
+    open_device();
+    cr_assert_eq(dl_iterate_phdr(count_loads, NULL), loads);
 }
 
 static void read_out_of_bounds(void)
