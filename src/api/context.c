@@ -77,7 +77,7 @@ CL_API_ENTRY cl_int CL_API_CALL clRetainContext(cl_context context)
 
 CL_API_ENTRY cl_int CL_API_CALL clReleaseContext(cl_context context)
 {
-    if (!bt_is(context, BT_CONTEXT))
+    if (!bt_is_releasable(context, BT_CONTEXT))
         return CL_INVALID_CONTEXT;
     bt_release_and_call_back(context);
     return CL_SUCCESS;

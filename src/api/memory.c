@@ -13,7 +13,7 @@ CL_API_ENTRY cl_int CL_API_CALL clRetainMemObject(cl_mem memobj)
 
 CL_API_ENTRY cl_int CL_API_CALL clReleaseMemObject(cl_mem memobj)
 {
-    if (!bt_is(memobj, BT_MEMORY))
+    if (!bt_is_releasable(memobj, BT_MEMORY))
         return CL_INVALID_MEM_OBJECT;
     bt_release_and_call_back(memobj);
     return CL_SUCCESS;

@@ -101,7 +101,7 @@ CL_API_ENTRY cl_int CL_API_CALL clRetainDevice(cl_device_id device)
 
 CL_API_ENTRY cl_int CL_API_CALL clReleaseDevice(cl_device_id device)
 {
-    if (!bt_is(device, BT_DEVICE))
+    if (!bt_is_releasable(device, BT_DEVICE))
         return CL_INVALID_DEVICE;
     if (device->parent)
         bt_release(device);

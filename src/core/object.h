@@ -49,3 +49,9 @@ static inline bool bt_is(const void *handle, enum bt_kind kind)
     const struct bt_object *object = handle;
     return object && object->dispatch == &bt_dispatch && object->kind == kind;
 }
+
+/* Whether the application has a reference to give up. An object that only others hold has none. */
+static inline bool bt_is_releasable(const void *handle, enum bt_kind kind)
+{
+    return bt_is(handle, kind) && ((const struct bt_object *)handle)->references > 0;
+}

@@ -36,6 +36,8 @@ Test(lifetime, destructors_run_newest_first_and_children_before_parents)
 
     CL_OK(clReleaseContext(context));
     CL_OK(clReleaseMemObject(parent));
+    CL_FAILS(clReleaseContext(context), CL_INVALID_CONTEXT);
+    CL_FAILS(clReleaseMemObject(parent), CL_INVALID_MEM_OBJECT);
     cr_assert_str_eq(order, "");
     CL_OK(clReleaseMemObject(part));
     cr_assert_str_eq(order, "abcde");
