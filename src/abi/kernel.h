@@ -67,18 +67,21 @@ enum { BT_KERNEL_STACK_SIZE = 8 << 20 };
 #define BT_KERNEL_SYMBOL "bt_kernel"
 struct bt_kernel_code {
     bt_kernel_fn *run;
-    uint64_t group_bytes;  /* scratch for a work-group: its local variables, and more */
-    uint64_t vector_bytes; /* scratch for each vector of work-items in it */
-    uint32_t lanes;        /* work-items in a vector: consecutive in x; 1 on the scalar path */
+    uint64_t group_bytes;     /* scratch for a work-group: its local variables, and more */
+    uint64_t vector_bytes;    /* scratch for each vector of work-items in it */
+    uint32_t lanes;           /* work-items in a vector; 1 on the scalar path */
+    uint32_t axis;            /* along which they are consecutive: 0 for x, 1 for y */
+    uint32_t prefers_columns; /* code for a group size that is long in y would be much faster */
     uint32_t flush_denormals;
 };
 
 static inline uint64_t bt_scratch_size(const struct bt_kernel_code *code,
                                        const struct bt_launch *launch)
 {
-    uint64_t vectors_in_row = (launch->local_size[0] + code->lanes - 1) / code->lanes;
+    const uint32_t *size = launch->local_size;
+    uint64_t vectors_in_line = (size[code->axis] + code->lanes - 1) / code->lanes;
     return launch->local_arg_bytes + code->group_bytes +
-           code->vector_bytes * vectors_in_row * launch->local_size[1] * launch->local_size[2];
+           code->vector_bytes * vectors_in_line * size[1 - code->axis] * size[2];
 }
 
 /* What code is generated for, beyond the kernel itself. All zero asks for code that serves any

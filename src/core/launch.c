@@ -8,6 +8,12 @@
 
 enum { SMALL_BUFFER_LIMIT = 1 << 30, FACTS_KNOWN = 1 << 30 };
 
+static const struct bt_kernel_code *loaded_code(const struct bt_routine *routine)
+{
+    struct bt_version *version = atomic_load_explicit(&routine->versions, memory_order_acquire);
+    return version ? atomic_load_explicit(&version->code.entry, memory_order_acquire) : NULL;
+}
+
 void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
                           bool for_application, struct bt_range *range)
 {
@@ -17,7 +23,8 @@ void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
                                        .may_be_short =
                                            traits & BT_KERNEL_NON_UNIFORM ||
                                            !(for_application || traits & BT_KERNEL_SEES_GROUP),
-                                       .shares_memory = traits & BT_KERNEL_SHARES_MEMORY};
+                                       .shares_memory = traits & BT_KERNEL_SHARES_MEMORY,
+                                       .code = for_application ? NULL : loaded_code(routine)};
     device->device.ops->kernels->choose_group(&request, range->local_size);
 }
 
@@ -117,7 +124,8 @@ static bool reshape_groups(const struct bt_routine *routine, cl_device_id device
 
     struct bt_group_request request = {.global_size = range->global_size,
                                        .unit_count = device->device.unit_count,
-                                       .may_be_short = true};
+                                       .may_be_short = true,
+                                       .code = loaded_code(routine)};
     return device->device.ops->kernels->reshape_group(&request, range->local_size);
 }
 

@@ -45,3 +45,10 @@ Test(explain, says_why_a_kernel_stayed_scalar)
         KERNEL("for (int j = index[i]; j < index[i + 1]; j++) out[index[j]] = in[index[j + n]];"),
         "scalar: its accesses are too scattered");
 }
+
+Test(explain, lanes_lie_along_y_where_that_is_the_contiguous_dimension)
+{
+    expect_said("__attribute__((reqd_work_group_size(8, 32, 1)))" KERNEL(
+                    "int j = get_global_id(1); out[i * n + j] = in[i * n + j];"),
+                "along y");
+}

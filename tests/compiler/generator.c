@@ -89,6 +89,10 @@ static const char *simple_statement(struct generator *g)
         "atomic_xor(totals + 5 + (@U & 1), @E);",
         "record = *(global const struct record *)(in + @I);", "record.b[@E % 3] = @E;",
         "*(@C ? &small[1] : &large[7]) += @E;",
+        "for (int i = 0; i < n; i++) @V = @V * 3 + in[(x & 63) * n + i];",
+        "for (int i = 0; i < n * 2; i++) @V += ((global const uchar *)in)[id * 3 + i];",
+        "for (int i = 0; i < n + 9; i++) @V += in[(x & 15) * 50 + y + i] ^ in[x % 7 * 100 + 2 * "
+        "y];",
         "{ int i = @I; @V += in[i] * in[i + 1] - in[i + 2]; }");
 }
 
@@ -200,8 +204,8 @@ static const char preamble[] = "#pragma OPENCL FP_CONTRACT OFF\n"
 static const char body[] =
     "kernel void k(global uint *out, global const uint *in, global uint *totals, int n) {\n"
     "local uint tile[256];\n"
-    "int x = get_global_id(0), y = get_global_id(1), id = y * get_global_size(0) + x;\n"
-    "int lid = get_local_id(1) * get_local_size(0) + get_local_id(0), p = x, u = #;\n"
+    "int x = get_global_id(X), y = get_global_id(Y), id = y * get_global_size(X) + x;\n"
+    "int lid = get_local_id(Y) * get_local_size(X) + get_local_id(X), p = x, u = #;\n"
     "uint a = in[id], b = x, d = n, small[5] = {a, b, 2, 3, 4}, large[40] = {a};\n"
     "uchar c = a; ulong w = b; float f = y; uint4 v = (uint4)(a, b, 1, d);\n"
     "struct record record = {1, {a, 2, 3}};\n"
@@ -219,15 +223,17 @@ struct random_kernel generate_kernel(uint64_t seed)
     kernel.n = below(&g, 12);
 
     size_t width = widths[below(&g, BT_COUNT(widths))], height = 1 + below(&g, width < 8 ? 9 : 2);
-    kernel.local_size[0] = width;
-    kernel.local_size[1] = height;
-    kernel.global_size[0] = width * (1 + below(&g, width > 64 ? 2 : 3));
-    kernel.global_size[1] = height * (1 + below(&g, 2));
+    unsigned along = below(&g, 4) == 0; /* the dimension that the kernel calls x */
+    kernel.local_size[along] = width;
+    kernel.local_size[1 - along] = height;
+    kernel.global_size[along] = width * (1 + below(&g, width > 64 ? 2 : 3));
+    kernel.global_size[1 - along] = height * (1 + below(&g, 2));
 
-    bt_buffer_printf(g.text, "#define ITEMS %d\n%s", MOST_ITEMS, preamble);
+    bt_buffer_printf(g.text, "#define ITEMS %d\n#define X %u\n#define Y %u\n%s", MOST_ITEMS, along,
+                     1 - along, preamble);
     if (below(&g, 2))
-        bt_buffer_printf(g.text, "__attribute__((reqd_work_group_size(%zu, %zu, 1)))\n", width,
-                         height);
+        bt_buffer_printf(g.text, "__attribute__((reqd_work_group_size(%zu, %zu, 1)))\n",
+                         kernel.local_size[0], kernel.local_size[1]);
     expand(&g, body);
     return kernel;
 }

@@ -120,3 +120,24 @@ Test(memory, inactive_lanes_and_gaps_are_not_touched)
     run_up_to_a_hole(GUARDED("vstore3(vload3(i, v) + 1, i, v);"), 3, 3);
     run_up_to_a_hole(GUARDED("*(global float4 *)(v + 9 * i) += 1;"), 9, 4);
 }
+
+/* The first launch shows the runtime that columns suit this kernel, and later ones get them. */
+Test(memory, a_kernel_that_indexes_rows_by_x_covers_its_range_in_every_shape)
+{
+    enum { ROWS = 203, COLUMNS = 301, LAUNCHES = 300 };
+    static int got[ROWS * COLUMNS];
+    cl_mem sums = make_buffer(sizeof got, NULL);
+    cl_kernel kernel = build_kernel(SOURCE(
+        kernel void k(global int *sums) {
+            int i = get_global_id(0) * get_global_size(1) + get_global_id(1);
+            sums[i] += i;
+        }
+    ), "");
+    SET_ARGS(kernel, ARG(sums));
+    for (int i = 0; i < LAUNCHES; i++)
+        launch_range(kernel, 2, (size_t[]){ROWS, COLUMNS}, i % 2 ? (size_t[]){7, 7} : NULL);
+    read_buffer(sums, got, sizeof got);
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        if (got[i] != LAUNCHES * i)
+            cr_assert_fail("element %d is %d", i, got[i]);
+}

@@ -35,6 +35,7 @@ static void describe(struct bt_target *target, const char *cpu)
     target->has_mask_registers = target->has_scatter = avx512;
     target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
     target->gather_is_fast = target->has_gather && !has_slowed_gather(cpu);
+    target->scatter_is_fast = target->has_scatter && strncmp(cpu, "znver", 5) != 0;
 }
 
 bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer *log)

@@ -12,7 +12,7 @@ struct bt_target {
     unsigned least_masked_bytes; /* the smallest element that loads and stores under a mask */
     bool has_fma, has_mask_registers;
     bool has_gather, has_scatter;
-    bool gather_is_fast; /* no slower than loading lane by lane */
+    bool gather_is_fast, scatter_is_fast; /* no slower than going lane by lane */
 };
 
 /* `cpu` is an LLVM processor name, or NULL for this machine's. */

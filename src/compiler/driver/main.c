@@ -26,7 +26,7 @@ static const char usage[] =
     "  --emit=object       the shared object of one kernel\n"
     "  --kernel=NAME       only this kernel\n"
     "  --cpu=NAME          for this processor, such as x86-64-v3; by default, this machine's\n"
-    "  --local-size=X,Y,Z  for this work-group size; by default, for any\n"
+    "  --local-size=X,Y,Z  as for a hot kernel: this group size, and small separate buffers\n"
     "  --scalar            one work-item at a time\n"
     "  --explain           say what the vectoriser decided, and why\n"
     "  --help, --version\n"
@@ -70,6 +70,8 @@ static void parse_local_size(struct command *command, const char *text)
     if (*at || items == 0 || items > BT_MAX_GROUP_SIZE)
         errx(BT_EXIT_USAGE, "--local-size takes X, X,Y or X,Y,Z with 1 to %d work-items, not '%s'",
              BT_MAX_GROUP_SIZE, text);
+    command->variant_flags |=
+        BT_VARIANT_SMALL_RANGE | BT_VARIANT_SMALL_BUFFERS | BT_VARIANT_DISJOINT;
 }
 
 /* What follows `prefix` in `word`, or NULL. */

@@ -50,6 +50,18 @@ void bt_mark_bounded(LLVMValueRef branch)
                       makePostTransformationMetadata(context, nullptr, {}, options));
 }
 
+void bt_request_copies(LLVMValueRef branch, unsigned count)
+{
+    auto *inst = unwrap<Instruction>(branch);
+    LLVMContext &context = inst->getContext();
+    Metadata *request[] = {
+        MDString::get(context, "llvm.loop.unroll.count"),
+        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), count))};
+    inst->setMetadata(
+        LLVMContext::MD_loop,
+        makePostTransformationMetadata(context, nullptr, {}, MDNode::get(context, request)));
+}
+
 static bool indexes_private(const Loop &loop, ScalarEvolution &evolution)
 {
     for (BasicBlock *block : loop.blocks())

@@ -11,6 +11,9 @@ LLVM_C_EXTERN_C_BEGIN
 /* Marks the back edge of a loop that is known to be short, and is best left rolled. */
 void bt_mark_bounded(LLVMValueRef branch);
 
+/* Marks the back edge of a loop for LLVM to unroll `count` times. */
+void bt_request_copies(LLVMValueRef branch, unsigned count);
+
 struct bt_loop_facts {
     LLVMBasicBlockRef header;
     unsigned trip_count;  /* 0 unless it is a constant */

@@ -26,6 +26,7 @@ struct splitter {
     struct bt_kernel *k;
     struct bt_list barriers;
     const struct bt_shapes *in_vector, *in_group;
+    struct bt_slot_sharing sharing;
     struct bt_map slots, variables; /* of values */
 
     /* Where each work-item stopped, if some may skip a barrier by returning. That is not legal, but
@@ -99,6 +100,7 @@ static bool can_recompute(const struct splitter *s, LLVMValueRef inst, int *budg
 
 static struct bt_slot *slot_of(struct splitter *s, LLVMValueRef inst)
 {
+    inst = bt_owner_of_slot(&s->sharing, inst);
     struct bt_slot *slot = bt_map_get(&s->slots, inst);
     if (!slot) {
         slot = bt_new_slot(s->k, LLVMTypeOf(inst), bt_shape_of(s->in_vector, inst),
@@ -210,6 +212,10 @@ static void cut_at_barriers(struct splitter *s)
     s->in_vector = bt_item_shapes(k, k->item, false);
     s->in_group = bt_item_shapes(k, k->item, true);
     find_live_values(s);
+    BT_FOR_EACH (struct barrier *, barrier, s->barriers)
+        BT_FOR_EACH (LLVMValueRef, value, barrier->live)
+            bt_note_live(&s->sharing, value, barrier_index);
+    bt_share_slots(&s->sharing, s->in_vector, s->in_group, k->item);
     if (some_may_skip_a_barrier(s)) {
         s->position = bt_new_slot(k, bt_int_type(k->b, 32), BT_VARYING_SHAPE, false);
         bt_position_at_start(k->b, LLVMGetEntryBasicBlock(k->item));

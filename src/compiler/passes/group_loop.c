@@ -158,18 +158,19 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     LLVMValueRef next_context = bt_variable(b, LLVMTypeOf(g->contexts));
     LLVMBuildStore(b, g->contexts, next_context);
 
+    const unsigned axis = g->k->axis, inner_first[] = {axis, 1 - axis, 2};
     struct bt_counted_loop loops[3];
-    for (int d = 2; d >= 0; d--) {
-        loops[d] = bt_begin_loop(b);
-        local_id[d] = loops[d].index;
+    for (int i = 2; i >= 0; i--) {
+        loops[i] = bt_begin_loop(b);
+        local_id[inner_first[i]] = loops[i].index;
     }
     LLVMValueRef context = bt_read(b, next_context);
     if (g->k->interrupts_vectors)
         LLVMBuildStore(b, bt_offset(b, context, bt_i64(b, context_size(g->k))), next_context);
-    g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[0], local_id[0], "");
+    g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[axis], local_id[axis], "");
     call_region(g, region, local_id, context);
-    for (unsigned d = 0; d < 3; d++)
-        bt_end_loop(b, loops[d], d == 0 ? g->k->lanes : 1, extent[d]);
+    for (unsigned i = 0; i < 3; i++)
+        bt_end_loop(b, loops[i], i == 0 ? g->k->lanes : 1, extent[inner_first[i]]);
 }
 
 static void run_until_all_finish(struct builder *g, const struct bt_region *region)
@@ -305,11 +306,12 @@ static void export_description(struct bt_kernel *k, LLVMValueRef entry)
     uint64_t per_vector = k->interrupts_vectors ? context_size(k) : 0;
     uint64_t per_group =
         bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT) + context_size(k) - per_vector;
-    LLVMValueRef code =
-        LLVMConstStructInContext(LLVMGetBuilderContext(b),
-                                 BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector),
-                                           bt_i32(b, k->lanes), bt_i32(b, k->flushes_denormals)),
-                                 false);
+    LLVMValueRef code = LLVMConstStructInContext(
+        LLVMGetBuilderContext(b),
+        BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector), bt_i32(b, k->lanes),
+                  bt_i32(b, k->axis), bt_i32(b, k->prefers_columns),
+                  bt_i32(b, k->flushes_denormals)),
+        false);
     /* The user's code may have a constant of that name. */
     LLVMValueRef namesake = LLVMGetNamedGlobal(k->module, BT_KERNEL_SYMBOL);
     if (namesake)

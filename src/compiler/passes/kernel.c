@@ -23,7 +23,7 @@ struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef functio
 
     /* In a linear vector the ids are worked out from the linear one, and these are the group's. */
     for (unsigned d = 0; d < 3 && !k->is_linear; d++)
-        if (across_group ? k->local_size[d] != 1 : d == 0 && k->lanes > 1)
+        if (across_group ? k->local_size[d] != 1 : d == k->axis && k->lanes > 1)
             parameters[BT_ITEM_LOCAL_ID + d] = parameters[BT_ITEM_GLOBAL_ID + d] =
                 across_group ? BT_VARYING_SHAPE : counting;
     for (size_t i = 0; i < BT_COUNT(by_lane) && k->lanes > 1; i++)

@@ -66,7 +66,8 @@ struct bt_kernel {
 
     bool interrupts_vectors; /* at barriers or yields, so that each needs memory of its own */
 
-    unsigned lanes;
+    unsigned lanes, axis; /* the dimension along which they lie: x or y */
+    bool prefers_columns;
     bool is_linear; /* a vector is consecutive linear ids, and may span rows */
 
     uint64_t local_bytes;                /* of a group's variables */
@@ -82,7 +83,7 @@ static inline LLVMValueRef bt_param(const struct bt_kernel *k, unsigned index)
 /* How many work-items there are for vectors to cover in one go; 0 if not known. */
 static inline uint32_t bt_row_length(const struct bt_kernel *k)
 {
-    return k->local_size[0] * (k->is_linear ? k->local_size[1] * k->local_size[2] : 1);
+    return k->local_size[k->axis] * (k->is_linear ? k->local_size[1] * k->local_size[2] : 1);
 }
 
 /* Reserves `size` bytes at the end of a block of `*used` bytes, and returns their offset. */
@@ -116,11 +117,12 @@ void bt_unroll_private_loops(struct bt_kernel *k);
 struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow);
 void bt_choose_lanes(struct bt_kernel *k);
 
-/* Runs the next four, as far as the choice of lanes calls for them. */
+/* Runs the next five, as far as the choice of lanes calls for them. */
 void bt_prepare_for_lanes(struct bt_kernel *k);
 void bt_linearise_ids(struct bt_kernel *k);
 void bt_expand_copies(struct bt_kernel *k);
 void bt_blend_small_arrays(struct bt_kernel *k);
+void bt_unroll_rows(struct bt_kernel *k);
 void bt_place_private_memory(struct bt_kernel *k);
 void bt_split_at_barriers(struct bt_kernel *k);
 bool bt_mark_yields(struct bt_kernel *k);

@@ -1,4 +1,5 @@
-/* Decides how many work-items run at once, by trying the vector form's first steps on a copy. */
+/* Decides how many work-items run at once, and along which dimension, by trying the vector form's
+ * first steps on copies. */
 #include "compiler/passes/kernel.h"
 #include "compiler/vectoriser/cost.h"
 #include "compiler/vectoriser/vectoriser.h"
@@ -10,37 +11,89 @@ enum {
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
 
-void bt_prepare_for_lanes(struct bt_kernel *k)
+struct plan {
+    unsigned axis, lanes;
+    bool is_linear;
+    struct bt_estimate vector;
+    double gain; /* over the scalar path */
+};
+
+static void reshape_for_lanes(struct bt_kernel *k)
 {
     if (k->is_linear)
         bt_linearise_ids(k);
+    bt_expand_copies(k);
+    bt_canonicalise_flow(k->target, k->item);
+    bt_blend_small_arrays(k);
+    bt_unroll_rows(k);
+}
+
+void bt_prepare_for_lanes(struct bt_kernel *k)
+{
     if (k->lanes > 1) {
-        bt_expand_copies(k);
-        bt_canonicalise_flow(k->target, k->item);
-        bt_blend_small_arrays(k);
+        reshape_for_lanes(k);
         bt_scalarise(k->target, k->item);
     }
     bt_place_private_memory(k);
 }
 
-static struct bt_estimate try_lanes(const struct bt_kernel *k)
+static void adopt(struct bt_kernel *k, const struct plan *plan)
+{
+    k->axis = plan->axis;
+    k->lanes = plan->lanes;
+    k->is_linear = plan->is_linear;
+}
+
+static struct plan try_axis(const struct bt_kernel *k, unsigned axis)
 {
     struct bt_kernel trial = *k;
+    struct plan plan = {.axis = axis,
+                        .lanes = k->target->vector_bytes / 4,
+                        .is_linear =
+                            axis == 0 && k->local_size[0] != 0 && k->local_size[0] < LEAST_LANES};
+    adopt(&trial, &plan);
+    uint32_t row = bt_row_length(&trial);
+    if (row != 0 && row < LEAST_LANES)
+        return plan;
+    while (row != 0 && plan.lanes / 2 >= row)
+        trial.lanes = plan.lanes /= 2;
+
+    /* Both costs are of the same loops, since the estimates do not know their lengths. */
     trial.item = bt_clone_function(k->item, NULL);
-    bt_prepare_for_lanes(&trial);
+    reshape_for_lanes(&trial);
+    bt_canonicalise_flow(k->target, trial.item);
+    double alone = bt_estimate_scalar(k->target, trial.item);
+    bt_scalarise(k->target, trial.item);
+    bt_place_private_memory(&trial);
     bt_canonicalise_flow(k->target, trial.item);
     bt_merge_accesses(&trial, trial.item);
-    struct bt_estimate estimate =
-        bt_estimate_vector(k->target, bt_item_shapes(&trial, trial.item, false));
+    plan.vector = bt_estimate_vector(k->target, bt_item_shapes(&trial, trial.item, false));
+    plan.gain = plan.lanes * (alone + plan.vector.scalar_penalty) / plan.vector.cost;
     LLVMDeleteFunction(trial.item);
-    return estimate;
+    return plan;
+}
+
+/* Kernels that index rows by x, and columns by y, want their lanes along y. */
+static struct plan choose_axis(struct bt_kernel *k)
+{
+    struct plan along_x = try_axis(k, 0);
+    bool sees_y = LLVMGetFirstUse(bt_param(k, BT_ITEM_LOCAL_ID + 1)) ||
+                  LLVMGetFirstUse(bt_param(k, BT_ITEM_GLOBAL_ID + 1));
+    if (!sees_y || LLVMGetFirstUse(bt_param(k, BT_ITEM_LINEAR_ID)) ||
+        (along_x.vector.scattered_cost < along_x.vector.cost / 4 && !along_x.is_linear))
+        return along_x;
+    struct plan along_y = try_axis(k, 1);
+    k->prefers_columns = along_y.gain > 1.5 * along_x.gain;
+    /* Code for any size must not count on groups having rows enough. */
+    return k->prefers_columns && k->local_size[0] ? along_y : along_x;
 }
 
 /* Several registers at a time hide the latency of a chain of operations, while they last. */
 static void widen_further(struct bt_kernel *k, const struct bt_estimate *estimate)
 {
     uint32_t row = bt_row_length(k);
-    if (row == 0 || (!estimate->waits_on_itself && estimate->length < LONG_CHAIN))
+    if (row == 0 || estimate->scattered_cost > estimate->cost / 2 ||
+        (!estimate->waits_on_itself && estimate->length < LONG_CHAIN))
         return;
     for (unsigned times = 2; k->lanes < MOST_LANES && times <= 4; times *= 2) {
         bool fills_rows = row % (2 * k->lanes) == 0 || row >= 8 * k->lanes;
@@ -51,6 +104,15 @@ static void widen_further(struct bt_kernel *k, const struct bt_estimate *estimat
     }
 }
 
+static bool may_wait_for_other_items(const struct bt_kernel *k)
+{
+    LLVMValueRef copy = bt_clone_function(k->item, NULL);
+    bt_canonicalise_flow(k->target, copy);
+    bool may_wait = bt_loops_that_may_wait(bt_analyse_flow(copy)).count > 0;
+    LLVMDeleteFunction(copy);
+    return may_wait;
+}
+
 /* Returns why not, if the kernel is better off scalar. */
 static const char *choose_vector(struct bt_kernel *k)
 {
@@ -58,37 +120,28 @@ static const char *choose_vector(struct bt_kernel *k)
         return "as asked";
     if (k->debug_scope && k->is_unoptimised)
         return "so that a debugger can follow one work-item";
-    k->is_linear = k->local_size[0] != 0 && k->local_size[0] < LEAST_LANES;
-    uint32_t row = bt_row_length(k);
-    if (row != 0 && row < LEAST_LANES)
-        return "its work-groups are too small to fill a vector";
-    k->lanes = k->target->vector_bytes / 4;
-    while (row != 0 && k->lanes / 2 >= row)
-        k->lanes /= 2;
-
-    LLVMValueRef scalar = bt_clone_function(k->item, NULL);
-    bt_canonicalise_flow(k->target, scalar);
-    bool may_wait = bt_loops_that_may_wait(bt_analyse_flow(scalar)).count > 0;
-    double scalar_cost = bt_estimate_scalar(k->target, scalar);
-    LLVMDeleteFunction(scalar);
-    if (may_wait)
+    if (may_wait_for_other_items(k))
         return "a loop depends on an atomic or volatile read, and might wait for another lane";
 
-    struct bt_estimate vector = try_lanes(k);
-    scalar_cost += vector.scalar_penalty;
-    bt_remark(k, "estimated cycles for a work-item: %.1f alone, %.1f in a vector (%.0f registers)",
-              scalar_cost, vector.cost / k->lanes, vector.registers);
+    struct plan plan = choose_axis(k);
+    if (plan.gain == 0)
+        return "its work-groups are too small to fill a vector";
+    bt_remark(k, "a vector is estimated to be %.1f times as fast, and to need %.0f registers",
+              plan.gain, plan.vector.registers);
     /* The scalar path also pays for a loop round, and a save and restore, at each barrier. */
-    if (!(k->variant->flags & BT_VARIANT_VECTOR) &&
-        scalar_cost * (k->has_barriers ? 2 : 1.25) < vector.cost / k->lanes)
-        return "its accesses are too scattered for a vector to be faster";
-    widen_further(k, &vector);
+    if (plan.gain < (k->has_barriers ? 0.5 : 0.8) && !(k->variant->flags & BT_VARIANT_VECTOR))
+        return plan.vector.scattered_cost > plan.vector.cost / 2
+                   ? "its accesses are too scattered for a vector to be faster"
+                   : "a vector would not be faster";
+    adopt(k, &plan);
+    widen_further(k, &plan.vector);
     return NULL;
 }
 
 void bt_choose_lanes(struct bt_kernel *k)
 {
     const char *objection = NULL;
+    k->lanes = 1;
     k->interrupts_vectors = k->has_barriers;
     if (k->has_sub_groups) {
         bt_canonicalise_flow(k->target, k->item);
@@ -98,11 +151,8 @@ void bt_choose_lanes(struct bt_kernel *k)
     } else {
         objection = choose_vector(k);
     }
-    if (objection) {
-        k->lanes = 1;
-        k->is_linear = false;
+    if (objection)
         bt_remark(k, "scalar: %s", objection);
-    } else {
-        bt_remark(k, "%u lanes", k->lanes);
-    }
+    else
+        bt_remark(k, "%u lanes%s", k->lanes, k->axis == 1 ? ", along y" : "");
 }

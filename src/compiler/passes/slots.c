@@ -78,3 +78,47 @@ void bt_drop_idle_saves(LLVMValueRef region)
             LLVMInstructionEraseFromParent(inst);
     }
 }
+
+static uintptr_t barriers_of(const struct bt_slot_sharing *sharing, LLVMValueRef owner)
+{
+    return (uintptr_t)bt_map_get(&sharing->barriers, owner);
+}
+
+/* Barriers that get the same bit only prevent some sharing. */
+void bt_note_live(struct bt_slot_sharing *sharing, LLVMValueRef value, unsigned barrier)
+{
+    bt_map_set(&sharing->barriers, value,
+               (void *)(barriers_of(sharing, value) | (uintptr_t)1 << barrier % 64));
+}
+
+LLVMValueRef bt_owner_of_slot(const struct bt_slot_sharing *sharing, LLVMValueRef value)
+{
+    while (bt_map_get(&sharing->owners, value))
+        value = bt_map_get(&sharing->owners, value);
+    return value;
+}
+
+static bool needs_lane_slot(const struct bt_shapes *in_vector, const struct bt_shapes *in_group,
+                            LLVMValueRef value)
+{
+    return LLVMIsAInstruction(value) && !bt_is_uniform(in_group, value) &&
+           (in_vector->options.lanes == 1 || bt_shape_of(in_vector, value).certainty != BT_PROVEN);
+}
+
+void bt_share_slots(struct bt_slot_sharing *sharing, const struct bt_shapes *in_vector,
+                    const struct bt_shapes *in_group, LLVMValueRef function)
+{
+    BT_FOR_CODE (phi, function) {
+        if (!LLVMIsAPHINode(phi) || !needs_lane_slot(in_vector, in_group, phi))
+            continue;
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+            LLVMValueRef owner = bt_owner_of_slot(sharing, phi);
+            LLVMValueRef other = bt_owner_of_slot(sharing, LLVMGetIncomingValue(phi, i));
+            uintptr_t ours = barriers_of(sharing, owner), theirs = barriers_of(sharing, other);
+            if (other == owner || !needs_lane_slot(in_vector, in_group, other) || (ours & theirs))
+                continue;
+            bt_map_set(&sharing->owners, other, owner);
+            bt_map_set(&sharing->barriers, owner, (void *)(ours | theirs));
+        }
+    }
+}

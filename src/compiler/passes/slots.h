@@ -19,3 +19,15 @@ LLVMValueRef bt_restore(struct bt_kernel *k, const struct bt_slot *slot);
 
 /* Removes the saving of what a region has restored and left unchanged. */
 void bt_drop_idle_saves(LLVMValueRef region);
+
+/* A phi and the values that flow into it take turns in one slot where they can, so that an
+ * accumulator is not copied by the regions that leave it alone. Starts as {0}. */
+struct bt_slot_sharing {
+    struct bt_map owners;   /* a forest of values */
+    struct bt_map barriers; /* for each root, a bit for each barrier at which it is in use */
+};
+
+void bt_note_live(struct bt_slot_sharing *sharing, LLVMValueRef value, unsigned barrier);
+void bt_share_slots(struct bt_slot_sharing *sharing, const struct bt_shapes *in_vector,
+                    const struct bt_shapes *in_group, LLVMValueRef function);
+LLVMValueRef bt_owner_of_slot(const struct bt_slot_sharing *sharing, LLVMValueRef value);

@@ -10,7 +10,8 @@ static const double rounds_of_a_loop = 12;
 static const double waste_of_divergent_loop = 1.6; /* it runs as long as its slowest lane */
 static const double scalar_operation = 0.3, vector_operation = 0.6;
 static const double scalar_access = 0.5, cache_line_fetch = 2.5;
-static const double lane_of_gather = 1.5, lane_of_scatter = 2.5, lane_of_loop = 2;
+static const double lane_of_gather = 1.5, lane_of_scatter = 2.5, lane_of_rows = 1.2,
+                    lane_of_loop = 2;
 
 static bool is_slow_arithmetic(LLVMValueRef inst)
 {
@@ -69,14 +70,14 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
 
     double registers = fmax(1, (double)lanes * access.element_bytes / target->vector_bytes);
     double shuffles = registers * access.element_count * log2(access.element_count);
-    double scattered =
-        lanes * (LLVMIsALoadInst(inst) ? lane_of_gather : lane_of_scatter) + shuffles;
+    double each = LLVMIsALoadInst(inst) ? lane_of_gather : lane_of_scatter;
+    double scattered = lanes * (access.element_count > 1 ? lane_of_rows : each) + shuffles;
     double patterned = access.pattern == BT_INTERLEAVED
                            ? registers * access.record_length * (1 + log2(access.record_length))
                            : registers;
     if (access.pattern == BT_SCATTERED)
         return scattered;
-    return access.certainty == BT_POSSIBLE ? (patterned + scattered) / 2 : patterned;
+    return access.certainty == BT_POSSIBLE ? (patterned + 3 * scattered) / 4 : patterned;
 }
 
 static double vector_cost(const struct bt_target *target, const struct bt_shapes *shapes,
@@ -127,17 +128,38 @@ double bt_estimate_scalar(const struct bt_target *target, LLVMValueRef function)
     return cost;
 }
 
-/* Neighbouring work-items share this access's cache line. Alone in a loop, one wastes most of it.
- */
-static bool suits_only_vectors(const struct bt_target *target, const struct bt_shapes *shapes,
-                               const struct bt_flow_node *node, LLVMValueRef inst)
+static bool is_scattered(const struct bt_access *access)
 {
-    if (node->depth == 0 || !bt_is_plain_access(inst) ||
-        bt_space_of(bt_address_of(inst)) != BT_GLOBAL)
-        return false;
+    return access->pattern == BT_SCATTERED || access->certainty == BT_POSSIBLE;
+}
+
+static void add_access(const struct bt_target *target, const struct bt_shapes *shapes,
+                       LLVMValueRef inst, bool in_loop, struct bt_estimate *block)
+{
     struct bt_access access = bt_classify_access(target, shapes, inst);
-    return access.certainty <= BT_LIKELY &&
-           (access.pattern == BT_CONTIGUOUS || access.pattern == BT_INTERLEAVED);
+    /* Neighbouring work-items share a patterned access's cache line. Alone in a loop, one wastes
+     * most of it. */
+    if (is_scattered(&access))
+        block->scattered_cost += access_cost(target, shapes, inst);
+    else if (in_loop && access.pattern != BT_SAME_ADDRESS &&
+             bt_space_of(bt_address_of(inst)) == BT_GLOBAL)
+        block->scalar_penalty += cache_line_fetch;
+}
+
+static struct bt_estimate estimate_block(const struct bt_target *target,
+                                         const struct bt_shapes *shapes,
+                                         const struct bt_flow_node *node)
+{
+    struct bt_estimate block = {0};
+    BT_FOR_INSTRUCTIONS (inst, node->block) {
+        bool varies = bt_shape_of(shapes, inst).certainty == BT_VARYING;
+        block.cost += vector_cost(target, shapes, inst);
+        block.length += varies;
+        block.waits_on_itself |= varies && LLVMIsAPHINode(inst) && bt_flow_is_header(node);
+        if (varies && bt_is_plain_access(inst))
+            add_access(target, shapes, inst, node->depth > 0, &block);
+    }
+    return block;
 }
 
 struct bt_estimate bt_estimate_vector(const struct bt_target *target,
@@ -145,25 +167,21 @@ struct bt_estimate bt_estimate_vector(const struct bt_target *target,
 {
     const double *weights = find_weights(shapes->flow);
     const double *pressure = bt_register_pressure(target, shapes);
-    struct bt_estimate estimate = {0};
+    struct bt_estimate total = {0};
     BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->blocks) {
-        double cost = 0;
-        BT_FOR_INSTRUCTIONS (inst, node->block) {
-            bool varies = bt_shape_of(shapes, inst).certainty == BT_VARYING;
-            cost += vector_cost(target, shapes, inst);
-            estimate.length += varies;
-            estimate.waits_on_itself |= varies && LLVMIsAPHINode(inst) && bt_flow_is_header(node);
-            if (suits_only_vectors(target, shapes, node, inst))
-                estimate.scalar_penalty += weights[node->id] * cache_line_fetch;
-        }
-        cost *= weights[node->id];
+        struct bt_estimate block = estimate_block(target, shapes, node);
+        double weight = weights[node->id];
+        total.scalar_penalty += weight * block.scalar_penalty;
         if (node->scope && shapes->nodes[node->scope->id].diverges)
-            cost *= waste_of_divergent_loop;
-        estimate.cost += cost;
-        estimate.registers += cost * pressure[node->id];
+            weight *= waste_of_divergent_loop;
+        total.cost += weight * block.cost;
+        total.scattered_cost += weight * block.scattered_cost;
+        total.registers += weight * block.cost * pressure[node->id];
+        total.length += block.length;
+        total.waits_on_itself |= block.waits_on_itself;
     }
-    estimate.registers /= fmax(estimate.cost, 1e-9);
+    total.registers /= total.cost; /* even a return costs something */
     /* Each value beyond the registers is stored and loaded again. */
-    estimate.cost *= fmin(2, fmax(1, sqrt(estimate.registers / target->vector_registers)));
-    return estimate;
+    total.cost *= fmin(2, fmax(1, sqrt(total.registers / target->vector_registers)));
+    return total;
 }

@@ -150,8 +150,9 @@ static void widen_rearrangement(struct bt_widener *w, LLVMValueRef inst, LLVMVal
     }
 }
 
-static void widen_varying(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+LLVMValueRef *bt_make_parts(struct bt_widener *w, LLVMValueRef inst)
 {
+    LLVMValueRef *parts = BT_NEW(LLVMValueRef, bt_part_count(LLVMTypeOf(inst)));
     switch (bt_opcode(inst)) {
     case LLVMLoad:
     case LLVMStore: bt_widen_access(w, inst, parts); break;
@@ -170,6 +171,7 @@ static void widen_varying(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef 
     case LLVMShuffleVector: widen_rearrangement(w, inst, parts); break;
     default: widen_elementwise(w, inst, parts);
     }
+    return parts;
 }
 
 static bool is_only_a_hint(LLVMValueRef inst)
@@ -194,11 +196,9 @@ void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst)
     enum bt_certainty certainty = bt_shape_of(w->shapes, inst).certainty;
     if (certainty != BT_VARYING)
         bt_widen_stride(w, inst);
-    if (certainty != BT_PROVEN) {
-        LLVMValueRef *parts = BT_NEW(LLVMValueRef, bt_part_count(LLVMTypeOf(inst)));
-        widen_varying(w, inst, parts);
-        bt_wide_of(w, inst)->parts = parts;
-    }
+    /* Under a guard the parts are mostly needed only where it fails, so they are made there. */
+    if (certainty == BT_VARYING || (certainty != BT_PROVEN && bt_is_division(inst)))
+        bt_wide_of(w, inst)->parts = bt_make_parts(w, inst);
 }
 
 bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst)

@@ -85,7 +85,8 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
     bool is_load = LLVMIsALoadInst(move->inst);
     bool processor_can =
         move->access.element_bytes >= 4 && (is_load ? target->has_gather : target->has_scatter);
-    bool processor_is_fast = target->gather_is_fast && move->access.element_count == 1;
+    bool processor_is_fast = (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
+                             move->access.element_count == 1;
     if (processor_can && (is_rare || processor_is_fast))
         use_processor(w, move);
     else if (is_rare)

@@ -30,9 +30,14 @@ LLVMValueRef bt_value_in_lane(struct bt_widener *w, LLVMValueRef value, LLVMValu
 /* Made anew at each use, where it is sure to dominate; the optimiser merges the copies. */
 LLVMValueRef *bt_parts_of(struct bt_widener *w, LLVMValueRef value)
 {
-    const struct bt_wide *wide = bt_wide_of(w, value);
-    if (wide->parts)
+    struct bt_wide *wide = bt_wide_of(w, value);
+    if (wide->parts && (!wide->made_in || wide->made_in == LLVMGetInsertBlock(w->b)))
         return wide->parts;
+    if (bt_shape_of(w->shapes, value).certainty != BT_PROVEN) {
+        wide->parts = bt_make_parts(w, value);
+        wide->made_in = LLVMGetInsertBlock(w->b);
+        return wide->parts;
+    }
 
     unsigned count = bt_part_count(LLVMTypeOf(value));
     LLVMValueRef *parts = BT_NEW(LLVMValueRef, count);

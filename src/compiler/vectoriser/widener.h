@@ -8,9 +8,10 @@
 /* What stands for one value of the scalar function. A proven stride needs only the base, a varying
  * value only the parts, and anything in between has all three. */
 struct bt_wide {
-    LLVMValueRef base;   /* the first lane's value, were that lane active */
-    LLVMValueRef guard;  /* whether the stride holds; NULL for true */
-    LLVMValueRef *parts; /* a vector for each scalar in the value: four for a float4 */
+    LLVMValueRef base;         /* the first lane's value, were that lane active */
+    LLVMValueRef guard;        /* whether the stride holds; NULL for true */
+    LLVMValueRef *parts;       /* a vector for each scalar in the value: four for a float4 */
+    LLVMBasicBlockRef made_in; /* the only block that may use parts which were made on demand */
 };
 
 struct bt_widener {
@@ -56,6 +57,7 @@ LLVMValueRef bt_all(const struct bt_widener *w, LLVMValueRef mask);
 /* ---- Each of these emits one instruction, and fills `parts` with its result. ---- */
 
 void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst);
+LLVMValueRef *bt_make_parts(struct bt_widener *w, LLVMValueRef inst);
 bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst);
 
 /* Sets the base and the guard instead. */

@@ -8,6 +8,7 @@
 enum {
     NARROW_VECTOR = 16,
     WIDE_VECTOR = 64,
+    COLUMNS = 8, /* of a group for vectors along y: enough for the code that runs until then */
     MOST_ITEMS = 1024,
     MOST_SHARING_ITEMS = 256, /* what kernels written for GPUs size their local arrays for */
     GROUPS_FOR_EACH_UNIT = 8,
@@ -61,9 +62,23 @@ static uint32_t choose_row(uint64_t width, uint32_t wanted, uint32_t most, bool 
     return row >= NARROW_VECTOR / 2 ? row : largest_divisor(width, 1, most);
 }
 
+static bool wants_columns(const struct bt_group_request *request)
+{
+    return request->code && request->code->prefers_columns &&
+           request->global_size[1] >= NARROW_VECTOR;
+}
+
 static void choose(const struct bt_group_request *request, uint32_t most, uint32_t local_size[3])
 {
     uint32_t wanted = wanted_items(request, most);
+    if (wants_columns(request) && wanted >= COLUMNS * NARROW_VECTOR) {
+        local_size[0] =
+            choose_row(request->global_size[0], COLUMNS, COLUMNS, request->may_be_short);
+        wanted /= COLUMNS;
+        local_size[1] = choose_row(request->global_size[1], wanted, wanted, request->may_be_short);
+        local_size[2] = 1;
+        return;
+    }
     local_size[0] = choose_row(request->global_size[0], wanted, most, request->may_be_short);
 
     for (int i = 1; i < 3; i++) {
@@ -81,10 +96,12 @@ void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_
  * alone: its small groups are the application's way of spreading it over the workers. */
 bool bt_cpu_reshape_group(const struct bt_group_request *request, uint32_t local_size[3])
 {
-    if (local_size[0] >= WIDE_VECTOR || local_size[0] >= request->global_size[0] ||
+    unsigned axis = wants_columns(request);
+    if (local_size[axis] >= WIDE_VECTOR || local_size[axis] >= request->global_size[axis] ||
         items_for_each_unit(request) < GROUPS_FOR_EACH_UNIT * WIDE_VECTOR)
         return false;
     uint32_t items = local_size[0] * local_size[1] * local_size[2];
-    choose(request, BT_MIN(bt_round_up(items, WIDE_VECTOR), MOST_ITEMS), local_size);
+    uint32_t least = axis ? COLUMNS * WIDE_VECTOR : WIDE_VECTOR;
+    choose(request, BT_MIN(bt_round_up(items, least), MOST_ITEMS), local_size);
     return true;
 }
