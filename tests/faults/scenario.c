@@ -57,11 +57,11 @@ static cl_kernel make_summing_kernel(cl_context context, cl_device_id device)
 {
     static unsigned char binary[1 << 16];
     const unsigned char *bytes = binary;
-    const char *source = SOURCE(kernel void sum(global int *out, global int *shared,
-                                                read_only image1d_t image, sampler_t sampler) {
-        int i = get_global_id(0);
-        out[i] = shared[i] + read_imagei(image, sampler, i).x;
-    });
+    const char *source = SOURCE(
+        kernel void sum(global int *out, global int *shared, image1d_t image, sampler_t sampler) {
+            int i = get_global_id(0);
+            out[i] = shared[i] + read_imagei(image, sampler, i).x;
+        });
 
     cl_program original, reloaded;
     cl_kernel kernel;

@@ -34,8 +34,8 @@ void *bt_hwloc_udev_new(void)
     return NULL;
 }
 
-#define NEVER_CALLED(name) void *bt_hwloc_##name(void) __attribute__((alias("bt_hwloc_udev_new")))
-NEVER_CALLED(udev_unref);
-NEVER_CALLED(udev_device_new_from_subsystem_sysname);
-NEVER_CALLED(udev_device_get_property_value);
-NEVER_CALLED(udev_device_unref);
+#define NEVER_CALLED __attribute__((alias("bt_hwloc_udev_new")))
+void *bt_hwloc_udev_unref(void) NEVER_CALLED;
+void *bt_hwloc_udev_device_new_from_subsystem_sysname(void) NEVER_CALLED;
+void *bt_hwloc_udev_device_get_property_value(void) NEVER_CALLED;
+void *bt_hwloc_udev_device_unref(void) NEVER_CALLED;
