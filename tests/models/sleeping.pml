@@ -1,0 +1,99 @@
+/* Two workers that fall asleep, turn BRISK and are woken, against a thread that submits two
+ * commands that can only end if they run at the same time. After crew.c, worker.c and sentry.c.
+ * A lost wake-up leaves a process stuck where it may not end.
+ *
+ * A futex wait is a guard on the futex's word, and a worker looks at one seat at a time. */
+
+mtype = { ASLEEP, SEARCHING, WORKING, BRISK };
+
+mtype state[2] = ASLEEP;
+byte waiting[2], met;
+bool on_duty;
+
+#define OTHER (1 - self)
+#define RECEPTIVE(w) (state[w] == SEARCHING || state[w] == BRISK)
+
+inline wake(sleeper) {
+    atomic { if :: state[sleeper] == ASLEEP -> state[sleeper] = SEARCHING; done = true :: else fi }
+}
+
+/* Sees to it that one worker is searching, if one can. */
+inline recruit_near(near) {
+    done = state[near] == SEARCHING;
+    done = done || state[1 - near] == SEARCHING;
+    atomic { if :: !done -> wake(near) :: else fi };
+    atomic { if :: !done -> wake(1 - near) :: else fi; done = false }
+}
+
+inline recruit(home) {
+    done = !waiting[0] || state[0] == BRISK;
+    if :: !done || (waiting[1] && state[1] != BRISK) -> recruit_near(home) :: else -> done = false fi
+}
+
+inline take(from) {
+    atomic { if :: waiting[from] -> waiting[from]--; job = true :: else fi }
+}
+
+active proctype submitter() {
+    byte count, seat;
+    bool done;
+    do
+    :: count < 2 ->
+        atomic { count++; if :: seat = 0 :: seat = count > 1 fi; waiting[seat]++ };
+        if :: !RECEPTIVE(seat) -> recruit_near(seat) :: else fi
+    :: else -> break
+    od;
+    met == 2
+}
+
+active [2] proctype worker() {
+    byte self = _pid - 1;
+    bool job, done, changes;
+    mtype after;
+    /* Earlier work may have left it awake. */
+    atomic { if :: state[self] == ASLEEP -> state[self] = BRISK; on_duty = true :: skip fi };
+end_asleep:
+    state[self] != ASLEEP;
+search:
+    take(self);
+    if :: !job && state[OTHER] != BRISK -> take(OTHER) :: else fi;
+    if
+    :: job ->
+        atomic {
+            if :: after = WORKING :: after = BRISK fi;
+            changes = state[self] != after
+        };
+        if :: changes -> state[self] = after :: else fi;
+#if FAULT != 1 /* the sentry is not told */
+        if :: changes && after == BRISK -> on_duty = true :: else fi;
+#endif
+        if :: changes || (after == WORKING && waiting[self]) -> recruit(self) :: else fi;
+        atomic { changes = false; after = 0; met++ };
+        atomic { met == 2 -> job = false };
+        goto search
+    :: else
+    fi;
+    if :: state[self] != BRISK -> state[self] = SEARCHING :: else fi;
+    state[self] = ASLEEP;
+#if FAULT != 2 /* no last look after announcing the sleep */
+    if
+    :: waiting[self] -> state[self] = SEARCHING
+    :: else -> if :: waiting[OTHER] && state[OTHER] != BRISK -> state[self] = SEARCHING :: else fi
+    fi;
+#endif
+    goto end_asleep
+}
+
+/* Any BRISK worker may look stuck to it. */
+active proctype sentry() {
+    byte w;
+    bool done, relieved;
+end_off_duty:
+    on_duty;
+    on_duty = false;
+    for (w : 0 .. 1) {
+        atomic { if :: state[w] == BRISK -> state[w] = WORKING; relieved = true :: else fi };
+        if :: relieved -> relieved = false; recruit(w) :: else fi
+    };
+    goto end_off_duty
+}
