@@ -18,8 +18,11 @@ static double bytes_per_command;
 static double run_once(enum shape shape, int count, int queue_count)
 {
     static cl_kernel nothing;
-    if (!nothing)
-        nothing = new_kernel(build_program("kernel void nothing(void) {}"), "nothing");
+    if (!nothing) {
+        cl_mem argument = new_zeroed_buffer(sizeof(int));
+        nothing = new_kernel(build_program("kernel void nothing(global int *p) {}"), "nothing");
+        CL(clSetKernelArg(nothing, 0, sizeof argument, &argument));
+    }
     cl_command_queue *queues = calloc(queue_count, sizeof *queues);
     cl_event gate = clCreateUserEvent(context, NULL), *events = calloc(count, sizeof *events);
     for (int i = 0; i < queue_count; i++)

@@ -8,7 +8,7 @@
 #include "core/queue.h"
 #include "scheduler/graph.h"
 
-enum { PAYLOAD_ALIGNMENT = 16 };
+enum { PAYLOAD_ALIGNMENT = 16, MOST_HOLDS_SEARCHED = 8, MOST_HOLDS_INHERITED = 1024 };
 
 struct command {
     struct _cl_event event;
@@ -16,7 +16,10 @@ struct command {
     enum bt_order order;
     unsigned hold_count;
     size_t size;
-    void *holds[];
+    struct hold {
+        struct bt_object *object;
+        unsigned count;
+    } holds[];
 };
 
 static struct command *command_of(cl_event event)
@@ -24,11 +27,30 @@ static struct command *command_of(cl_event event)
     return BT_CONTAINER_OF(event, struct command, event);
 }
 
-static void drop_holds(struct bt_node *node)
+/* An object's count of holds would move between the enqueuing core and the worker's with every
+ * command of a stream. So a command leaves its holds to the next, if that has the same objects. */
+static bool bequeath(struct hold hold, struct command *heir)
+{
+    for (unsigned i = 0; i < BT_MIN(heir->hold_count, MOST_HOLDS_SEARCHED); i++) {
+        if (heir->holds[i].object == hold.object && hold.count < MOST_HOLDS_INHERITED) {
+            heir->holds[i].count += hold.count;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void let_go(struct bt_node *node, struct bt_node *heir)
 {
     struct command *command = command_of(bt_event_of(node));
-    for (unsigned i = 0; i < command->hold_count; i++)
-        bt_drop(command->holds[i]);
+    for (unsigned i = 0; i < command->hold_count; i++) {
+        struct hold hold = command->holds[i];
+        if (heir && bequeath(hold, command_of(bt_event_of(heir))))
+            continue;
+        if (hold.count > 1)
+            hold.object->holds -= hold.count - 1;
+        bt_drop(hold.object);
+    }
 }
 
 static void destroy(struct bt_node *node)
@@ -51,19 +73,20 @@ static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_orde
 
 cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan)
 {
-    static const struct bt_node_owner owner = {drop_holds, destroy};
+    static const struct bt_node_owner owner = {let_go, destroy};
     cl_command_queue queue = enqueue->queue;
     cl_command_queue_properties properties = BT_PEEK(&queue->properties);
     enum bt_order order = order_of(enqueue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
     size_t edge_count =
         (size_t)enqueue->wait_count + !!plan->prerequisite + !(order & BT_FOLLOWS_ALL);
-    size_t edges_at = sizeof(struct command) + plan->hold_count * sizeof(void *);
+    size_t edges_at = sizeof(struct command) + plan->hold_count * sizeof(struct hold);
     size_t payload_at =
         bt_round_up(edges_at + edge_count * sizeof(struct bt_edge), PAYLOAD_ALIGNMENT);
     if (plan->payload_size > PTRDIFF_MAX - payload_at)
         return NULL;
     size_t size = payload_at + plan->payload_size;
+    bt_prefetch(&queue->lane.tail_lock, 1);
     struct command *command = bt_event_pool_take(&queue->pool, size);
     if (!command)
         return NULL;
@@ -99,7 +122,8 @@ void *bt_command_payload(cl_event command)
 void bt_command_hold(cl_event command, void *handle)
 {
     struct command *holder = command_of(command);
-    bt_hold(holder->holds[holder->hold_count++] = handle);
+    holder->holds[holder->hold_count++] = (struct hold){handle, 1};
+    bt_hold(handle);
 }
 
 static void join_graph(struct command *command, const struct bt_enqueue *enqueue)

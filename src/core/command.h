@@ -34,7 +34,7 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
 /* Uninitialised, and aligned to 16 bytes. */
 void *bt_command_payload(cl_event command);
 
-/* Keeps an object alive until the command has ended. */
+/* Keeps an object alive until the command has ended, and perhaps some microseconds more. */
 void bt_command_hold(cl_event command, void *handle);
 
 /* Returns the result of the enqueue call, after waiting if that is a blocking one. */

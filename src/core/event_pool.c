@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST = 384, STEP = 96 };
+/* With malloc's word of overhead, each size is a multiple of its alignment. */
+enum { SMALLEST = 328, STEP = 32 };
 
 /* A queue with more blocks than this frees them as they come back. */
 #ifdef __SANITIZE_ADDRESS__
@@ -29,8 +30,8 @@ static struct bt_chain *recycle(struct bt_event_pool *pool, size_t bin)
     struct bt_chain *block = pool->ready[bin];
     if (!block && !pool->closed && BT_PEEK(&pool->returned[bin]))
         block = atomic_exchange(&pool->returned[bin], NULL);
-    if (block)
-        pool->ready[bin] = block->next;
+    if (block && (pool->ready[bin] = block->next))
+        bt_prefetch(block->next, SMALLEST + bin * STEP);
     bt_unlock(&pool->lock);
     return block;
 }

@@ -9,7 +9,7 @@
 #include "scheduler/sync.h"
 #include "util/list.h"
 
-enum { BT_POOL_BINS = 8 };
+enum { BT_POOL_BINS = 32 };
 
 /* Starts as {owner}. */
 struct bt_event_pool {

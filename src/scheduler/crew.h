@@ -34,12 +34,15 @@ struct bt_worker {
     /* The rest belongs to the worker's thread. */
     struct bt_worker_own {
         struct bt_share *next;    /* a successor to go straight on to */
+        struct bt_node *last;     /* an ended command, retained, that has yet to let go */
         struct bt_share *spare;   /* for leaving a range; without one it cannot be pre-empted */
         struct bt_seat *favoured; /* the seat that comes first among equals */
         uint64_t survey_due;      /* when to look at other workers' seats again */
         uint64_t pace;            /* what a command has lately taken */
         uint64_t patience;        /* how long to spin before sleeping */
-        bool may_spin, pinned, last_team_was_whole;
+        unsigned batch;           /* commands run since it last found nothing to do */
+        unsigned eager_for;       /* how many more times to look for work without dawdling */
+        bool dawdled, may_spin, pinned, last_team_was_whole;
         struct bt_scratch scratch;
     } own;
 };

@@ -115,8 +115,10 @@ static void end(struct bt_node *node, struct bt_wave *wave)
         leave_gates(node, wave);
     if (node->work && node->work->finish)
         node->work->finish(node->payload, node->outcome);
-    if (node->owner->ending)
-        node->owner->ending(node);
+    if (node == wave->postponable)
+        wave->postponable = NULL;
+    else if (node->owner->let_go)
+        node->owner->let_go(node, NULL);
     if (node->timed && !node->started)
         node->times.started = node->times.ended = bt_now();
 

@@ -20,6 +20,9 @@ struct bt_step {
 struct bt_wave {
     struct bt_fifo steps, ending, unblocked;
     struct bt_worker *worker; /* the calling thread, if that is a worker between commands */
+
+    /* Optional: a command whose `let_go` the worker will call. The wave clears this to accept. */
+    struct bt_node *postponable;
 };
 
 /* Leaves the wave empty. No lock may be held. */

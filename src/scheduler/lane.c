@@ -24,7 +24,7 @@ cl_int bt_lane_init(struct bt_lane *lane, struct bt_team *team, enum bt_priority
         .number = lanes_made++,
         .generation = bt_generation(),
     };
-    bt_ring_init(&lane->entries);
+    lane->tail = &lane->start;
     return bt_team_start(team);
 }
 
@@ -32,8 +32,8 @@ bool bt_lane_usable(struct bt_lane *lane)
 {
     if (lane->generation == bt_generation())
         return true;
-    if (lane->lock.word == BT_UNLOCKED && !bt_ring_first(&lane->entries) &&
-        bt_team_start(lane->team) == CL_SUCCESS)
+    if (lane->lock.word == BT_UNLOCKED && lane->tail_lock.word == BT_UNLOCKED &&
+        lane->tail == &lane->start && bt_team_start(lane->team) == CL_SUCCESS)
         lane->generation = bt_generation();
     return lane->generation == bt_generation();
 }
@@ -48,47 +48,74 @@ void bt_lane_prepare(struct bt_lane *lane, struct bt_node *command)
         command->times.submitted = bt_now();
 }
 
+static struct bt_node *command_at(struct bt_entry *entry)
+{
+    return BT_CONTAINER_OF(entry, struct bt_node, entry);
+}
+
+/* Others can reach the entry from here on, so this is the last thing to do under `tail_lock`. */
+static void append(struct bt_lane *lane, struct bt_entry *entry)
+{
+    struct bt_entry *previous = entry->previous = lane->tail;
+    lane->tail = entry;
+    if (entry->order & BT_HOLDS_BACK)
+        lane->barrier = entry;
+    atomic_store_explicit(&previous->next, entry, memory_order_release);
+}
+
 void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave *wave)
 {
     struct bt_lane *lane = command->lane;
-    command->entry.kind = order & BT_FOLLOWS_ALL ? BT_AFTER_ALL : BT_UNORDERED;
+    command->entry.order = order;
+    command->entry.is_command = true;
 
-    bt_lock(&lane->lock);
+    bt_lock(&lane->tail_lock);
     /* Behind others, the submission's blocker stays, for bt_lane_remove() to take. */
-    bool behind = order & BT_FOLLOWS_ALL && bt_ring_first(&lane->entries);
+    bool behind = order & BT_FOLLOWS_ALL && lane->tail != &lane->start;
     if (!(order & BT_FOLLOWS_ALL) && lane->barrier)
-        bt_node_add_edge(command, lane->barrier, BT_ORDER_EDGE, wave);
-    if (order & BT_HOLDS_BACK)
-        lane->barrier = command;
-    bt_ring_append(&lane->entries, &command->entry.link);
+        bt_node_add_edge(command, command_at(lane->barrier), BT_ORDER_EDGE, wave);
 
-    /* Either an edge that fails sees this phase, or this thread sees its failure. */
-    atomic_store_explicit(&command->phase, BT_PENDING,
-                          command->edge_count ? memory_order_seq_cst : memory_order_release);
+    /* Either an edge that fails sees this phase, or this thread sees its failure. The command
+     * cannot settle yet, since it still has a blocker. */
+    if (command->edge_count)
+        command->phase = BT_PENDING;
+    else
+        BT_POKE(&command->phase, BT_PENDING);
     if (command->stop)
         bt_node_claim_end(command, BT_PENDING, command->stop, wave);
-    bt_unlock(&lane->lock);
+    append(lane, &command->entry);
+    bt_unlock(&lane->tail_lock);
 
     if (!behind)
         bt_node_unblock(command, wave);
     bt_wave_run(wave);
 }
 
-static struct bt_entry *head_of(struct bt_lane *lane)
+/* Under `lock`. Returns the entry that came next. */
+static struct bt_entry *take_out(struct bt_lane *lane, struct bt_entry *entry)
 {
-    struct bt_link *link = bt_ring_first(&lane->entries);
-    return link ? BT_CONTAINER_OF(link, struct bt_entry, link) : NULL;
+    struct bt_entry *next = entry->next;
+    bool concerns_tail = !next || entry->order & ~next->order & BT_HOLDS_BACK;
+    if (concerns_tail) {
+        bt_lock(&lane->tail_lock);
+        next = entry->next;
+        if (lane->barrier == entry)
+            lane->barrier = NULL;
+    }
+    BT_POKE(&entry->previous->next, next);
+    *(next ? &next->previous : &lane->tail) = entry->previous;
+    if (concerns_tail)
+        bt_unlock(&lane->tail_lock);
+    return next;
 }
 
-static void promote_head(struct bt_lane *lane, struct bt_fifo *finishers, struct bt_wave *wave)
+static void promote(struct bt_lane *lane, struct bt_entry *head, struct bt_fifo *finishers,
+                    struct bt_wave *wave)
 {
-    struct bt_entry *head;
-    while ((head = head_of(lane)) && head->kind == BT_FINISHER) {
-        bt_ring_remove(&head->link);
+    for (; head && !head->is_command; head = take_out(lane, head))
         bt_fifo_push(finishers, &BT_CONTAINER_OF(head, struct finisher, entry)->chain);
-    }
-    if (head && head->kind == BT_AFTER_ALL)
-        bt_node_unblock(BT_CONTAINER_OF(head, struct bt_node, entry), wave);
+    if (head && head->order & BT_FOLLOWS_ALL)
+        bt_node_unblock(command_at(head), wave);
 }
 
 void bt_lane_remove(struct bt_node *command, struct bt_wave *wave)
@@ -97,27 +124,31 @@ void bt_lane_remove(struct bt_node *command, struct bt_wave *wave)
     struct bt_fifo finishers = {0};
 
     bt_lock(&lane->lock);
-    bool was_head = head_of(lane) == &command->entry;
-    bt_ring_remove(&command->entry.link);
-    if (lane->barrier == command)
-        lane->barrier = NULL;
-    if (was_head)
-        promote_head(lane, &finishers, wave);
+    struct bt_entry *next = take_out(lane, &command->entry);
+    if (command->entry.previous == &lane->start)
+        promote(lane, next, &finishers, wave);
     bt_unlock(&lane->lock);
 
     for (struct bt_chain *item; (item = bt_fifo_pop(&finishers));)
         bt_latch_open(&BT_CONTAINER_OF(item, struct finisher, chain)->latch);
 }
 
+void bt_lane_look_ahead(const struct bt_node *command)
+{
+    struct bt_entry *next = BT_PEEK(&command->entry.next);
+    bt_prefetch(next ? (void *)command_at(next) : &command->lane->tail_lock,
+                next ? BT_NODE_FOOTPRINT : 1);
+}
+
 void bt_lane_finish(struct bt_lane *lane)
 {
-    struct finisher finisher = {.entry.kind = BT_FINISHER};
+    struct finisher finisher = {0};
 
-    bt_lock(&lane->lock);
-    bool busy = head_of(lane) != NULL;
+    bt_lock(&lane->tail_lock);
+    bool busy = lane->tail != &lane->start;
     if (busy)
-        bt_ring_append(&lane->entries, &finisher.entry.link);
-    bt_unlock(&lane->lock);
+        append(lane, &finisher.entry);
+    bt_unlock(&lane->tail_lock);
 
     if (busy)
         bt_latch_wait(&finisher.latch, lane->may_spin);
@@ -125,19 +156,18 @@ void bt_lane_finish(struct bt_lane *lane)
 
 struct bt_node **bt_lane_snapshot(struct bt_lane *lane, size_t *count)
 {
-    struct bt_link *head = &lane->entries;
     size_t capacity = 1;
     *count = 0;
 
     bt_lock(&lane->lock);
-    for (struct bt_link *link = head->next; link != head; link = link->next)
+    bt_lock(&lane->tail_lock);
+    for (struct bt_entry *entry = lane->start.next; entry; entry = entry->next)
         capacity++;
     struct bt_node **commands = malloc(capacity * sizeof *commands);
-    for (struct bt_link *link = head->next; commands && link != head; link = link->next) {
-        struct bt_entry *entry = BT_CONTAINER_OF(link, struct bt_entry, link);
-        if (entry->kind != BT_FINISHER)
-            bt_node_retain(commands[(*count)++] = BT_CONTAINER_OF(entry, struct bt_node, entry));
-    }
+    for (struct bt_entry *entry = lane->start.next; commands && entry; entry = entry->next)
+        if (entry->is_command)
+            bt_node_retain(commands[(*count)++] = command_at(entry));
+    bt_unlock(&lane->tail_lock);
     bt_unlock(&lane->lock);
     return commands;
 }

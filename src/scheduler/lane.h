@@ -20,15 +20,14 @@ struct bt_lane {
     atomic_uint generation;
     atomic_uint seat; /* a hint: where in the team its work went last */
 
-    _Alignas(BT_CACHE_LINE) struct bt_lock lock; /* guards everything below */
-    struct bt_link entries;
-    struct bt_node *barrier; /* the latest unsettled command that holds back later ones */
-};
+    /* While commands are waiting, those who add them and those who remove them share no lock.
+     * Adding takes `tail_lock`. Removing takes `lock`, and then the other only at the tail. */
+    _Alignas(BT_CACHE_LINE) struct bt_lock lock;
+    struct bt_entry start; /* stands before the head */
 
-enum bt_order {
-    BT_FOLLOWS_ALL = 1 << 0, /* it waits for all earlier commands, not only for barriers */
-    BT_HOLDS_BACK = 1 << 1,  /* it is a barrier to later ones */
-    BT_IN_ORDER = BT_FOLLOWS_ALL | BT_HOLDS_BACK,
+    _Alignas(BT_CACHE_LINE) struct bt_lock tail_lock; /* guards these two, and tail->next */
+    struct bt_entry *tail;
+    struct bt_entry *barrier; /* the latest unsettled command that holds back later ones */
 };
 
 /* A lane owns nothing. Its memory must outlast the nodes that were submitted to it. */
@@ -46,6 +45,9 @@ void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave
 
 /* For a command that has settled. */
 void bt_lane_remove(struct bt_node *command, struct bt_wave *wave);
+
+/* Starts fetching what a worker is likely to need after this unsettled command. */
+void bt_lane_look_ahead(const struct bt_node *command);
 
 /* Blocks until every command submitted so far has settled. */
 void bt_lane_finish(struct bt_lane *lane);

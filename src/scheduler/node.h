@@ -12,7 +12,7 @@
  *     is 0. A command blocks its successors until it has settled; a gate, until it or they end.
  * (4) A watcher is notified exactly once, under the node's lock, unless it is withdrawn first.
  *     Whatever else follows from that is put in a wave, and done with no lock held.
- * (5) No thread holds two node locks. A lane's lock comes before a node's, which comes before a
+ * (5) No thread holds two node locks. A lane's locks come before a node's, which comes before a
  *     set's; the locks of the callback threads and the loop come last.
  * (6) A command is kept alive by one reference until it has settled, and by another from its
  *     submission until it is unblocked, which then passes to its share. A gate has neither.
@@ -69,16 +69,25 @@ struct bt_share {
     uint64_t first, end;
 };
 
-/* A place in a lane's order, guarded by the lane's lock. */
+enum bt_order {
+    BT_FOLLOWS_ALL = 1 << 0, /* it waits for all earlier commands, not only for barriers */
+    BT_HOLDS_BACK = 1 << 1,  /* it is a barrier to later ones */
+    BT_IN_ORDER = BT_FOLLOWS_ALL | BT_HOLDS_BACK,
+};
+
+/* A place in a lane's list. */
 struct bt_entry {
-    struct bt_link link;
-    enum bt_entry_kind { BT_UNORDERED, BT_AFTER_ALL, BT_FINISHER } kind;
+    _Atomic(struct bt_entry *) next;
+    struct bt_entry *previous;
+    uint8_t order; /* an enum bt_order */
+    bool is_command;
 };
 
 /* What the owner of a node's memory is told, with no lock held. */
 struct bt_node_owner {
-    /* Optional. Follows the work's `finish`, before anyone can see the final status. */
-    void (*ending)(struct bt_node *node);
+    /* Optional. Called once, when the node has no more use for what its work needed. `heir` is NULL
+     * or a command of the same owner that is about to run, and cannot end meanwhile. */
+    void (*let_go)(struct bt_node *node, struct bt_node *heir);
     void (*destroy)(struct bt_node *node);
 };
 
@@ -116,6 +125,9 @@ struct bt_node {
         uint64_t submitted, started, ended;
     } times;
 };
+
+/* A node, and as much as usually follows it of edges and payload. */
+enum { BT_NODE_FOOTPRINT = sizeof(struct bt_node) + 256 };
 
 /* Makes a gate with one reference. Setting `lane` and submitting it there makes it a command. */
 void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner);

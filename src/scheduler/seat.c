@@ -6,6 +6,9 @@
 /* How many crowded shares a worker passes over before it gives up. */
 enum { MOST_REFUSALS = 8 };
 
+/* The length of a backlog whose nodes still fit the nearest cache. */
+enum { MOST_PREFETCHES = 32 };
+
 void bt_seat_clear(struct bt_seat *seat)
 {
     size_t start = offsetof(struct bt_seat, inbox);
@@ -63,6 +66,8 @@ static void empty_inbox(struct bt_seat *seat, int priority)
     struct bt_chain *newest = atomic_exchange(&seat->inbox[priority], NULL), *oldest = NULL, *next;
     unsigned backlog = BT_PEEK(&seat->backlog);
     for (; newest; newest = next, backlog++) {
+        if (backlog < MOST_PREFETCHES)
+            bt_prefetch(BT_CONTAINER_OF(newest, struct bt_node, share.chain), BT_NODE_FOOTPRINT);
         next = newest->next;
         newest->next = oldest;
         oldest = newest;

@@ -17,6 +17,15 @@ static inline void bt_relax(void)
     __builtin_ia32_pause();
 }
 
+/* Starts fetching memory that is about to be written, and that another core may have. Misses then
+ * overlap, where atomic operations would take them one by one. The memory need not exist. */
+static inline void bt_prefetch(const void *start, size_t size)
+{
+    uintptr_t line = (uintptr_t)start / BT_CACHE_LINE * BT_CACHE_LINE;
+    for (; line < (uintptr_t)start + size; line += BT_CACHE_LINE)
+        __asm__ volatile("prefetchw (%0)" : : "r"(line));
+}
+
 enum { BT_UNLOCKED, BT_LOCKED, BT_CONTENDED };
 
 struct bt_lock {

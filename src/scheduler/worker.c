@@ -19,6 +19,10 @@ enum {
     BRISK_BACKLOG = 100 * BT_MICROSECOND,
     SLOWEST_PACE = 8 * BRISK_COMMAND, /* from which it takes 8 short commands to become BRISK */
 
+    DAWDLE = 3 * BT_MICROSECOND,
+    WORTHWHILE_BATCH = 6,
+    EAGER_SPELL = 100,
+
     LEAST_PATIENCE = 3 * BT_MICROSECOND,
     MOST_PATIENCE = 100 * BT_MICROSECOND,
 };
@@ -163,6 +167,34 @@ static void set_pinned(struct bt_worker *worker, bool pinned)
     worker->own.pinned = pinned;
 }
 
+/* Only a command of one slice can be an heir: two workers must not bequeath to it at once. */
+static void let_go_of_last(struct bt_worker *worker, struct bt_node *heir)
+{
+    struct bt_node *last = worker->own.last;
+    if (!last)
+        return;
+    worker->own.last = NULL;
+    bool inherits = heir && heir->owner == last->owner && heir->units <= bt_grain(heir);
+    last->owner->let_go(last, inherits ? heir : NULL);
+    bt_node_release(last);
+}
+
+/* Uses up the worker's reference. `may_go_on` lets it keep a successor for itself. */
+static void leave(const struct visit *visit, bool may_go_on)
+{
+    struct bt_worker *worker = visit->worker;
+    struct bt_node *node = visit->node;
+    bool postpones = BT_PEEK(&worker->state) == BT_BRISK && node->owner->let_go;
+    struct bt_wave wave = {.worker = may_go_on ? worker : NULL,
+                           .postponable = postpones ? node : NULL};
+    bt_node_leave(node, visit->done, visit->now, &wave);
+    bt_wave_run(&wave);
+    if (postpones && !wave.postponable)
+        worker->own.last = node;
+    else
+        bt_node_release(node);
+}
+
 /* Uses up `*range`. Returns true if it has put the next one there. */
 static bool run(struct bt_worker *worker, struct bt_unit_range *range)
 {
@@ -181,6 +213,10 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
         return false;
     }
 
+    bt_lane_look_ahead(node);
+    let_go_of_last(worker, node);
+    worker->own.batch++;
+
     bool has_next = false;
     if (node->units > bt_grain(node))
         has_next = run_in_slices(&visit, *range, range);
@@ -188,17 +224,31 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
         run_slice(&visit, &(struct bt_slice){.count = node->units});
     worker->own.pace = BT_MAX(estimate(&visit), worker->own.pace * 3 / 4);
 
-    struct bt_wave wave = {.worker = has_next ? NULL : worker};
-    bt_node_leave(node, visit.done, visit.now, &wave);
-    bt_wave_run(&wave);
-    bt_node_release(node);
+    leave(&visit, !has_next);
     return has_next;
 }
 
 /* ---- Resting ---- */
 
+/* A worker that runs each command the moment it is enqueued takes cache lines from the enqueuing
+ * thread one by one, and slows it severalfold. So one that has caught up with a stream lets a batch
+ * gather. If none does, someone is waiting for each command, and it does not try again for long. */
+static void dawdle(struct bt_worker *worker)
+{
+    struct bt_worker_own *own = &worker->own;
+    if (own->dawdled && own->batch < WORTHWHILE_BATCH)
+        own->eager_for = EAGER_SPELL;
+    own->batch = 0;
+    own->dawdled = !own->eager_for && own->may_spin && worker->state == BT_BRISK;
+    own->eager_for -= own->eager_for > 0;
+    for (uint64_t until = own->dawdled ? bt_deadline_in(DAWDLE) : 0; until && bt_now() < until;)
+        bt_relax();
+}
+
 static bool spin_for_work(struct bt_worker *worker, struct bt_unit_range *found)
 {
+    let_go_of_last(worker, NULL);
+    dawdle(worker);
     if (worker->state != BT_BRISK)
         worker->state = BT_SEARCHING;
     uint64_t now = bt_now(), until = now + worker->own.patience;

@@ -113,6 +113,34 @@ Test(queues, an_event_keeps_its_queue_and_then_nothing_is_left)
     AWAIT(destroyed);
 }
 
+static void CL_CALLBACK note_freeing(cl_mem buffer, void *freed)
+{
+    (void)buffer;
+    *(atomic_bool *)freed = true;
+}
+
+static void CL_CALLBACK await_freeing(void *arguments)
+{
+    AWAIT(**(atomic_bool **)arguments);
+}
+
+Test(queues, a_stream_lets_go_of_its_buffer_before_an_unrelated_command_runs)
+{
+    static atomic_bool freed;
+    atomic_bool *flag = &freed;
+    cl_mem buffer = CL_MAKE(clCreateBuffer, cl.context, 0, 4, NULL);
+    cl_event gate = make_user_event();
+    CL_OK(clSetMemObjectDestructorCallback(buffer, note_freeing, &freed));
+    for (int i = 0; i < 3000; i++)
+        CL_OK(clEnqueueFillBuffer(cl.queue, buffer, &i, 4, 0, 4, EVENTS(gate), NULL));
+    CL_OK(clEnqueueNativeKernel(cl.queue, await_freeing, &flag, sizeof flag, 0, NULL, NULL,
+                                NO_EVENTS, NULL));
+    CL_OK(clReleaseMemObject(buffer));
+    cr_assert_not(freed);
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clFinish(cl.queue));
+}
+
 Test(queues, callbacks_follow_the_status)
 {
     static atomic_bool let_go;
