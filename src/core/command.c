@@ -4,6 +4,7 @@
  */
 #include "core/command.h"
 
+#include "core/census.h"
 #include "core/event.h"
 #include "core/queue.h"
 #include "scheduler/graph.h"
@@ -56,6 +57,7 @@ static void let_go(struct bt_node *node, struct bt_node *heir)
 static void destroy(struct bt_node *node)
 {
     cl_event event = bt_event_of(node);
+    bt_census_leave(event);
     /* Volatile, so that a stale handle fails even if the block is freed next. */
     *(volatile enum bt_kind *)&event->object.kind = BT_DEAD;
     bt_event_pool_give(&event->queue->pool, event, command_of(event)->size);
@@ -149,11 +151,14 @@ static cl_int block_on(struct bt_node *node)
 
 cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue)
 {
+    bt_census_enter(command);
     join_graph(command_of(command), enqueue);
     cl_int err = enqueue->blocking ? block_on(&command->node) : CL_SUCCESS;
-    if (err == CL_SUCCESS && enqueue->event_ret)
+    if (err == CL_SUCCESS && enqueue->event_ret) {
         *enqueue->event_ret = command;
-    else
+    } else {
+        BT_POKE(&command->object.references, 0);
         bt_node_release(&command->node);
+    }
     return err;
 }

@@ -1,5 +1,6 @@
 #include "core/event.h"
 
+#include "core/census.h"
 #include "scheduler/callbacks.h"
 #include "scheduler/descriptor.h"
 #include "scheduler/timer.h"
@@ -46,6 +47,7 @@ static struct gate_event *new_gate_event(cl_context context, cl_command_type typ
     bt_hold(gate->event.context = context);
     gate->event.type = type;
     bt_node_init(&gate->event.node, &owner);
+    bt_census_enter(gate);
     return gate;
 }
 
