@@ -6,19 +6,28 @@
 #include <pthread.h>
 
 #define FUNCTIONS(X)                                                                               \
-    X(clWaitForAnyEvent)                                                                           \
-    X(clCancelEvent) X(clCancelEvents) X(clCancelEventsOn) X(clCancelCommandQueue)                 \
-        X(clCreateTimerEvent) X(clCreateFdEvent) X(clCreateEventSet) X(clRetainEventSet)           \
-            X(clReleaseEventSet) X(clAddToEventSet) X(clRemoveFromEventSet) X(clWaitForEventSet)   \
-                X(clGetEventSetInfo)
+    X(clWaitForAnyEvent);                                                                          \
+    X(clCancelEvent);                                                                              \
+    X(clCancelEvents);                                                                             \
+    X(clCancelEventsOn);                                                                           \
+    X(clCancelCommandQueue);                                                                       \
+    X(clCreateTimerEvent);                                                                         \
+    X(clCreateFdEvent);                                                                            \
+    X(clCreateEventSet);                                                                           \
+    X(clRetainEventSet);                                                                           \
+    X(clReleaseEventSet);                                                                          \
+    X(clAddToEventSet);                                                                            \
+    X(clRemoveFromEventSet);                                                                       \
+    X(clWaitForEventSet);                                                                          \
+    X(clGetEventSetInfo)
 
 enum { MOST_PLATFORMS = 64 };
 
 /* The platforms that have the extension. Written once. */
 static struct provider {
     const void *dispatch;
-#define DECLARE(name) name##_fn name;
-    FUNCTIONS(DECLARE)
+#define DECLARE(name) name##_fn name
+    FUNCTIONS(DECLARE);
 } providers[MOST_PLATFORMS];
 static cl_uint provider_count;
 
@@ -33,8 +42,8 @@ static void add_provider(cl_platform_id platform)
     int missing = 0;
 #define LOOK_UP(name)                                                                              \
     provider.name = (name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name);          \
-    missing += !provider.name;
-    FUNCTIONS(LOOK_UP)
+    missing += !provider.name
+    FUNCTIONS(LOOK_UP);
     if (!missing)
         providers[provider_count++] = provider;
 }

@@ -80,5 +80,5 @@ bool bt_crew_wake(struct bt_worker *worker);
 /* Whether there is a CPU that no waking worker needs. */
 bool bt_crew_leaves_room(void);
 
-/* The thread of a worker that has been made SEARCHING. */
-void bt_worker_main(void *worker);
+/* The thread of a worker that has been made SEARCHING, which is the argument. */
+void bt_worker_main(void *argument);

@@ -70,6 +70,7 @@ struct bt_share {
 };
 
 enum bt_order {
+    BT_UNORDERED = 0,
     BT_FOLLOWS_ALL = 1 << 0, /* it waits for all earlier commands, not only for barriers */
     BT_HOLDS_BACK = 1 << 1,  /* it is a barrier to later ones */
     BT_IN_ORDER = BT_FOLLOWS_ALL | BT_HOLDS_BACK,

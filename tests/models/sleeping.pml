@@ -2,7 +2,8 @@
  * commands that can only end if they run at the same time. After crew.c, worker.c and sentry.c.
  * A lost wake-up leaves a process stuck where it may not end.
  *
- * A futex wait is a guard on the futex's word, and a worker looks at one seat at a time. */
+ * A futex wait is a guard on the futex's word. To keep the model small, a recruiter reads both
+ * workers in one step. */
 
 mtype = { ASLEEP, SEARCHING, WORKING, BRISK };
 
@@ -11,6 +12,7 @@ byte waiting[2], met;
 bool on_duty;
 
 #define OTHER (1 - self)
+#define VACANT(w) (waiting[w] && state[w] != BRISK)
 #define RECEPTIVE(w) (state[w] == SEARCHING || state[w] == BRISK)
 
 inline wake(sleeper) {
@@ -19,15 +21,13 @@ inline wake(sleeper) {
 
 /* Sees to it that one worker is searching, if one can. */
 inline recruit_near(near) {
-    done = state[near] == SEARCHING;
-    done = done || state[1 - near] == SEARCHING;
+    done = state[0] == SEARCHING || state[1] == SEARCHING;
     atomic { if :: !done -> wake(near) :: else fi };
     atomic { if :: !done -> wake(1 - near) :: else fi; done = false }
 }
 
 inline recruit(home) {
-    done = !waiting[0] || state[0] == BRISK;
-    if :: !done || (waiting[1] && state[1] != BRISK) -> recruit_near(home) :: else -> done = false fi
+    if :: VACANT(0) || VACANT(1) -> recruit_near(home) :: else fi
 }
 
 inline take(from) {
@@ -40,7 +40,8 @@ active proctype submitter() {
     do
     :: count < 2 ->
         atomic { count++; if :: seat = 0 :: seat = count > 1 fi; waiting[seat]++ };
-        if :: !RECEPTIVE(seat) -> recruit_near(seat) :: else fi
+        if :: !RECEPTIVE(seat) -> recruit_near(seat) :: else fi;
+        seat = 0
     :: else -> break
     od;
     met == 2
@@ -78,22 +79,19 @@ search:
 #if FAULT != 2 /* no last look after announcing the sleep */
     if
     :: waiting[self] -> state[self] = SEARCHING
-    :: else -> if :: waiting[OTHER] && state[OTHER] != BRISK -> state[self] = SEARCHING :: else fi
+    :: else -> if :: VACANT(OTHER) -> state[self] = SEARCHING :: else fi
     fi;
 #endif
     goto end_asleep
 }
 
-/* Any BRISK worker may look stuck to it. */
+/* Any BRISK worker may look stuck to it, and it goes off duty whenever there is none. */
 active proctype sentry() {
-    byte w;
-    bool done, relieved;
-end_off_duty:
-    on_duty;
-    on_duty = false;
-    for (w : 0 .. 1) {
-        atomic { if :: state[w] == BRISK -> state[w] = WORKING; relieved = true :: else fi };
-        if :: relieved -> relieved = false; recruit(w) :: else fi
-    };
-    goto end_off_duty
+    bool done;
+end:
+    do
+    :: atomic { on_duty && state[0] == BRISK -> state[0] = WORKING }; recruit(0)
+    :: atomic { on_duty && state[1] == BRISK -> state[1] = WORKING }; recruit(1)
+    :: atomic { on_duty && state[0] != BRISK && state[1] != BRISK -> on_duty = false }
+    od
 }

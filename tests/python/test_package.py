@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy
 import pyopencl as cl
 import pytest
+from numpy.typing import NDArray
 
 import baton
 from baton._runtime import Runtime
@@ -28,7 +29,7 @@ class Device:
     def marker(self, *after: cl.Event) -> cl.Event:
         return cl.enqueue_marker(cl.CommandQueue(self.context), wait_for=after)
 
-    def start_counting(self) -> tuple[cl.Event, numpy.ndarray]:
+    def start_counting(self) -> tuple[cl.Event, NDArray[numpy.int64]]:
         """An endless kernel that is writing to the array that comes with it."""
         self.counter = numpy.zeros(1, numpy.int64)
         self.buffer = cl.Buffer(self.context, cl.mem_flags.USE_HOST_PTR, hostbuf=self.counter)

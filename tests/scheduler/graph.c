@@ -40,9 +40,9 @@ static void *fail_gate(void *gate)
 Test(graph, a_failure_runs_down_a_long_chain_on_a_small_stack)
 {
     struct bt_lane *lane = new_lane(hire(2), BT_MEDIUM);
-    struct bt_node *gate = bt_gate_new(), *last = submit(lane, counting(0, gate));
+    struct bt_node *gate = bt_gate_new(), *last = submit(lane, counting(BT_UNORDERED, gate));
     for (int i = 0; i < LONG_CHAIN; i++) {
-        struct bt_node *next = submit(lane, counting(0, last));
+        struct bt_node *next = submit(lane, counting(BT_UNORDERED, last));
         bt_node_release(last);
         last = next;
     }
@@ -127,11 +127,11 @@ Test(graph, ending_cancelling_and_adding_an_edge_may_race)
     pthread_create(&thread, NULL, cancel_whatever_appears, NULL);
     unsigned completed = 0, disagreements = 0;
     for (int i = 0; i < RACES; i++) {
-        struct bt_node *source = submit(lane, counting(0, NULL));
+        struct bt_node *source = submit(lane, counting(BT_UNORDERED, NULL));
         bt_node_retain(source);
         while (!atomic_compare_exchange_strong(&contested, &(struct bt_node *){NULL}, source))
             sched_yield();
-        cl_int inherited = conclude(submit(lane, counting(0, source)));
+        cl_int inherited = conclude(submit(lane, counting(BT_UNORDERED, source)));
         disagreements += conclude(source) != inherited;
         completed += inherited == CL_COMPLETE;
     }
