@@ -136,6 +136,28 @@ Test(settings, the_log_names_just_the_objects_that_were_never_released)
     cr_assert_str_eq(strstr(log, " of "), " of 1234 bytes still has 2 references\n");
 }
 
+static void leave_a_command_waiting(void)
+{
+    static int word;
+    static cl_event gate;
+    clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU, 1, &cl.device, NULL);
+    cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
+    cl.queue = clCreateCommandQueueWithProperties(cl.context, cl.device, NULL, NULL);
+    gate = clCreateUserEvent(cl.context, NULL);
+    clEnqueueSVMMap(cl.queue, CL_TRUE, CL_MAP_READ, &word, 4, 0, NULL, NULL);
+    clEnqueueSVMMemFill(cl.queue, &word, "x", 1, 4, 1, &gate, NULL);
+    clReleaseCommandQueue(cl.queue);
+    clReleaseContext(cl.context);
+}
+
+Test(settings, the_log_names_a_command_that_waits_for_an_unset_user_event)
+{
+    const char *log = log_of(leave_a_command_waiting);
+    cr_assert(strstr(log, "at exit, a CL_COMMAND_SVM_MEMFILL on queue 0x"), "%s", log);
+    cr_assert(strstr(log, "(CL_COMMAND_USER) still has 1 reference\n"), "%s", log);
+    cr_assert(!strstr(log, "CL_COMMAND_SVM_MAP") && !strstr(log, "context"), "%s", log);
+}
+
 static void *split_device(void *count)
 {
     const cl_device_partition_property each[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
