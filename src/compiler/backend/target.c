@@ -12,14 +12,20 @@
 
 static const char triple[] = "x86_64-unknown-linux-gnu";
 
-/* The microcode that guards these against Gather Data Sampling makes gathers several times slower.
- */
-static bool has_slowed_gather(const char *cpu)
+static bool starts_with(const char *text, const char *prefix)
 {
-    static const char *const slowed[] = {"skylake",   "cascadelake", "cooperlake", "icelake",
-                                         "tigerlake", "rocketlake",  "cannonlake", "haswell"};
-    for (size_t i = 0; i < BT_COUNT(slowed); i++)
-        if (strncmp(cpu, slowed[i], strlen(slowed[i])) == 0)
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Zen and Haswell run gathers as long microcode. So does Skylake to Rocket Lake, ever since it has
+ * been guarded against Gather Data Sampling. */
+static bool has_slow_gather(const char *cpu)
+{
+    static const char *const slow[] = {"znver",       "haswell",    "skylake",
+                                       "cascadelake", "cooperlake", "cannonlake",
+                                       "icelake",     "tigerlake",  "rocketlake"};
+    for (size_t i = 0; i < BT_COUNT(slow); i++)
+        if (starts_with(cpu, slow[i]))
             return true;
     return false;
 }
@@ -34,8 +40,8 @@ static void describe(struct bt_target *target, const char *cpu)
     target->has_fma = bt_machine_has(target->machine, "+fma");
     target->has_mask_registers = target->has_scatter = avx512;
     target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
-    target->gather_is_fast = target->has_gather && !has_slowed_gather(cpu);
-    target->scatter_is_fast = target->has_scatter && strncmp(cpu, "znver", 5) != 0;
+    target->gather_is_fast = target->has_gather && !has_slow_gather(cpu);
+    target->scatter_is_fast = target->has_scatter && !starts_with(cpu, "znver");
 }
 
 bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer *log)

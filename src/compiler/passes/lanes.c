@@ -95,7 +95,9 @@ static void widen_further(struct bt_kernel *k, const struct bt_estimate *estimat
     if (row == 0 || estimate->scattered_cost > estimate->cost / 2 ||
         (!estimate->waits_on_itself && estimate->length < LONG_CHAIN))
         return;
-    for (unsigned times = 2; k->lanes < MOST_LANES && times <= 4; times *= 2) {
+    /* More lanes also have a slower slowest one. */
+    unsigned most = estimate->has_divergent_loop ? 2 : 4;
+    for (unsigned times = 2; k->lanes < MOST_LANES && times <= most; times *= 2) {
         bool fills_rows = row % (2 * k->lanes) == 0 || row >= 8 * k->lanes;
         if (!fills_rows || times * estimate->registers > k->target->vector_registers ||
             times * estimate->length > MOST_WIDENED_LENGTH)

@@ -172,8 +172,10 @@ struct bt_estimate bt_estimate_vector(const struct bt_target *target,
         struct bt_estimate block = estimate_block(target, shapes, node);
         double weight = weights[node->id];
         total.scalar_penalty += weight * block.scalar_penalty;
-        if (node->scope && shapes->nodes[node->scope->id].diverges)
+        if (node->scope && shapes->nodes[node->scope->id].diverges) {
             weight *= waste_of_divergent_loop;
+            total.has_divergent_loop = true;
+        }
         total.cost += weight * block.cost;
         total.scattered_cost += weight * block.scattered_cost;
         total.registers += weight * block.cost * pressure[node->id];

@@ -10,7 +10,8 @@ struct bt_estimate {
     double scalar_penalty; /* for one work-item on its own, of accesses that suit only vectors */
     double registers;      /* vector registers in use at once, where the time is spent */
     unsigned length;       /* instructions that work on vectors */
-    bool waits_on_itself;  /* a loop's next round needs the last one's vector result */
+    bool has_divergent_loop;
+    bool waits_on_itself; /* a loop's next round needs the last one's vector result */
 };
 
 struct bt_estimate bt_estimate_vector(const struct bt_target *target,

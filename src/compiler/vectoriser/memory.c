@@ -97,10 +97,7 @@ static void move_interleaved(struct bt_widener *w, const struct bt_move *move, L
 static void move_at_one_address(struct bt_widener *w, const struct bt_move *move)
 {
     LLVMBuilderRef b = w->b;
-    LLVMValueRef bits = bt_mask_bits(w, w->mask);
-    LLVMValueRef idle = bt_intrinsic(b, "llvm.ctlz", BT_TYPES(LLVMTypeOf(bits)),
-                                     BT_VALUES(bits, LLVMConstAllOnes(bt_int_type(b, 1))));
-    LLVMValueRef last = LLVMBuildSub(b, bt_int_like(bits, w->lanes - 1), idle, "");
+    LLVMValueRef last = bt_last_lane(w);
     for (unsigned i = 0; i < move->access.element_count; i++) {
         LLVMValueRef address = bt_offset(b, bt_base_of(w, bt_address_of(move->inst)),
                                          bt_i64(b, i * move->access.element_bytes));

@@ -2,8 +2,6 @@
  * where those are fast, and otherwise lane by lane without a branch. */
 #include "compiler/vectoriser/memory.h"
 
-#include <string.h>
-
 static void use_processor(struct bt_widener *w, const struct bt_move *move)
 {
     LLVMValueRef addresses = bt_vector_of(w, bt_address_of(move->inst));
@@ -18,23 +16,56 @@ static void use_processor(struct bt_widener *w, const struct bt_move *move)
     }
 }
 
-/* Each lane's address. Inactive lanes get that of a variable which nothing else uses. */
-static LLVMValueRef *harmless_addresses(struct bt_widener *w, const struct bt_move *move)
+/* The one operand through which a step of an address calculation varies, or NULL. */
+static LLVMValueRef varying_source(const struct bt_widener *w, LLVMValueRef step)
 {
-    LLVMBuilderRef b = w->b;
-    LLVMValueRef address = bt_address_of(move->inst), *lanes = BT_NEW(LLVMValueRef, w->lanes);
-    if (!w->mask && bt_shape_of(w->shapes, address).certainty == BT_PROVEN) {
-        for (unsigned i = 0; i < w->lanes; i++)
-            lanes[i] = bt_value_in_lane(w, address, bt_i64(b, i));
+    LLVMOpcode opcode = bt_opcode(step);
+    if (opcode != LLVMGetElementPtr && opcode != LLVMSExt && opcode != LLVMZExt &&
+        opcode != LLVMAddrSpaceCast)
+        return NULL;
+    LLVMValueRef source = NULL;
+    for (unsigned i = 0; i < bt_operand_count(step); i++) {
+        if (bt_is_uniform(w->shapes, LLVMGetOperand(step, i)))
+            continue;
+        if (source)
+            return NULL;
+        source = LLVMGetOperand(step, i);
+    }
+    return source;
+}
+
+/* Inactive lanes repeat the last active one, so their accesses are harmless. */
+static LLVMValueRef fill_inactive(struct bt_widener *w, LLVMValueRef vector)
+{
+    if (!w->mask)
+        return vector;
+    LLVMValueRef last = LLVMBuildExtractElement(w->b, vector, bt_last_lane(w), "");
+    return LLVMBuildSelect(w->b, w->mask, vector, bt_splat(w->b, last, w->lanes), "");
+}
+
+/* Each lane's address as a scalar. Only the narrow index leaves a vector; the rest of the
+ * calculation folds into the access. */
+static LLVMValueRef *in_each_lane(struct bt_widener *w, LLVMValueRef value)
+{
+    LLVMValueRef *lanes = BT_NEW(LLVMValueRef, w->lanes), source = varying_source(w, value);
+    if (!w->mask && bt_shape_of(w->shapes, value).certainty == BT_PROVEN) {
+        for (unsigned lane = 0; lane < w->lanes; lane++)
+            lanes[lane] = bt_value_in_lane(w, value, bt_i64(w->b, lane));
         return lanes;
     }
-    LLVMValueRef addresses = bt_vector_of(w, address);
-    if (w->mask) {
-        LLVMValueRef spare = bt_variable(b, bt_accessed_type(move->inst));
-        spare = LLVMBuildPointerCast(b, spare, LLVMTypeOf(address), "");
-        addresses = LLVMBuildSelect(b, w->mask, addresses, bt_splat(b, spare, w->lanes), "");
+    if (!source) {
+        bt_split_parts(w->b, fill_inactive(w, bt_vector_of(w, value)), lanes);
+        return lanes;
     }
-    bt_split_parts(b, addresses, lanes);
+    const LLVMValueRef *sources = in_each_lane(w, source);
+    LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(value));
+    for (unsigned lane = 0; lane < w->lanes; lane++) {
+        for (unsigned i = 0; i < bt_operand_count(value); i++) {
+            LLVMValueRef operand = LLVMGetOperand(value, i);
+            operands[i] = operand == source ? sources[lane] : bt_base_of(w, operand);
+        }
+        lanes[lane] = bt_copy_with(w, value, LLVMTypeOf(value), operands);
+    }
     return lanes;
 }
 
@@ -64,7 +95,8 @@ static void store_rows(struct bt_widener *w, const struct bt_move *move, LLVMVal
 {
     unsigned count = move->access.element_count;
     LLVMValueRef *records = BT_NEW(LLVMValueRef, count);
-    memcpy(records, move->elements, count * sizeof *records);
+    for (unsigned i = 0; i < count; i++)
+        records[i] = fill_inactive(w, move->elements[i]);
     bt_interleave(w->b, records, count);
     LLVMValueRef all = w->lanes % count == 0 ? NULL : bt_concatenate(w->b, records, count);
     for (unsigned i = 0, at = 0; i < w->lanes; i++, at += count) {
@@ -92,8 +124,8 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
     else if (is_rare)
         return false;
     else if (is_load)
-        load_rows(w, move, harmless_addresses(w, move));
+        load_rows(w, move, in_each_lane(w, bt_address_of(move->inst)));
     else
-        store_rows(w, move, harmless_addresses(w, move));
+        store_rows(w, move, in_each_lane(w, bt_address_of(move->inst)));
     return true;
 }

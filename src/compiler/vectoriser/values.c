@@ -134,3 +134,13 @@ LLVMValueRef bt_all(const struct bt_widener *w, LLVMValueRef mask)
     LLVMValueRef bits = bt_mask_bits(w, mask);
     return LLVMBuildICmp(w->b, LLVMIntEQ, bits, bt_int_like(bits, -1), "all");
 }
+
+LLVMValueRef bt_last_lane(const struct bt_widener *w)
+{
+    if (!w->mask)
+        return bt_i32(w->b, w->lanes - 1);
+    LLVMValueRef bits = LLVMBuildZExt(w->b, bt_mask_bits(w, w->mask), bt_int_type(w->b, 64), "");
+    LLVMValueRef idle = bt_intrinsic(w->b, "llvm.ctlz", BT_TYPES(LLVMTypeOf(bits)),
+                                     BT_VALUES(bits, LLVMConstAllOnes(bt_int_type(w->b, 1))));
+    return LLVMBuildSub(w->b, bt_i64(w->b, 63), idle, "");
+}

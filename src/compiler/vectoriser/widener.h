@@ -53,6 +53,7 @@ LLVMValueRef bt_mask_or_all(const struct bt_widener *w, LLVMValueRef mask);
 LLVMValueRef bt_mask_bits(const struct bt_widener *w, LLVMValueRef mask); /* an integer */
 LLVMValueRef bt_any(const struct bt_widener *w, LLVMValueRef mask);
 LLVMValueRef bt_all(const struct bt_widener *w, LLVMValueRef mask);
+LLVMValueRef bt_last_lane(const struct bt_widener *w); /* that is active */
 
 /* ---- Each of these emits one instruction, and fills `parts` with its result. ---- */
 
