@@ -110,7 +110,12 @@ static const char *log_of(void (*work)(void))
     }
     close(ends[1]);
     FILE *output = fdopen(ends[0], "r");
-    text[fread(text, 1, sizeof text - 1, output)] = '\0';
+    char *line = text;
+    while (line < text + sizeof text - 1 && fgets(line, text + sizeof text - line, output)) {
+        if (strstr(line, "baton: ") == line) /* a sanitizer has its say too */
+            line += strlen(line);
+    }
+    *line = '\0';
     fclose(output);
     wait(NULL);
     return text;
