@@ -93,3 +93,15 @@ Test(sub_groups, span_the_rows_of_a_narrow_group)
     for (int i = 0; i < X * Y; i++)
         cr_assert_eq(got[i / X][i % X], 100 * (i / WIDTH) + i % WIDTH);
 }
+
+static int highest_lane(int id, int size)
+{
+    (void)id;
+    return BT_MIN(size, WIDTH) - 1;
+}
+
+Test(sub_groups, ballot_bits_count_up_to_the_largest_size_even_in_a_short_one)
+{
+    check_paths("", "out[id] = sub_group_ballot_find_msb((uint4)(~0u));", SIZES(5, 26),
+                highest_lane);
+}

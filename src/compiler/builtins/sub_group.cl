@@ -95,16 +95,16 @@ static uint lanes_below(uint lane)
     return (1u << lane) - 1;
 }
 
-static uint existing(uint lanes)
+static uint possible(uint lanes)
 {
-    return lanes & lanes_below(get_sub_group_size());
+    return lanes & lanes_below(get_max_sub_group_size());
 }
 
 #define LANE_MASK(name, lanes)                                                                     \
     BUILTIN uint4 get_sub_group_##name##_mask(void)                                                \
     {                                                                                              \
         uint lane = get_sub_group_local_id();                                                      \
-        return (uint4)(existing(lanes), 0, 0, 0);                                                  \
+        return (uint4)(possible(lanes), 0, 0, 0);                                                  \
     }
 
 LANE_MASK(eq, 1u << lane)
@@ -125,7 +125,7 @@ BUILTIN int sub_group_inverse_ballot(uint4 ballot)
 
 BUILTIN uint sub_group_ballot_bit_count(uint4 ballot)
 {
-    return popcount(existing(ballot.x));
+    return popcount(possible(ballot.x));
 }
 
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot)
@@ -140,12 +140,12 @@ BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot)
 
 BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot)
 {
-    return ctz(existing(ballot.x));
+    return ctz(possible(ballot.x));
 }
 
 BUILTIN uint sub_group_ballot_find_msb(uint4 ballot)
 {
-    return 31 - clz(existing(ballot.x));
+    return 31 - clz(possible(ballot.x));
 }
 
 /* ---- Shuffles ---- */
