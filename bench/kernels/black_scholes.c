@@ -48,8 +48,7 @@ void black_scholes(void)
          MEM(input(strike, bytes)), MEM(input(years, bytes)), FLOAT(rate), FLOAT(sigma), INT(n));
     while (launch()) {
         const float *got_call = result(call), *got_put = result(put);
-        FOR_SAMPLES(i, n, 30000)
-        {
+        FOR_SAMPLES (i, n, 30000) {
             double s = spot[i], k = strike[i] * exp(-(double)rate * years[i]);
             double spread = sigma * sqrt(years[i]), d = log(s / k) / spread;
             double want =

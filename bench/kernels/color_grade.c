@@ -29,8 +29,7 @@ void color_grade(void)
          FLOAT(contrast));
     while (launch()) {
         const uint8_t *got = result(out);
-        FOR_SAMPLES(i, n, 100000)
-        {
+        FOR_SAMPLES (i, n, 100000) {
             const uint8_t *p = in + 4 * i;
             double luma = 0.299 * p[0] + 0.587 * p[1] + 0.114 * p[2];
             for (int c = 0; c < 3; c++) {

@@ -33,8 +33,7 @@ void convolve(void)
          MEM(input(taps, side * side * sizeof *taps)), INT(width), INT(height), INT(radius));
     while (launch()) {
         const float *got = result(out);
-        FOR_SAMPLES(i, n, 50000)
-        {
+        FOR_SAMPLES (i, n, 50000) {
             double sum = 0;
             for (int t = 0; t < side * side; t++) {
                 int x = clamp_int(i % width + t % side - radius, 0, width - 1);

@@ -43,8 +43,7 @@ void fft_double(void)
     }
     while (launch()) {
         const double *got = result(latest);
-        FOR_SAMPLES(i, n, 3000)
-        { /* the direct sum */
+        FOR_SAMPLES (i, n, 3000) { /* the direct sum */
             const int bin = i % length;
             double re = 0, im = 0;
             for (int t = 0; t < length; t++) {

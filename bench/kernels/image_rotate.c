@@ -30,8 +30,7 @@ void image_rotate(void)
          MEM(input_image(in, CL_UNORM_INT8, width, height)), FLOAT(cosine), FLOAT(sine));
     while (launch()) {
         const uint8_t *got = result(out);
-        FOR_SAMPLES(i, n, 30000)
-        {
+        FOR_SAMPLES (i, n, 30000) {
             double dx = i % width - (width - 1) / 2.0, dy = i / width - (height - 1) / 2.0;
             double u = (width - 1) / 2.0 + cosine * dx - sine * dy;
             double v = (height - 1) / 2.0 + sine * dx + cosine * dy, want[4] = {0};

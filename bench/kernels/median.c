@@ -46,8 +46,7 @@ void median(void)
          INT(height));
     while (launch()) {
         const uint8_t *got = result(out);
-        FOR_SAMPLES(i, n, 20000)
-        {
+        FOR_SAMPLES (i, n, 20000) {
             uint8_t window[9];
             for (int t = 0; t < 9; t++)
                 window[t] = in[clamp_int(i / width + t / 3 - 1, 0, height - 1) * width +

@@ -35,8 +35,7 @@ void nbody(void)
          FLOAT(softening), INT(n));
     while (launch()) {
         const float *got = result(accel);
-        FOR_SAMPLES(i, n, 300)
-        {
+        FOR_SAMPLES (i, n, 300) {
             double sum[4] = {0}, size[4] = {0};
             for (int j = 0; j < n; j++) {
                 double d[3], r2 = softening;

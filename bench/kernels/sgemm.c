@@ -50,8 +50,7 @@ static void sgemm(const char *source, int rows, int cols, int depth)
          MEM(input(b, depth * cols * sizeof *b)), INT(rows), INT(cols), INT(depth));
     while (launch()) {
         const float *got = result(c);
-        FOR_SAMPLES(i, rows * cols, 5000)
-        {
+        FOR_SAMPLES (i, rows * cols, 5000) {
             double sum = 0, size = 0;
             for (int k = 0; k < depth; k++) {
                 double term = (double)a[i / cols * depth + k] * b[k * cols + i % cols];

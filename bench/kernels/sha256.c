@@ -105,8 +105,7 @@ void sha256(void)
     STEP("sha256", RANGE(n), RANGE(64), MEM(digests), MEM(input(blocks, 64 * n)), INT(n));
     while (launch()) {
         const uint32_t *got = result(digests);
-        FOR_SAMPLES(i, n, 5000)
-        {
+        FOR_SAMPLES (i, n, 5000) {
             memcpy(state, start, sizeof state);
             sha256_rounds(state, blocks + 16 * i, keys);
             for (int k = 0; k < 8; k++)

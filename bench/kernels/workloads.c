@@ -17,5 +17,17 @@ const Workload workloads[] = {
     {"fft_double", fft_double, NEEDS_DOUBLE},
     {"median", median, NEEDS_NOTHING},
     {"image_rotate", image_rotate, NEEDS_IMAGES},
+    {"heat", heat, NEEDS_NOTHING},
+    {"bilateral", bilateral, NEEDS_NOTHING},
+    {"crc32", crc32, NEEDS_NOTHING},
+    {"particles", particles, NEEDS_NOTHING},
+    {"compact", compact, NEEDS_NOTHING},
+    {"dct", dct, NEEDS_NOTHING},
+    {"lattice", lattice, NEEDS_NOTHING},
+    {"shortest_paths", shortest_paths, NEEDS_NOTHING},
+    {"motion", motion, NEEDS_NOTHING},
+    {"collatz", collatz, NEEDS_NOTHING},
+    {"noise", noise, NEEDS_NOTHING},
+    {"softmax", softmax, NEEDS_NOTHING},
 };
 const size_t workload_count = COUNT(workloads);

@@ -20,3 +20,17 @@ void transpose(void);
 void fft_double(void);
 void median(void);
 void image_rotate(void);
+
+/* These were written afterwards, to see whether the gain is general. */
+void heat(void);
+void bilateral(void);
+void crc32(void);
+void particles(void);
+void compact(void);
+void dct(void);
+void lattice(void);
+void shortest_paths(void);
+void motion(void);
+void collatz(void);
+void noise(void);
+void softmax(void);
