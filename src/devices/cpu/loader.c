@@ -32,6 +32,55 @@ struct bt_span bt_cpu_identify(void)
     return (struct bt_span){(const char *)identity, sizeof identity};
 }
 
+/* The child of a fork in the middle of dlopen() or dlclose() can hang when it next loads anything,
+ * so a fork waits for ours. Not for ever: if it comes from a constructor, they wait for it in turn.
+ */
+static pthread_rwlock_t loading = PTHREAD_RWLOCK_INITIALIZER;
+static atomic_int forking_thread; /* which has that lock for writing; 0 for none */
+
+static void before_fork(void)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    if (pthread_rwlock_timedwrlock(&loading, &deadline) == 0)
+        forking_thread = gettid();
+}
+
+static void after_fork_in_parent(void)
+{
+    if (forking_thread == gettid()) {
+        forking_thread = 0;
+        pthread_rwlock_unlock(&loading);
+    }
+}
+
+static void after_fork_in_child(void)
+{
+    forking_thread = 0;
+    loading = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+}
+
+__attribute__((constructor)) static void set_up(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static void *open_library(const char *path)
+{
+    pthread_rwlock_rdlock(&loading);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    pthread_rwlock_unlock(&loading);
+    return library;
+}
+
+static void close_library(void *library)
+{
+    pthread_rwlock_rdlock(&loading);
+    dlclose(library);
+    pthread_rwlock_unlock(&loading);
+}
+
 /* dlopen() answers a name that it has seen with the library that it loaded then, and descriptors
  * are reused. So each name is spelled differently, with a serial number in "/." and "//". It goes
  * by process id because a debugger opens it too, and would find itself under /proc/self. */
@@ -59,7 +108,7 @@ static void *open_from_memory(struct bt_span object, struct bt_buffer *log)
     } else {
         name_descriptor(&name, fd);
         log->failed |= name.failed;
-        if (!name.failed && !(library = dlopen(name.data, RTLD_NOW | RTLD_LOCAL)))
+        if (!name.failed && !(library = open_library(name.data)))
             bt_buffer_printf(log, "error: cannot load the kernel's code: %s\n", dlerror());
     }
     bt_buffer_free(&name);
@@ -71,14 +120,14 @@ static void *open_from_memory(struct bt_span object, struct bt_buffer *log)
 bool bt_cpu_load(struct bt_code *code, struct bt_span object, const char *path,
                  struct bt_buffer *log)
 {
-    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = path ? open_library(path) : NULL;
     if (!library && !(library = open_from_memory(object, log)))
         return false;
 
     const struct bt_kernel_code *entry = dlsym(library, BT_KERNEL_SYMBOL);
     if (!entry) {
         bt_buffer_printf(log, "error: the kernel's code has no entry point\n");
-        dlclose(library);
+        close_library(library);
         return false;
     }
     code->library = library;
@@ -89,5 +138,5 @@ bool bt_cpu_load(struct bt_code *code, struct bt_span object, const char *path,
 void bt_cpu_unload(struct bt_code *code)
 {
     if (code->library)
-        dlclose(code->library);
+        close_library(code->library);
 }
