@@ -89,7 +89,6 @@ static struct bt_code *tuned_code(cl_kernel kernel, struct bt_version *general,
     }
     struct bt_shape shape = {.flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
                                       (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
-
                                       memory_facts(kernel, general->routine)};
     memcpy(shape.local_size, local, sizeof shape.local_size);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_GENERAL_VERSIONS = 64, MAX_TUNED_VERSIONS = 32 };
+enum { MAX_GENERAL_VERSIONS = 64, MAX_TUNED_VERSIONS = 32, NO_LIMIT = INT32_MAX };
 
 typedef _Atomic(struct bt_version *) version_list;
 
@@ -143,13 +143,19 @@ struct bt_version *bt_general_version(struct bt_routine *routine, const uint32_t
     const struct bt_shape shape = {0};
     struct bt_version *version =
         find_or_add(&routine->versions, MAX_GENERAL_VERSIONS, routine, &shape, known);
-    return version ? version : find_or_add(&routine->versions, -1u, routine, &shape, NULL);
+    return version ? version : find_or_add(&routine->versions, NO_LIMIT, routine, &shape, NULL);
 }
 
 struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_shape *shape)
 {
-    return find_or_add(&general->tuned, MAX_TUNED_VERSIONS, general->routine, shape,
-                       general->known);
+    struct bt_routine *routine = general->routine;
+    struct bt_version *version =
+        find_or_add(&general->tuned, MAX_TUNED_VERSIONS, routine, shape, general->known);
+    if (version)
+        return version;
+
+    struct bt_shape any_size = {.flags = shape->flags & ~BT_VARIANT_SHORT_GROUPS};
+    return find_or_add(&general->tuned, NO_LIMIT, routine, &any_size, general->known);
 }
 
 static void abandon_list(struct bt_version *version)

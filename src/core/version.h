@@ -38,7 +38,7 @@ struct bt_version {
 /* Past a limit, answers with the version that knows nothing. NULL if memory ran out. */
 struct bt_version *bt_general_version(struct bt_routine *routine, const uint32_t *known);
 
-/* NULL past a limit, or if memory ran out. */
+/* Past a limit, answers with a version for any local size. NULL if memory ran out. */
 struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_shape *shape);
 
 /* Sees to it that the code gets generated. Unless that has happened, `*gate_ret` (optional) gets a

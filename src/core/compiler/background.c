@@ -4,13 +4,16 @@
 #include "scheduler/thread.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum { MAX_THREADS = 16 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct bt_task *waiting; /* oldest first */
 static unsigned thread_count;
-static unsigned unhurried_count; /* of the running tasks that nobody awaited when they started */
+
+/* The running tasks that nobody awaits, among NULLs. Only compared: one may have freed itself. */
+static const struct bt_task *unhurried[MAX_THREADS];
 
 void bt_lock_programs(void)
 {
@@ -25,7 +28,8 @@ void bt_unlock_programs(void)
 static void forget_parents_tasks(void)
 {
     waiting = NULL;
-    thread_count = unhurried_count = 0;
+    thread_count = 0;
+    memset(unhurried, 0, sizeof unhurried);
     bt_unlock_programs();
 }
 
@@ -43,7 +47,19 @@ unsigned bt_background_limit(void)
 /* One thread is kept for what is awaited, which would otherwise queue behind guesses. */
 static bool may_start(enum bt_urgency urgency)
 {
-    return urgency == BT_AWAITED || unhurried_count + 1 < bt_background_limit();
+    unsigned count = 0;
+    for (size_t i = 0; i < MAX_THREADS; i++)
+        count += unhurried[i] != NULL;
+    return urgency == BT_AWAITED || count + 1 < bt_background_limit();
+}
+
+static void replace_unhurried(const struct bt_task *old, const struct bt_task *new)
+{
+    for (size_t i = 0; i < MAX_THREADS; i++)
+        if (unhurried[i] == old) {
+            unhurried[i] = new;
+            return;
+        }
 }
 
 static struct bt_task *take_most_urgent(void)
@@ -60,12 +76,12 @@ static void run_tasks(void *unused)
     (void)unused;
     bt_lock_programs();
     for (struct bt_task *task; (task = take_most_urgent());) {
-        bool is_unhurried = task->urgency != BT_AWAITED;
-        unhurried_count += is_unhurried;
+        if (task->urgency != BT_AWAITED)
+            replace_unhurried(NULL, task);
         bt_unlock_programs();
         task->run(task);
         bt_lock_programs();
-        unhurried_count -= is_unhurried;
+        replace_unhurried(task, NULL);
     }
     thread_count--;
     bt_unlock_programs();
@@ -105,7 +121,10 @@ void bt_background_hurry(struct bt_task *task, enum bt_urgency urgency)
     if (urgency <= task->urgency)
         return;
     task->urgency = urgency;
-    if (*find(task))
+    /* While the application waits for one kernel, another processor can start on the next. */
+    if (urgency == BT_AWAITED)
+        replace_unhurried(task, NULL);
+    if (waiting)
         offer_thread(urgency);
 }
 
