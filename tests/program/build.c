@@ -170,11 +170,16 @@ Test(build, embedded_headers_come_first_and_find_each_other)
 Test(build, variables_are_initialised_once_and_shared_by_a_programs_kernels)
 {
     static const char source[] = SOURCE(
-        global int values[2] = {5, 7}; global int *global last = &values[1];
-        kernel void other(void) { values[1] += 100; } kernel void k(global int *out) {
+        global int values[2] = {5, 7};
+        global int *global last = &values[1];
+        kernel void other(void) {
+            values[1] += 100;
+        }
+        kernel void k(global int *out) {
             static global int calls;
             *out = *last + calls++;
-        });
+        }
+    );
     cl_program program = build_program(source, "-cl-std=CL3.0");
     cr_assert_eq(result_of(program), 7);
     launch(make_kernel(program, "other"), 1, 0);

@@ -8,12 +8,13 @@ static const char assorted[] = SOURCE(
         char a;
         long3 b;
     } pair;
-    __attribute__((reqd_work_group_size(8, 4, 1), vec_type_hint(uint4))) kernel void k(
-        global const float *restrict in, constant int *table, volatile local unsigned *shared,
-        pair both, write_only image2d_t picture, sampler_t sampler, uchar3 colour) {
+    __attribute__((reqd_work_group_size(8, 4, 1), vec_type_hint(uint4))) kernel void
+    k(global const float *restrict in, constant int *table, volatile local unsigned *shared,
+      pair both, write_only image2d_t picture, sampler_t sampler, uchar3 colour) {
         local float tile[25];
         tile[table[0]] = *in;
-    });
+    }
+);
 
 #define GROUP_INFO(type, kernel, name) CL_INFO(type, clGetKernelWorkGroupInfo, kernel, NULL, name)
 
@@ -83,11 +84,11 @@ Test(kernel, reports_its_attributes_and_memory)
 
 Test(kernel, sub_group_queries_agree_with_what_it_sees)
 {
-    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global uint2 * out) {
-                                        *out =
-                                            (uint2)(get_max_sub_group_size(), get_num_sub_groups());
-                                    }),
-                                    "-cl-std=CL3.0");
+    static const char source[] = SOURCE(
+        kernel void k(global uint2 *out) { *out = (uint2)(get_max_sub_group_size(), get_num_sub_groups());
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0");
     cl_uint2 seen;
     cl_mem out = make_buffer(sizeof seen, NULL);
     size_t local[] = {7, 5}, three = 3;
@@ -134,16 +135,16 @@ Test(kernel, wrong_arguments_are_refused)
 
 Test(kernel, values_of_every_alignment_arrive)
 {
-    cl_kernel kernel = build_kernel(
-        SOURCE(
-            typedef struct {
-                char a;
-                long16 b;
-            } wide;
-            kernel void k(char c, long16 v, short3 s, wide w, global int *none, global long *out) {
-                *out = c + v.sf + s.z + w.a + w.b.s7 + (none ? 0 : 100000);
-            }),
-        "");
+    static const char source[] = SOURCE(
+        typedef struct {
+            char a;
+            long16 b;
+        } wide;
+        kernel void k(char c, long16 v, short3 s, wide w, global int *none, global long *out) {
+            *out = c + v.sf + s.z + w.a + w.b.s7 + (none ? 0 : 100000);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     struct {
         cl_char a;
         _Alignas(128) cl_long16 b;
@@ -197,22 +198,23 @@ Test(kernel, a_released_buffer_is_an_error_until_it_is_replaced)
 
 Test(kernel, one_set_of_kernels_serves_buffer_after_buffer)
 {
-    cl_program program = build_program(
-        SOURCE(
-            kernel void fill(global int *v, int x) {
-                v[get_global_id(0)] = x;
-            } kernel void sum(global const int *v, local int *partial, global int *total) {
-                size_t i = get_local_id(0);
-                partial[i] = v[get_global_id(0)];
-                for (size_t step = get_local_size(0) / 2; step; step /= 2) {
-                    barrier(CLK_LOCAL_MEM_FENCE);
-                    if (i < step)
-                        partial[i] += partial[i + step];
-                }
-                if (i == 0)
-                    atomic_add(total, partial[0]);
-            }),
-        "");
+    static const char source[] = SOURCE(
+        kernel void fill(global int *v, int x) {
+            v[get_global_id(0)] = x;
+        }
+        kernel void sum(global const int *v, local int *partial, global int *total) {
+            size_t i = get_local_id(0);
+            partial[i] = v[get_global_id(0)];
+            for (size_t step = get_local_size(0) / 2; step; step /= 2) {
+                barrier(CLK_LOCAL_MEM_FENCE);
+                if (i < step)
+                    partial[i] += partial[i + step];
+            }
+            if (i == 0)
+                atomic_add(total, partial[0]);
+        }
+    );
+    cl_program program = build_program(source, "");
     cl_kernel kernels[2];
     cl_uint count;
     CL_FAILS(clCreateKernelsInProgram(program, 1, kernels, NULL), CL_INVALID_VALUE);

@@ -9,12 +9,14 @@
 CL_SUITE(launch);
 
 /* Counts the visits to each point of a range, with OBSERVE added. */
-static const char visit[] = SOURCE(kernel void k(global int *visits) {
-    size_t index = 0;
-    for (int i = 2; i >= 0; i--)
-        index = index * get_global_size(i) + get_global_id(i) - get_global_offset(i);
-    visits[index] += 1 + (OBSERVE);
-});
+static const char visit[] = SOURCE(
+    kernel void k(global int *visits) {
+        size_t index = 0;
+        for (int i = 2; i >= 0; i--)
+            index = index * get_global_size(i) + get_global_id(i) - get_global_offset(i);
+        visits[index] += 1 + (OBSERVE);
+    }
+);
 
 static cl_int enqueue(cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                       const size_t *global, const size_t *local)
@@ -150,16 +152,17 @@ Test(launch, the_suggested_size_is_the_one_chosen)
 
 Test(launch, local_memory_is_apart_aligned_and_limited)
 {
-    cl_kernel kernel =
-        build_kernel(SOURCE(kernel void k(global int *out, local char *a, local long16 *b) {
-                         local int own[4];
-                         own[*out] = 100;
-                         *b = 20;
-                         a[2] = 3;
-                         barrier(CLK_LOCAL_MEM_FENCE);
-                         *out = own[0] + b->s0 + a[2] + (size_t)b % 128;
-                     }),
-                     "");
+    static const char source[] = SOURCE(
+        kernel void k(global int *out, local char *a, local long16 *b) {
+            local int own[4];
+            own[*out] = 100;
+            *b = 20;
+            a[2] = 3;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            *out = own[0] + b->s0 + a[2] + (size_t)b % 128;
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     int result;
     cl_mem out = make_buffer(sizeof result, NULL);
     size_t limit = CL_INFO(cl_ulong, clGetDeviceInfo, cl.device, CL_DEVICE_LOCAL_MEM_SIZE);
@@ -206,13 +209,15 @@ static int first_int(cl_mem buffer)
 
 Test(launch, tuned_code_is_used_only_where_its_assumptions_hold)
 {
-    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global int *a, global int *b) {
-                                        size_t i = get_global_id(0) - get_global_offset(0);
-                                        a[i] = 1;
-                                        b[i] = 2;
-                                        a[i] += get_local_size(0) + (get_global_id(0) >> 31) * 1000;
-                                    }),
-                                    "");
+    static const char source[] = SOURCE(
+        kernel void k(global int *a, global int *b) {
+            size_t i = get_global_id(0) - get_global_offset(0);
+            a[i] = 1;
+            b[i] = 2;
+            a[i] += get_local_size(0) + (get_global_id(0) >> 31) * 1000;
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     cl_mem a = make_buffer(ITEMS * sizeof(int), NULL), b = make_buffer(ITEMS * sizeof(int), NULL);
     SET_ARGS(kernel, ARG(a), ARG(b));
     make_hot(kernel, ITEMS);
@@ -250,13 +255,15 @@ Test(launch, tuned_code_allows_for_pointers_kept_in_memory)
 {
     static int values[ITEMS];
     int *address = values;
-    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global int *a, global ulong *address) {
-                                        size_t i = get_global_id(0);
-                                        a[i] = 1;
-                                        ((global int *)*address)[i] = 2;
-                                        a[i] += 10;
-                                    }),
-                                    "");
+    static const char source[] = SOURCE(
+        kernel void k(global int *a, global ulong *address) {
+            size_t i = get_global_id(0);
+            a[i] = 1;
+            ((global int *)*address)[i] = 2;
+            a[i] += 10;
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     cl_mem a =
         KEEP(CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, sizeof values, values));
     cl_mem holder = make_buffer(sizeof address, &address);
@@ -268,11 +275,11 @@ Test(launch, tuned_code_allows_for_pointers_kept_in_memory)
 
 Test(launch, code_follows_the_image_formats_and_samplers_in_use)
 {
-    cl_kernel kernel =
-        build_kernel(SOURCE(kernel void k(global int *out, image2d_t image, sampler_t sampler) {
-                         *out = read_imageui(image, sampler, (int2)(-1, 0)).x;
-                     }),
-                     "");
+    static const char source[] = SOURCE(
+        kernel void k(global int *out, image2d_t image, sampler_t sampler) { *out = read_imageui(image, sampler, (int2)(-1, 0)).x;
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
     cl_uint pixel = 0x01020304;
     const cl_channel_type types[] = {CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32};
     const int values[] = {0x04, 0x0304, 0x01020304};

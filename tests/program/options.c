@@ -84,6 +84,8 @@ Test(options, warnings_are_logged_silenced_or_fatal)
     ASSERT_HAS(log_of(build_program(source, "")), "warning: incompatible pointer types");
     cr_assert_str_empty(log_of(build_program(source, "-w")));
     expect_refusal(source, "-Werror", CL_BUILD_PROGRAM_FAILURE, "incompatible pointer types");
+    expect_refusal("#pragma OPENCL EXTENSION made_up : enable", "-Werror", CL_BUILD_PROGRAM_FAILURE,
+                   "made_up");
 }
 
 Test(options, denormals_are_flushed_only_when_allowed)
@@ -95,10 +97,11 @@ Test(options, denormals_are_flushed_only_when_allowed)
 
 Test(options, explain_puts_each_kernels_remarks_in_the_log)
 {
-    static const char source[] = SOURCE(
-        kernel void first(global int *p) {
-            p[get_global_id(0)] = 1;
-        } kernel void second(global int *p) { p[get_global_id(0)] = 2; });
+    static const char source[] =
+        SOURCE(
+        kernel void first(global int *p) { p[get_global_id(0)] = 1; }
+        kernel void second(global int *p) { p[get_global_id(0)] = 2; }
+    );
     cl_program program = build_program(source, "-baton-explain");
     ASSERT_HAS(log_of(program), "first");
     ASSERT_HAS(log_of(program), "second");

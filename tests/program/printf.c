@@ -43,10 +43,12 @@ static const char *printed_by(const char *body, size_t items, const char *host_t
 Test(print, scalars_are_formatted_as_in_c)
 {
     static const char body[] =
-        SOURCE(printf("%d|%5i|%-5u|%+.3d|%#o|%#X|%%\n", -1, 2, 3, 4, 8, 255);
-               printf("%hhd|%hu|%ld|%lx|%d\n", 300, -1, -5000000000L, -1L, get_global_id(0));
-               printf("%f|%.2e|%G|%a|%08.3f|%f\n", 1.5f, 12345.0, 1e-10f, 0.5f, -2.25, INFINITY);
-               printf("%c|%3c|%s|%.2s|%-4s|%*d\n", 'a', 'b', "text", "text", "x", 3, 7););
+        SOURCE(
+        printf("%d|%5i|%-5u|%+.3d|%#o|%#X|%%\n", -1, 2, 3, 4, 8, 255);
+        printf("%hhd|%hu|%ld|%lx|%d\n", 300, -1, -5000000000L, -1L, get_global_id(0));
+        printf("%f|%.2e|%G|%a|%08.3f|%f\n", 1.5f, 12345.0, 1e-10f, 0.5f, -2.25, INFINITY);
+        printf("%c|%3c|%s|%.2s|%-4s|%*d\n", 'a', 'b', "text", "text", "x", 3, 7);
+    );
     cr_assert_str_eq(printed_by(body, 1, "", NULL), "-1|    2|3    |+004|010|0XFF|%\n"
                                                     "44|65535|-5000000000|ffffffffffffffff|0\n"
                                                     "1.500000|1.23e+04|1E-10|0x1p-1|-002.250|inf\n"
@@ -55,12 +57,13 @@ Test(print, scalars_are_formatted_as_in_c)
 
 Test(print, vectors_show_every_element)
 {
-    static const char body[] =
-        SOURCE(printf("%v2hhx %d\n", (uchar2)(0x1f, 0xe0), 7);
-               printf("%v3hd %v3hhd\n", (short3)(-1, 2, -3), (char3)(4, -5, 6));
-               printf("%02v4hld %v2lu\n", (int4)(1, 2, 3, 4), (ulong2)(5000000000, 1));
-               printf("%.1v3hlf %v2lg\n", (float3)(0.5f, -1.5f, 8.0f), (double2)(1e100, 2));
-               printf("%v16hhu\n", (uchar16)(9)););
+    static const char body[] = SOURCE(
+        printf("%v2hhx %d\n", (uchar2)(0x1f, 0xe0), 7);
+        printf("%v3hd %v3hhd\n", (short3)(-1, 2, -3), (char3)(4, -5, 6));
+        printf("%02v4hld %v2lu\n", (int4)(1, 2, 3, 4), (ulong2)(5000000000, 1));
+        printf("%.1v3hlf %v2lg\n", (float3)(0.5f, -1.5f, 8.0f), (double2)(1e100, 2));
+        printf("%v16hhu\n", (uchar16)(9));
+    );
     cr_assert_str_eq(printed_by(body, 1, "", NULL), "1f,e0 7\n"
                                                     "-1,2,-3 4,-5,6\n"
                                                     "01,02,03,04 5000000000,1\n"
@@ -76,10 +79,15 @@ Test(print, follows_what_the_host_has_buffered)
 Test(print, a_call_that_does_not_fit_its_format_fails_and_prints_nothing)
 {
     static const char body[] =
-        SOURCE(*failed -= printf("a%d"); *failed -= printf("b%s", 5);
-               *failed -= printf("c%n", failed); *failed -= printf("d%v4d", (int2)(1));
-               *failed -= printf("e%"); *failed -= printf("f%99999999999d", 1);
-               *failed -= printf("fine", 1, 2););
+        SOURCE(
+        *failed -= printf("a%d");
+        *failed -= printf("b%s", 5);
+        *failed -= printf("c%n", failed);
+        *failed -= printf("d%v4d", (int2)(1));
+        *failed -= printf("e%");
+        *failed -= printf("f%99999999999d", 1);
+        *failed -= printf("fine", 1, 2);
+    );
     int failures = 0;
     cr_assert_str_eq(printed_by(body, 1, "", &failures), "fine");
     cr_assert_eq(failures, 6);

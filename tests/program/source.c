@@ -151,6 +151,17 @@ Test(source, what_no_kernel_reaches_need_not_resolve)
     cr_assert_eq(evaluate("int gone(void); int unused(void) { return gone(); }", "6", ""), 6);
 }
 
+Test(source, generated_code_may_nest_deeply)
+{
+    struct bt_buffer source = {0};
+    bt_buffer_printf(&source, "int sum(int x) { return x");
+    for (int i = 0; i < 150000; i++)
+        bt_buffer_printf(&source, "+ x");
+    bt_buffer_printf(&source, "; }");
+    cr_assert_str_empty(log_of(build_program(source.data, "")));
+    bt_buffer_free(&source);
+}
+
 Test(source, one_over_the_size_limit_is_refused)
 {
     size_t size = (64 << 20) + 1;

@@ -15,14 +15,16 @@ static const char *const fixed_arguments[] = {
     "-fdeclare-opencl-builtins", "-finclude-default-header", "-cl-kernel-arg-info",
     "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", BT_CLANG_INCLUDE_DIRECTORY,
     "-ferror-limit", "50",
-    "-Wno-unknown-attributes", "-Wno-unknown-pragmas", "-Wno-ignored-pragmas",
-    "-Wno-pass-failed", "-Wno-format",
+    "-Wno-unknown-attributes", "-Wno-unknown-pragmas",
+    "-Wno-pass-failed", "-Wno-format", "-Wno-stack-exhausted",
     "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__",
 };
 
-/* Programs in use rely on these, which were warnings before Clang 15. */
+/* Programs in use rely on what were warnings before Clang 15, and enable other vendors' extensions.
+ * Only -Werror holds them to the letter. */
 static const char *const lenient_arguments[] = {
     "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+    "-Wno-ignored-pragmas",
 };
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include "abi/dependencies.h"
 #include "abi/description.h"
 #include "compiler/driver/jobs.h"
+#include "compiler/driver/resources.h"
 #include "compiler/driver/server.h"
 #include "util/file.h"
 #include "util/options.h"
@@ -231,6 +232,7 @@ static void write_output(const struct command *command, const struct bt_buffer *
 
 int main(int argc, char **argv)
 {
+    bt_limit_resources();
     if (argc == 2 && strcmp(argv[1], BT_SERVE_OPTION) == 0)
         return bt_serve();
 

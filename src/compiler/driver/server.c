@@ -1,7 +1,6 @@
 #include "compiler/driver/server.h"
 
 #include "compiler/driver/jobs.h"
-#include "compiler/driver/out_of_memory.h"
 
 #include <fcntl.h>
 #include <llvm-c/ErrorHandling.h>
@@ -87,15 +86,6 @@ static bool serve_one(void)
     return served;
 }
 
-static void lower_limit(int resource, rlim_t most)
-{
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur > most) {
-        limit.rlim_cur = most;
-        setrlimit(resource, &limit);
-    }
-}
-
 static bool has_grown_large(void)
 {
     struct rusage usage;
@@ -104,15 +94,12 @@ static bool has_grown_large(void)
 
 int bt_serve(void)
 {
-    lower_limit(RLIMIT_CORE, 0);
-#ifndef __SANITIZE_ADDRESS__ /* which has terabytes mapped already */
-    lower_limit(RLIMIT_DATA, (rlim_t)BT_COMPILER_MEMORY_GIB << 30);
-#endif
+    /* A crash is reported in the build log, and leaves no core file in the host's directory. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     sigaction(SIGIO, &(struct sigaction){.sa_handler = exit_if_hung_up, .sa_flags = SA_RESTART},
               NULL);
     fcntl(SOCKET, F_SETOWN, getpid());
     LLVMInstallFatalErrorHandler(report_fatal_error);
-    bt_exit_when_out_of_memory();
 
     while (serve_one() && !has_grown_large())
         continue;
