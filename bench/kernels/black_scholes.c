@@ -50,7 +50,7 @@ void black_scholes(void)
         const float *got_call = result(call), *got_put = result(put);
         FOR_SAMPLES (i, n, 30000) {
             double s = spot[i], k = strike[i] * exp(-(double)rate * years[i]);
-            double spread = sigma * sqrt(years[i]), d = log(s / k) / spread;
+            double spread = sigma * sqrt((double)years[i]), d = log(s / k) / spread;
             double want =
                 (s * erfc(-(d + spread / 2) / sqrt(2)) - k * erfc(-(d - spread / 2) / sqrt(2))) / 2;
             expect_near(i, got_call[i], want, 3e-4);

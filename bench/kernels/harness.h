@@ -109,7 +109,7 @@ void expect_near(size_t index, double got, double want, double tolerance);
 
 /* Visits 0, n - 1 and about `count` irregularly spaced indices in between. */
 int next_sample(int index, int n, int count);
-#define FOR_SAMPLES(i, n, count) for (int i = 0; i < (n); i = next_sample(i, n, count))
+#define FOR_SAMPLES(i, n, count) for (int(i) = 0; (i) < (n); (i) = next_sample(i, n, count))
 
 static inline int clamp_int(int x, int low, int high)
 {

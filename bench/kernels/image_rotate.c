@@ -31,7 +31,8 @@ void image_rotate(void)
     while (launch()) {
         const uint8_t *got = result(out);
         FOR_SAMPLES (i, n, 30000) {
-            double dx = i % width - (width - 1) / 2.0, dy = i / width - (height - 1) / 2.0;
+            const int row = i / width;
+            double dx = i % width - (width - 1) / 2.0, dy = row - (height - 1) / 2.0;
             double u = (width - 1) / 2.0 + cosine * dx - sine * dy;
             double v = (height - 1) / 2.0 + sine * dx + cosine * dy, want[4] = {0};
             for (int corner = 0; corner < 4; corner++) {

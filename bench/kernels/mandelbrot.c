@@ -59,7 +59,9 @@ void mandelbrot(void)
          FLOAT(pitch), INT(width), INT(limit));
     while (launch()) {
         const cl_int *got = result(counts);
-        FOR_SAMPLES (i, width * height, 15000)
-            expect_escape(i, got[i], left + i % width * pitch, top + i / width * pitch, limit);
+        FOR_SAMPLES (i, width * height, 15000) {
+            const int row = i / width;
+            expect_escape(i, got[i], left + i % width * pitch, top + row * pitch, limit);
+        }
     }
 }

@@ -23,7 +23,7 @@ bool bt_list_has(const struct bt_list *list, const void *item);
 /* The body may add to the list, and then visits the new items too. It may not `break`. */
 #define BT_FOR_EACH(type, item, list)                                                              \
     for (unsigned item##_index = 0; item##_index < (list).count; item##_index++)                   \
-        for (__typeof__(type) item = (list).items[item##_index], *item##_once = &(item);           \
+        for (__typeof__(type)(item) = (list).items[item##_index], *item##_once = &(item);          \
              item##_once; item##_once = NULL)
 
 /* A hash table from pointers to pointers. Starts as {0}. */

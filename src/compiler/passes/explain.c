@@ -28,7 +28,7 @@ static const char *drawback_of(const struct bt_kernel *k, const struct bt_shapes
     if (access.pattern == BT_SCATTERED)
         return is_load ? "a gather from" : "a scatter to";
     if (access.certainty == BT_POSSIBLE)
-        return is_load ? "for some arguments, a gather from" : "for some arguments, a scatter to";
+        return is_load ? "sometimes a gather from" : "sometimes a scatter to";
     return NULL;
 }
 

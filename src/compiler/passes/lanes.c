@@ -131,7 +131,7 @@ static const char *choose_vector(struct bt_kernel *k)
     bt_remark(k, "a vector is estimated to be %.1f times as fast, and to need %.0f registers",
               plan.gain, plan.vector.registers);
     /* The scalar path also pays for a loop round, and a save and restore, at each barrier. */
-    if (plan.gain < (k->has_barriers ? 0.5 : 0.8) && !(k->variant->flags & BT_VARIANT_VECTOR))
+    if (plan.gain < (k->has_barriers ? 0.5 : 1) && !(k->variant->flags & BT_VARIANT_VECTOR))
         return plan.vector.scattered_cost > plan.vector.cost / 2
                    ? "its accesses are too scattered for a vector to be faster"
                    : "a vector would not be faster";

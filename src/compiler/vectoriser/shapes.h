@@ -6,7 +6,7 @@
 enum bt_certainty {
     BT_PROVEN,
     BT_LIKELY,   /* unless an index wraps or meets a border, which a guard finds out at run time */
-    BT_POSSIBLE, /* for some arguments of the kernel, under a guard too */
+    BT_POSSIBLE, /* for some arguments of the kernel, or some vectors, under a guard too */
     BT_VARYING,  /* no stride at all */
 };
 

@@ -32,7 +32,7 @@ static struct bt_stride_rule within_period(const struct operands *in, uint64_t p
 {
     if (in->constant && period <= in->span)
         return no_rule;
-    rule.shape.certainty = in->constant ? BT_LIKELY : BT_POSSIBLE;
+    rule.shape.certainty = in->constant && period / 4 > in->span ? BT_LIKELY : BT_POSSIBLE;
     return rule;
 }
 
