@@ -71,6 +71,13 @@ Test(by_hand, prints_code_for_the_processor_asked_for_from_source_or_binary)
     cr_assert_null(strstr(said.data, "zmm"));
 }
 
+Test(by_hand, debugging_information_names_variables_without_address_spaces)
+{
+    cr_assert_eq(BATON_CC("two kernels.cl", "-DVALUE=1", "-g", "-cl-opt-disable", "--emit=ir"), 0);
+    ASSERT_HAS(said.data, "DILocalVariable(name: \"out\"");
+    cr_assert_null(strstr(said.data, "DW_OP_xderef"));
+}
+
 Test(by_hand, explains_its_refusals)
 {
     cr_assert_eq(BATON_CC("two kernels.cl", "-o", "out.bin"), 1);

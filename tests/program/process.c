@@ -8,7 +8,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 static void set_up(void)
 {
@@ -167,6 +169,25 @@ Test(process, inherits_no_descriptor_and_no_signal_setting)
     ASSERT_HAS(status.data, "SigBlk:\t0000000000000000");
     cr_assert_eq(strtoull(strstr(status.data, "SigIgn:") + 7, NULL, 16) & 1 << (SIGHUP - 1), 0);
     bt_buffer_free(&status);
+}
+
+static int exit_in_mid_build(void)
+{
+    static atomic_int calls;
+    const char *source = endless_source;
+    cl_program program = clCreateProgramWithSource(cl.context, 1, &source, NULL, NULL);
+    clBuildProgram(program, 0, NULL, NULL, count_call, &calls);
+    AWAIT(find_compilers(&(pid_t){0}, 1));
+    usleep(100 * 1000);
+    return calls;
+}
+
+Test(process, ends_with_its_host_even_in_mid_build)
+{
+    /* The orphan comes to this process, to be waited for. */
+    cr_assert_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    cr_assert_eq(in_child(exit_in_mid_build), 0);
+    cr_assert_gt(wait(NULL), 0);
 }
 
 static int build_in_child(void)

@@ -5,6 +5,7 @@ extern "C" {
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -53,6 +54,30 @@ Error read_reachable(Module &module, const char *kernel)
     return Error::success();
 }
 
+DIExpression *without_address_space(DIExpression *expression)
+{
+    unsigned space;
+    const DIExpression *rest = DIExpression::extractAddressClass(expression, space);
+    return DIExpression::get(expression->getContext(),
+                             rest ? rest->getElements() : ArrayRef<uint64_t>());
+}
+
+/* For spir64, Clang says where a variable is with an operation that gdb does not know on x86. */
+void simplify_debug_locations(Module &module)
+{
+    for (Function &function : module)
+        for (Instruction &instruction : instructions(function))
+            for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
+                record.setExpression(without_address_space(record.getExpression()));
+
+    for (GlobalVariable &variable : module.globals()) {
+        SmallVector<DIGlobalVariableExpression *, 1> places;
+        variable.getDebugInfo(places);
+        for (DIGlobalVariableExpression *place : places)
+            place->replaceOperandWith(1, without_address_space(place->getExpression()));
+    }
+}
+
 } // namespace
 
 LLVMModuleRef bt_read_module(LLVMContextRef context, bt_span bitcode, const char *kernel,
@@ -63,8 +88,11 @@ LLVMModuleRef bt_read_module(LLVMContextRef context, bt_span bitcode, const char
     Error error = !module  ? module.takeError()
                   : kernel ? read_reachable(**module, kernel)
                            : (*module)->materializeAll();
-    if (!error)
+    if (!error) {
+        if (kernel)
+            simplify_debug_locations(**module);
         return wrap(module->release());
+    }
 
     bt_buffer_printf(log, "error: the program binary cannot be read: %s\n",
                      toString(std::move(error)).c_str());
