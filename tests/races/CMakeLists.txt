@@ -14,8 +14,10 @@ endfunction()
 
 baton_add_race_test(scheduler baton_scheduler)
 
-baton_add_race_test(sched baton_util cl_ext_sched)
-target_sources(test_races_sched PRIVATE ${support_sources})
-target_compile_definitions(test_races_sched PRIVATE
-    $<TARGET_PROPERTY:baton_test_support,INTERFACE_COMPILE_DEFINITIONS>)
-add_dependencies(test_races_sched baton)
+foreach(name sched sharing)
+    baton_add_race_test(${name} baton_util cl_ext_sched)
+    target_sources(test_races_${name} PRIVATE ${support_sources})
+    target_compile_definitions(test_races_${name} PRIVATE
+        $<TARGET_PROPERTY:baton_test_support,INTERFACE_COMPILE_DEFINITIONS>)
+    add_dependencies(test_races_${name} baton)
+endforeach()
