@@ -24,6 +24,22 @@ Test(reals_without_fma, fma_rounds_once)
             cr_assert_fail("fma(%a, %a, %a) is %a", x[i], y[i], z[i], got[i]);
 }
 
+/* A refined estimate of the reciprocal would lose its correction, a denormal, to flushing. */
+Test(reals_without_fma, relaxed_division_is_accurate_for_small_quotients)
+{
+    enum { COUNT = 1024 };
+    float x[COUNT], y[COUNT], got[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        x[i] = ldexpf(3000 + i, -70);
+        y[i] = ldexpf(1000 + 7 * i, 48);
+    }
+    EVALUATE("x / y", COUNT, {"float", got}, {"float", x}, {"float", y},
+             .options = "-cl-fast-relaxed-math");
+    for (int i = 0; i < COUNT; i++)
+        if (fabs(got[i] * (double)y[i] / x[i] - 1) > 2.5 * FLT_EPSILON)
+            cr_assert_fail("%a / %a is %a", x[i], y[i], got[i]);
+}
+
 Test(reals, powers_that_fit_are_exact)
 {
     double x[] = {2, 3, 10, 10, -7, 0.5, 81, 1.5}, y[] = {10, 2, 2, 6, 3, -20, 0.25, 4};

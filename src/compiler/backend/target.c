@@ -88,6 +88,8 @@ void bt_target_adopt_function(const struct bt_target *target, LLVMValueRef funct
                                          strlen(foreign[i]));
     if (target->vector_bytes == 64)
         LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+    /* Division through an estimate misses even the limit for relaxed math. */
+    LLVMAddTargetDependentFunctionAttr(function, "reciprocal-estimates", "!divf,!vec-divf");
     /* A loop that became a call of memset could not be stopped. */
     LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
     bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
