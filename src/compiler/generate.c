@@ -26,6 +26,10 @@ static const char optimise_vectors[] =
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,sccp," COMBINE ",dse,adce,"
     "simplifycfg," ROTATE_AND_HOIST "," COMBINE ",simplifycfg)";
 
+/* The others take time that grows faster than the number of blocks. */
+static const char optimise_huge[] = "function(sroa,early-cse,simplifycfg," COMBINE ",adce)";
+enum { HUGE_BLOCK_COUNT = 900 };
+
 static void verify(const struct bt_kernel *k)
 {
     LLVMVerifyModule(k->module, LLVMAbortProcessAction, NULL);
@@ -78,7 +82,10 @@ static void build_entry_point(struct bt_kernel *k)
     LLVMValueRef loops = bt_make_group_loop(k);
     verify(k);
     bt_run_passes(k->target, k->module, "always-inline,globaldce");
-    bt_run_passes(k->target, k->module, k->lanes > 1 ? optimise_vectors : "default<O2>");
+    if (LLVMCountBasicBlocks(loops) > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
+        bt_run_passes(k->target, k->module, optimise_huge);
+    else
+        bt_run_passes(k->target, k->module, k->lanes > 1 ? optimise_vectors : "default<O2>");
     if (!(k->variant->flags & BT_VARIANT_NO_POLLS))
         bt_insert_polls(k, loops);
     bt_forget_alignment(k);

@@ -52,3 +52,20 @@ Test(explain, lanes_lie_along_y_where_that_is_the_contiguous_dimension)
                     "int j = get_global_id(1); out[i * n + j] = in[i * n + j];"),
                 "along y");
 }
+
+Test(explain, an_atomic_keeps_a_loop_scalar_only_if_it_decides_when_that_ends)
+{
+    expect_said(KERNEL("float x = in[i]; for (int j = 0; j < n; j++) { x = sin(x);"
+                       "if (x == 0.5f && atomic_inc(index) == 0) out[0] = i; }"),
+                " lanes");
+    expect_said(KERNEL("for (int done = 0, j = 0; done < n; j++) { out[i] = j;"
+                       "if (atomic_xchg(index, 1) == 0) { done += in[j]; *index = 0; } }"),
+                "scalar: a loop depends on an atomic");
+}
+
+Test(explain, a_kernel_with_a_thousand_branches_stays_scalar)
+{
+    expect_said("#define ONE if (in[i] > n--) out[i + n] = n;\n"
+                "#define TEN(x) x x x x x x x x x x\n" KERNEL("TEN(TEN(TEN(ONE)))"),
+                "scalar: it has too many branches");
+}

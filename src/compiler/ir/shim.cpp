@@ -1,8 +1,10 @@
 #include "compiler/ir/shim.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
@@ -19,20 +21,53 @@ LLVMValueRef bt_int_constant(LLVMTypeRef type, int64_t value)
     return wrap(ConstantInt::get(unwrap(type), bits));
 }
 
-LLVMValueRef bt_clone_function(LLVMValueRef function, LLVMBasicBlockRef start)
+LLVMValueRef bt_clone_function(LLVMValueRef function)
 {
     ValueToValueMapTy copies;
-    Function *copy = CloneFunction(unwrap<Function>(function), copies);
-    if (!start)
-        return wrap(copy);
+    return wrap(CloneFunction(unwrap<Function>(function), copies));
+}
 
-    BasicBlock *old_entry = &copy->getEntryBlock();
-    BasicBlock *entry = BasicBlock::Create(copy->getContext(), "", copy, old_entry);
-    for (Instruction &inst : make_early_inc_range(*old_entry))
-        if (isa<AllocaInst>(inst))
-            inst.moveBefore(*entry, entry->end());
-    BranchInst::Create(cast<BasicBlock>(copies[unwrap(start)]), entry);
-    EliminateUnreachableBlocks(*copy);
+LLVMValueRef bt_clone_from(LLVMBasicBlockRef start)
+{
+    Function *original = unwrap(start)->getParent();
+    Function *copy = Function::Create(original->getFunctionType(), Function::InternalLinkage, "",
+                                      original->getParent());
+    copy->setAttributes(original->getAttributes());
+    ValueToValueMapTy copies;
+    for (Argument &parameter : original->args())
+        copies[&parameter] = copy->getArg(parameter.getArgNo());
+
+    BasicBlock *entry = BasicBlock::Create(copy->getContext(), "", copy);
+    SmallVector<BasicBlock *> blocks;
+    for (BasicBlock *block : depth_first(unwrap(start))) {
+        blocks.push_back(CloneBasicBlock(block, copies, "", copy));
+        copies[block] = blocks.back();
+    }
+    for (BasicBlock *block : blocks) {
+        for (PHINode &phi : block->phis())
+            phi.removeIncomingValueIf(
+                [&](unsigned i) { return !copies.count(phi.getIncomingBlock(i)); }, false);
+        for (Instruction &inst : *block)
+            for (Value *operand : inst.operands())
+                if (isa<AllocaInst>(operand) && !copies.count(operand)) {
+                    Instruction *variable = cast<Instruction>(operand)->clone();
+                    variable->insertInto(entry, entry->end());
+                    copies[operand] = variable;
+                }
+    }
+    remapInstructionsInBlocks(blocks, copies);
+    BranchInst::Create(blocks.front(), entry);
+    MergeBlockIntoPredecessor(blocks.front());
+
+    /* What a debugger was told of values that stayed behind. */
+    for (Instruction &inst : instructions(*copy))
+        for (DbgVariableRecord &record : filterDbgVars(inst.getDbgRecordRange()))
+            for (Value *location : record.location_ops())
+                if (auto *source = dyn_cast<Instruction>(location);
+                    source && source->getFunction() != copy) {
+                    record.setKillLocation();
+                    break;
+                }
     return wrap(copy);
 }
 

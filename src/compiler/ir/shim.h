@@ -11,9 +11,12 @@ LLVM_C_EXTERN_C_BEGIN
 /* An integer, or a vector of equal integers, cut to the type's width. */
 LLVMValueRef bt_int_constant(LLVMTypeRef type, int64_t value);
 
-/* A copy in the same module. With `start`, a block without phis, it has only the code that can be
- * reached from there, and the original's allocas. */
-LLVMValueRef bt_clone_function(LLVMValueRef function, LLVMBasicBlockRef start);
+/* A copy in the same module. */
+LLVMValueRef bt_clone_function(LLVMValueRef function);
+
+/* A copy of the code that can be reached from `start`, a block without phis, with the allocas that
+ * it uses. It may use no other instruction of the original. */
+LLVMValueRef bt_clone_from(LLVMBasicBlockRef start);
 
 /* Moves `inst` and what follows to a new block, which it returns, and which the old one jumps to.
  */

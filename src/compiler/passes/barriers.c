@@ -188,7 +188,7 @@ static void rewire(struct splitter *s, const struct barrier *barrier, unsigned n
 
 static void extract_region(struct bt_kernel *k, struct bt_region *region, LLVMBasicBlockRef start)
 {
-    region->function = bt_clone_function(k->item, start);
+    region->function = bt_clone_from(start);
     LLVMValueRef next = LLVMGetParam(region->function, BT_PARAM_GROUP_OUT);
     BT_FOR_CODE (inst, region->function) {
         if (!LLVMIsAReturnInst(inst))

@@ -7,6 +7,7 @@
 enum {
     LEAST_LANES = 4,
     MOST_LANES = 64,
+    MOST_BLOCKS = 900, /* the time that masks take to compile grows with the square of this */
     MOST_WIDENED_LENGTH = 1200, /* instructions, times the registers that each fills */
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
@@ -59,7 +60,7 @@ static struct plan try_axis(const struct bt_kernel *k, unsigned axis)
         trial.lanes = plan.lanes /= 2;
 
     /* Both costs are of the same loops, since the estimates do not know their lengths. */
-    trial.item = bt_clone_function(k->item, NULL);
+    trial.item = bt_clone_function(k->item);
     reshape_for_lanes(&trial);
     bt_canonicalise_flow(k->target, trial.item);
     double alone = bt_estimate_scalar(k->target, trial.item);
@@ -108,7 +109,7 @@ static void widen_further(struct bt_kernel *k, const struct bt_estimate *estimat
 
 static bool may_wait_for_other_items(const struct bt_kernel *k)
 {
-    LLVMValueRef copy = bt_clone_function(k->item, NULL);
+    LLVMValueRef copy = bt_clone_function(k->item);
     bt_canonicalise_flow(k->target, copy);
     bool may_wait = bt_loops_that_may_wait(bt_analyse_flow(copy)).count > 0;
     LLVMDeleteFunction(copy);
@@ -122,6 +123,8 @@ static const char *choose_vector(struct bt_kernel *k)
         return "as asked";
     if (k->debug_scope && k->is_unoptimised)
         return "so that a debugger can follow one work-item";
+    if (LLVMCountBasicBlocks(k->item) > MOST_BLOCKS)
+        return "it has too many branches to vectorise in reasonable time";
     if (may_wait_for_other_items(k))
         return "a loop depends on an atomic or volatile read, and might wait for another lane";
 

@@ -3,7 +3,7 @@
  *   while (atomic_cmpxchg(lock, 0, 1) != 0) {}  ...;  atomic_xchg(lock, 0);
  *
  * The lane that gets the lock would wait at the loop's exit for the lanes that wait for the lock.
- * So no branch of a loop may depend on an atomic or volatile read in that loop.
+ * So no exit of a loop may depend on an atomic or volatile read in that loop.
  *
  * Requires: bt_canonicalise_flow().
  */
@@ -15,26 +15,62 @@ static bool reads_what_others_write(LLVMValueRef inst)
            bt_space_of(bt_address_of(inst)) != BT_PRIVATE;
 }
 
-static bool steers_its_loop(const struct bt_flow *flow, LLVMValueRef read)
+/* What depends on one read, within the outermost loop around it. */
+struct influence {
+    const struct bt_flow *flow;
+    const struct bt_flow_node *loop;
+    struct bt_list values;
+    struct bt_map seen;
+};
+
+static void reach(struct influence *influence, LLVMValueRef inst)
 {
-    const struct bt_flow_node *loop = bt_flow_node_of(flow, LLVMGetInstructionParent(read))->scope;
-    while (loop->scope)
-        loop = loop->scope;
-    struct bt_list reached = {0};
-    struct bt_map seen = {0};
-    bt_list_add(&reached, read);
-    BT_FOR_EACH (LLVMValueRef, value, reached) {
-        BT_FOR_USES (use, value) {
-            LLVMValueRef user = LLVMGetUser(use);
-            if (!bt_flow_contains(loop, bt_flow_node_of(flow, LLVMGetInstructionParent(user))))
-                continue;
-            bool is_kept = LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == value &&
-                           bt_space_of(bt_address_of(user)) == BT_PRIVATE;
-            if (is_kept || LLVMIsATerminatorInst(user))
-                return true;
-            if (bt_map_add(&seen, user))
-                bt_list_add(&reached, user);
+    const struct bt_flow_node *node =
+        bt_flow_node_of(influence->flow, LLVMGetInstructionParent(inst));
+    if (bt_flow_contains(influence->loop, node) && bt_map_add(&influence->seen, inst))
+        bt_list_add(&influence->values, inst);
+}
+
+static bool is_private_store(LLVMValueRef inst)
+{
+    return LLVMIsAStoreInst(inst) && bt_space_of(bt_address_of(inst)) == BT_PRIVATE;
+}
+
+/* Follows a branch to where its paths meet. Returns whether one of them may leave a loop. */
+static bool follow_branch(struct influence *influence, struct bt_flow_node *fork)
+{
+    struct bt_list decided = {0};
+    bt_list_add(&decided, fork);
+    BT_FOR_EACH (struct bt_flow_node *, node, decided) {
+        if (node->leaves_scope || node->header)
+            return true;
+        BT_FOR_EACH (struct bt_flow_node *, next, node->successors) {
+            bool is_decided = next != fork->post_dominator;
+            BT_FOR_INSTRUCTIONS (inst, next->block)
+                if (LLVMIsAPHINode(inst) || (is_decided && is_private_store(inst)))
+                    reach(influence, inst);
+            if (is_decided)
+                bt_list_add_once(&decided, next);
         }
+    }
+    return false;
+}
+
+static bool steers_its_loop(const struct bt_flow *flow, const struct bt_flow_node *node,
+                            LLVMValueRef read)
+{
+    struct influence influence = {.flow = flow, .loop = node->scope};
+    while (influence.loop->scope)
+        influence.loop = influence.loop->scope;
+    reach(&influence, read);
+    BT_FOR_EACH (LLVMValueRef, inst, influence.values) {
+        /* What goes through private memory is lost from sight. */
+        if (is_private_store(inst) ||
+            (LLVMIsATerminatorInst(inst) &&
+             follow_branch(&influence, bt_flow_node_of(flow, LLVMGetInstructionParent(inst)))))
+            return true;
+        BT_FOR_USES (use, inst)
+            reach(&influence, LLVMGetUser(use));
     }
     return false;
 }
@@ -44,7 +80,8 @@ struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow)
     struct bt_list loops = {0};
     BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks) {
         BT_FOR_INSTRUCTIONS (inst, node->block) {
-            if (!node->scope || !reads_what_others_write(inst) || !steers_its_loop(flow, inst))
+            if (!node->scope || !reads_what_others_write(inst) ||
+                !steers_its_loop(flow, node, inst))
                 continue;
             for (struct bt_flow_node *loop = node->scope; loop; loop = loop->scope)
                 bt_list_add_once(&loops, loop);

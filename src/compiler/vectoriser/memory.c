@@ -135,18 +135,25 @@ static void move_by_pattern(struct bt_widener *w, const struct bt_move *move, LL
     case BT_SAME_ADDRESS: move_at_one_address(w, move); break;
     case BT_CONTIGUOUS: move_vector(w, move, move->elements, 0, mask); break;
     case BT_REVERSED: move_reversed(w, move, mask); break;
-    case BT_INTERLEAVED: move_interleaved(w, move, mask); break;
-    default: bt_move_scattered(w, move, false);
+    default: move_interleaved(w, move, mask);
     }
     deliver(w, move, parts);
+}
+
+static void move_anywhere(struct bt_widener *w, const struct bt_move *move, bool is_rare,
+                          LLVMValueRef *parts)
+{
+    if (bt_move_scattered(w, move, is_rare))
+        deliver(w, move, parts);
+    else
+        bt_widen_per_lane(w, move->inst, parts);
 }
 
 /* NULL if the pattern always holds. */
 static LLVMValueRef pattern_holds(struct bt_widener *w, const struct bt_move *move)
 {
     const struct bt_access *access = &move->access;
-    if (access->pattern == BT_SCATTERED)
-        return NULL;
+
     bool needs_all = w->mask && !access->takes_mask && access->pattern != BT_SAME_ADDRESS;
     return bt_and(w->b, bt_wide_of(w, bt_address_of(move->inst))->guard,
                   needs_all ? bt_all(w, w->mask) : NULL);
@@ -170,10 +177,7 @@ static void move_either_way(struct bt_widener *w, const struct bt_move *move, LL
     LLVMBuildBr(b, after);
 
     LLVMPositionBuilderAtEnd(b, slow);
-    if (bt_move_scattered(w, move, slow_is_rare))
-        deliver(w, move, slow_parts);
-    else
-        bt_widen_per_lane(w, move->inst, slow_parts);
+    move_anywhere(w, move, slow_is_rare, slow_parts);
     slow = LLVMGetInsertBlock(b);
     LLVMBuildBr(b, after);
 
@@ -201,6 +205,10 @@ void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
                 bt_pack(w, stored, bt_element_count(bt_accessed_type(inst)), move.access.element);
         else
             memcpy(move.elements, stored, move.access.element_count * sizeof *stored);
+    }
+    if (move.access.pattern == BT_SCATTERED) {
+        move_anywhere(w, &move, false, parts);
+        return;
     }
     LLVMValueRef holds = pattern_holds(w, &move);
     if (holds)

@@ -17,6 +17,6 @@ LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst);
 LLVMValueRef bt_move_masked(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
                             LLVMValueRef stored, LLVMValueRef address, LLVMValueRef mask);
 
-/* Serves for any addresses. `is_rare` asks for little code instead of speed; the answer may then be
- * false, for "use bt_widen_per_lane()". */
+/* Serves for any addresses. `is_rare` asks for little code instead of speed. False means "use
+ * bt_widen_per_lane()". */
 bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is_rare);

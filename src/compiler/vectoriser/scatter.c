@@ -2,6 +2,9 @@
  * where those are fast, and otherwise lane by lane without a branch. */
 #include "compiler/vectoriser/memory.h"
 
+/* In one region. More would take seconds to compile, and overflow the instruction cache. */
+enum { MOST_UNROLLED_ACCESSES = 2048 };
+
 static void use_processor(struct bt_widener *w, const struct bt_move *move)
 {
     LLVMValueRef addresses = bt_vector_of(w, bt_address_of(move->inst));
@@ -119,13 +122,14 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
         move->access.element_bytes >= 4 && (is_load ? target->has_gather : target->has_scatter);
     bool processor_is_fast = (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
                              move->access.element_count == 1;
-    if (processor_can && (is_rare || processor_is_fast))
+    bool must_be_short = is_rare || w->unrolled_accesses >= MOST_UNROLLED_ACCESSES;
+    if (processor_can && (must_be_short || processor_is_fast)) {
         use_processor(w, move);
-    else if (is_rare)
+        return true;
+    }
+    if (must_be_short)
         return false;
-    else if (is_load)
-        load_rows(w, move, in_each_lane(w, bt_address_of(move->inst)));
-    else
-        store_rows(w, move, in_each_lane(w, bt_address_of(move->inst)));
+    w->unrolled_accesses += w->lanes;
+    (is_load ? load_rows : store_rows)(w, move, in_each_lane(w, bt_address_of(move->inst)));
     return true;
 }

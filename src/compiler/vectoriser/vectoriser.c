@@ -59,7 +59,7 @@ static void define_wide_callee(const struct bt_widener *caller, LLVMValueRef cal
     struct bt_shape *parameters = BT_NEW(struct bt_shape, count);
     for (unsigned i = 0; i < count; i++)
         parameters[i] = BT_VARYING_SHAPE;
-    LLVMValueRef scalar = bt_clone_function(callee, NULL);
+    LLVMValueRef scalar = bt_clone_function(callee);
     bt_scalarise(caller->target, scalar);
     bt_canonicalise_flow(caller->target, scalar);
     struct bt_shape_options options = {.lanes = caller->lanes, .parameters = parameters};

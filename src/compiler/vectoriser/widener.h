@@ -20,6 +20,7 @@ struct bt_widener {
     LLVMBuilderRef b;
     unsigned lanes;
     struct bt_map wide_of_value;
+    unsigned unrolled_accesses; /* how many have been written out lane by lane */
 
     /* The active lanes, NULL for all. Some lane is active, except in a block of which every
      * instruction passes bt_runs_without_lanes(). Inactive lanes of a value may be poison. */
