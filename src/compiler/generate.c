@@ -44,6 +44,8 @@ static void build_item_function(struct bt_kernel *k)
                   "function(sroa,early-cse,lower-expect),always-inline,function(sroa)");
     bt_lower_primitives(k);
     bt_run_passes(k->target, k->module, "globaldce");
+    if (k->is_unoptimised)
+        return;
     bt_annotate_aliasing(k, k->item);
     bt_run_passes(k->target, k->module, tidy_item);
     bt_unroll_private_loops(k);
@@ -82,7 +84,8 @@ static void build_entry_point(struct bt_kernel *k)
     LLVMValueRef loops = bt_make_group_loop(k);
     verify(k);
     bt_run_passes(k->target, k->module, "always-inline,globaldce");
-    if (LLVMCountBasicBlocks(loops) > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
+    if (k->is_unoptimised ||
+        LLVMCountBasicBlocks(loops) > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
         bt_run_passes(k->target, k->module, optimise_huge);
     else
         bt_run_passes(k->target, k->module, k->lanes > 1 ? optimise_vectors : "default<O2>");

@@ -1,4 +1,5 @@
-/* The vectorised path against the scalar one, on random kernels.
+/* The vectorised path against the scalar one, on random kernels. The scalar one is mostly left
+ * unoptimised, which is quicker and shares less with what it checks.
  *
  * RANDOM_KERNELS=FIRST,COUNT in the environment runs other seeds, or more. */
 #include "compiler/generator.h"
@@ -60,7 +61,7 @@ static void compare_paths(const char *cpu, bool can_run, unsigned long first)
         struct random_kernel kernel = generate_kernel(seed);
         fill_random(words, sizeof words, seed);
         write_buffer(input, words, sizeof words);
-        run(&kernel, input, "-w -baton-scalar", &scalar);
+        run(&kernel, input, seed % 8 ? "-w -cl-opt-disable" : "-w -baton-scalar", &scalar);
         run(&kernel, input, "-w -baton-vector", &vector);
         cr_expect_arr_eq(&vector, &scalar, sizeof scalar,
                          "seed %lu, %zux%zu in groups of %zux%zu, n = %d:\n%s", seed,

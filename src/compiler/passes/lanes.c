@@ -121,8 +121,8 @@ static const char *choose_vector(struct bt_kernel *k)
 {
     if (k->variant->flags & BT_VARIANT_SCALAR)
         return "as asked";
-    if (k->debug_scope && k->is_unoptimised)
-        return "so that a debugger can follow one work-item";
+    if (k->is_unoptimised)
+        return "it was built with -cl-opt-disable";
     if (LLVMCountBasicBlocks(k->item) > MOST_BLOCKS)
         return "it has too many branches to vectorise in reasonable time";
     if (may_wait_for_other_items(k))
