@@ -91,9 +91,10 @@ Test(memory, program_variables_start_with_each_others_addresses)
 }
 
 /* The buffer ends where an unreadable page begins, and is aligned only to its elements. */
-static void run_up_to_a_hole(const char *body, size_t floats_per_item, size_t last_floats)
+static void run_up_to_a_hole(const char *body, size_t floats_per_item, size_t last_floats,
+                             size_t spare_items)
 {
-    enum { ITEMS = 37 };
+    enum { ITEMS = 36 };
     size_t page = sysconf(_SC_PAGESIZE), count = (ITEMS - 1) * floats_per_item + last_floats;
     char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     cr_assert_eq(mprotect(pages + page, page, PROT_NONE), 0);
@@ -102,7 +103,7 @@ static void run_up_to_a_hole(const char *body, size_t floats_per_item, size_t la
         CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, count * sizeof *values, values);
     cl_kernel kernel = build_kernel(body, "-baton-vector");
     SET_ARGS(kernel, ARG(buffer));
-    launch(kernel, 48, 48);
+    launch(kernel, ITEMS + spare_items, 0);
     CL_OK(clReleaseMemObject(buffer));
     for (size_t i = 0; i < count; i++)
         cr_assert_eq(values[i], i % floats_per_item < last_floats, "element %zu", i);
@@ -110,15 +111,23 @@ static void run_up_to_a_hole(const char *body, size_t floats_per_item, size_t la
 }
 
 #define GUARDED(statement)                                                                         \
-    "kernel void k(global float *v) { int i = get_global_id(0); if (i < 37) " statement " }"
+    "kernel void k(global float *v) { int i = get_global_id(0); if (i < 36) " statement " }"
 
 Test(memory, inactive_lanes_and_gaps_are_not_touched)
 {
-    run_up_to_a_hole(GUARDED("v[i] += 1;"), 1, 1);
-    run_up_to_a_hole(GUARDED("v[36 - i] += 1;"), 1, 1);
-    run_up_to_a_hole(GUARDED("v[4 * i] += 1;"), 4, 1);
-    run_up_to_a_hole(GUARDED("vstore3(vload3(i, v) + 1, i, v);"), 3, 3);
-    run_up_to_a_hole(GUARDED("*(global float4 *)(v + 9 * i) += 1;"), 9, 4);
+    run_up_to_a_hole(GUARDED("v[i] += 1;"), 1, 1, 12);
+    run_up_to_a_hole(GUARDED("v[35 - i] += 1;"), 1, 1, 12);
+    run_up_to_a_hole(GUARDED("v[4 * i] += 1;"), 4, 1, 12);
+    run_up_to_a_hole(GUARDED("vstore3(vload3(i, v) + 1, i, v);"), 3, 3, 12);
+    run_up_to_a_hole(GUARDED("*(global float4 *)(v + 9 * i) += 1;"), 9, 4, 12);
+}
+
+Test(memory, full_vectors_do_not_read_the_gap_after_their_last_record)
+{
+    run_up_to_a_hole(SOURCE(
+        __attribute__((reqd_work_group_size(4, 1, 1))) kernel void k(global float8 *v) { v[2 * get_global_id(0)] += 1;
+        }
+    ), 16, 8, 0);
 }
 
 /* The first launch shows the runtime that columns suit this kernel, and later ones get them. */

@@ -200,9 +200,10 @@ static void extract_region(struct bt_kernel *k, struct bt_region *region, LLVMBa
         else
             region->may_end = true;
     }
+    bt_run_function_passes(k->target, region->function, "mem2reg");
     bt_annotate_aliasing(k, region->function);
     bt_run_function_passes(k->target, region->function,
-                           "mem2reg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+                           "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
     bt_drop_idle_saves(region->function);
 }
 

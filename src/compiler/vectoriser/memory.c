@@ -66,7 +66,8 @@ static LLVMValueRef mask_of_records(struct bt_widener *w, const struct bt_move *
 {
     unsigned length = move->access.record_length, used = move->access.element_count;
     /* Gaps between the records of active lanes can be read, but not the one after the last. */
-    bool may_touch_gaps = used == length || (LLVMIsALoadInst(move->inst) && index + 1 < length);
+    bool ends_in_time = (index + 1) * w->lanes <= (w->lanes - 1) * length + used;
+    bool may_touch_gaps = used == length || (LLVMIsALoadInst(move->inst) && ends_in_time);
     if (!mask && may_touch_gaps)
         return NULL;
     int *lanes = BT_NEW(int, w->lanes);
