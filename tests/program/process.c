@@ -190,6 +190,7 @@ Test(process, ends_with_its_host_even_in_mid_build)
     cr_assert_gt(wait(NULL), 0);
 }
 
+#if CAN_FORK_BESIDE_THREADS
 static int build_in_child(void)
 {
     const char *source = seven;
@@ -208,3 +209,4 @@ Test(process, a_forked_child_gets_its_own_and_leaves_the_parents_alone)
     cr_assert_eq(status, 0);
     cr_assert_eq(result_of(program), 7);
 }
+#endif

@@ -71,7 +71,7 @@ Test(guest, a_native_kernel_cannot_change_the_mode_of_later_work)
     cr_assert_eq(runs, 10);
 }
 
-#ifndef __SANITIZE_THREAD__ /* which allows no threads after a fork */
+#if CAN_FORK_BESIDE_THREADS
 /* Criterion's checks cannot be used in a child. */
 static bool works_or_fails(cl_command_queue busy, cl_event pending, cl_event_set_ext set,
                            cl_mem buffer)

@@ -38,6 +38,13 @@ void close_device(void);
 
 #define CL_SUITE(name) TestSuite(name, .init = open_device, .fini = close_device, .timeout = 60)
 
+/* The sanitizers' own locks may be held by another thread when a process forks. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define CAN_FORK_BESIDE_THREADS 0
+#else
+#define CAN_FORK_BESIDE_THREADS 1
+#endif
+
 /* ---- Checking results ---- */
 
 #define CL_FAILS(call, expected)                                                                   \
