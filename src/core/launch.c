@@ -182,6 +182,9 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
         run->tuned = tuned_code(kernel, version, &launch, plan.units);
         run->stated_groups = stated_groups;
         atomic_init(&run->printed, 0);
+        atomic_init(&run->starter, plan.units == 1 || kernel->info->traits & BT_KERNEL_COMMUNICATES
+                                       ? 0
+                                       : BT_ANY_WORKER);
         capture_arguments(command, kernel, run);
         bt_command_hold(command, module);
         err = bt_command_submit(command, enqueue);

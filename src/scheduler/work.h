@@ -17,6 +17,7 @@ struct bt_slice {
     uint64_t first, count;  /* work that stops early lowers `count` to what it finished */
     const atomic_int *stop; /* becomes nonzero when the command is to stop */
     struct bt_scratch *scratch;
+    unsigned worker, worker_count; /* the thread's place among those that may run the command */
 };
 
 enum bt_work_flags {

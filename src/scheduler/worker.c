@@ -90,6 +90,8 @@ static void run_slice(struct visit *visit, struct bt_slice *slice)
     provide_for_the_rest(visit);
     slice->stop = &node->stop;
     slice->scratch = &visit->worker->own.scratch;
+    slice->worker = visit->seat - visit->seat->team->seats;
+    slice->worker_count = visit->seat->team->size;
     uint64_t claimed = slice->count;
 
     cl_int result = node->work->run(node->payload, slice);

@@ -24,6 +24,37 @@ static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args
     return done;
 }
 
+/* Whichever worker starts a launch takes its lowest units. Turning the groups round by that
+ * worker's place gives each worker the same part of the range in one launch after another, and so
+ * the data that is still in its cache. */
+static uint64_t first_group(struct bt_kernel_run *run, const struct bt_slice *slice,
+                            uint64_t groups)
+{
+    unsigned starter = atomic_load_explicit(&run->starter, memory_order_relaxed);
+    if (starter == BT_ANY_WORKER &&
+        atomic_compare_exchange_strong(&run->starter, &starter, slice->worker))
+        starter = slice->worker;
+    return starter ? groups / slice->worker_count * starter : 0;
+}
+
+/* Returns how many groups it finished. */
+static uint64_t call_in_turn(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
+                             const struct bt_launch *launch, const struct bt_slice *slice,
+                             void *scratch)
+{
+    uint64_t groups = launch->group_count[0] * launch->group_count[1] * launch->group_count[2];
+    struct bt_slice part = *slice;
+    part.first += first_group(run, slice, groups);
+    part.first -= part.first >= groups ? groups : 0;
+    part.count = BT_MIN(slice->count, groups - part.first);
+    uint64_t done = call_kernel(entry, run->args, launch, &part, scratch);
+    if (done < part.count || done == slice->count)
+        return done;
+    part.first = 0;
+    part.count = slice->count - done;
+    return done + call_kernel(entry, run->args, launch, &part, scratch);
+}
+
 static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
                          struct bt_slice *slice)
 {
@@ -34,7 +65,7 @@ static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code 
 
     struct bt_printer printer;
     bt_printer_start(&printer, &run->launch, &run->printed);
-    slice->count = call_kernel(entry, run->args, &printer.launch, slice, scratch);
+    slice->count = call_in_turn(run, entry, &printer.launch, slice, scratch);
     bt_printer_finish(&printer);
     return CL_SUCCESS;
 }

@@ -23,6 +23,7 @@ static void write_text(struct bt_printer *printer)
 
 static bool fits_limit(struct bt_printer *printer, size_t size)
 {
+    size = BT_MIN(size, BT_PRINTF_BUFFER_SIZE + 1); /* so that the count cannot wrap */
     size_t before = atomic_fetch_add_explicit(printer->printed, size, memory_order_relaxed);
     if (before <= BT_PRINTF_BUFFER_SIZE && before + size > BT_PRINTF_BUFFER_SIZE)
         bt_log("a kernel printed more than %d bytes; the rest is dropped", BT_PRINTF_BUFFER_SIZE);
@@ -50,7 +51,7 @@ static int print(const struct bt_launch *launch, const char *format,
 }
 
 void bt_printer_start(struct bt_printer *printer, const struct bt_launch *launch,
-                      atomic_size_t *printed)
+                      atomic_uint *printed)
 {
     *printer = (struct bt_printer){.launch = *launch, .printed = printed};
     printer->launch.print = print;

@@ -9,10 +9,10 @@
 /* One thread's, for one slice. */
 struct bt_printer {
     struct bt_launch launch; /* to be handed to the kernel, whose printf finds the rest from it */
-    atomic_size_t *printed;  /* by all slices of the command */
+    atomic_uint *printed;    /* by all slices of the command */
     struct bt_buffer text;   /* not yet written */
 };
 
 void bt_printer_start(struct bt_printer *printer, const struct bt_launch *launch,
-                      atomic_size_t *printed);
+                      atomic_uint *printed);
 void bt_printer_finish(struct bt_printer *printer);
