@@ -91,6 +91,8 @@ static struct bt_version *new_version(struct bt_routine *routine, const struct b
         return NULL;
 
     version->code.on_hot = generate_hot_code;
+    version->code.gains_little =
+        routine->info->required_size[0] && !(routine->info->traits & BT_KERNEL_NON_UNIFORM);
     version->routine = routine;
     version->task.run = run_generation;
     version->shape = *shape;

@@ -14,6 +14,7 @@ struct bt_code {
      * finds it worth generating calls `on_hot`, on a worker, and nobody does again. */
     _Atomic uint64_t missed_nanoseconds;
     void (*on_hot)(struct bt_code *code);
+    bool gains_little; /* the code that it would replace knows the group size too */
 };
 
 #define BT_ANY_WORKER UINT32_MAX

@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HOT_NANOSECONDS = 4 * 1000 * 1000 };
+/* Generating takes a core from the kernel for a while, which a small gain is slow to repay. */
+static uint64_t time_until_hot(const struct bt_code *tuned)
+{
+    return (uint64_t)(tuned->gains_little ? 1000 : 4) * 1000 * 1000;
+}
 
 static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args,
                             const struct bt_launch *launch, const struct bt_slice *slice,
@@ -80,8 +84,8 @@ static cl_int run_slice(void *payload, struct bt_slice *slice)
         return run_groups(run, entry, slice);
 
     entry = atomic_load_explicit(&run->code->entry, memory_order_acquire);
-    if (!tuned ||
-        atomic_load_explicit(&tuned->missed_nanoseconds, memory_order_relaxed) >= HOT_NANOSECONDS)
+    if (!tuned || atomic_load_explicit(&tuned->missed_nanoseconds, memory_order_relaxed) >=
+                      time_until_hot(tuned))
         return run_groups(run, entry, slice);
 
     uint64_t start = bt_now();
@@ -89,7 +93,7 @@ static cl_int run_slice(void *payload, struct bt_slice *slice)
     uint64_t spent = bt_now() - start;
     uint64_t before =
         atomic_fetch_add_explicit(&tuned->missed_nanoseconds, spent, memory_order_relaxed);
-    if (before < HOT_NANOSECONDS && before + spent >= HOT_NANOSECONDS)
+    if (before < time_until_hot(tuned) && before + spent >= time_until_hot(tuned))
         tuned->on_hot(tuned);
     return status;
 }
