@@ -45,9 +45,9 @@ void dct(void)
         FOR_SAMPLES (i, n, 10000) {
             int u = i % 8, v = i / width % 8;
             double sum = 0;
-            for (int t = 0; t < 64; t++)
-                sum += (double)basis[u][t % 8] * basis[v][t / 8] *
-                       in[i + (t / 8 - v) * width + t % 8 - u];
+            for (int y = 0; y < 8; y++)
+                for (int x = 0; x < 8; x++)
+                    sum += (double)basis[u][x] * basis[v][y] * in[i + (y - v) * width + x - u];
             expect_near(i, got[i], sum, 2e-3);
         }
     }

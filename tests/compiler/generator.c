@@ -91,8 +91,7 @@ static const char *simple_statement(struct generator *g)
         "*(@C ? &small[1] : &large[7]) += @E;",
         "for (int i = 0; i < n; i++) @V = @V * 3 + in[(x & 63) * n + i];",
         "for (int i = 0; i < n * 2; i++) @V += ((global const uchar *)in)[id * 3 + i];",
-        "for (int i = 0; i < n + 9; i++) @V += in[(x & 15) * 50 + y + i] ^ in[x % 7 * 100 + 2 * "
-        "y];",
+        "for (int i = 0; i < n + 9; i++) @V += in[(x & 15) * 50 + y + i] ^ in[x % 7 * 99 + y];",
         "{ int i = @I; @V += in[i] * in[i + 1] - in[i + 2]; }");
 }
 
