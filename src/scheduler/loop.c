@@ -95,11 +95,6 @@ void bt_loop_post(struct bt_job *job)
         eventfd_write(state.doorbell.fd, 1);
 }
 
-struct ev_loop *bt_loop(void)
-{
-    return state.loop;
-}
-
 static void source_ready(struct ev_loop *loop, ev_io *watcher, int events)
 {
     (void)loop, (void)events;

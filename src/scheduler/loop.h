@@ -14,9 +14,6 @@ cl_int bt_loop_start(void);
  * block. */
 void bt_loop_post(struct bt_job *job);
 
-/* For jobs and watchers only: the loop on which they may start and stop libev watchers. */
-struct ev_loop *bt_loop(void);
-
 /* A descriptor that the loop watches for as long as the process lives. */
 struct bt_source {
     int (*open)(void);      /* makes the descriptor, or returns -1 */

@@ -55,7 +55,6 @@ unsigned bt_operand_count(LLVMValueRef inst);
 /* The address of a load, store or atomic operation, or NULL; and the type that it moves. */
 LLVMValueRef bt_address_of(LLVMValueRef inst);
 LLVMTypeRef bt_accessed_type(LLVMValueRef inst);
-void bt_set_address(LLVMValueRef inst, LLVMValueRef address);
 
 /* A load or store that is neither atomic nor volatile. */
 bool bt_is_plain_access(LLVMValueRef inst);

@@ -77,11 +77,6 @@ LLVMTypeRef bt_accessed_type(LLVMValueRef inst)
     return LLVMTypeOf(LLVMGetOperand(inst, LLVMIsAStoreInst(inst) ? 0 : 1));
 }
 
-void bt_set_address(LLVMValueRef inst, LLVMValueRef address)
-{
-    LLVMSetOperand(inst, LLVMIsAStoreInst(inst) ? 1 : 0, address);
-}
-
 bool bt_is_plain_access(LLVMValueRef inst)
 {
     return (LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst)) && !LLVMGetVolatile(inst) &&
