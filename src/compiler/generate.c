@@ -78,19 +78,24 @@ static void build_regions(struct bt_kernel *k)
             vectorise_region(k, region);
 }
 
+static const char *final_passes(const struct bt_kernel *k)
+{
+    unsigned most_blocks = 0;
+    BT_FOR_FUNCTIONS (function, k->module)
+        most_blocks = BT_MAX(most_blocks, LLVMCountBasicBlocks(function));
+    if (k->is_unoptimised || most_blocks > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
+        return optimise_huge;
+    return k->lanes > 1 ? optimise_vectors : "default<O2>";
+}
+
 static void build_entry_point(struct bt_kernel *k)
 {
     bt_lower_scalar_calls(k);
-    LLVMValueRef loops = bt_make_group_loop(k);
+    bt_export_entry(k, bt_make_group_loop(k));
     verify(k);
-    bt_run_passes(k->target, k->module, "always-inline,globaldce");
-    if (k->is_unoptimised ||
-        LLVMCountBasicBlocks(loops) > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
-        bt_run_passes(k->target, k->module, optimise_huge);
-    else
-        bt_run_passes(k->target, k->module, k->lanes > 1 ? optimise_vectors : "default<O2>");
-    if (!(k->variant->flags & BT_VARIANT_NO_POLLS))
-        bt_insert_polls(k, loops);
+    bt_run_passes(k->target, k->module, "always-inline,globaldce,ipsccp,deadargelim");
+    bt_run_passes(k->target, k->module, final_passes(k));
+    bt_insert_polls(k);
     bt_forget_alignment(k);
 }
 

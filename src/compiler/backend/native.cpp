@@ -2,6 +2,7 @@
 
 #include <lld/Common/Driver.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/X86TargetParser.h>
@@ -19,6 +20,12 @@ bool bt_machine_has(LLVMTargetMachineRef machine, const char *features)
 {
     return reinterpret_cast<llvm::TargetMachine *>(machine)->getMCSubtargetInfo()->checkFeatures(
         features);
+}
+
+void bt_set_llvm_option(const char *name, const char *value)
+{
+    if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(name))
+        option->addOccurrence(0, name, value);
 }
 
 bool bt_run_lld(const char *const *arguments, unsigned count, struct bt_buffer *log)

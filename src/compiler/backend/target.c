@@ -44,12 +44,24 @@ static void describe(struct bt_target *target, const char *cpu)
     target->scatter_is_fast = target->has_scatter && !starts_with(cpu, "znver");
 }
 
+/* Set for each kernel, since lld puts every option back to its default. */
+static void tune_llvm(void)
+{
+    /* It would sink a calculation past barriers, and all of its inputs would have to be saved. */
+    bt_set_llvm_option("instcombine-code-sinking", "false");
+    /* These take time that grows with the square of a block's length, to do what the processor
+     * does by itself. */
+    bt_set_llvm_option("post-RA-scheduler", "false");
+    bt_set_llvm_option("dag-maps-huge-region", "200");
+}
+
 bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer *log)
 {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    tune_llvm();
     if (cpu && !bt_is_processor_name(cpu)) {
         bt_buffer_printf(log, "error: '%s' is not the name of an x86-64 processor\n", cpu);
         return false;

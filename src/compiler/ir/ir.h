@@ -35,6 +35,7 @@ LLVMValueRef bt_next_phi(LLVMValueRef phi);
 LLVMValueRef bt_first_after_phis(LLVMBasicBlockRef block);
 LLVMValueRef bt_first_instruction(LLVMValueRef function);
 LLVMValueRef bt_next_in_function(LLVMValueRef inst);
+unsigned bt_instruction_count(LLVMValueRef function);
 
 /* ---- Reading ---- */
 

@@ -138,3 +138,11 @@ void bt_find_roots(LLVMValueRef pointer, struct bt_list *roots)
         }
     }
 }
+
+unsigned bt_instruction_count(LLVMValueRef function)
+{
+    unsigned count = 0;
+    BT_FOR_CODE (inst, function)
+        count++;
+    return count;
+}

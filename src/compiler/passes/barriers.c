@@ -37,7 +37,7 @@ struct splitter {
 static void find_barriers(struct splitter *s)
 {
     BT_FOR_CODE (inst, s->k->item) {
-        if (!bt_calls(inst, "__bt_barrier"))
+        if (!bt_calls(inst, BT_BARRIER))
             continue;
         struct barrier *barrier = BT_NEW(struct barrier, 1);
         barrier->before = LLVMGetInstructionParent(inst);
@@ -64,14 +64,9 @@ static void find_live_values(struct splitter *s)
 
 static bool some_may_skip_a_barrier(const struct splitter *s)
 {
-    BT_FOR_EACH (struct barrier *, barrier, s->barriers) {
-        const struct bt_flow_node *node = bt_flow_node_of(s->in_group->flow, barrier->after);
-        for (; node; node = node->dominator ? node->dominator : node->scope) {
-            const struct bt_node_shape *shape = &s->in_group->nodes[node->id];
-            if (shape->arrival == BT_SPLIT || (node->header && shape->diverges))
-                return true;
-        }
-    }
+    BT_FOR_EACH (struct barrier *, barrier, s->barriers)
+        if (!bt_all_or_none_reach(s->in_group, barrier->after))
+            return true;
     return false;
 }
 
@@ -239,6 +234,7 @@ void bt_split_at_barriers(struct bt_kernel *k)
     k->shared_bytes = BT_SHARED_HEADER_BYTES;
     if (k->has_barriers) {
         bt_canonicalise_flow(k->target, k->item);
+        bt_bound_regions(k);
         find_barriers(&s);
         cut_at_barriers(&s);
     }

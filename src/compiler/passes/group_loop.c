@@ -1,4 +1,4 @@
-/* Makes the entry point, which runs the regions for every vector of every group that it is given.
+/* Makes the function that runs the regions for every vector of every group that it is given.
  *
  *   after:   for each group:
  *                region 0: for z, y, and x in steps of `lanes`: region_0(...)
@@ -11,6 +11,11 @@
 #include "compiler/passes/kernel.h"
 
 #include <llvm-c/DebugInfo.h>
+
+/* LLVM's time grows with the square of what it can hoist out of a loop. So a long region is called,
+ * not inlined, and where regions are many, each has its loops in a function of their own. Neither
+ * is done with -g, where only one function can stand for the kernel. */
+enum { MOST_INLINED_INSTRUCTIONS = 4000, MOST_INLINED_BLOCKS = 300, MOST_REGIONS_TOGETHER = 24 };
 
 struct builder {
     struct bt_kernel *k;
@@ -47,17 +52,6 @@ static LLVMValueRef smaller(LLVMBuilderRef b, LLVMValueRef x, LLVMValueRef y)
     return bt_intrinsic(b, "llvm.umin", BT_TYPES(LLVMTypeOf(x)), BT_VALUES(x, y));
 }
 
-static uint64_t private_size(const struct bt_kernel *k)
-{
-    return bt_round_up(k->private_bytes, BT_MAX_ALIGNMENT);
-}
-
-static uint64_t context_size(const struct bt_kernel *k)
-{
-    uint64_t alignment = k->private_bytes ? BT_MAX_ALIGNMENT : k->lanes > 1 ? BT_CACHE_LINE : 8;
-    return bt_round_up(private_size(k) + k->saved_bytes, alignment);
-}
-
 /* ---- Once for each call ---- */
 
 static void read_launch(struct builder *g)
@@ -75,6 +69,7 @@ static void read_launch(struct builder *g)
     g->args[BT_ITEM_WORK_DIM] = LAUNCH_NUMBER(g, work_dim);
     g->args[BT_ITEM_LANE] = bt_i64(g->b, 0);
     g->args[BT_PARAM_LAUNCH] = entry_param(g, BT_ENTRY_LAUNCH);
+    g->args[BT_PARAM_STOP] = entry_param(g, BT_ENTRY_STOP);
     g->args[BT_PARAM_PROGRAM_DATA] = launch_field(g, offsetof(struct bt_launch, program_data),
                                                   bt_pointer_type(g->b, BT_PRIVATE));
 }
@@ -138,7 +133,7 @@ static void call_region(struct builder *g, const struct bt_region *region,
     }
     g->args[BT_ITEM_LINEAR_ID] = linear;
     g->args[BT_PARAM_PRIVATE] = context;
-    g->args[BT_PARAM_SAVED] = bt_offset(b, context, bt_i64(b, private_size(g->k)));
+    g->args[BT_PARAM_SAVED] = bt_offset(b, context, bt_i64(b, bt_private_size(g->k)));
     g->args[BT_ITEM_PRIVATE_END] =
         LLVMBuildPtrToInt(b, g->args[BT_PARAM_SAVED], bt_int_type(b, 64), "");
     bt_call(b, region->function, g->args, g->arg_count);
@@ -166,7 +161,7 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     }
     LLVMValueRef context = bt_read(b, next_context);
     if (g->k->interrupts_vectors)
-        LLVMBuildStore(b, bt_offset(b, context, bt_i64(b, context_size(g->k))), next_context);
+        LLVMBuildStore(b, bt_offset(b, context, bt_i64(b, bt_context_size(g->k))), next_context);
     g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[axis], local_id[axis], "");
     call_region(g, region, local_id, context);
     for (unsigned i = 0; i < 3; i++)
@@ -189,6 +184,42 @@ static void run_until_all_finish(struct builder *g, const struct bt_region *regi
     LLVMPositionBuilderAtEnd(b, finished);
 }
 
+static void run_region(struct builder *g, const struct bt_region *region)
+{
+    if (region->yields)
+        run_until_all_finish(g, region);
+    else
+        run_vectors(g, region);
+}
+
+/* The new function takes what the region takes for the group's first vector. */
+static void run_region_apart(struct builder *g, const struct bt_region *region)
+{
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(g->b);
+    struct builder apart = *g;
+    apart.function = bt_begin_function(g->k, LLVMGlobalGetValueType(region->function));
+    bt_name_after_kernel(g->k, apart.function);
+    LLVMSetLinkage(apart.function, LLVMInternalLinkage);
+    for (unsigned i = BT_PARAM_GROUP_IN; i <= BT_PARAM_GROUP_OUT; i++) {
+        bt_add_attribute(apart.function, i + 1, "noalias", 0);
+        bt_add_attribute(apart.function, i + 1, "dereferenceable", g->k->shared_bytes);
+    }
+    apart.args = BT_NEW(LLVMValueRef, g->arg_count);
+    LLVMGetParams(apart.function, apart.args);
+    apart.contexts = apart.args[BT_PARAM_PRIVATE];
+    g->args[BT_PARAM_PRIVATE] = g->contexts;
+    for (unsigned d = 0; d < 3; d++) {
+        apart.origin[d] = apart.args[BT_ITEM_GLOBAL_ID + d];
+        g->args[BT_ITEM_GLOBAL_ID + d] = g->origin[d];
+    }
+    bt_request_polls(g->k, apart.args[BT_PARAM_STOP]);
+    run_region(&apart, region);
+    LLVMBuildRetVoid(g->b);
+
+    LLVMPositionBuilderAtEnd(g->b, here);
+    bt_call(g->b, apart.function, g->args, g->arg_count);
+}
+
 static void run_regions(struct builder *g)
 {
     LLVMBuilderRef b = g->b;
@@ -204,10 +235,10 @@ static void run_regions(struct builder *g)
         LLVMPositionBuilderAtEnd(b, starts[region->number]);
         LLVMBuildMemCpy(b, in, 1, out, 1, bt_i64(b, g->k->shared_bytes));
         bt_store(b, LLVMConstNull(bt_int_type(b, 8 * BT_SHARED_HEADER_BYTES)), out, 4);
-        if (region->yields)
-            run_until_all_finish(g, region);
+        if (regions->count > MOST_REGIONS_TOGETHER && !g->k->debug_scope)
+            run_region_apart(g, region);
         else
-            run_vectors(g, region);
+            run_region(g, region);
 
         /* A region that cannot end the kernel goes to its first successor if to no other. */
         struct bt_region *const *next = (struct bt_region *const *)region->successors.items;
@@ -270,55 +301,19 @@ static void run_groups(struct builder *g)
     LLVMBuildRetVoid(b);
 }
 
-/* ---- What the library sees ---- */
-
-/* Leaves the builder in its entry block. */
-static LLVMValueRef add_function(struct bt_kernel *k, const char *name, LLVMTypeRef result,
-                                 unsigned parameter_count)
+static void prepare_to_call(struct builder *g, LLVMValueRef region)
 {
-    LLVMTypeRef pointer = bt_pointer_type(k->b, BT_PRIVATE), i64 = bt_int_type(k->b, 64);
-    LLVMTypeRef types[] = {pointer, pointer, i64, i64, pointer, pointer, pointer};
-    LLVMValueRef function =
-        LLVMAddFunction(k->module, name, LLVMFunctionType(result, types, parameter_count, false));
-    LLVMSetVisibility(function, LLVMHiddenVisibility);
-    bt_target_adopt_function(k->target, function);
-    LLVMSetCurrentDebugLocation2(k->b, NULL);
-    LLVMPositionBuilderAtEnd(
-        k->b, LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(k->b), function, ""));
-    return function;
-}
-
-static LLVMValueRef make_entry(struct bt_kernel *k, LLVMValueRef loops)
-{
-    LLVMValueRef entry = add_function(k, "bt.entry", bt_int_type(k->b, 64), BT_ENTRY_FINISHED);
-    LLVMValueRef args[BT_ENTRY_FINISHED + 1];
-    LLVMGetParams(entry, args);
-    args[BT_ENTRY_FINISHED] = bt_variable(k->b, bt_int_type(k->b, 64));
-    LLVMBuildStore(k->b, bt_i64(k->b, 0), args[BT_ENTRY_FINISHED]);
-    bt_call(k->b, loops, args, BT_COUNT(args));
-    LLVMBuildRet(k->b, bt_read(k->b, args[BT_ENTRY_FINISHED]));
-    return entry;
-}
-
-static void export_description(struct bt_kernel *k, LLVMValueRef entry)
-{
-    LLVMBuilderRef b = k->b;
-    uint64_t per_vector = k->interrupts_vectors ? context_size(k) : 0;
-    uint64_t per_group =
-        bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT) + context_size(k) - per_vector;
-    LLVMValueRef code = LLVMConstStructInContext(
-        LLVMGetBuilderContext(b),
-        BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector), bt_i32(b, k->lanes),
-                  bt_i32(b, k->axis), bt_i32(b, k->prefers_columns),
-                  bt_i32(b, k->flushes_denormals)),
-        false);
-    /* The user's code may have a constant of that name. */
-    LLVMValueRef namesake = LLVMGetNamedGlobal(k->module, BT_KERNEL_SYMBOL);
-    if (namesake)
-        LLVMSetValueName2(namesake, "", 0);
-    LLVMValueRef symbol = LLVMAddGlobal(k->module, LLVMTypeOf(code), BT_KERNEL_SYMBOL);
-    LLVMSetInitializer(symbol, code);
-    LLVMSetGlobalConstant(symbol, true);
+    LLVMSetLinkage(region, LLVMInternalLinkage);
+    bool is_short = bt_instruction_count(region) <= MOST_INLINED_INSTRUCTIONS &&
+                    (g->k->lanes > 1 || LLVMCountBasicBlocks(region) <= MOST_INLINED_BLOCKS);
+    if (is_short || g->k->debug_scope) {
+        bt_add_attribute(region, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+        return;
+    }
+    bt_name_after_kernel(g->k, region);
+    bt_add_attribute(region, LLVMAttributeFunctionIndex, "noinline", 0);
+    bt_position_at_start(g->b, LLVMGetEntryBasicBlock(region));
+    bt_request_polls(g->k, LLVMGetParam(region, BT_PARAM_STOP));
 }
 
 LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
@@ -328,24 +323,22 @@ LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
     LLVMTypeRef *types = BT_NEW(LLVMTypeRef, g.arg_count);
     LLVMGetParamTypes(LLVMGlobalGetValueType(first->function), types);
     g.args = BT_NEW(LLVMValueRef, g.arg_count);
-    BT_FOR_EACH (struct bt_region *, region, k->regions) {
-        LLVMSetLinkage(region->function, LLVMInternalLinkage);
-        bt_add_attribute(region->function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-    }
+    for (unsigned i = 0; i < g.arg_count; i++)
+        g.args[i] = LLVMConstNull(types[i]);
 
-    /* A profiler shows this name. The suffix keeps it apart from the C library's functions. */
-    struct bt_buffer name = {0};
-    bt_buffer_printf(&name, "%s.cl", k->name);
-    g.function =
-        add_function(k, name.failed ? "" : name.data,
-                     LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)), BT_ENTRY_FINISHED + 1);
-    bt_buffer_free(&name);
-    bt_add_attribute(g.function, LLVMAttributeFunctionIndex, "noinline", 0);
+    g.function = bt_begin_function(
+        k, bt_entry_type(k, LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)), true));
+    bt_name_after_kernel(k, g.function);
     LLVMSetSubprogram(g.function, k->debug_scope);
+    BT_FOR_EACH (struct bt_region *, region, k->regions)
+        prepare_to_call(&g, region->function);
+
+    LLVMPositionBuilderAtEnd(k->b, LLVMGetEntryBasicBlock(g.function));
+    LLVMSetCurrentDebugLocation2(k->b, NULL);
+    bt_request_polls(k, entry_param(&g, BT_ENTRY_STOP));
     read_launch(&g);
     read_arguments(&g, types + BT_PARAM_ARGS);
     divide_scratch(&g);
     run_groups(&g);
-    export_description(k, make_entry(k, g.function));
     return g.function;
 }

@@ -1,5 +1,8 @@
 #include "compiler/passes/kernel.h"
 
+#include <stdio.h>
+#include <string.h>
+
 void bt_remark(const struct bt_kernel *k, const char *format, ...)
 {
     if (!k->remarks)
@@ -10,6 +13,26 @@ void bt_remark(const struct bt_kernel *k, const char *format, ...)
     bt_buffer_vprintf(k->remarks, format, arguments);
     bt_buffer_printf(k->remarks, "\n");
     va_end(arguments);
+}
+
+LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMAddFunction(k->module, "", type);
+    LLVMSetVisibility(function, LLVMHiddenVisibility);
+    bt_target_adopt_function(k->target, function);
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
+    LLVMSetCurrentDebugLocation2(k->b, NULL);
+    LLVMPositionBuilderAtEnd(
+        k->b, LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(k->b), function, ""));
+    return function;
+}
+
+/* The suffix keeps it apart from the C library's functions. LLVM numbers any namesakes. */
+void bt_name_after_kernel(const struct bt_kernel *k, LLVMValueRef function)
+{
+    size_t room = strlen(k->name) + sizeof ".cl";
+    char *name = BT_NEW(char, room);
+    LLVMSetValueName2(function, name, snprintf(name, room, "%s.cl", k->name));
 }
 
 struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,

@@ -11,6 +11,7 @@
  * then these pointers, then the kernel's arguments, then the addresses of its local variables. */
 enum bt_parameter {
     BT_PARAM_LAUNCH = BT_ITEM_COUNT,
+    BT_PARAM_STOP,
     BT_PARAM_PROGRAM_DATA,
     BT_PARAM_PRIVATE,   /* the vector's private arrays, where they are not on the stack */
     BT_PARAM_SAVED,     /* the vector's values that live across a barrier */
@@ -22,6 +23,8 @@ enum bt_parameter {
 /* The group's shared values start with two 32-bit words: the number of the next region, and whether
  * some vector has yielded. */
 enum { BT_UNFINISHED_OFFSET = 4, BT_SHARED_HEADER_BYTES = 8 };
+
+#define BT_BARRIER "__bt_barrier"
 
 /* The code between barriers, as a function like the item function. Region 0 starts the kernel, and
  * region n follows its nth barrier. */
@@ -93,6 +96,24 @@ static inline uint64_t bt_reserve(uint64_t *used, uint64_t size, uint64_t alignm
     return *used - size;
 }
 
+static inline uint64_t bt_private_size(const struct bt_kernel *k)
+{
+    return bt_round_up(k->private_bytes, BT_MAX_ALIGNMENT);
+}
+
+/* Of a vector's part of scratch memory: its private arrays, then its saved values. */
+static inline uint64_t bt_context_size(const struct bt_kernel *k)
+{
+    uint64_t alignment = k->private_bytes ? BT_MAX_ALIGNMENT : k->lanes > 1 ? BT_CACHE_LINE : 8;
+    return bt_round_up(bt_private_size(k) + k->saved_bytes, alignment);
+}
+
+/* Adds a function that is never inlined, and leaves the builder in its entry block. */
+LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type);
+
+/* For a profiler to show. */
+void bt_name_after_kernel(const struct bt_kernel *k, LLVMValueRef function);
+
 /* Adds a line to the remarks, if someone asked for them. */
 void bt_remark(const struct bt_kernel *k, const char *format, ...) BT_PRINTF(2);
 
@@ -124,6 +145,7 @@ void bt_expand_copies(struct bt_kernel *k);
 void bt_blend_small_arrays(struct bt_kernel *k);
 void bt_unroll_rows(struct bt_kernel *k);
 void bt_place_private_memory(struct bt_kernel *k);
+void bt_bound_regions(struct bt_kernel *k);
 void bt_split_at_barriers(struct bt_kernel *k);
 bool bt_mark_yields(struct bt_kernel *k);
 void bt_cut_at_yields(struct bt_kernel *k, struct bt_region *region);
@@ -138,7 +160,12 @@ void bt_lower_printf(struct bt_kernel *k, LLVMValueRef call);
 
 /* Returns the function that holds the loops, whose parameters start as those of bt_kernel_fn. */
 LLVMValueRef bt_make_group_loop(struct bt_kernel *k);
-void bt_insert_polls(struct bt_kernel *k, LLVMValueRef loops);
+LLVMTypeRef bt_entry_type(const struct bt_kernel *k, LLVMTypeRef result, bool takes_finished);
+void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops);
+
+/* For the function at whose start the builder stands, once it has been optimised. */
+void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop);
+void bt_insert_polls(struct bt_kernel *k);
 void bt_forget_alignment(struct bt_kernel *k);
 
 enum bt_entry_parameter {

@@ -15,6 +15,13 @@ enum { MOST_UNPOLLED_WORK = 40000 };
 /* In a loop this tight a poll would show, so it gets a copy without one for its short runs. */
 enum { TIGHT_LOOP = 40 };
 
+static const char request_name[] = "bt.request_polls";
+
+static LLVMValueRef function_of(LLVMValueRef inst)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst));
+}
+
 static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
 {
     if (loop->most_work <= MOST_UNPOLLED_WORK)
@@ -40,20 +47,70 @@ static struct bt_list find_long_loops(LLVMValueRef function)
     return heads;
 }
 
-void bt_insert_polls(struct bt_kernel *k, LLVMValueRef loops)
+/* The call keeps the flag's address in the function, whatever the optimiser does to its parameters.
+ */
+void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop)
+{
+    if (k->variant->flags & BT_VARIANT_NO_POLLS)
+        return;
+    LLVMValueRef request = LLVMGetNamedFunction(k->module, request_name);
+    if (!request) {
+        LLVMTypeRef nothing = LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b));
+        request = LLVMAddFunction(k->module, request_name,
+                                  LLVMFunctionType(nothing, BT_TYPES(LLVMTypeOf(stop)), false));
+        bt_add_attribute(request, LLVMAttributeFunctionIndex, "nounwind", 0);
+    }
+    bt_call(k->b, request, BT_VALUES(stop));
+}
+
+/* The instructions to poll before: in long loops, and after calls that may have been stopped. */
+static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
+                                  const struct bt_map *polling)
+{
+    struct bt_list places = {0};
+    bt_run_function_passes(k->target, function, "loop-simplify,lcssa");
+    bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MOST_UNPOLLED_WORK);
+    struct bt_list heads = find_long_loops(function);
+    BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
+        bt_list_add(&places, bt_first_after_phis(head));
+    BT_FOR_CODE (inst, function) {
+        if (LLVMIsACallInst(inst) && bt_map_get(polling, LLVMGetCalledValue(inst))) {
+            bt_remove_attribute(inst, LLVMAttributeFunctionIndex, "noreturn");
+            bt_list_add(&places, LLVMGetNextInstruction(inst));
+        }
+    }
+    return places;
+}
+
+static void grant(struct bt_kernel *k, LLVMValueRef request, const struct bt_map *polling)
 {
     LLVMBuilderRef b = k->b;
-    bt_run_function_passes(k->target, loops, "loop-simplify,lcssa");
-    bt_copy_loops_for_short_runs(loops, TIGHT_LOOP, MOST_UNPOLLED_WORK);
-    struct bt_list heads = find_long_loops(loops);
-    LLVMBasicBlockRef stopped = LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(b), loops, "");
+    LLVMValueRef function = function_of(request), flag = LLVMGetOperand(request, 0);
+    LLVMInstructionEraseFromParent(request);
+    bt_remove_attribute(function, LLVMAttributeFunctionIndex, "noreturn");
+    struct bt_list places = find_places(k, function, polling);
+
+    LLVMBasicBlockRef stopped =
+        LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(b), function, "");
     LLVMPositionBuilderAtEnd(b, stopped);
     LLVMBuildRetVoid(b);
-
-    BT_FOR_EACH (LLVMBasicBlockRef, head, heads) {
-        LLVMBasicBlockRef body = bt_open_gap(b, bt_first_after_phis(head));
-        LLVMValueRef stop = bt_load(b, bt_int_type(b, 32), LLVMGetParam(loops, BT_ENTRY_STOP), 4);
+    BT_FOR_EACH (LLVMValueRef, place, places) {
+        LLVMBasicBlockRef rest = bt_open_gap(b, place);
+        LLVMValueRef stop = bt_load(b, bt_int_type(b, 32), flag, 4);
         LLVMSetVolatile(stop, true);
-        bt_expect(LLVMBuildCondBr(b, LLVMBuildIsNull(b, stop, ""), body, stopped), true);
+        bt_expect(LLVMBuildCondBr(b, LLVMBuildIsNull(b, stop, ""), rest, stopped), true);
     }
+}
+
+void bt_insert_polls(struct bt_kernel *k)
+{
+    LLVMValueRef requested = LLVMGetNamedFunction(k->module, request_name);
+    if (!requested)
+        return;
+    struct bt_map polling = {0};
+    BT_FOR_USES (use, requested)
+        bt_map_add(&polling, function_of(LLVMGetUser(use)));
+    BT_FOR_USES (use, requested)
+        grant(k, LLVMGetUser(use), &polling);
+    LLVMDeleteFunction(requested);
 }

@@ -105,7 +105,7 @@ static void replace_variables(struct bt_kernel *k)
 static void describe_remaining(struct bt_kernel *k, LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
-    if (bt_calls(call, "__bt_barrier")) {
+    if (bt_calls(call, BT_BARRIER)) {
         k->has_barriers = true;
         /* Each copy would be a region of its own. */
         bt_add_attribute(callee, LLVMAttributeFunctionIndex, "noduplicate", 0);

@@ -8,8 +8,11 @@
  * `restrict` says nothing of the other work-items, which write across a barrier. And real kernels
  * read memory through pointers of any type.
  */
+#include "compiler/library.h"
 #include "compiler/passes/kernel.h"
 #include "compiler/vectoriser/vectoriser.h"
+
+enum { MOST_COPIES = 32, SHORT_FUNCTION = 40 };
 
 static void retarget_code(LLVMValueRef function)
 {
@@ -25,6 +28,18 @@ static void retarget_code(LLVMValueRef function)
     }
 }
 
+/* A hundred copies of sin() take seconds to compile, and overflow the instruction cache. */
+static bool is_long_and_often_called(LLVMValueRef function)
+{
+    LLVMAttributeRef effects = LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                                           bt_attribute_kind("memory"));
+    unsigned calls = 0;
+    BT_FOR_USES (use, function)
+        calls++;
+    return calls > MOST_COPIES && effects && LLVMGetEnumAttributeValue(effects) == 0 &&
+           bt_library_defines(bt_name(function)) && bt_instruction_count(function) > SHORT_FUNCTION;
+}
+
 static void retarget_definition(struct bt_kernel *k, LLVMValueRef function)
 {
     retarget_code(function);
@@ -36,6 +51,8 @@ static void retarget_definition(struct bt_kernel *k, LLVMValueRef function)
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         bt_remove_attribute(function, i + 1, "noalias");
 
+    if (is_long_and_often_called(function))
+        bt_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
     /* Only built-ins ask to stay out of line. */
     if (bt_has_attribute(function, LLVMAttributeFunctionIndex, "noinline") &&
         bt_is_function_of_scalars(function))

@@ -17,6 +17,17 @@ bool bt_has_uniform_operands(const struct bt_shapes *shapes, LLVMValueRef inst)
     return true;
 }
 
+bool bt_all_or_none_reach(const struct bt_shapes *shapes, LLVMBasicBlockRef block)
+{
+    const struct bt_flow_node *node = bt_flow_node_of(shapes->flow, block);
+    for (; node; node = node->dominator ? node->dominator : node->scope) {
+        const struct bt_node_shape *shape = &shapes->nodes[node->id];
+        if (shape->arrival == BT_SPLIT || (node->header && shape->diverges))
+            return false;
+    }
+    return true;
+}
+
 static struct bt_shape join(struct bt_shape a, struct bt_shape c)
 {
     enum bt_certainty certainty = BT_MAX(a.certainty, c.certainty);

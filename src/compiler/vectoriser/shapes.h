@@ -59,6 +59,9 @@ static inline bool bt_is_uniform(const struct bt_shapes *shapes, LLVMValueRef va
 
 bool bt_has_uniform_operands(const struct bt_shapes *shapes, LLVMValueRef inst);
 
+/* Whether the lanes that start the function run this block all at once, or not at all. */
+bool bt_all_or_none_reach(const struct bt_shapes *shapes, LLVMBasicBlockRef block);
+
 /* A function whose call the vectoriser leaves as one call for all lanes. */
 #define BT_YIELD "__bt_yield"
 
