@@ -8,11 +8,8 @@
 
 enum { SMALL_BUFFER_LIMIT = 1 << 30, FACTS_KNOWN = 1 << 30 };
 
-static const struct bt_kernel_code *loaded_code(const struct bt_routine *routine)
-{
-    struct bt_version *version = atomic_load_explicit(&routine->versions, memory_order_acquire);
-    return version ? atomic_load_explicit(&version->code.entry, memory_order_acquire) : NULL;
-}
+/* In work-items: enough to be worth code of their own from the start. */
+enum { LARGE_LAUNCH = 2048 };
 
 void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
                           bool for_application, struct bt_range *range)
@@ -24,7 +21,7 @@ void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
                                            traits & BT_KERNEL_NON_UNIFORM ||
                                            !(for_application || traits & BT_KERNEL_SEES_GROUP),
                                        .shares_memory = traits & BT_KERNEL_SHARES_MEMORY,
-                                       .code = for_application ? NULL : loaded_code(routine)};
+                                       .code = for_application ? NULL : bt_any_code(routine)};
     device->device.ops->kernels->choose_group(&request, range->local_size);
 }
 
@@ -73,7 +70,7 @@ static struct bt_version *general_version(cl_kernel kernel, struct bt_routine *r
     return version;
 }
 
-static struct bt_code *tuned_code(cl_kernel kernel, struct bt_version *general,
+static struct bt_version *tuned_version(cl_kernel kernel, struct bt_version *general,
                                   const struct bt_launch *launch, uint64_t group_count)
 {
     /* Less than a vector gains too little to pay for being timed. */
@@ -91,9 +88,20 @@ static struct bt_code *tuned_code(cl_kernel kernel, struct bt_version *general,
                                       (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
                                       memory_facts(kernel, general->routine)};
     memcpy(shape.local_size, local, sizeof shape.local_size);
+    return bt_tuned_version(general, &shape);
+}
 
-    struct bt_version *tuned = bt_tuned_version(general, &shape);
-    return tuned ? &tuned->code : NULL;
+/* The version that a launch starts with, and may have to wait for. */
+static struct bt_version *first_version(struct bt_version *general, struct bt_version *tuned,
+                                        const struct bt_launch *launch)
+{
+    if (!tuned || bt_loaded(general))
+        return general;
+    double items = (double)launch->global_size[0] * (double)launch->global_size[1] *
+                   (double)launch->global_size[2];
+    return bt_loaded(tuned) || (items >= LARGE_LAUNCH && bt_version_stands_in(tuned, general))
+               ? tuned
+               : general;
 }
 
 /* Returns the number of work-groups, or 0 if they are too many to count. */
@@ -124,7 +132,7 @@ static bool reshape_groups(const struct bt_routine *routine, cl_device_id device
     struct bt_group_request request = {.global_size = range->global_size,
                                        .unit_count = device->device.unit_count,
                                        .may_be_short = true,
-                                       .code = loaded_code(routine)};
+                                       .code = bt_any_code(routine)};
     return device->device.ops->kernels->reshape_group(&request, range->local_size);
 }
 
@@ -164,10 +172,12 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
     if (stated_groups > 1 && reshape_groups(routine, enqueue->queue->device, range))
         plan.units = describe_range(range, &launch);
 
-    struct bt_version *version = general_version(kernel, routine);
-    if (!version)
+    struct bt_version *general = general_version(kernel, routine);
+    if (!general)
         return CL_OUT_OF_HOST_MEMORY;
-    if (!atomic_load_explicit(&version->code.entry, memory_order_acquire)) {
+    struct bt_version *tuned = tuned_version(kernel, general, &launch, plan.units);
+    struct bt_version *version = first_version(general, tuned, &launch);
+    if (!bt_loaded(version)) {
         cl_int err = bt_version_request(version, BT_AWAITED, &plan.prerequisite);
         if (err != CL_SUCCESS)
             return err;
@@ -179,7 +189,7 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
         struct bt_kernel_run *run = bt_command_payload(command);
         run->launch = launch;
         run->code = &version->code;
-        run->tuned = tuned_code(kernel, version, &launch, plan.units);
+        run->tuned = tuned ? &tuned->code : NULL;
         run->stated_groups = stated_groups;
         atomic_init(&run->printed, 0);
         atomic_init(&run->starter, plan.units == 1 || kernel->info->traits & BT_KERNEL_COMMUNICATES

@@ -1,6 +1,7 @@
 #include "core/version.h"
 
 #include "core/generation.h"
+#include "scheduler/clock.h"
 #include "scheduler/gate.h"
 #include "scheduler/thread.h"
 
@@ -8,6 +9,8 @@
 #include <string.h>
 
 enum { MAX_GENERAL_VERSIONS = 64, MAX_TUNED_VERSIONS = 32, NO_LIMIT = INT32_MAX };
+
+enum { HARDLY_BEGUN = 30 * BT_MILLISECOND };
 
 typedef _Atomic(struct bt_version *) version_list;
 
@@ -57,7 +60,8 @@ cl_int bt_version_request(struct bt_version *version, enum bt_urgency urgency,
     if (is_under_way(version)) {
         bt_background_hurry(&version->task, urgency);
         gate = version->gate;
-    } else if (!atomic_load(&version->code.entry)) {
+    } else if (!atomic_load(&version->code.entry) &&
+               !(urgency == BT_SPECULATIVE && version->stand_in)) {
         err = start_generation(version, urgency, spare);
         gate = err == CL_SUCCESS ? spare : NULL;
     }
@@ -70,6 +74,43 @@ cl_int bt_version_request(struct bt_version *version, enum bt_urgency urgency,
     if (gate_ret)
         *gate_ret = gate;
     return err;
+}
+
+/* Takes a generation that nobody awaits off the list, unless it has started. Needs the lock. */
+static bool withdraw(struct bt_version *version)
+{
+    if (version->task.urgency == BT_AWAITED || !bt_background_withdraw(&version->task))
+        return false;
+    bt_drop(version->routine->module);
+    return true;
+}
+
+bool bt_version_stands_in(struct bt_version *tuned, struct bt_version *general)
+{
+    struct bt_node *unused = NULL;
+    bt_lock_programs();
+    if (!general->stand_in && is_under_way(general) && withdraw(general)) {
+        unused = general->gate;
+        general->gate = NULL;
+    }
+    if (!general->stand_in &&
+        (!is_under_way(general) || bt_now() < general->task.added + HARDLY_BEGUN))
+        atomic_store(&general->stand_in, tuned);
+    bool stands_in = general->stand_in == tuned;
+    bt_unlock_programs();
+    if (unused)
+        bt_node_release(unused);
+    return stands_in;
+}
+
+const struct bt_kernel_code *bt_any_code(const struct bt_routine *routine)
+{
+    struct bt_version *general = atomic_load_explicit(&routine->versions, memory_order_acquire);
+    if (!general)
+        return NULL;
+    const struct bt_kernel_code *code = bt_loaded(general);
+    struct bt_version *stand_in = atomic_load_explicit(&general->stand_in, memory_order_acquire);
+    return code || !stand_in ? code : bt_loaded(stand_in);
 }
 
 static void generate_hot_code(struct bt_code *code)
@@ -165,9 +206,8 @@ static void abandon_list(struct bt_version *version)
     for (; version; version = version->next) {
         abandon_list(version->tuned);
         /* Launches in flight may still profit from tuned code, but not for long. */
-        if (is_under_way(version) && version->task.urgency != BT_AWAITED &&
-            bt_background_withdraw(&version->task))
-            bt_drop(version->routine->module);
+        if (is_under_way(version))
+            withdraw(version);
     }
 }
 

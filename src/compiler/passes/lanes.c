@@ -8,6 +8,7 @@ enum {
     LEAST_LANES = 4,
     MOST_LANES = 64,
     MOST_BLOCKS = 900, /* the time that masks take to compile grows with the square of this */
+    MOST_SPILLING = 1000000, /* registers times instructions, which the time to allocate them follows */
     MOST_WIDENED_LENGTH = 1200, /* instructions, times the registers that each fills */
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
@@ -83,10 +84,14 @@ static struct plan choose_axis(struct bt_kernel *k)
     if (!sees_y || LLVMGetFirstUse(bt_param(k, BT_ITEM_LINEAR_ID)) ||
         (along_x.vector.scattered_cost < along_x.vector.cost / 4 && !along_x.is_linear))
         return along_x;
-    struct plan along_y = try_axis(k, 1);
+
+    /* Where groups may not have rows enough, the library still wants to know what they would do. */
+    struct bt_kernel any_size = *k;
+    any_size.local_size[1] = 0;
+    bool has_rows = k->local_size[1] >= LEAST_LANES;
+    struct plan along_y = try_axis(has_rows ? k : &any_size, 1);
     k->prefers_columns = along_y.gain > 1.5 * along_x.gain;
-    /* Code for any size must not count on groups having rows enough. */
-    return k->prefers_columns && k->local_size[0] ? along_y : along_x;
+    return k->prefers_columns && has_rows ? along_y : along_x;
 }
 
 /* Several registers at a time hide the latency of a chain of operations, while they last. */
@@ -133,6 +138,8 @@ static const char *choose_vector(struct bt_kernel *k)
         return "its work-groups are too small to fill a vector";
     bt_remark(k, "a vector is estimated to be %.1f times as fast, and to need %.0f registers",
               plan.gain, plan.vector.registers);
+    if (plan.vector.registers * plan.vector.length > MOST_SPILLING)
+        return "it keeps too many values at once to vectorise in reasonable time";
     /* The scalar path also pays for a loop round, and a save and restore, at each barrier. */
     if (plan.gain < (k->has_barriers ? 0.5 : 1) && !(k->variant->flags & BT_VARIANT_VECTOR))
         return plan.vector.scattered_cost > plan.vector.cost / 2

@@ -1,6 +1,7 @@
 #include "core/compiler/background.h"
 
 #include "core/device.h"
+#include "scheduler/clock.h"
 #include "scheduler/thread.h"
 
 #include <pthread.h>
@@ -8,9 +9,13 @@
 
 enum { MAX_THREADS = 16 };
 
+/* A guess waits this long, since the application may be about to show what it needs. */
+enum { GUESS_DELAY = 20 * BT_MILLISECOND };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t urged = PTHREAD_COND_INITIALIZER;
 static struct bt_task *waiting; /* oldest first */
-static unsigned thread_count;
+static unsigned thread_count, resting_count;
 
 /* The running tasks that nobody awaits, among NULLs. Only compared: one may have freed itself. */
 static const struct bt_task *unhurried[MAX_THREADS];
@@ -28,7 +33,8 @@ void bt_unlock_programs(void)
 static void forget_parents_tasks(void)
 {
     waiting = NULL;
-    thread_count = 0;
+    thread_count = resting_count = 0;
+    urged = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     memset(unhurried, 0, sizeof unhurried);
     bt_unlock_programs();
 }
@@ -64,11 +70,22 @@ static void replace_unhurried(const struct bt_task *old, const struct bt_task *n
 
 static struct bt_task *take_most_urgent(void)
 {
-    struct bt_task *best = waiting;
-    for (struct bt_task *task = waiting; task; task = task->next)
-        if (task->urgency > best->urgency)
-            best = task;
-    return best && may_start(best->urgency) && bt_background_withdraw(best) ? best : NULL;
+    for (;;) {
+        struct bt_task *best = waiting;
+        for (struct bt_task *task = waiting; task; task = task->next)
+            if (task->urgency > best->urgency)
+                best = task;
+        if (!best || !may_start(best->urgency))
+            return NULL;
+        if (best->urgency != BT_SPECULATIVE || bt_now() >= best->added + GUESS_DELAY) {
+            bt_background_withdraw(best);
+            return best;
+        }
+        struct timespec due = bt_timespec(best->added + GUESS_DELAY);
+        resting_count++;
+        pthread_cond_clockwait(&urged, &lock, CLOCK_MONOTONIC, &due);
+        resting_count--;
+    }
 }
 
 static void run_tasks(void *unused)
@@ -89,6 +106,9 @@ static void run_tasks(void *unused)
 
 static void offer_thread(enum bt_urgency urgency)
 {
+    if (resting_count > 0 && urgency == BT_SPECULATIVE)
+        return;
+    pthread_cond_broadcast(&urged);
     /* The stack is for the initialisers of program-scope variables. */
     if (thread_count < bt_background_limit() && may_start(urgency) &&
         bt_thread_start("baton-compile", BT_KERNEL_STACK_SIZE + (1 << 20), run_tasks, NULL))
@@ -111,6 +131,7 @@ bool bt_background_add(struct bt_task *task, enum bt_urgency urgency)
         return false;
 
     task->urgency = urgency;
+    task->added = bt_now();
     task->next = NULL;
     *find(NULL) = task;
     return true;

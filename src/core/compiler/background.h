@@ -5,7 +5,7 @@
 #include "util/common.h"
 
 enum bt_urgency {
-    BT_SPECULATIVE, /* may never be needed */
+    BT_SPECULATIVE, /* may never be needed, and does not start at once */
     BT_WORTHWHILE,  /* will make something faster */
     BT_AWAITED,
 };
@@ -14,6 +14,7 @@ enum bt_urgency {
 struct bt_task {
     void (*run)(struct bt_task *task);
     enum bt_urgency urgency;
+    uint64_t added; /* when */
     struct bt_task *next;
 };
 
