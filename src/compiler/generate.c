@@ -5,6 +5,7 @@
 #include "compiler/library.h"
 #include "compiler/passes/kernel.h"
 #include "compiler/vectoriser/vectoriser.h"
+#include "compiler/vectoriser/whole.h"
 
 #include <llvm-c/Analysis.h>
 #include <string.h>
@@ -52,12 +53,24 @@ static void build_item_function(struct bt_kernel *k)
     bt_run_passes(k->target, k->module, optimise_item);
 }
 
-static void vectorise_region(struct bt_kernel *k, struct bt_region *region)
+/* A region that has no whole form after all is split by itself: its saved values lie alike. */
+static const struct bt_shapes *prepare_region(struct bt_kernel *k, LLVMValueRef scalar)
 {
-    LLVMValueRef scalar = region->function;
     bt_canonicalise_flow(k->target, scalar);
     bt_merge_accesses(k, scalar);
     const struct bt_shapes *shapes = bt_item_shapes(k, scalar, false);
+    if (!k->keeps_whole || bt_can_keep_whole(k->target, shapes))
+        return shapes;
+    struct bt_kernel split = *k;
+    split.keeps_whole = false;
+    bt_scalarise(k->target, scalar);
+    return prepare_region(&split, scalar);
+}
+
+static void vectorise_region(struct bt_kernel *k, struct bt_region *region)
+{
+    LLVMValueRef scalar = region->function;
+    const struct bt_shapes *shapes = prepare_region(k, scalar);
     bt_explain_region(k, scalar, shapes);
 
     bool all_are_full = k->has_full_groups && bt_row_length(k) % k->lanes == 0;
@@ -112,8 +125,6 @@ static bool generate(struct bt_kernel *k, enum bt_output form, struct bt_buffer 
     }
     if (!bt_link_builtins(k->module, log))
         return false;
-    if (k->remarks)
-        bt_buffer_printf(k->remarks, "kernel %s:\n", k->name);
 
     build_item_function(k);
     build_regions(k);
@@ -132,8 +143,10 @@ bool bt_generate(LLVMModuleRef program, const struct bt_generate_job *job, struc
                               .b = LLVMCreateBuilderInContext(LLVMGetModuleContext(program)),
                               .target = &target,
                               .variant = job->variant,
-                              .remarks = job->remarks};
+                              .remarks = job->remarks ? BT_NEW(struct bt_list, 1) : NULL};
         done = generate(&k, job->output, output, log);
+        if (done && job->remarks)
+            bt_write_remarks(&k, job->remarks);
         LLVMDisposeBuilder(k.b);
         bt_target_close(&target);
     }

@@ -4,8 +4,8 @@
 #include "scheduler/work.h"
 
 struct bt_scratch {
-    void *memory;
-    size_t size;
+    char *memory;
+    size_t size, touched;
 };
 
 /* Gives the memory back if there is more than is worth keeping through a sleep. */

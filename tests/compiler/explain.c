@@ -69,3 +69,18 @@ Test(explain, a_kernel_with_a_thousand_branches_stays_scalar)
                 "#define TEN(x) x x x x x x x x x x\n" KERNEL("TEN(TEN(TEN(ONE)))"),
                 "scalar: it has too many branches");
 }
+
+Test(explain, counts_what_it_would_say_again)
+{
+    expect_said(KERNEL("out[i] = exp(sin(in[index[i]] + in[index[i + n]]));"),
+                "a gather from in (2 places)\n");
+}
+
+Test(explain, element_wise_work_on_vectors_keeps_them_whole)
+{
+    expect_said(KERNEL("float8 sum = 0; for (int j = 0; j < n; j++) sum += vload8(i + j * n, in);"
+                       "vstore8(sum, i, out);"),
+                "kept whole");
+    const char *log = explain(KERNEL("float4 v = vload4(i, in); out[i] = exp(v.x * v.y) * sin(v.z + v.w);"));
+    cr_expect(strstr(log, " lanes") && !strstr(log, "whole"), "%s", log);
+}

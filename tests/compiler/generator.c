@@ -7,6 +7,7 @@ struct generator {
     struct bt_buffer *text;
     int depth, labels;
     bool has_barriers;
+    bool is_wide;    /* it is vectorised by hand */
     bool in_loop;    /* that break and continue may leave */
     bool all_arrive; /* every work-item of the group runs this code */
     int statements;  /* still to write */
@@ -60,6 +61,8 @@ static const char *condition(struct generator *g)
 /* A uint. */
 static const char *expression(struct generator *g)
 {
+    if (g->is_wide)
+        return ONE_OF(g, "@V", "(uint)@P", "v.y", "(uint)q.s9", "in[@I]", "(@V * #u + v.w)");
     if (g->depth > 3)
         return ONE_OF(g, "@V", "@V", "#u", "(uint)x", "(uint)@U", "(uint)c", "v.y");
     return ONE_OF(g, "@V", "(uint)@P", "in[@I]", "in[@I]", "(@E + @E)", "(@E - @E)", "(@E * @E)",
@@ -73,8 +76,37 @@ static const char *expression(struct generator *g)
                   "table[@E & 7]", "record.b[@E % 3]", "(uint)(short)@E", "twist(@E, @E)");
 }
 
+/* A uint4. */
+static const char *quad(struct generator *g)
+{
+    if (g->depth > 2)
+        return ONE_OF(g, "v", "as_uint4(q)", "o.hi", "(uint4)@E", "(uint4)(1, #, @U, 4)");
+    return ONE_OF(g, "v", "vload4(0, in + @I)", "vload4(x, in + #)", "vload4(@U & 63, in)",
+                  "vload4(clamp(x - #, 0, 99), in)", "(@Q + @Q)", "(@Q * @Q)", "(@Q >> (@Q & 31))",
+                  "(@Q).wzxx", "(uint4)((@Q).zy, @E, (@Q).x)", "(@C ? @Q : @Q)", "min(@Q, @Q)",
+                  "select(@Q, @Q, @Q < @Q)", "(@Q / 7)", "o.odd", "as_uint4(as_ulong2(@Q) * 77)",
+                  "convert_uint4(vload4(@I, (global const uchar *)in))",
+                  "as_uint4(convert_float4(@Q & 1023) * 0.5f)");
+}
+
+static const char *wide_statement(struct generator *g)
+{
+    return ONE_OF(g, "v += @Q;", "v ^= @Q;", "v.z = @E;", "@V += (@Q).y;", "o.even += @Q;",
+                  "o += vload8(x & 63, in);", "q += vload16(x, (global const uchar *)in + #);",
+                  "q = abs_diff(q, vload16(0, (global const uchar *)in + @I));",
+                  "q = add_sat(q.s123456789abcdef0, as_uchar16(@Q));",
+                  "o += convert_uint8(q.lo);", "vstore4(@Q, id, out);",
+                  "vstore4(@Q + vload4(id, out), id, out);",
+                  "vstore2((@Q).lo, ITEMS - 1 - id, out + 4 * ITEMS);",
+                  "vstore4(convert_uchar4(@Q), id, (global uchar *)(out + 6 * ITEMS));",
+                  "vstore2(convert_uchar2((@Q).hi), id * 37 % ITEMS, "
+                  "(global uchar *)(out + 7 * ITEMS));");
+}
+
 static const char *simple_statement(struct generator *g)
 {
+    if (g->is_wide)
+        return wide_statement(g);
     return ONE_OF(
         g, "@V = @E;", "@V += @E;", "@V ^= @E;", "c += @E;", "w = w * 0x100000001b3ul + @E;",
         "f = (float)(@E & 255) * 0.75f + sqrt(fabs(f)) / 3.0f;", "v += vload4(0, in + @I);",
@@ -172,6 +204,7 @@ static void expand_symbol(struct generator *g, char symbol)
     case 'E': expand(g, expression(g)); break;
     case 'I': expand(g, input_index(g)); break;
     case 'P': expand(g, position(g)); break;
+    case 'Q': expand(g, quad(g)); break;
     case 'S': expand(g, simple_statement(g)); break;
     case 'U': expand(g, uniform(g)); break;
     default: expand(g, ONE_OF(g, "a", "b", "d"));
@@ -200,17 +233,26 @@ static const char preamble[] = "#pragma OPENCL FP_CONTRACT OFF\n"
                                "uint twist(uint x, uint y) { while (x & 3) { if (y & 4) return y; "
                                "x--; y /= 2; } return x; }\n";
 
-static const char body[] =
+/* Further layers of the range only make the launch large, so that it gets tuned code. */
+static const char head[] =
     "kernel void k(global uint *out, global const uint *in, global uint *totals, int n) {\n"
     "local uint tile[256];\n"
+    "if (get_group_id(2)) return;\n"
     "int x = get_global_id(X), y = get_global_id(Y), id = y * get_global_size(X) + x;\n"
     "int lid = get_local_id(Y) * get_local_size(X) + get_local_id(X), p = x, u = #;\n"
-    "uint a = in[id], b = x, d = n, small[5] = {a, b, 2, 3, 4}, large[40] = {a};\n"
-    "uchar c = a; ulong w = b; float f = y; uint4 v = (uint4)(a, b, 1, d);\n"
+    "uint a = in[id], b = x, d = n; float f = y; uint4 v = (uint4)(a, b, 1, d);\n";
+
+static const char body[] =
+    "uint small[5] = {a, b, 2, 3, 4}, large[40] = {a}; uchar c = a; ulong w = b;\n"
     "struct record record = {1, {a, 2, 3}};\n"
     "@B @B @B\n"
     "done: vstore4(v + (uint4)(a + c, b + p, d + u + small[a % 5], w + large[b % 40] + record.b[1]"
     " + record.d + as_uint(f)), id, out + 8 * ITEMS);\n}\n";
+
+static const char wide_body[] =
+    "uint8 o = vload8(x & 63, in); uchar16 q = vload16(x, (global const uchar *)in);\n"
+    "@B @B @B\n"
+    "done: vstore4(v + o.lo + o.hi + as_uint4(q) + (a + b + d + u), id, out + 8 * ITEMS);\n}\n";
 
 struct random_kernel generate_kernel(uint64_t seed)
 {
@@ -218,6 +260,7 @@ struct random_kernel generate_kernel(uint64_t seed)
     struct random_kernel kernel = {0};
     struct generator g = {.state = seed, .text = &kernel.source, .all_arrive = true};
     g.has_barriers = below(&g, 5) < 2;
+    g.is_wide = below(&g, 4) == 0;
     g.statements = 2 + below(&g, 12);
     kernel.n = below(&g, 12);
 
@@ -227,12 +270,16 @@ struct random_kernel generate_kernel(uint64_t seed)
     kernel.local_size[1 - along] = height;
     kernel.global_size[along] = width * (1 + below(&g, width > 64 ? 2 : 3));
     kernel.global_size[1 - along] = height * (1 + below(&g, 2));
+    kernel.local_size[2] = 1;
+    kernel.global_size[2] = 
+        below(&g, 2) ? 1 : bt_divide_up(4096, kernel.global_size[0] * kernel.global_size[1]);
 
     bt_buffer_printf(g.text, "#define ITEMS %d\n#define X %u\n#define Y %u\n%s", MOST_ITEMS, along,
                      1 - along, preamble);
     if (below(&g, 2))
         bt_buffer_printf(g.text, "__attribute__((reqd_work_group_size(%zu, %zu, 1)))\n",
                          kernel.local_size[0], kernel.local_size[1]);
-    expand(&g, body);
+    expand(&g, head);
+    expand(&g, g.is_wide ? wide_body : body);
     return kernel;
 }

@@ -8,7 +8,7 @@
 #include "util/buffer.h"
 
 enum {
-    INPUT_WORDS = 1024,
+    INPUT_WORDS = 1100,
     OUTPUTS_PER_ITEM = 12,
     TOTAL_WORDS = 8,
     MOST_ITEMS = 1024,
@@ -16,7 +16,7 @@ enum {
 
 struct random_kernel {
     struct bt_buffer source;
-    size_t global_size[2], local_size[2];
+    size_t global_size[3], local_size[3];
     int n;
 };
 

@@ -30,7 +30,7 @@ static void run(const struct random_kernel *random, cl_mem input, const char *op
                             results->totals);
     SET_ARGS(kernel, ARG(out), ARG(input), ARG(totals), ARG(random->n));
     cl_event done;
-    CL_OK(clEnqueueNDRangeKernel(cl.queue, kernel, 2, NULL, random->global_size, random->local_size,
+    CL_OK(clEnqueueNDRangeKernel(cl.queue, kernel, 3, NULL, random->global_size, random->local_size,
                                  0, NULL, &done));
     cr_assert_eq(clWaitForEvents(1, &done), CL_SUCCESS, "%s did not run:\n%s", options, source);
     CL_OK(clReleaseEvent(done));

@@ -144,20 +144,25 @@ LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes)
 {
     auto *inst = unwrap<CallInst>(call);
     Intrinsic::ID id = inst->getIntrinsicID();
-    if (!isTriviallyVectorizable(id) || !VectorType::isValidElementType(inst->getType()))
+    if (!isTriviallyVectorizable(id) ||
+        !VectorType::isValidElementType(inst->getType()->getScalarType()))
         return nullptr;
 
+    auto widened = [lanes](Type *type) {
+        auto *vector = dyn_cast<FixedVectorType>(type);
+        return FixedVectorType::get(type->getScalarType(),
+                                    lanes * (vector ? vector->getNumElements() : 1));
+    };
     SmallVector<Type *> overloads;
     if (isVectorIntrinsicWithOverloadTypeAtArg(id, -1, nullptr))
-        overloads.push_back(FixedVectorType::get(inst->getType(), lanes));
+        overloads.push_back(widened(inst->getType()));
     for (unsigned i = 0; i < inst->arg_size(); i++) {
         Value *arg = inst->getArgOperand(i);
         bool stays_scalar = isVectorIntrinsicWithScalarOpAtArg(id, i, nullptr);
-        if (stays_scalar ? !isa<Constant>(arg) : arg->getType()->isVectorTy())
+        if (stays_scalar && !isa<Constant>(arg))
             return nullptr;
         if (isVectorIntrinsicWithOverloadTypeAtArg(id, static_cast<int>(i), nullptr))
-            overloads.push_back(stays_scalar ? arg->getType()
-                                             : FixedVectorType::get(arg->getType(), lanes));
+            overloads.push_back(stays_scalar ? arg->getType() : widened(arg->getType()));
     }
     return wrap(Intrinsic::getOrInsertDeclaration(inst->getModule(), id, overloads));
 }

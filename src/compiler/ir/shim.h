@@ -47,7 +47,7 @@ bool bt_has_side_effects(LLVMValueRef inst);
  * a struct's field, in all. */
 int64_t bt_gep_scale(LLVMValueRef gep, unsigned index, bool *is_field);
 
-/* The `lanes`-wide form of the element-wise intrinsic that `call` calls, or NULL. */
+/* The form, `lanes` times as wide, of the element-wise intrinsic that `call` calls, or NULL. */
 LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes);
 
 /* Replaces an atomicrmw or cmpxchg with a load and a store. */

@@ -13,6 +13,15 @@ LLVMValueRef bt_splat(LLVMBuilderRef b, LLVMValueRef scalar, unsigned count)
     return bt_pick(b, LLVMBuildInsertElement(b, empty, scalar, bt_i64(b, 0), ""), 0, 0, count);
 }
 
+LLVMValueRef bt_repeat(LLVMBuilderRef b, LLVMValueRef vector, unsigned count)
+{
+    unsigned length = length_of(vector);
+    int *indices = BT_NEW(int, count * length);
+    for (unsigned i = 0; i < count * length; i++)
+        indices[i] = (int)(i % length);
+    return bt_shuffle(b, vector, NULL, indices, count * length);
+}
+
 LLVMValueRef bt_steps(LLVMTypeRef element, unsigned count, int64_t step)
 {
     LLVMValueRef *values = BT_NEW(LLVMValueRef, count);

@@ -5,6 +5,9 @@
 
 LLVMValueRef bt_splat(LLVMBuilderRef b, LLVMValueRef scalar, unsigned count);
 
+/* `count` copies of a vector, end to end. */
+LLVMValueRef bt_repeat(LLVMBuilderRef b, LLVMValueRef vector, unsigned count);
+
 /* <0, step, 2 * step, ...> */
 LLVMValueRef bt_steps(LLVMTypeRef element, unsigned count, int64_t step);
 

@@ -35,6 +35,8 @@ static const char *drawback_of(const struct bt_kernel *k, const struct bt_shapes
 void bt_explain_region(const struct bt_kernel *k, LLVMValueRef function,
                        const struct bt_shapes *shapes)
 {
+    if (!k->remarks)
+        return;
     BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->nodes) {
         if (node->header) {
             if (shapes->nodes[node->id].diverges)

@@ -3,16 +3,35 @@
 #include <stdio.h>
 #include <string.h>
 
+struct remark {
+    unsigned count;
+    char text[200];
+};
+
 void bt_remark(const struct bt_kernel *k, const char *format, ...)
 {
     if (!k->remarks)
         return;
+    struct remark *remark = BT_NEW(struct remark, 1), *same = remark;
     va_list arguments;
     va_start(arguments, format);
-    bt_buffer_printf(k->remarks, "  ");
-    bt_buffer_vprintf(k->remarks, format, arguments);
-    bt_buffer_printf(k->remarks, "\n");
+    vsnprintf(remark->text, sizeof remark->text, format, arguments);
     va_end(arguments);
+    BT_FOR_EACH (struct remark *, earlier, *k->remarks)
+        same = strcmp(earlier->text, remark->text) == 0 ? earlier : same;
+    if (same->count++ == 0)
+        bt_list_add(k->remarks, remark);
+}
+
+void bt_write_remarks(const struct bt_kernel *k, struct bt_buffer *text)
+{
+    bt_buffer_printf(text, "kernel %s:\n", k->name);
+    BT_FOR_EACH (struct remark *, remark, *k->remarks) {
+        bt_buffer_printf(text, "  %s", remark->text);
+        if (remark->count > 1)
+            bt_buffer_printf(text, " (%u places)", remark->count);
+        bt_buffer_printf(text, "\n");
+    }
 }
 
 LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type)
@@ -55,6 +74,6 @@ struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef functio
         parameters[by_vector[i]] = BT_VARYING_SHAPE;
 
     struct bt_shape_options options = {k->lanes, parameters,
-                                       k->variant->flags & BT_VARIANT_SMALL_BUFFERS, across_group};
+                                       k->variant->flags & BT_VARIANT_SMALL_BUFFERS, across_group, k->keeps_whole};
     return bt_analyse_shapes(function, &options);
 }

@@ -48,7 +48,7 @@ struct bt_kernel {
     LLVMBuilderRef b;
     const struct bt_target *target;
     const struct bt_variant *variant;
-    struct bt_buffer *remarks; /* may be NULL */
+    struct bt_list *remarks; /* may be NULL */
 
     LLVMValueRef source; /* the kernel as written; gone once it is inlined */
     LLVMMetadataRef
@@ -71,6 +71,7 @@ struct bt_kernel {
 
     unsigned lanes, axis; /* the dimension along which they lie: x or y */
     bool prefers_columns;
+    bool keeps_whole; /* its own vectors: see vectoriser/whole.h */
     bool is_linear; /* a vector is consecutive linear ids, and may span rows */
 
     uint64_t local_bytes;                /* of a group's variables */
@@ -116,6 +117,7 @@ void bt_name_after_kernel(const struct bt_kernel *k, LLVMValueRef function);
 
 /* Adds a line to the remarks, if someone asked for them. */
 void bt_remark(const struct bt_kernel *k, const char *format, ...) BT_PRINTF(2);
+void bt_write_remarks(const struct bt_kernel *k, struct bt_buffer *text);
 
 /* Of the item function or a region, between the lanes of a vector or across the whole group. */
 struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,

@@ -3,6 +3,7 @@
 #include "compiler/passes/kernel.h"
 #include "compiler/vectoriser/cost.h"
 #include "compiler/vectoriser/vectoriser.h"
+#include "compiler/vectoriser/whole.h"
 
 enum {
     LEAST_LANES = 4,
@@ -15,7 +16,7 @@ enum {
 
 struct plan {
     unsigned axis, lanes;
-    bool is_linear;
+    bool is_linear, keeps_whole;
     struct bt_estimate vector;
     double gain; /* over the scalar path */
 };
@@ -32,10 +33,10 @@ static void reshape_for_lanes(struct bt_kernel *k)
 
 void bt_prepare_for_lanes(struct bt_kernel *k)
 {
-    if (k->lanes > 1) {
+    if (k->lanes > 1)
         reshape_for_lanes(k);
+    if (k->lanes > 1 && !k->keeps_whole)
         bt_scalarise(k->target, k->item);
-    }
     bt_place_private_memory(k);
 }
 
@@ -44,6 +45,49 @@ static void adopt(struct bt_kernel *k, const struct plan *plan)
     k->axis = plan->axis;
     k->lanes = plan->lanes;
     k->is_linear = plan->is_linear;
+    k->keeps_whole = plan->keeps_whole;
+}
+
+static void lay_out(struct bt_kernel *trial)
+{
+    bt_place_private_memory(trial);
+    bt_canonicalise_flow(trial->target, trial->item);
+    bt_merge_accesses(trial, trial->item);
+}
+
+/* `alone` is the cost of one work-item on the scalar path. */
+static void appraise(struct plan *plan, const struct bt_kernel *trial,
+                     const struct bt_shapes *shapes, double alone)
+{
+    plan->vector = bt_estimate_vector(trial->target, shapes);
+    plan->gain = plan->lanes * (alone + plan->vector.scalar_penalty) / plan->vector.cost;
+}
+
+static bool uses_vectors(LLVMValueRef function)
+{
+    BT_FOR_CODE (inst, function)
+        if (bt_is_kind(LLVMTypeOf(inst), LLVMVectorTypeKind) && !LLVMIsALoadInst(inst))
+            return true;
+    return false;
+}
+
+static struct plan try_whole(struct bt_kernel trial, struct plan plan, double alone)
+{
+    struct plan best = {0};
+    trial.keeps_whole = plan.keeps_whole = true;
+    trial.item = bt_clone_function(trial.item);
+    lay_out(&trial);
+    for (; plan.lanes >= 2; plan.lanes /= 2) {
+        trial.lanes = plan.lanes;
+        const struct bt_shapes *shapes = bt_item_shapes(&trial, trial.item, false);
+        if (!bt_can_keep_whole(trial.target, shapes))
+            break;
+        appraise(&plan, &trial, shapes, alone);
+        if (plan.gain > best.gain)
+            best = plan;
+    }
+    LLVMDeleteFunction(trial.item);
+    return best;
 }
 
 static struct plan try_axis(const struct bt_kernel *k, unsigned axis)
@@ -65,14 +109,12 @@ static struct plan try_axis(const struct bt_kernel *k, unsigned axis)
     reshape_for_lanes(&trial);
     bt_canonicalise_flow(k->target, trial.item);
     double alone = bt_estimate_scalar(k->target, trial.item);
+    struct plan whole = uses_vectors(trial.item) ? try_whole(trial, plan, alone) : (struct plan){0};
     bt_scalarise(k->target, trial.item);
-    bt_place_private_memory(&trial);
-    bt_canonicalise_flow(k->target, trial.item);
-    bt_merge_accesses(&trial, trial.item);
-    plan.vector = bt_estimate_vector(k->target, bt_item_shapes(&trial, trial.item, false));
-    plan.gain = plan.lanes * (alone + plan.vector.scalar_penalty) / plan.vector.cost;
+    lay_out(&trial);
+    appraise(&plan, &trial, bt_item_shapes(&trial, trial.item, false), alone);
     LLVMDeleteFunction(trial.item);
-    return plan;
+    return whole.gain > plan.gain ? whole : plan;
 }
 
 /* Kernels that index rows by x, and columns by y, want their lanes along y. */
@@ -105,7 +147,7 @@ static void widen_further(struct bt_kernel *k, const struct bt_estimate *estimat
     unsigned most = estimate->has_divergent_loop ? 2 : 4;
     for (unsigned times = 2; k->lanes < MOST_LANES && times <= most; times *= 2) {
         bool fills_rows = row % (2 * k->lanes) == 0 || row >= 8 * k->lanes;
-        if (!fills_rows || times * estimate->registers > k->target->vector_registers ||
+        if (!fills_rows || times * estimate->registers > bt_usable_registers(k->target) ||
             times * estimate->length > MOST_WIDENED_LENGTH)
             return;
         k->lanes *= 2;
@@ -166,5 +208,6 @@ void bt_choose_lanes(struct bt_kernel *k)
     if (objection)
         bt_remark(k, "scalar: %s", objection);
     else
-        bt_remark(k, "%u lanes%s", k->lanes, k->axis == 1 ? ", along y" : "");
+        bt_remark(k, "%u lanes%s%s", k->lanes, k->axis == 1 ? ", along y" : "",
+                  k->keeps_whole ? ", with each work-item's vectors kept whole" : "");
 }

@@ -9,6 +9,9 @@ static bool fits_vectors(LLVMTargetDataRef layout, LLVMTypeRef type)
 static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool is_load)
 {
     int64_t bytes = access->element_bytes, count = access->element_count;
+    if (access->is_whole)
+        return stride == bytes * count ? BT_CONTIGUOUS
+               : stride == 0 && is_load ? BT_SAME_ADDRESS : BT_SCATTERED;
     if (stride == 0)
         return BT_SAME_ADDRESS;
     if (count == 1 && (stride == bytes || stride == -bytes))
@@ -39,11 +42,14 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     struct bt_access access = {.element = bt_scalar_type(type),
                                .element_count = bt_element_count(type)};
     unsigned bytes = LLVMStoreSizeOfType(layout, type);
-    bool is_dense_pair = bytes == 8 && access.element_count == 2 && address.stride == 8;
+    bool keeps_whole = shapes->options.keeps_whole && bt_is_kind(type, LLVMVectorTypeKind);
+    bool is_dense_pair =
+        bytes == 8 && access.element_count == 2 && address.stride == 8 && !keeps_whole;
     if (access.element_count > 1 && bt_is_machine_word(8 * bytes) && !is_dense_pair) {
         access.element = LLVMIntTypeInContext(LLVMGetTypeContext(type), 8 * bytes);
         access.element_count = 1;
     }
+    access.is_whole = keeps_whole && access.element_count > 1;
     access.element_bytes = bytes / access.element_count;
     access.takes_mask = access.element_bytes >= target->least_masked_bytes;
     access.pattern = address.certainty == BT_VARYING

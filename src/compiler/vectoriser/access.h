@@ -22,6 +22,7 @@ struct bt_access {
     unsigned element_bytes, element_count;
 
     unsigned record_length; /* in elements, when interleaved */
+    bool is_whole;          /* the lanes' elements stay together, in one vector */
     bool takes_mask;        /* or else the pattern needs all lanes to be active */
 };
 

@@ -1,5 +1,5 @@
 /* Emits calls: of intrinsics, of our primitives, and of the built-ins that are not inlined. */
-#include "compiler/vectoriser/widener.h"
+#include "compiler/vectoriser/whole.h"
 
 LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call)
 {
@@ -21,8 +21,7 @@ LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call)
     return bt_join_parts(b, LLVMTypeOf(source), picked);
 }
 
-/* Passes a vector for each vector parameter of `wide`, and the mask if it has one more. */
-static LLVMValueRef call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef wide)
+LLVMValueRef bt_call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef wide)
 {
     unsigned count = LLVMCountParams(wide);
     LLVMValueRef *args = BT_NEW(LLVMValueRef, count);
@@ -51,11 +50,11 @@ void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts)
             bt_target_estimate(w->target, w->b, call, bt_vector_of(w, LLVMGetOperand(call, 0)));
         return;
     }
-    LLVMValueRef wide = bt_widen_intrinsic(call, w->lanes);
+    LLVMValueRef wide = bt_involves_vectors(call) ? NULL : bt_widen_intrinsic(call, w->lanes);
     if (!wide)
         wide = bt_widen_callee(w, LLVMGetCalledValue(call));
     if (wide)
-        parts[0] = call_wide(w, call, wide);
+        parts[0] = bt_call_wide(w, call, wide);
     else
         bt_widen_per_lane(w, call, parts);
 }

@@ -63,18 +63,20 @@ static struct bt_wide *variables_of(struct emitter *e, LLVMValueRef phi)
     if (certainty != BT_VARYING && certainty != BT_PROVEN)
         variables->guard = bt_variable(b, bt_int_type(b, 1));
     if (certainty != BT_PROVEN) {
-        variables->parts = BT_NEW(LLVMValueRef, bt_part_count(type));
-        for (unsigned i = 0; i < bt_part_count(type); i++)
-            variables->parts[i] = bt_variable(b, bt_wide_type(e->w, bt_part_type(type, i)));
+        variables->parts = BT_NEW(LLVMValueRef, bt_wide_part_count(e->w, type));
+        for (unsigned i = 0; i < bt_wide_part_count(e->w, type); i++)
+            variables->parts[i] = bt_variable(b, bt_wide_part_type(e->w, type, i));
     }
     return variables;
 }
 
-static void blend_into(LLVMBuilderRef b, LLVMValueRef variable, LLVMValueRef value,
+static void blend_into(struct bt_widener *w, LLVMValueRef variable, LLVMValueRef value,
                        LLVMValueRef mask)
 {
-    LLVMBuildStore(b, mask ? LLVMBuildSelect(b, mask, value, bt_read(b, variable), "") : value,
-                   variable);
+    if (mask)
+        value = LLVMBuildSelect(w->b, bt_spread(w, mask, LLVMTypeOf(value)), value,
+                                bt_read(w->b, variable), "");
+    LLVMBuildStore(w->b, value, variable);
 }
 
 /* With a mask, other lanes keep what earlier edges gave them. */
@@ -93,8 +95,8 @@ static void write_phis(struct emitter *e, const struct bt_flow_node *from,
                            variables->guard);
         if (variables->parts) {
             const LLVMValueRef *parts = bt_parts_of(w, value);
-            for (unsigned i = 0; i < bt_part_count(LLVMTypeOf(phi)); i++)
-                blend_into(w->b, variables->parts[i], parts[i], mask);
+            for (unsigned i = 0; i < bt_wide_part_count(e->w, LLVMTypeOf(phi)); i++)
+                blend_into(w, variables->parts[i], parts[i], mask);
         }
     }
 }
@@ -107,8 +109,8 @@ static void read_phi(struct emitter *e, LLVMValueRef phi)
     wide->base = variables->base ? bt_read(b, variables->base) : NULL;
     wide->guard = variables->guard ? bt_read(b, variables->guard) : NULL;
     if (variables->parts) {
-        wide->parts = BT_NEW(LLVMValueRef, bt_part_count(LLVMTypeOf(phi)));
-        for (unsigned i = 0; i < bt_part_count(LLVMTypeOf(phi)); i++)
+        wide->parts = BT_NEW(LLVMValueRef, bt_wide_part_count(e->w, LLVMTypeOf(phi)));
+        for (unsigned i = 0; i < bt_wide_part_count(e->w, LLVMTypeOf(phi)); i++)
             wide->parts[i] = bt_read(b, variables->parts[i]);
     }
 }
@@ -133,7 +135,7 @@ static void open_dominated(struct emitter *e, const struct bt_flow_node *node)
         place->next = e->places[child->id].entry;
         fill(e->w->b, e->places[child->id].waiting, LLVMConstNull);
         BT_FOR_PHIS (phi, child->block)
-            for (unsigned part = 0; part < bt_part_count(LLVMTypeOf(phi)); part++)
+            for (unsigned part = 0; part < bt_wide_part_count(e->w, LLVMTypeOf(phi)); part++)
                 fill(e->w->b, variables_of(e, phi)->parts[part], LLVMGetPoison);
     }
 }
@@ -213,7 +215,7 @@ static void emit_terminator(struct emitter *e, const struct bt_flow_node *node, 
         jump(e, node, bt_flow_node_of(e->flow, LLVMGetSuccessor(inst, 0)));
     } else {
         if (e->result && LLVMIsAReturnInst(inst))
-            blend_into(e->w->b, e->result, bt_vector_of(e->w, LLVMGetOperand(inst, 0)), e->w->mask);
+            blend_into(e->w, e->result, bt_vector_of(e->w, LLVMGetOperand(inst, 0)), e->w->mask);
         LLVMBuildBr(e->w->b, e->places[node->id].next);
     }
 }

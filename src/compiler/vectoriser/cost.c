@@ -1,8 +1,7 @@
 #include "compiler/vectoriser/cost.h"
 
-#include "compiler/vectoriser/access.h"
 #include "compiler/vectoriser/vectoriser.h"
-#include "compiler/vectoriser/widener.h"
+#include "compiler/vectoriser/whole.h"
 
 #include <math.h>
 
@@ -70,6 +69,11 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
 
     double registers = fmax(1, (double)lanes * access.element_bytes / target->vector_bytes);
     double shuffles = registers * access.element_count * log2(access.element_count);
+    if (access.is_whole) {
+        double rows = lanes * 2 * scalar_cost(target, inst);
+        registers = fmax(1, bt_registers_for(target, inst, bt_accessed_type(inst), lanes));
+        return access.pattern == BT_SCATTERED || access.certainty == BT_POSSIBLE ? rows : registers * scalar_access;
+    }
     double each = LLVMIsALoadInst(inst) ? lane_of_gather : lane_of_scatter;
     double scattered = lanes * (access.element_count > 1 ? lane_of_rows : each) + shuffles;
     double patterned = access.pattern == BT_INTERLEAVED
@@ -80,6 +84,19 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
     return access.certainty == BT_POSSIBLE ? (patterned + 3 * scattered) / 4 : patterned;
 }
 
+static double whole_cost(const struct bt_target *target, unsigned lanes, LLVMValueRef inst)
+{
+    if (is_free(inst))
+        return 0;
+    LLVMTypeRef type = LLVMTypeOf(inst), given = LLVMTypeOf(LLVMGetOperand(inst, 0));
+    double registers = fmax(1, fmax(bt_registers_for(target, inst, type, lanes),
+                                    bt_registers_for(target, inst, given, lanes)));
+    /* Vectors of three straddle the registers. */
+    if (bt_element_count(type) % 3 == 0 || bt_element_count(given) % 3 == 0)
+        registers *= 3;
+    return (is_slow_arithmetic(inst) ? 10 : vector_operation) * registers;
+}
+
 static double vector_cost(const struct bt_target *target, const struct bt_shapes *shapes,
                           LLVMValueRef inst)
 {
@@ -88,6 +105,8 @@ static double vector_cost(const struct bt_target *target, const struct bt_shapes
         return scalar_cost(target, inst);
     if (LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst))
         return access_cost(target, shapes, inst);
+    if (shapes->options.keeps_whole && bt_involves_vectors(inst))
+        return whole_cost(target, lanes, inst);
     if (bt_combines_atomic(shapes, inst))
         return scalar_cost(target, inst) + 8;
     if (is_free(inst) || LLVMIsAExtractElementInst(inst) || LLVMIsAInsertElementInst(inst))
@@ -96,9 +115,11 @@ static double vector_cost(const struct bt_target *target, const struct bt_shapes
     double registers = fmax(1, bt_registers_for(target, inst, LLVMTypeOf(inst), lanes));
     if (is_real_call(inst) && bt_is_function_of_scalars(LLVMGetCalledValue(inst)))
         return 2 * scalar_cost(target, inst) * registers;
-    if (bt_address_of(inst) || is_real_call(inst) ||
-        (bt_is_division(inst) && is_slow_arithmetic(inst) && !bt_divides_as_reals(inst)))
+    if (bt_address_of(inst) || is_real_call(inst))
         return cost_per_lane(target, lanes, inst);
+    /* The lanes' divisions overlap, where one work-item's mostly wait for each other. */
+    if (bt_is_division(inst) && is_slow_arithmetic(inst) && !bt_divides_as_reals(inst))
+        return lanes * scalar_cost(target, inst);
     if (is_slow_arithmetic(inst))
         return (bt_is_division(inst) ? 24 : 10) * registers;
     return vector_operation * registers;
@@ -184,6 +205,6 @@ struct bt_estimate bt_estimate_vector(const struct bt_target *target,
     }
     total.registers /= total.cost; /* even a return costs something */
     /* Each value beyond the registers is stored and loaded again. */
-    total.cost *= fmin(2, fmax(1, sqrt(total.registers / target->vector_registers)));
+    total.cost *= fmin(2, fmax(1, sqrt(total.registers / bt_usable_registers(target))));
     return total;
 }

@@ -22,6 +22,12 @@ double bt_estimate_scalar(const struct bt_target *target, LLVMValueRef function)
 
 /* ---- pressure.c ---- */
 
+/* Some are always needed for constants and copies. */
+static inline double bt_usable_registers(const struct bt_target *target)
+{
+    return target->vector_registers * 7.0 / 8;
+}
+
 /* How many vector registers `lanes` of a value of this type fill. */
 double bt_registers_for(const struct bt_target *target, LLVMValueRef inst, LLVMTypeRef type,
                         unsigned lanes);

@@ -1,6 +1,5 @@
 /* Emits the vector form of one instruction, and knows that of arithmetic itself. */
-#include "compiler/vectoriser/access.h"
-#include "compiler/vectoriser/widener.h"
+#include "compiler/vectoriser/whole.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -64,16 +63,11 @@ static void widen_division(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef
     }
 }
 
-static unsigned part_bits(LLVMValueRef inst, LLVMTypeRef type)
-{
-    return LLVMSizeOfTypeInBits(bt_layout_of(inst), bt_scalar_type(type));
-}
-
 static void widen_bit_cast(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
     LLVMValueRef source = LLVMGetOperand(inst, 0);
     LLVMTypeRef from = LLVMTypeOf(source), to = LLVMTypeOf(inst);
-    unsigned from_bits = part_bits(inst, from), to_bits = part_bits(inst, to);
+    unsigned from_bits = bt_scalar_bits(w, from), to_bits = bt_scalar_bits(w, to);
     if (from_bits % to_bits != 0 && to_bits % from_bits != 0) {
         bt_widen_per_lane(w, inst, parts);
         return;
@@ -153,6 +147,10 @@ static void widen_rearrangement(struct bt_widener *w, LLVMValueRef inst, LLVMVal
 LLVMValueRef *bt_make_parts(struct bt_widener *w, LLVMValueRef inst)
 {
     LLVMValueRef *parts = BT_NEW(LLVMValueRef, bt_part_count(LLVMTypeOf(inst)));
+    if (w->shapes->options.keeps_whole && bt_involves_vectors(inst) && !bt_address_of(inst)) {
+        parts[0] = bt_widen_whole(w, inst);
+        return parts;
+    }
     switch (bt_opcode(inst)) {
     case LLVMLoad:
     case LLVMStore: bt_widen_access(w, inst, parts); break;

@@ -5,6 +5,8 @@
  */
 #include "compiler/vectoriser/memory.h"
 
+#include "compiler/vectoriser/whole.h"
+
 #include <string.h>
 
 LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst)
@@ -30,13 +32,9 @@ LLVMValueRef bt_move_masked(struct bt_widener *w, const struct bt_move *move, LL
     return bt_inherit_aliasing(call, move->inst);
 }
 
-/* Moves a vector to or from `first` elements past the first lane's address. */
-static void move_vector(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *vector,
-                        int64_t first, LLVMValueRef mask)
+void bt_move_at(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
+                LLVMValueRef *vector, LLVMValueRef address, LLVMValueRef mask)
 {
-    LLVMTypeRef type = bt_wide_type(w, move->access.element);
-    LLVMValueRef address = bt_offset(w->b, bt_base_of(w, bt_address_of(move->inst)),
-                                     bt_i64(w->b, first * move->access.element_bytes));
     if (LLVMIsALoadInst(move->inst))
         *vector = mask ? bt_move_masked(w, move, type, NULL, address, mask)
                        : bt_inherit_aliasing(bt_load(w->b, type, address, 1), move->inst);
@@ -44,6 +42,16 @@ static void move_vector(struct bt_widener *w, const struct bt_move *move, LLVMVa
         bt_move_masked(w, move, type, *vector, address, mask);
     else
         bt_inherit_aliasing(bt_store(w->b, *vector, address, 1), move->inst);
+}
+
+/* Moves a vector to or from `first` elements past the first lane's address. */
+static void move_vector(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *vector,
+                        int64_t first, LLVMValueRef mask)
+{
+    LLVMTypeRef type = bt_wide_type(w, move->access.element);
+    LLVMValueRef address = bt_offset(w->b, bt_base_of(w, bt_address_of(move->inst)),
+                                     bt_i64(w->b, first * move->access.element_bytes));
+    bt_move_at(w, move, type, vector, address, mask);
 }
 
 static LLVMValueRef reverse(struct bt_widener *w, LLVMValueRef vector)
@@ -123,7 +131,9 @@ static void deliver(struct bt_widener *w, const struct bt_move *move, LLVMValueR
     LLVMTypeRef type = LLVMTypeOf(move->inst);
     if (LLVMIsAStoreInst(move->inst))
         return;
-    if (is_packed(move))
+    if (w->shapes->options.keeps_whole)
+        parts[0] = LLVMBuildBitCast(w->b, move->elements[0], bt_wide_part_type(w, type, 0), "");
+    else if (is_packed(move))
         bt_unpack(w, move->elements[0], bt_scalar_type(type), parts, bt_element_count(type));
     else
         memcpy(parts, move->elements, bt_element_count(type) * sizeof *parts);
@@ -132,22 +142,29 @@ static void deliver(struct bt_widener *w, const struct bt_move *move, LLVMValueR
 static void move_by_pattern(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *parts)
 {
     LLVMValueRef mask = move->access.takes_mask ? w->mask : NULL;
-    switch (move->access.pattern) {
-    case BT_SAME_ADDRESS: move_at_one_address(w, move); break;
-    case BT_CONTIGUOUS: move_vector(w, move, move->elements, 0, mask); break;
-    case BT_REVERSED: move_reversed(w, move, mask); break;
-    default: move_interleaved(w, move, mask);
-    }
+    if (move->access.is_whole)
+        bt_move_whole(w, move, mask);
+    else if (move->access.pattern == BT_SAME_ADDRESS)
+        move_at_one_address(w, move);
+    else if (move->access.pattern == BT_CONTIGUOUS)
+        move_vector(w, move, move->elements, 0, mask);
+    else if (move->access.pattern == BT_REVERSED)
+        move_reversed(w, move, mask);
+    else
+        move_interleaved(w, move, mask);
     deliver(w, move, parts);
 }
 
 static void move_anywhere(struct bt_widener *w, const struct bt_move *move, bool is_rare,
                           LLVMValueRef *parts)
 {
-    if (bt_move_scattered(w, move, is_rare))
-        deliver(w, move, parts);
-    else
+    if (move->access.is_whole) {
+        bt_move_whole_rows(w, move);
+    } else if (!bt_move_scattered(w, move, is_rare)) {
         bt_widen_per_lane(w, move->inst, parts);
+        return;
+    }
+    deliver(w, move, parts);
 }
 
 /* NULL if the pattern always holds. */
@@ -164,7 +181,7 @@ static void move_either_way(struct bt_widener *w, const struct bt_move *move, LL
                             LLVMValueRef *parts)
 {
     LLVMBuilderRef b = w->b;
-    unsigned count = bt_part_count(LLVMTypeOf(move->inst));
+    unsigned count = bt_wide_part_count(w, LLVMTypeOf(move->inst));
     LLVMValueRef *slow_parts = BT_NEW(LLVMValueRef, count);
     LLVMBasicBlockRef fast = bt_new_block(b, "patterned"), slow = bt_new_block(b, "scattered");
     LLVMBasicBlockRef after = bt_new_block(b, "");
@@ -201,7 +218,12 @@ void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
     move.elements = BT_NEW(LLVMValueRef, move.access.element_count);
     if (LLVMIsAStoreInst(inst)) {
         const LLVMValueRef *stored = bt_parts_of(w, LLVMGetOperand(inst, 0));
-        if (is_packed(&move))
+        if (move.access.is_whole)
+            move.elements[0] = stored[0];
+        else if (w->shapes->options.keeps_whole)
+            move.elements[0] = LLVMBuildBitCast(w->b, LLVMBuildFreeze(w->b, stored[0], ""),
+                                                bt_wide_type(w, move.access.element), "");
+        else if (is_packed(&move))
             move.elements[0] =
                 bt_pack(w, stored, bt_element_count(bt_accessed_type(inst)), move.access.element);
         else

@@ -17,6 +17,13 @@ LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst);
 LLVMValueRef bt_move_masked(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
                             LLVMValueRef stored, LLVMValueRef address, LLVMValueRef mask);
 
+/* Loads or stores `*vector`. The mask may be NULL. */
+void bt_move_at(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
+                LLVMValueRef *vector, LLVMValueRef address, LLVMValueRef mask);
+
+/* Each lane's address as a scalar. Inactive lanes repeat the last active one's. */
+LLVMValueRef *bt_in_each_lane(struct bt_widener *w, LLVMValueRef value);
+
 /* Serves for any addresses. `is_rare` asks for little code instead of speed. False means "use
  * bt_widen_per_lane()". */
 bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is_rare);

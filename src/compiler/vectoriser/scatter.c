@@ -1,6 +1,6 @@
 /* Emits loads and stores whose addresses follow no pattern: as the processor's gathers and scatters
  * where those are fast, and otherwise lane by lane without a branch. */
-#include "compiler/vectoriser/memory.h"
+#include "compiler/vectoriser/whole.h"
 
 /* In one region. More would take seconds to compile, and overflow the instruction cache. */
 enum { MOST_UNROLLED_ACCESSES = 2048 };
@@ -46,9 +46,8 @@ static LLVMValueRef fill_inactive(struct bt_widener *w, LLVMValueRef vector)
     return LLVMBuildSelect(w->b, w->mask, vector, bt_splat(w->b, last, w->lanes), "");
 }
 
-/* Each lane's address as a scalar. Only the narrow index leaves a vector; the rest of the
- * calculation folds into the access. */
-static LLVMValueRef *in_each_lane(struct bt_widener *w, LLVMValueRef value)
+/* Only the narrow index leaves a vector; the rest of the calculation folds into the access. */
+LLVMValueRef *bt_in_each_lane(struct bt_widener *w, LLVMValueRef value)
 {
     LLVMValueRef *lanes = BT_NEW(LLVMValueRef, w->lanes), source = varying_source(w, value);
     if (!w->mask && bt_shape_of(w->shapes, value).certainty == BT_PROVEN) {
@@ -60,7 +59,7 @@ static LLVMValueRef *in_each_lane(struct bt_widener *w, LLVMValueRef value)
         bt_split_parts(w->b, fill_inactive(w, bt_vector_of(w, value)), lanes);
         return lanes;
     }
-    const LLVMValueRef *sources = in_each_lane(w, source);
+    const LLVMValueRef *sources = bt_in_each_lane(w, source);
     LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(value));
     for (unsigned lane = 0; lane < w->lanes; lane++) {
         for (unsigned i = 0; i < bt_operand_count(value); i++) {
@@ -127,9 +126,10 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
         use_processor(w, move);
         return true;
     }
-    if (must_be_short)
+    /* A loop over the lanes knows only the split layout. */
+    if (must_be_short && !(w->shapes->options.keeps_whole && bt_involves_vectors(move->inst)))
         return false;
     w->unrolled_accesses += w->lanes;
-    (is_load ? load_rows : store_rows)(w, move, in_each_lane(w, bt_address_of(move->inst)));
+    (is_load ? load_rows : store_rows)(w, move, bt_in_each_lane(w, bt_address_of(move->inst)));
     return true;
 }

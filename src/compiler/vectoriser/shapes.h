@@ -36,6 +36,7 @@ struct bt_shape_options {
     const struct bt_shape *parameters;
     bool small_buffers; /* no buffer is large enough for a 32-bit index into it to wrap */
     bool across_group;  /* the "lanes" are all work-items of a group, which do not run at once */
+    bool keeps_whole;   /* the layout of whole.h */
 };
 
 struct bt_shapes {

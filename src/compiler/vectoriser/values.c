@@ -27,6 +27,11 @@ LLVMValueRef bt_value_in_lane(struct bt_widener *w, LLVMValueRef value, LLVMValu
                       LLVMBuildMul(w->b, lane, bt_i64(w->b, stride), ""));
 }
 
+static bool is_whole(const struct bt_widener *w, LLVMTypeRef type)
+{
+    return w->shapes->options.keeps_whole && bt_is_kind(type, LLVMVectorTypeKind);
+}
+
 /* Made anew at each use, where it is sure to dominate; the optimiser merges the copies. */
 LLVMValueRef *bt_parts_of(struct bt_widener *w, LLVMValueRef value)
 {
@@ -46,6 +51,10 @@ LLVMValueRef *bt_parts_of(struct bt_widener *w, LLVMValueRef value)
         bool is_pointer = bt_is_kind(LLVMTypeOf(value), LLVMPointerTypeKind);
         parts[0] = bt_advance(w->b, is_pointer ? wide->base : bt_splat(w->b, wide->base, w->lanes),
                               bt_steps(bt_int_type(w->b, 64), w->lanes, stride));
+        return parts;
+    }
+    if (is_whole(w, LLVMTypeOf(value))) {
+        parts[0] = bt_repeat(w->b, wide->base, w->lanes);
         return parts;
     }
     bt_split_parts(w->b, wide->base, parts);
@@ -75,7 +84,7 @@ static LLVMValueRef as_integers(struct bt_widener *w, LLVMValueRef vector, unsig
     return LLVMBuildBitCast(w->b, vector, bt_wide_type(w, bt_int_type(w->b, bits)), "");
 }
 
-static unsigned bits_in(const struct bt_widener *w, LLVMTypeRef type)
+unsigned bt_scalar_bits(const struct bt_widener *w, LLVMTypeRef type)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(bt_current_function(w->b));
     return LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(module), bt_scalar_type(type));
@@ -84,7 +93,7 @@ static unsigned bits_in(const struct bt_widener *w, LLVMTypeRef type)
 LLVMValueRef bt_pack(struct bt_widener *w, const LLVMValueRef *pieces, unsigned count,
                      LLVMTypeRef type)
 {
-    unsigned bits = bits_in(w, LLVMTypeOf(pieces[0]));
+    unsigned bits = bt_scalar_bits(w, LLVMTypeOf(pieces[0]));
     LLVMTypeRef whole = bt_wide_type(w, bt_int_type(w->b, count * bits));
     LLVMValueRef packed = LLVMConstNull(whole);
     for (unsigned i = 0; i < count; i++) {
@@ -100,7 +109,7 @@ LLVMValueRef bt_pack(struct bt_widener *w, const LLVMValueRef *pieces, unsigned 
 void bt_unpack(struct bt_widener *w, LLVMValueRef packed, LLVMTypeRef type, LLVMValueRef *pieces,
                unsigned count)
 {
-    unsigned bits = bits_in(w, type);
+    unsigned bits = bt_scalar_bits(w, type);
     packed = as_integers(w, packed, count * bits);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef piece = LLVMBuildLShr(w->b, packed, bt_int_like(packed, i * bits), "");
@@ -112,6 +121,29 @@ void bt_unpack(struct bt_widener *w, LLVMValueRef packed, LLVMTypeRef type, LLVM
 LLVMTypeRef bt_wide_type(const struct bt_widener *w, LLVMTypeRef scalar)
 {
     return LLVMVectorType(scalar, w->lanes);
+}
+
+unsigned bt_wide_part_count(const struct bt_widener *w, LLVMTypeRef type)
+{
+    return is_whole(w, type) ? 1 : bt_part_count(type);
+}
+
+LLVMTypeRef bt_wide_part_type(const struct bt_widener *w, LLVMTypeRef type, unsigned part)
+{
+    return is_whole(w, type)
+               ? LLVMVectorType(bt_scalar_type(type), bt_element_count(type) * w->lanes)
+               : bt_wide_type(w, bt_part_type(type, part));
+}
+
+LLVMValueRef bt_spread(const struct bt_widener *w, LLVMValueRef vector, LLVMTypeRef like)
+{
+    unsigned length = bt_element_count(like), each = length / bt_element_count(LLVMTypeOf(vector));
+    if (each == 1)
+        return vector;
+    int *indices = BT_NEW(int, length);
+    for (unsigned i = 0; i < length; i++)
+        indices[i] = (int)(i / each);
+    return bt_shuffle(w->b, vector, NULL, indices, length);
 }
 
 LLVMValueRef bt_mask_or_all(const struct bt_widener *w, LLVMValueRef mask)

@@ -10,7 +10,7 @@
 struct bt_wide {
     LLVMValueRef base;         /* the first lane's value, were that lane active */
     LLVMValueRef guard;        /* whether the stride holds; NULL for true */
-    LLVMValueRef *parts;       /* a vector for each scalar in the value: four for a float4 */
+    LLVMValueRef *parts;       /* a vector for each scalar in the value: four for a float4, unless whole */
     LLVMBasicBlockRef made_in; /* the only block that may use parts which were made on demand */
 };
 
@@ -50,6 +50,15 @@ void bt_unpack(struct bt_widener *w, LLVMValueRef packed, LLVMTypeRef type, LLVM
                unsigned count);
 
 LLVMTypeRef bt_wide_type(const struct bt_widener *w, LLVMTypeRef scalar);
+
+/* How many parts a value of this type has in the layout in use, and the type of one. */
+unsigned bt_wide_part_count(const struct bt_widener *w, LLVMTypeRef type);
+LLVMTypeRef bt_wide_part_type(const struct bt_widener *w, LLVMTypeRef type, unsigned part);
+
+/* Repeats each element of `vector` until it is as long as `like`. */
+LLVMValueRef bt_spread(const struct bt_widener *w, LLVMValueRef vector, LLVMTypeRef like);
+
+unsigned bt_scalar_bits(const struct bt_widener *w, LLVMTypeRef type);
 LLVMValueRef bt_mask_or_all(const struct bt_widener *w, LLVMValueRef mask);
 LLVMValueRef bt_mask_bits(const struct bt_widener *w, LLVMValueRef mask); /* an integer */
 LLVMValueRef bt_any(const struct bt_widener *w, LLVMValueRef mask);
@@ -72,6 +81,9 @@ void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
 void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts);
 bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst);
 void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts);
+
+/* Passes a vector for each vector parameter of `wide`, and the mask if it has one more. */
+LLVMValueRef bt_call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef wide);
 
 /* Of a ballot or a shuffle. The result is a scalar where the call is uniform. */
 LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call);

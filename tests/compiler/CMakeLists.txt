@@ -1,0 +1,2 @@
+baton_add_test(compiler)
+target_link_libraries(test_compiler PRIVATE cl_ext_sched)
