@@ -17,11 +17,11 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Zen and Haswell run gathers as long microcode. So does Skylake to Rocket Lake, ever since it has
+/* Zen 1 to 3 and Haswell run gathers as long microcode. So does Skylake to Rocket Lake, ever since it has
  * been guarded against Gather Data Sampling. */
 static bool has_slow_gather(const char *cpu)
 {
-    static const char *const slow[] = {"znver",       "haswell",    "skylake",
+    static const char *const slow[] = {"znver1", "znver2", "znver3",     "haswell",    "skylake",
                                        "cascadelake", "cooperlake", "cannonlake",
                                        "icelake",     "tigerlake",  "rocketlake"};
     for (size_t i = 0; i < BT_COUNT(slow); i++)
@@ -41,6 +41,7 @@ static void describe(struct bt_target *target, const char *cpu)
     target->has_mask_registers = target->has_scatter = avx512;
     target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
     target->gather_is_fast = target->has_gather && !has_slow_gather(cpu);
+    target->strided_gather_is_fast = target->gather_is_fast && !starts_with(cpu, "znver");
     target->scatter_is_fast = target->has_scatter && !starts_with(cpu, "znver");
 }
 

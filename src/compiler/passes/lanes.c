@@ -140,7 +140,7 @@ static struct plan choose_axis(struct bt_kernel *k)
 static void widen_further(struct bt_kernel *k, const struct bt_estimate *estimate)
 {
     uint32_t row = bt_row_length(k);
-    if (row == 0 || estimate->scattered_cost > estimate->cost / 2 ||
+    if (row == 0 || estimate->rows_cost > estimate->cost / 2 ||
         (!estimate->waits_on_itself && estimate->length < LONG_CHAIN))
         return;
     /* More lanes also have a slower slowest one. */

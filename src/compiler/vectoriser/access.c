@@ -52,9 +52,15 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     access.is_whole = keeps_whole && access.element_count > 1;
     access.element_bytes = bytes / access.element_count;
     access.takes_mask = access.element_bytes >= target->least_masked_bytes;
-    access.pattern = address.certainty == BT_VARYING
+    bool is_load = LLVMIsALoadInst(inst);
+    access.is_irregular = address.certainty == BT_VARYING;
+    access.uses_processor =
+        (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
+        access.element_count == 1 && access.element_bytes >= 4 &&
+        (access.is_irregular || !is_load || target->strided_gather_is_fast);
+    access.pattern = access.is_irregular
                          ? BT_SCATTERED
-                         : pattern_of(&access, address.stride, LLVMIsALoadInst(inst));
+                         : pattern_of(&access, address.stride, is_load);
     access.certainty = access.pattern == BT_SCATTERED ? BT_PROVEN : address.certainty;
     return access;
 }

@@ -23,6 +23,8 @@ struct bt_access {
 
     unsigned record_length; /* in elements, when interleaved */
     bool is_whole;          /* the lanes' elements stay together, in one vector */
+    bool is_irregular;      /* the addresses have no stride at all */
+    bool uses_processor;    /* its gather or scatter is the fastest way, if there is no pattern */
     bool takes_mask;        /* or else the pattern needs all lanes to be active */
 };
 

@@ -172,6 +172,14 @@ static void jump(struct emitter *e, const struct bt_flow_node *from, const struc
     LLVMBuildBr(e->w->b, e->places[from->id].next);
 }
 
+static bool is_only_way_out(const struct emitter *e, const struct bt_flow_node *latch)
+{
+    BT_FOR_EACH (struct bt_flow_node *, node, e->flow->nodes)
+        if (node->scope == latch->scope && node->leaves_scope && node != latch)
+            return false;
+    return true;
+}
+
 static void emit_branch(struct emitter *e, const struct bt_flow_node *node, LLVMValueRef branch)
 {
     struct bt_widener *w = e->w;
@@ -194,13 +202,16 @@ static void emit_branch(struct emitter *e, const struct bt_flow_node *node, LLVM
     /* Frozen, so that a mask is never poison and masks can be combined freely. */
     LLVMValueRef condition = LLVMBuildFreeze(w->b, bt_vector_of(w, LLVMGetCondition(branch)), "");
     LLVMValueRef masks[] = {condition, LLVMBuildNot(w->b, condition, "")};
-    for (unsigned i = 0; i < 2; i++) {
-        if (w->mask)
-            masks[i] = LLVMBuildAnd(w->b, w->mask, masks[i], "");
-        send_lanes(e, node, to[i], masks[i]);
-    }
     unsigned back = is_back_edge(node, to[1]);
-    if (is_back_edge(node, to[back]))
+    bool repeats = is_back_edge(node, to[back]);
+    for (unsigned i = 0; i < 2 && w->mask; i++)
+        masks[i] = LLVMBuildAnd(w->b, w->mask, masks[i], "");
+    /* Lanes that are sure to come this way may be sent early, and again: that saves a mask. */
+    if (repeats && is_only_way_out(e, node))
+        masks[!back] = w->mask;
+    for (unsigned i = 0; i < 2; i++)
+        send_lanes(e, node, to[i], masks[i]);
+    if (repeats)
         LLVMBuildCondBr(w->b, bt_any(w, masks[back]), e->places[to[back]->id].entry,
                         e->places[node->id].next);
     else

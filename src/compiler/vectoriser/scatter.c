@@ -119,10 +119,8 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
     bool is_load = LLVMIsALoadInst(move->inst);
     bool processor_can =
         move->access.element_bytes >= 4 && (is_load ? target->has_gather : target->has_scatter);
-    bool processor_is_fast = (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
-                             move->access.element_count == 1;
     bool must_be_short = is_rare || w->unrolled_accesses >= MOST_UNROLLED_ACCESSES;
-    if (processor_can && (must_be_short || processor_is_fast)) {
+    if (processor_can && (must_be_short || move->access.uses_processor)) {
         use_processor(w, move);
         return true;
     }

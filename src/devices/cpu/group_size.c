@@ -8,7 +8,6 @@
 enum {
     NARROW_VECTOR = 16,
     WIDE_VECTOR = 64,
-    COLUMNS = 8, /* of a group for vectors along y: enough for the code that runs until then */
     MOST_ITEMS = 1024,
     MOST_SHARING_ITEMS = 256, /* what kernels written for GPUs size their local arrays for */
     GROUPS_FOR_EACH_UNIT = 8,
@@ -51,7 +50,7 @@ static uint32_t choose_row(uint64_t width, uint32_t wanted, uint32_t most, bool 
 
     /* Equal groups are worth a shorter row: code can be tuned to their size. */
     uint32_t row = largest_divisor(width, WIDE_VECTOR, wanted);
-    if (row >= wanted / 4)
+    if (row && row >= wanted / 4)
         return row;
     if (may_be_short)
         return wanted;
@@ -71,12 +70,9 @@ static bool wants_columns(const struct bt_group_request *request)
 static void choose(const struct bt_group_request *request, uint32_t most, uint32_t local_size[3])
 {
     uint32_t wanted = wanted_items(request, most);
-    if (wants_columns(request) && wanted >= COLUMNS * NARROW_VECTOR) {
-        local_size[0] =
-            choose_row(request->global_size[0], COLUMNS, COLUMNS, request->may_be_short);
-        wanted /= COLUMNS;
-        local_size[1] = choose_row(request->global_size[1], wanted, wanted, request->may_be_short);
-        local_size[2] = 1;
+    if (wants_columns(request) && wanted >= WIDE_VECTOR) {
+        local_size[0] = local_size[2] = 1;
+        local_size[1] = choose_row(request->global_size[1], wanted, most, request->may_be_short);
         return;
     }
     local_size[0] = choose_row(request->global_size[0], wanted, most, request->may_be_short);
@@ -101,7 +97,6 @@ bool bt_cpu_reshape_group(const struct bt_group_request *request, uint32_t local
         items_for_each_unit(request) < GROUPS_FOR_EACH_UNIT * WIDE_VECTOR)
         return false;
     uint32_t items = local_size[0] * local_size[1] * local_size[2];
-    uint32_t least = axis ? COLUMNS * WIDE_VECTOR : WIDE_VECTOR;
-    choose(request, BT_MIN(bt_round_up(items, least), MOST_ITEMS), local_size);
+    choose(request, BT_MIN(bt_round_up(items, WIDE_VECTOR), MOST_ITEMS), local_size);
     return true;
 }
