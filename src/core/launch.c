@@ -71,7 +71,7 @@ static struct bt_version *general_version(cl_kernel kernel, struct bt_routine *r
 }
 
 static struct bt_version *tuned_version(cl_kernel kernel, struct bt_version *general,
-                                  const struct bt_launch *launch, uint64_t group_count)
+                                        const struct bt_launch *launch, uint64_t group_count)
 {
     /* Less than a vector gains too little to pay for being timed. */
     const uint32_t *local = launch->local_size;

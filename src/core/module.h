@@ -31,6 +31,7 @@ struct bt_module {
 
     /* Guarded by bt_lock_programs(). */
     cl_context context;         /* not held; NULL once no program has the module */
+    bool has_large_launches;    /* so that general code is not worth a guess */
     struct bt_code initialiser; /* loaded once `data` has its values */
     struct bt_buffer late_log;  /* what went wrong with code after the build */
 };

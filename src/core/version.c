@@ -61,7 +61,7 @@ cl_int bt_version_request(struct bt_version *version, enum bt_urgency urgency,
         bt_background_hurry(&version->task, urgency);
         gate = version->gate;
     } else if (!atomic_load(&version->code.entry) &&
-               !(urgency == BT_SPECULATIVE && version->stand_in)) {
+               !(urgency == BT_SPECULATIVE && version->routine->module->has_large_launches)) {
         err = start_generation(version, urgency, spare);
         gate = err == CL_SUCCESS ? spare : NULL;
     }
@@ -76,30 +76,37 @@ cl_int bt_version_request(struct bt_version *version, enum bt_urgency urgency,
     return err;
 }
 
-/* Takes a generation that nobody awaits off the list, unless it has started. Needs the lock. */
-static bool withdraw(struct bt_version *version)
+/* Calls off a generation that is no more urgent than `most`, unless it has started. Needs the lock.
+ * Nothing watches its gate, so that goes without any other lock. */
+static void call_off(struct bt_version *version, enum bt_urgency most)
 {
-    if (version->task.urgency == BT_AWAITED || !bt_background_withdraw(&version->task))
-        return false;
+    if (!is_under_way(version) || version->task.urgency > most ||
+        !bt_background_withdraw(&version->task))
+        return;
+    bt_node_release(version->gate);
+    version->gate = NULL;
     bt_drop(version->routine->module);
-    return true;
+}
+
+/* Where one launch is large, those of the program's other kernels mostly are too. */
+static void stop_guessing(struct bt_module *module)
+{
+    for (size_t i = 0; i < module->description.kernel_count && !module->has_large_launches; i++)
+        for (struct bt_version *general = module->routines[i].versions; general;
+             general = general->next)
+            call_off(general, BT_SPECULATIVE);
+    module->has_large_launches = true;
 }
 
 bool bt_version_stands_in(struct bt_version *tuned, struct bt_version *general)
 {
-    struct bt_node *unused = NULL;
     bt_lock_programs();
-    if (!general->stand_in && is_under_way(general) && withdraw(general)) {
-        unused = general->gate;
-        general->gate = NULL;
-    }
+    stop_guessing(general->routine->module);
     if (!general->stand_in &&
         (!is_under_way(general) || bt_now() < general->task.added + HARDLY_BEGUN))
         atomic_store(&general->stand_in, tuned);
     bool stands_in = general->stand_in == tuned;
     bt_unlock_programs();
-    if (unused)
-        bt_node_release(unused);
     return stands_in;
 }
 
@@ -206,8 +213,7 @@ static void abandon_list(struct bt_version *version)
     for (; version; version = version->next) {
         abandon_list(version->tuned);
         /* Launches in flight may still profit from tuned code, but not for long. */
-        if (is_under_way(version))
-            withdraw(version);
+        call_off(version, BT_WORTHWHILE);
     }
 }
 
@@ -221,8 +227,6 @@ static void free_list(struct bt_version *version)
     for (struct bt_version *next; version; version = next) {
         next = version->next;
         free_list(version->tuned);
-        if (is_under_way(version)) /* and withdrawn */
-            bt_node_release(version->gate);
         version->routine->module->device->ops->kernels->unload(&version->code);
         free(version);
     }

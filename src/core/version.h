@@ -3,8 +3,8 @@
  * A routine has a general version for each set of image formats and samplers that it meets, which
  * launches wait for. Each of those has a tuned version for each shape of launch, which is generated
  * only once that shape proves hot, and which nobody waits for. But a large launch that comes while
- * the general version is hardly begun waits for its tuned one, which *stands in* for it: most kernels
- * only ever meet one shape.
+ * the general version is hardly begun waits for its tuned one, which *stands in* for it: most
+ * kernels only ever meet one shape.
  *
  * (1) Lists only grow, at the front and under bt_lock_programs(), so launches read them without it.
  * (2) A version lasts as long as its module, and its code, once loaded, never changes.

@@ -81,6 +81,7 @@ Test(explain, element_wise_work_on_vectors_keeps_them_whole)
     expect_said(KERNEL("float8 sum = 0; for (int j = 0; j < n; j++) sum += vload8(i + j * n, in);"
                        "vstore8(sum, i, out);"),
                 "kept whole");
-    const char *log = explain(KERNEL("float4 v = vload4(i, in); out[i] = exp(v.x * v.y) * sin(v.z + v.w);"));
+    const char *log =
+        explain(KERNEL("float4 v = vload4(i, in); out[i] = exp(v.x * v.y) * sin(v.z + v.w);"));
     cr_expect(strstr(log, " lanes") && !strstr(log, "whole"), "%s", log);
 }

@@ -94,9 +94,8 @@ static const char *wide_statement(struct generator *g)
     return ONE_OF(g, "v += @Q;", "v ^= @Q;", "v.z = @E;", "@V += (@Q).y;", "o.even += @Q;",
                   "o += vload8(x & 63, in);", "q += vload16(x, (global const uchar *)in + #);",
                   "q = abs_diff(q, vload16(0, (global const uchar *)in + @I));",
-                  "q = add_sat(q.s123456789abcdef0, as_uchar16(@Q));",
-                  "o += convert_uint8(q.lo);", "vstore4(@Q, id, out);",
-                  "vstore4(@Q + vload4(id, out), id, out);",
+                  "q = add_sat(q.s123456789abcdef0, as_uchar16(@Q));", "o += convert_uint8(q.lo);",
+                  "vstore4(@Q, id, out);", "vstore4(@Q + vload4(id, out), id, out);",
                   "vstore2((@Q).lo, ITEMS - 1 - id, out + 4 * ITEMS);",
                   "vstore4(convert_uchar4(@Q), id, (global uchar *)(out + 6 * ITEMS));",
                   "vstore2(convert_uchar2((@Q).hi), id * 37 % ITEMS, "
@@ -271,7 +270,7 @@ struct random_kernel generate_kernel(uint64_t seed)
     kernel.global_size[along] = width * (1 + below(&g, width > 64 ? 2 : 3));
     kernel.global_size[1 - along] = height * (1 + below(&g, 2));
     kernel.local_size[2] = 1;
-    kernel.global_size[2] = 
+    kernel.global_size[2] =
         below(&g, 2) ? 1 : bt_divide_up(4096, kernel.global_size[0] * kernel.global_size[1]);
 
     bt_buffer_printf(g.text, "#define ITEMS %d\n#define X %u\n#define Y %u\n%s", MOST_ITEMS, along,

@@ -51,9 +51,10 @@ static int stirred(int id, int size)
 
 Test(long_kernels, five_thousand_instructions_in_a_row)
 {
-    check_paths(repeat,
-                "uint x = in[id], y = size; TEN(TEN(TEN(x += y ^ x >> 3; y += x * x;))) out[id] = x;",
-                SIZES(19), stirred);
+    check_paths(
+        repeat,
+        "uint x = in[id], y = size; TEN(TEN(TEN(x += y ^ x >> 3; y += x * x;))) out[id] = x;",
+        SIZES(19), stirred);
 }
 
 static int near_fixed_point(int id, int size)

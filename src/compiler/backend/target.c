@@ -17,13 +17,13 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Zen 1 to 3 and Haswell run gathers as long microcode. So does Skylake to Rocket Lake, ever since it has
- * been guarded against Gather Data Sampling. */
+/* Zen 1 to 3 and Haswell run gathers as long microcode. So does Skylake to Rocket Lake, ever since
+ * it has been guarded against Gather Data Sampling. */
 static bool has_slow_gather(const char *cpu)
 {
-    static const char *const slow[] = {"znver1", "znver2", "znver3",     "haswell",    "skylake",
-                                       "cascadelake", "cooperlake", "cannonlake",
-                                       "icelake",     "tigerlake",  "rocketlake"};
+    static const char *const slow[] = {"znver1",  "znver2",      "znver3",     "haswell",
+                                       "skylake", "cascadelake", "cooperlake", "cannonlake",
+                                       "icelake", "tigerlake",   "rocketlake"};
     for (size_t i = 0; i < BT_COUNT(slow); i++)
         if (starts_with(cpu, slow[i]))
             return true;

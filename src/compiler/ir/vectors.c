@@ -16,7 +16,7 @@ LLVMValueRef bt_splat(LLVMBuilderRef b, LLVMValueRef scalar, unsigned count)
 LLVMValueRef bt_repeat(LLVMBuilderRef b, LLVMValueRef vector, unsigned count)
 {
     unsigned length = length_of(vector);
-    int *indices = BT_NEW(int, count * length);
+    int *indices = BT_NEW(int, count *length);
     for (unsigned i = 0; i < count * length; i++)
         indices[i] = (int)(i % length);
     return bt_shuffle(b, vector, NULL, indices, count * length);

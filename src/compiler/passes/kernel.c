@@ -74,6 +74,7 @@ struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef functio
         parameters[by_vector[i]] = BT_VARYING_SHAPE;
 
     struct bt_shape_options options = {k->lanes, parameters,
-                                       k->variant->flags & BT_VARIANT_SMALL_BUFFERS, across_group, k->keeps_whole};
+                                       k->variant->flags & BT_VARIANT_SMALL_BUFFERS, across_group,
+                                       k->keeps_whole};
     return bt_analyse_shapes(function, &options);
 }

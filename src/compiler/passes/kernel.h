@@ -72,7 +72,7 @@ struct bt_kernel {
     unsigned lanes, axis; /* the dimension along which they lie: x or y */
     bool prefers_columns;
     bool keeps_whole; /* its own vectors: see vectoriser/whole.h */
-    bool is_linear; /* a vector is consecutive linear ids, and may span rows */
+    bool is_linear;   /* a vector is consecutive linear ids, and may span rows */
 
     uint64_t local_bytes;                /* of a group's variables */
     uint64_t private_bytes, saved_bytes; /* of a vector */
@@ -138,6 +138,7 @@ void bt_unroll_private_loops(struct bt_kernel *k);
 /* ---- To regions of vectors ---- */
 
 struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow);
+unsigned bt_most_lanes_for_streams(const struct bt_shapes *shapes);
 void bt_choose_lanes(struct bt_kernel *k);
 
 /* Runs the next five, as far as the choice of lanes calls for them. */

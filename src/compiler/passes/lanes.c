@@ -9,13 +9,14 @@ enum {
     LEAST_LANES = 4,
     MOST_LANES = 64,
     MOST_BLOCKS = 900, /* the time that masks take to compile grows with the square of this */
-    MOST_SPILLING = 1000000, /* registers times instructions, which the time to allocate them follows */
+    MOST_SPILLING =
+        1000000, /* registers times instructions, which the time to allocate them follows */
     MOST_WIDENED_LENGTH = 1200, /* instructions, times the registers that each fills */
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
 
 struct plan {
-    unsigned axis, lanes;
+    unsigned axis, lanes, most_lanes;
     bool is_linear, keeps_whole;
     struct bt_estimate vector;
     double gain; /* over the scalar path */
@@ -83,7 +84,7 @@ static struct plan try_whole(struct bt_kernel trial, struct plan plan, double al
         if (!bt_can_keep_whole(trial.target, shapes))
             break;
         appraise(&plan, &trial, shapes, alone);
-        if (plan.gain > best.gain)
+        if (plan.gain > best.gain || best.lanes > plan.most_lanes)
             best = plan;
     }
     LLVMDeleteFunction(trial.item);
@@ -109,12 +110,18 @@ static struct plan try_axis(const struct bt_kernel *k, unsigned axis)
     reshape_for_lanes(&trial);
     bt_canonicalise_flow(k->target, trial.item);
     double alone = bt_estimate_scalar(k->target, trial.item);
+    plan.most_lanes =
+        BT_MIN(MOST_LANES, bt_most_lanes_for_streams(bt_item_shapes(&trial, trial.item, false)));
     struct plan whole = uses_vectors(trial.item) ? try_whole(trial, plan, alone) : (struct plan){0};
     bt_scalarise(k->target, trial.item);
     lay_out(&trial);
     appraise(&plan, &trial, bt_item_shapes(&trial, trial.item, false), alone);
     LLVMDeleteFunction(trial.item);
-    return whole.gain > plan.gain ? whole : plan;
+
+    bool spills = plan.vector.registers > bt_usable_registers(k->target);
+    if (whole.lanes && plan.lanes > plan.most_lanes)
+        return whole;
+    return whole.gain > (spills ? 0.8 : 1) * plan.gain ? whole : plan;
 }
 
 /* Kernels that index rows by x, and columns by y, want their lanes along y. */
@@ -137,15 +144,16 @@ static struct plan choose_axis(struct bt_kernel *k)
 }
 
 /* Several registers at a time hide the latency of a chain of operations, while they last. */
-static void widen_further(struct bt_kernel *k, const struct bt_estimate *estimate)
+static void widen_further(struct bt_kernel *k, const struct plan *plan)
 {
+    const struct bt_estimate *estimate = &plan->vector;
     uint32_t row = bt_row_length(k);
     if (row == 0 || estimate->rows_cost > estimate->cost / 2 ||
         (!estimate->waits_on_itself && estimate->length < LONG_CHAIN))
         return;
     /* More lanes also have a slower slowest one. */
     unsigned most = estimate->has_divergent_loop ? 2 : 4;
-    for (unsigned times = 2; k->lanes < MOST_LANES && times <= most; times *= 2) {
+    for (unsigned times = 2; 2 * k->lanes <= plan->most_lanes && times <= most; times *= 2) {
         bool fills_rows = row % (2 * k->lanes) == 0 || row >= 8 * k->lanes;
         if (!fills_rows || times * estimate->registers > bt_usable_registers(k->target) ||
             times * estimate->length > MOST_WIDENED_LENGTH)
@@ -180,15 +188,18 @@ static const char *choose_vector(struct bt_kernel *k)
         return "its work-groups are too small to fill a vector";
     bt_remark(k, "a vector is estimated to be %.1f times as fast, and to need %.0f registers",
               plan.gain, plan.vector.registers);
+    bool is_forced = k->variant->flags & BT_VARIANT_VECTOR;
+    if (plan.most_lanes == 1 && !is_forced)
+        return "one work-item reads a whole cache line from each of many streams";
     if (plan.vector.registers * plan.vector.length > MOST_SPILLING)
         return "it keeps too many values at once to vectorise in reasonable time";
     /* The scalar path also pays for a loop round, and a save and restore, at each barrier. */
-    if (plan.gain < (k->has_barriers ? 0.5 : 1) && !(k->variant->flags & BT_VARIANT_VECTOR))
+    if (plan.gain < (k->has_barriers ? 0.5 : 1) && !is_forced)
         return plan.vector.scattered_cost > plan.vector.cost / 2
                    ? "its accesses are too scattered for a vector to be faster"
                    : "a vector would not be faster";
     adopt(k, &plan);
-    widen_further(k, &plan.vector);
+    widen_further(k, &plan);
     return NULL;
 }
 

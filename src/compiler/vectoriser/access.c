@@ -10,8 +10,9 @@ static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool
 {
     int64_t bytes = access->element_bytes, count = access->element_count;
     if (access->is_whole)
-        return stride == bytes * count ? BT_CONTIGUOUS
-               : stride == 0 && is_load ? BT_SAME_ADDRESS : BT_SCATTERED;
+        return stride == bytes * count  ? BT_CONTIGUOUS
+               : stride == 0 && is_load ? BT_SAME_ADDRESS
+                                        : BT_SCATTERED;
     if (stride == 0)
         return BT_SAME_ADDRESS;
     if (count == 1 && (stride == bytes || stride == -bytes))
@@ -54,13 +55,11 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     access.takes_mask = access.element_bytes >= target->least_masked_bytes;
     bool is_load = LLVMIsALoadInst(inst);
     access.is_irregular = address.certainty == BT_VARYING;
-    access.uses_processor =
-        (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
-        access.element_count == 1 && access.element_bytes >= 4 &&
-        (access.is_irregular || !is_load || target->strided_gather_is_fast);
-    access.pattern = access.is_irregular
-                         ? BT_SCATTERED
-                         : pattern_of(&access, address.stride, is_load);
+    access.uses_processor = (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
+                            access.element_count == 1 && access.element_bytes >= 4 &&
+                            (access.is_irregular || !is_load || target->strided_gather_is_fast);
+    access.pattern =
+        access.is_irregular ? BT_SCATTERED : pattern_of(&access, address.stride, is_load);
     access.certainty = access.pattern == BT_SCATTERED ? BT_PROVEN : address.certainty;
     return access;
 }

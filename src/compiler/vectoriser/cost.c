@@ -9,8 +9,8 @@ static const double rounds_of_a_loop = 12;
 static const double waste_of_divergent_loop = 1.6; /* it runs as long as its slowest lane */
 static const double scalar_operation = 0.3, vector_operation = 0.6;
 static const double scalar_access = 0.5, cache_line_fetch = 2.5;
-static const double lane_of_gather = 1.1, lane_of_loads = 1.5, lane_of_scatter = 2.5, lane_of_rows = 1.2,
-                    lane_of_loop = 2;
+static const double lane_of_gather = 1.1, lane_of_loads = 1.5, lane_of_scatter = 2.5,
+                    lane_of_rows = 1.2, lane_of_loop = 2;
 
 static bool is_slow_arithmetic(LLVMValueRef inst)
 {
@@ -72,9 +72,13 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
     if (access.is_whole) {
         double rows = lanes * 2 * scalar_cost(target, inst);
         registers = fmax(1, bt_registers_for(target, inst, bt_accessed_type(inst), lanes));
-        return access.pattern == BT_SCATTERED || access.certainty == BT_POSSIBLE ? rows : registers * scalar_access;
+        return access.pattern == BT_SCATTERED || access.certainty == BT_POSSIBLE
+                   ? rows
+                   : registers * scalar_access;
     }
-    double each = !LLVMIsALoadInst(inst) ? lane_of_scatter : access.uses_processor ? lane_of_gather : lane_of_loads;
+    double each = !LLVMIsALoadInst(inst)  ? lane_of_scatter
+                  : access.uses_processor ? lane_of_gather
+                                          : lane_of_loads;
     double scattered = lanes * (access.element_count > 1 ? lane_of_rows : each) + shuffles;
     double patterned = access.pattern == BT_INTERLEAVED
                            ? registers * access.record_length * (1 + log2(access.record_length))
@@ -165,7 +169,7 @@ static void add_access(const struct bt_target *target, const struct bt_shapes *s
         block->scattered_cost += cost;
         block->rows_cost += access.uses_processor && access.is_irregular ? 0 : cost;
     } else if (in_loop && access.pattern != BT_SAME_ADDRESS &&
-             bt_space_of(bt_address_of(inst)) == BT_GLOBAL) {
+               bt_space_of(bt_address_of(inst)) == BT_GLOBAL) {
         block->scalar_penalty += cache_line_fetch;
     }
 }

@@ -141,9 +141,8 @@ void bt_move_whole(struct bt_widener *w, const struct bt_move *move, LLVMValueRe
     LLVMTypeRef type = bt_accessed_type(move->inst), wide = bt_wide_part_type(w, type, 0);
     LLVMValueRef address = bt_base_of(w, bt_address_of(move->inst));
     if (move->access.pattern == BT_SAME_ADDRESS)
-        move->elements[0] =
-            bt_repeat(w->b, bt_inherit_aliasing(bt_load(w->b, type, address, 1), move->inst),
-                      w->lanes);
+        move->elements[0] = bt_repeat(
+            w->b, bt_inherit_aliasing(bt_load(w->b, type, address, 1), move->inst), w->lanes);
     else
         bt_move_at(w, move, wide, move->elements, address, mask ? bt_spread(w, mask, wide) : NULL);
 }
