@@ -8,6 +8,7 @@
 #include "abi/groups.h"
 #include "abi/image.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { BT_MAX_ALIGNMENT = 128 }; /* that of long16 */
@@ -73,6 +74,7 @@ struct bt_kernel_code {
     uint32_t axis;            /* along which they are consecutive: 0 for x, 1 for y */
     uint32_t prefers_columns; /* code for a group size that is long in y would be much faster */
     uint32_t flush_denormals;
+    uint32_t is_shallow; /* it needs a few KiB of stack at most, and calls no library */
 };
 
 static inline uint64_t bt_scratch_size(const struct bt_kernel_code *code,
@@ -82,6 +84,12 @@ static inline uint64_t bt_scratch_size(const struct bt_kernel_code *code,
     uint64_t vectors_in_line = (size[code->axis] + code->lanes - 1) / code->lanes;
     return launch->local_arg_bytes + code->group_bytes +
            code->vector_bytes * vectors_in_line * size[1 - code->axis] * size[2];
+}
+
+/* Whether any thread at all can run the launch. */
+static inline bool bt_is_light(const struct bt_kernel_code *code, const struct bt_launch *launch)
+{
+    return code->is_shallow && bt_scratch_size(code, launch) == 0;
 }
 
 /* What code is generated for, beyond the kernel itself. All zero asks for code that serves any

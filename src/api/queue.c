@@ -1,5 +1,6 @@
 /* Command queues. */
 #include "core/queue.h"
+#include "scheduler/parking.h"
 
 #include "api/reply.h"
 #include "core/context.h"
@@ -165,10 +166,13 @@ clSetCommandQueueProperty(cl_command_queue command_queue, cl_command_queue_prope
     return CL_SUCCESS;
 }
 
-/* Commands are submitted when they are enqueued. */
+/* Commands start without it, but a light one may be kept back for some microseconds. */
 CL_API_ENTRY cl_int CL_API_CALL clFlush(cl_command_queue command_queue)
 {
-    return bt_is_live_queue(command_queue) ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
+    if (!bt_is_live_queue(command_queue))
+        return CL_INVALID_COMMAND_QUEUE;
+    bt_unpark();
+    return CL_SUCCESS;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clFinish(cl_command_queue command_queue)

@@ -104,12 +104,13 @@ static const char *final_passes(const struct bt_kernel *k)
 static void build_entry_point(struct bt_kernel *k)
 {
     bt_lower_scalar_calls(k);
-    bt_export_entry(k, bt_make_group_loop(k));
+    LLVMValueRef loops = bt_make_group_loop(k);
     verify(k);
     bt_run_passes(k->target, k->module, "always-inline,globaldce,ipsccp,deadargelim");
     bt_run_passes(k->target, k->module, final_passes(k));
     bt_insert_polls(k);
     bt_forget_alignment(k);
+    bt_export_entry(k, loops);
 }
 
 static bool generate(struct bt_kernel *k, enum bt_output form, struct bt_buffer *output,

@@ -4,6 +4,7 @@
 #include "core/kernel.h"
 #include "scheduler/thread.h"
 #include "util/log.h"
+#include "util/names.h"
 
 #include <search.h>
 #include <stdio.h>
@@ -49,47 +50,6 @@ void bt_census_leave(void *handle)
 
 /* ---- The report ---- */
 
-#define COMMAND(type) [(type) - CL_COMMAND_NDRANGE_KERNEL] = #type
-
-static const char *command_name(cl_command_type type)
-{
-    static const char *const names[] = {
-        COMMAND(CL_COMMAND_NDRANGE_KERNEL),
-        COMMAND(CL_COMMAND_TASK),
-        COMMAND(CL_COMMAND_NATIVE_KERNEL),
-        COMMAND(CL_COMMAND_READ_BUFFER),
-        COMMAND(CL_COMMAND_WRITE_BUFFER),
-        COMMAND(CL_COMMAND_COPY_BUFFER),
-        COMMAND(CL_COMMAND_READ_IMAGE),
-        COMMAND(CL_COMMAND_WRITE_IMAGE),
-        COMMAND(CL_COMMAND_COPY_IMAGE),
-        COMMAND(CL_COMMAND_COPY_IMAGE_TO_BUFFER),
-        COMMAND(CL_COMMAND_COPY_BUFFER_TO_IMAGE),
-        COMMAND(CL_COMMAND_MAP_BUFFER),
-        COMMAND(CL_COMMAND_MAP_IMAGE),
-        COMMAND(CL_COMMAND_UNMAP_MEM_OBJECT),
-        COMMAND(CL_COMMAND_MARKER),
-        COMMAND(CL_COMMAND_READ_BUFFER_RECT),
-        COMMAND(CL_COMMAND_WRITE_BUFFER_RECT),
-        COMMAND(CL_COMMAND_COPY_BUFFER_RECT),
-        COMMAND(CL_COMMAND_USER),
-        COMMAND(CL_COMMAND_BARRIER),
-        COMMAND(CL_COMMAND_MIGRATE_MEM_OBJECTS),
-        COMMAND(CL_COMMAND_FILL_BUFFER),
-        COMMAND(CL_COMMAND_FILL_IMAGE),
-        COMMAND(CL_COMMAND_SVM_FREE),
-        COMMAND(CL_COMMAND_SVM_MEMCPY),
-        COMMAND(CL_COMMAND_SVM_MEMFILL),
-        COMMAND(CL_COMMAND_SVM_MAP),
-        COMMAND(CL_COMMAND_SVM_UNMAP),
-        COMMAND(CL_COMMAND_SVM_MIGRATE_MEM),
-    };
-    cl_command_type index = type - CL_COMMAND_NDRANGE_KERNEL;
-    if (index < BT_COUNT(names) && names[index])
-        return names[index];
-    return type == CL_COMMAND_TIMER_EXT ? "CL_COMMAND_TIMER_EXT" : "CL_COMMAND_FD_EXT";
-}
-
 /* Another thread may still be filling the object in, so only what is there is read. */
 static void describe(struct bt_object *object, char *text, size_t size)
 {
@@ -105,7 +65,7 @@ static void describe(struct bt_object *object, char *text, size_t size)
     else if (object->kind == BT_KERNEL && ((cl_kernel)handle)->info)
         snprintf(text, size, "%s %p (%s)", kind, handle, ((cl_kernel)handle)->info->name);
     else if (object->kind == BT_EVENT)
-        snprintf(text, size, "%s %p (%s)", kind, handle, command_name(((cl_event)handle)->type));
+        snprintf(text, size, "%s %p (%s)", kind, handle, bt_command_name(((cl_event)handle)->type));
     else
         snprintf(text, size, "%s %p", kind, handle);
 }
@@ -142,7 +102,7 @@ static void report_object(const void *tree_node, VISIT visit, void *line_count)
     cl_event gate = object->kind == BT_EVENT ? unset_user_event_before(command) : NULL;
     if (gate && ++*lines <= MOST_LINES)
         bt_log("at exit, a %s on queue %p waits for user event %p, which was never set",
-               command_name(command->type), (void *)command->queue, (void *)gate);
+               bt_command_name(command->type), (void *)command->queue, (void *)gate);
 }
 
 /* A library's destructors follow those of the application, which may yet release things. */

@@ -7,7 +7,9 @@
 #include "core/census.h"
 #include "core/event.h"
 #include "core/queue.h"
+#include "core/trace/trace.h"
 #include "scheduler/graph.h"
+#include "scheduler/seat.h"
 
 enum { PAYLOAD_ALIGNMENT = 16, MOST_HOLDS_SEARCHED = 8, MOST_HOLDS_INHERITED = 1024 };
 
@@ -58,6 +60,8 @@ static void destroy(struct bt_node *node)
 {
     cl_event event = bt_event_of(node);
     bt_census_leave(event);
+    if (bt_is_tracing())
+        bt_trace_forget(event);
     /* Volatile, so that a stale handle fails even if the block is freed next. */
     *(volatile enum bt_kind *)&event->object.kind = BT_DEAD;
     bt_event_pool_give(&event->queue->pool, event, command_of(event)->size);
@@ -113,7 +117,18 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     node->edges = (struct bt_edge *)((char *)command + edges_at);
     node->payload = (char *)command + payload_at;
     node->timed = properties & CL_QUEUE_PROFILING_ENABLE;
+    if (bt_is_tracing())
+        bt_trace_event(event, enqueue, plan->kernel);
+    if (bt_node_flags(node) & BT_WORK_IS_LIGHT)
+        bt_command_make_light(event);
     return event;
+}
+
+void bt_command_make_light(cl_event command)
+{
+    struct bt_node *node = &command->node;
+    node->is_light =
+        node->units > 0 && node->units <= bt_grain(node) && command->queue->lane.team->is_whole;
 }
 
 void *bt_command_payload(cl_event command)

@@ -20,6 +20,7 @@ struct bt_command_plan {
     const struct bt_work *work;
     uint64_t units;
     size_t payload_size;
+    const char *kernel;  /* its name, if it is a launch */
     unsigned hold_count; /* the most calls of bt_command_hold() */
 
     /* Optional: something internal, such as code generation, that must end first. Like a user
@@ -30,6 +31,9 @@ struct bt_command_plan {
 /* Returns NULL if memory ran out. Otherwise the command must be submitted, which cannot fail for
  * want of memory. */
 cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan);
+
+/* Says of this command what BT_WORK_IS_LIGHT says of all of a kind. */
+void bt_command_make_light(cl_event command);
 
 /* Uninitialised, and aligned to 16 bytes. */
 void *bt_command_payload(cl_event command);

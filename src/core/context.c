@@ -1,8 +1,8 @@
 #include "core/context.h"
 
 #include "util/duplicate.h"
-#include "util/error_name.h"
 #include "util/log.h"
+#include "util/names.h"
 
 #include <stdarg.h>
 #include <stdio.h>

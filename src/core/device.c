@@ -1,5 +1,6 @@
 #include "core/device.h"
 
+#include "core/trace/trace.h"
 #include "scheduler/sync.h"
 #include "scheduler/team.h"
 #include "scheduler/thread.h"
@@ -22,8 +23,8 @@ cl_device_id bt_root_device(void)
 {
     if (!discovered) {
         bt_lock(&discovery_lock);
-        if (!root.team)
-            root.team = bt_cpu_discover(&root.device);
+        if (!root.team && (root.team = bt_cpu_discover(&root.device)))
+            bt_trace_start();
         discovered = root.team != NULL;
         bt_unlock(&discovery_lock);
     }

@@ -1,6 +1,7 @@
 #include "core/event.h"
 
 #include "core/census.h"
+#include "core/trace/trace.h"
 #include "scheduler/callbacks.h"
 #include "scheduler/descriptor.h"
 #include "scheduler/timer.h"
@@ -33,6 +34,8 @@ struct gate_event {
 static void destroy_gate_event(struct bt_node *node)
 {
     cl_event event = bt_event_of(node);
+    if (bt_is_tracing())
+        bt_trace_forget(event);
     bt_drop(event->context);
     bt_object_free(event);
 }
@@ -48,6 +51,8 @@ static struct gate_event *new_gate_event(cl_context context, cl_command_type typ
     gate->event.type = type;
     bt_node_init(&gate->event.node, &owner);
     bt_census_enter(gate);
+    if (bt_is_tracing())
+        bt_trace_event(&gate->event, NULL, NULL);
     return gate;
 }
 

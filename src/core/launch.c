@@ -163,6 +163,7 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
                                    .units = describe_range(range, &launch),
                                    .payload_size =
                                        sizeof(struct bt_kernel_run) + kernel->info->arg_bytes,
+                                   .kernel = kernel->info->name,
                                    .hold_count = kernel->memory_count + 1};
     if (plan.units == 0)
         return bt_fail(kernel->program->context, CL_INVALID_GLOBAL_WORK_SIZE,
@@ -197,6 +198,8 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
                                        : BT_ANY_WORKER);
         capture_arguments(command, kernel, run);
         bt_command_hold(command, module);
+        if (plan.units == 1 && bt_loaded(version) && bt_is_light(bt_loaded(version), &run->launch))
+            bt_command_make_light(command);
         err = bt_command_submit(command, enqueue);
     }
     if (plan.prerequisite)

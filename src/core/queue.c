@@ -1,12 +1,15 @@
 #include "core/queue.h"
 
 #include "core/device.h"
+#include "core/trace/trace.h"
 
 #include <stdlib.h>
 
 static void destroy(struct bt_object *object)
 {
     cl_command_queue queue = (cl_command_queue)object;
+    if (bt_is_tracing())
+        bt_trace_forget(queue);
     bt_drop(queue->device);
     bt_drop(queue->context);
     bt_object_free(queue);

@@ -4,6 +4,7 @@
 
 #include "scheduler/graph.h"
 #include "scheduler/lane.h"
+#include "scheduler/observer.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,13 @@ static void end_or_stop(struct bt_node *node, struct bt_wave *wave)
     bt_unlock(&node->lock);
 }
 
+static void announce(const struct bt_node_list *nodes, struct bt_node *trigger, bool with_lane)
+{
+    for (size_t i = 0; bt_observer && i < nodes->count; i++)
+        if (is_cancellable(bt_node_at(nodes, i)))
+            bt_observer->cancels(bt_node_at(nodes, i), trigger, with_lane);
+}
+
 static void cancel(const struct bt_node_list *nodes, struct bt_wave *wave)
 {
     for (size_t i = 0; i < nodes->count; i++)
@@ -32,8 +40,9 @@ static void cancel(const struct bt_node_list *nodes, struct bt_wave *wave)
             end_or_stop(bt_node_at(nodes, i), wave);
 }
 
-void bt_cancel(const struct bt_node_list *nodes)
+static void cancel_now(const struct bt_node_list *nodes, struct bt_node *trigger, bool with_lane)
 {
+    announce(nodes, trigger, with_lane);
     /* A callback that this sets off may release the caller's references. */
     for (size_t i = 0; i < nodes->count; i++)
         bt_node_retain(bt_node_at(nodes, i));
@@ -52,13 +61,18 @@ void bt_cancel(const struct bt_node_list *nodes)
     }
 }
 
+void bt_cancel(const struct bt_node_list *nodes)
+{
+    cancel_now(nodes, NULL, false);
+}
+
 cl_int bt_cancel_lane(struct bt_lane *lane)
 {
     size_t count;
     struct bt_node **commands = bt_lane_snapshot(lane, &count);
     if (!commands)
         return CL_OUT_OF_HOST_MEMORY;
-    bt_cancel(&(struct bt_node_list){.owners = (void **)commands, .count = count});
+    cancel_now(&(struct bt_node_list){.owners = (void **)commands, .count = count}, NULL, true);
     for (size_t i = 0; i < count; i++)
         bt_node_release(commands[i]);
     free(commands);
@@ -87,9 +101,11 @@ struct standing_order {
 static void conclude(struct bt_step *step, struct bt_wave *wave)
 {
     struct standing_order *order = BT_CONTAINER_OF(step, struct standing_order, conclusion);
-    if (order->nodes[order->count]->status == CL_COMPLETE)
-        cancel(&(struct bt_node_list){.owners = (void **)order->nodes, .count = order->count},
-               wave);
+    struct bt_node_list targets = {.owners = (void **)order->nodes, .count = order->count};
+    if (order->nodes[order->count]->status == CL_COMPLETE) {
+        announce(&targets, order->nodes[order->count], false);
+        cancel(&targets, wave);
+    }
     for (size_t i = 0; i <= order->count; i++) {
         bt_node_unwatch(order->nodes[i], &order->lookouts[i].watcher);
         bt_node_release(order->nodes[i]);
@@ -116,7 +132,7 @@ cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *trigger)
 {
     static const struct bt_watch watch = {BT_AT_END, watched_node_ended, NULL};
     if (trigger->status == CL_COMPLETE) {
-        bt_cancel(nodes);
+        cancel_now(nodes, trigger, false);
         return CL_SUCCESS;
     }
 

@@ -1,5 +1,6 @@
 #include "scheduler/crew.h"
 
+#include "scheduler/parking.h"
 #include "scheduler/thread.h"
 
 #include <stdio.h>
@@ -132,6 +133,23 @@ static struct bt_seat *choose_seat(struct bt_lane *lane)
     return last;
 }
 
+bool bt_crew_is_attentive(struct bt_lane *lane)
+{
+    return is_receptive(BT_PEEK(&choose_seat(lane)->worker->state));
+}
+
+static void hand_to(struct bt_seat *seat, struct bt_share *share)
+{
+    bt_seat_push(seat, share);
+    if (!is_receptive(seat->worker->state))
+        recruit_near(seat, 1);
+}
+
+void bt_crew_hand_over(struct bt_share *share)
+{
+    hand_to(choose_seat(share->node->lane), share);
+}
+
 void bt_crew_submit(struct bt_share *share, struct bt_worker *self)
 {
     struct bt_lane *lane = share->node->lane;
@@ -142,8 +160,7 @@ void bt_crew_submit(struct bt_share *share, struct bt_worker *self)
         bt_seat_push(seat, share); /* it recruits before it runs anything */
     } else {
         seat = choose_seat(lane);
-        bt_seat_push(seat, share);
-        if (!is_receptive(seat->worker->state))
-            recruit_near(seat, 1);
+        if (BT_PEEK(&seat->worker->state) != BT_ASLEEP || !bt_park(share))
+            hand_to(seat, share);
     }
 }

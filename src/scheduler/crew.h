@@ -71,6 +71,12 @@ static inline struct bt_seat *bt_seat_of(const struct bt_worker *worker, const s
 /* Hands over a command that has become ready. `self` is the calling worker, or NULL. */
 void bt_crew_submit(struct bt_share *share, struct bt_worker *self);
 
+/* The same from a thread that is no worker, for a share that is not to be parked. */
+void bt_crew_hand_over(struct bt_share *share);
+
+/* Whether a worker would take the lane's next command without being woken or finishing a slice. */
+bool bt_crew_is_attentive(struct bt_lane *lane);
+
 /* Wakes workers for whatever waits in the teams of `worker`, which is awake and not BRISK. */
 void bt_crew_recruit(struct bt_worker *worker);
 

@@ -1,8 +1,8 @@
 #include "scheduler/lane.h"
 
 #include "scheduler/graph.h"
+#include "scheduler/helping.h"
 #include "scheduler/thread.h"
-#include "scheduler/wait.h"
 
 #include <stdlib.h>
 
@@ -11,6 +11,7 @@ struct finisher {
     struct bt_entry entry;
     struct bt_chain chain;
     struct bt_latch latch;
+    bool has_left; /* guarded by the lane's `lock` */
 };
 
 cl_int bt_lane_init(struct bt_lane *lane, struct bt_team *team, enum bt_priority priority,
@@ -112,8 +113,11 @@ static struct bt_entry *take_out(struct bt_lane *lane, struct bt_entry *entry)
 static void promote(struct bt_lane *lane, struct bt_entry *head, struct bt_fifo *finishers,
                     struct bt_wave *wave)
 {
-    for (; head && !head->is_command; head = take_out(lane, head))
-        bt_fifo_push(finishers, &BT_CONTAINER_OF(head, struct finisher, entry)->chain);
+    for (; head && !head->is_command; head = take_out(lane, head)) {
+        struct finisher *finisher = BT_CONTAINER_OF(head, struct finisher, entry);
+        finisher->has_left = true;
+        bt_fifo_push(finishers, &finisher->chain);
+    }
     if (head && head->order & BT_FOLLOWS_ALL)
         bt_node_unblock(command_at(head), wave);
 }
@@ -140,6 +144,31 @@ void bt_lane_look_ahead(const struct bt_node *command)
                 next ? BT_NODE_FOOTPRINT : 1);
 }
 
+/* Under `lock`, while the list is not empty. A finisher never stays at its head. */
+static struct bt_node *retain_head(struct bt_lane *lane)
+{
+    struct bt_node *head = command_at(lane->start.next);
+    bt_node_retain(head);
+    return head;
+}
+
+struct bt_node *bt_lane_head_before(struct bt_node *command)
+{
+    bt_lock(&command->lane->lock);
+    struct bt_node *head = bt_node_has_ended(command) ? NULL : retain_head(command->lane);
+    bt_unlock(&command->lane->lock);
+    return head;
+}
+
+static struct bt_node *head_before_finisher(const struct bt_errand *errand)
+{
+    const struct finisher *finisher = errand->subject;
+    bt_lock(&errand->lane->lock);
+    struct bt_node *head = finisher->has_left ? NULL : retain_head(errand->lane);
+    bt_unlock(&errand->lane->lock);
+    return head;
+}
+
 void bt_lane_finish(struct bt_lane *lane)
 {
     struct finisher finisher = {0};
@@ -151,7 +180,7 @@ void bt_lane_finish(struct bt_lane *lane)
     bt_unlock(&lane->tail_lock);
 
     if (busy)
-        bt_latch_wait(&finisher.latch, lane->may_spin);
+        bt_help_until(&finisher.latch, &(struct bt_errand){lane, head_before_finisher, &finisher});
 }
 
 struct bt_node **bt_lane_snapshot(struct bt_lane *lane, size_t *count)

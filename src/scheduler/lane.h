@@ -20,6 +20,13 @@ struct bt_lane {
     atomic_uint generation;
     atomic_uint seat; /* a hint: where in the team its work went last */
 
+    /* Hints too, for parking.c: whether light commands are waited for as soon as they are ready. */
+    struct {
+        _Atomic uint64_t handed_over;
+        atomic_int prompt_waits;
+        atomic_bool awaits_wait;
+    } habit;
+
     /* While commands are waiting, those who add them and those who remove them share no lock.
      * Adding takes `tail_lock`. Removing takes `lock`, and then the other only at the tail. */
     _Alignas(BT_CACHE_LINE) struct bt_lock lock;
@@ -51,6 +58,9 @@ void bt_lane_look_ahead(const struct bt_node *command);
 
 /* Blocks until every command submitted so far has settled. */
 void bt_lane_finish(struct bt_lane *lane);
+
+/* The first unsettled command, retained, as long as `command` has not ended; otherwise NULL. */
+struct bt_node *bt_lane_head_before(struct bt_node *command);
 
 /* Returns the unsettled commands, retained, in a list to be freed; or NULL if memory ran out. */
 struct bt_node **bt_lane_snapshot(struct bt_lane *lane, size_t *count);

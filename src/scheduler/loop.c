@@ -4,6 +4,7 @@
 #include "scheduler/thread.h"
 
 #include <sys/eventfd.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 static struct loop_state {
@@ -106,6 +107,11 @@ static void adopt_source(struct bt_job *job)
     struct bt_source *source = BT_CONTAINER_OF(job, struct bt_source, adoption);
     ev_io_init(&source->watcher, source_ready, source->fd, EV_READ);
     ev_io_start(state.loop, &source->watcher);
+}
+
+int bt_open_alarm(void)
+{
+    return timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 }
 
 cl_int bt_source_open(struct bt_source *source)

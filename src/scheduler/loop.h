@@ -24,6 +24,9 @@ struct bt_source {
     ev_io watcher;
 };
 
+/* For `open`: a timerfd on the scheduler's clock. */
+int bt_open_alarm(void);
+
 /* Opens the source and has it watched, unless that has been done. Its owner locks it. */
 cl_int bt_source_open(struct bt_source *source);
 

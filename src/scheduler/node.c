@@ -1,6 +1,9 @@
 #include "scheduler/node.h"
 
+#include "scheduler/observer.h"
 #include "scheduler/thread.h"
+
+const struct bt_observer *bt_observer;
 
 void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner)
 {

@@ -7,9 +7,6 @@
 #include <sys/prctl.h>
 #include <xmmintrin.h>
 
-/* All exceptions masked, rounding to nearest, denormals kept. */
-enum { DEFAULT_MXCSR = 0x1f80 };
-
 struct launch {
     char name[16];
     void (*run)(void *);
@@ -31,7 +28,7 @@ unsigned bt_generation(void)
 void bt_thread_reset_floating_point(void)
 {
     fesetenv(FE_DFL_ENV);
-    _mm_setcsr(DEFAULT_MXCSR);
+    _mm_setcsr(BT_DEFAULT_MXCSR);
 }
 
 static void *thread_main(void *argument)

@@ -9,6 +9,9 @@
  * `name` has at most 15 characters. A `stack_size` of 0 asks for the system's default. */
 bool bt_thread_start(const char *name, size_t stack_size, void (*run)(void *), void *argument);
 
+/* All exceptions masked, rounding to nearest, denormals kept. */
+enum { BT_DEFAULT_MXCSR = 0x1f80 };
+
 void bt_thread_reset_floating_point(void);
 
 /* Changes in a forked child, where the threads of every earlier generation are gone. */

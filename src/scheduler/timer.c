@@ -13,11 +13,6 @@ struct slot {
     struct bt_timer *timer;
 };
 
-static int open_timerfd(void)
-{
-    return timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-}
-
 static void fire_due_timers(void);
 
 static struct {
@@ -25,7 +20,7 @@ static struct {
     struct bt_source source;
     struct slot *heap; /* from index 1 */
     size_t count, capacity;
-} timers = {.source = {.open = open_timerfd, .on_ready = fire_due_timers}};
+} timers = {.source = {.open = bt_open_alarm, .on_ready = fire_due_timers}};
 
 BT_IN_FORKED_CHILD(forget_timers)
 {

@@ -1,7 +1,8 @@
 #include "scheduler/wait.h"
 
 #include "scheduler/crew.h"
-#include "scheduler/lane.h"
+#include "scheduler/helping.h"
+#include "scheduler/parking.h"
 
 #include <stdlib.h>
 
@@ -38,17 +39,13 @@ cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, bool may_s
 {
     if (waiting->is_over(subject))
         return CL_SUCCESS;
+    bt_unpark();
     if (deadline == 0)
         return CL_TIMEOUT_EXT;
     if (may_spin && bt_crew_leaves_room() && spin(waiting, subject, deadline))
         return CL_SUCCESS;
     BT_POKE(&last_sleep_began, bt_now());
     return waiting->sleep(subject, deadline);
-}
-
-static bool may_spin_for(const struct bt_node *node)
-{
-    return node->lane && node->lane->may_spin;
 }
 
 /* ---- Latches ---- */
@@ -100,6 +97,17 @@ static const struct bt_watch alarm_at[] = {
     [BT_AT_SETTLING] = {BT_AT_SETTLING, ring, NULL},
 };
 
+static struct bt_node *the_command_itself(const struct bt_errand *errand)
+{
+    bt_node_retain(errand->subject);
+    return errand->subject;
+}
+
+static struct bt_node *any_before_the_command(const struct bt_errand *errand)
+{
+    return bt_lane_head_before(errand->subject);
+}
+
 cl_int bt_wait(struct bt_node *node, enum bt_moment moment)
 {
     cl_int status = node->status;
@@ -109,7 +117,15 @@ cl_int bt_wait(struct bt_node *node, enum bt_moment moment)
     struct bt_latch latch = {0};
     struct alarm alarm = {.latch = &latch};
     bt_node_watch(node, &alarm.watcher, &alarm_at[moment], NULL);
-    bt_latch_wait(&latch, may_spin_for(node));
+    if (!node->lane) {
+        bt_latch_wait(&latch, false);
+        return node->status;
+    }
+    /* A cancellation may end a command while those before it go on. */
+    bool needs_earlier = moment == BT_AT_SETTLING && node->entry.order & BT_FOLLOWS_ALL;
+    bt_help_until(
+        &latch, &(struct bt_errand){
+                    node->lane, needs_earlier ? any_before_the_command : the_command_itself, node});
     return node->status;
 }
 

@@ -1,4 +1,5 @@
-/* Blocking. A waiting thread may spin for some microseconds, then sleeps. It never runs work. */
+/* Blocking. A waiting thread may spin for some microseconds, then sleeps. Only one that waits
+ * without a deadline for particular commands may run some of them: see helping.h. */
 #pragma once
 
 #include "scheduler/node.h"

@@ -14,16 +14,17 @@ void *bt_scratch_reserve(struct bt_scratch *scratch, size_t size);
 
 /* One thread's claim on some units of a command. */
 struct bt_slice {
-    uint64_t first, count;  /* work that stops early lowers `count` to what it finished */
-    const atomic_int *stop; /* becomes nonzero when the command is to stop */
-    struct bt_scratch *scratch;
+    uint64_t first, count;         /* work that stops early lowers `count` to what it finished */
+    const atomic_int *stop;        /* becomes nonzero when the command is to stop */
+    struct bt_scratch *scratch;    /* NULL on an application's thread, which runs only light work */
     unsigned worker, worker_count; /* the thread's place among those that may run the command */
 };
 
 enum bt_work_flags {
-    BT_WORK_COUNTS_UNITS = 1 << 0,  /* progress is reported in units, not as 0 or 1 of 1 */
-    BT_WORK_GIVES_BACK = 1 << 1,    /* an unmap or a free, which cancellation never reaches */
-    BT_WORK_RUNS_HOST_CODE = 1 << 2 /* the application's own, which may block or call OpenCL */
+    BT_WORK_COUNTS_UNITS = 1 << 0,   /* progress is reported in units, not as 0 or 1 of 1 */
+    BT_WORK_GIVES_BACK = 1 << 1,     /* an unmap or a free, which cancellation never reaches */
+    BT_WORK_RUNS_HOST_CODE = 1 << 2, /* the application's own, which may block or call OpenCL */
+    BT_WORK_IS_LIGHT = 1 << 3, /* it needs no scratch memory, and a few KiB of stack at most */
 };
 
 struct bt_work {

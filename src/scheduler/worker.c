@@ -1,5 +1,6 @@
 /* A worker's life: find a range of units, run it slice by slice, and rest when there is none. */
 #include "scheduler/graph.h"
+#include "scheduler/observer.h"
 #include "scheduler/search.h"
 #include "scheduler/sentry.h"
 #include "scheduler/thread.h"
@@ -88,21 +89,12 @@ static void run_slice(struct visit *visit, struct bt_slice *slice)
 {
     struct bt_node *node = visit->node;
     provide_for_the_rest(visit);
-    slice->stop = &node->stop;
     slice->scratch = &visit->worker->own.scratch;
     slice->worker = visit->seat - visit->seat->team->seats;
     slice->worker_count = visit->seat->team->size;
-    uint64_t claimed = slice->count;
-
-    cl_int result = node->work->run(node->payload, slice);
+    visit->done += bt_node_run(node, slice);
     if (node->work->flags & BT_WORK_RUNS_HOST_CODE)
         bt_thread_reset_floating_point();
-    if (result < 0)
-        node->stop = result;
-    else if (slice->count < claimed)
-        bt_node_stop(node, CL_CANCELLED_EXT);
-    if (result >= 0)
-        visit->done += slice->count;
     note_time(visit);
 }
 
@@ -189,6 +181,8 @@ static void leave(const struct visit *visit, bool may_go_on)
     bool postpones = BT_PEEK(&worker->state) == BT_BRISK && node->owner->let_go;
     struct bt_wave wave = {.worker = may_go_on ? worker : NULL,
                            .postponable = postpones ? node : NULL};
+    if (bt_observer)
+        bt_observer->ran(node, visit->began, visit->done);
     bt_node_leave(node, visit->done, visit->now, &wave);
     bt_wave_run(&wave);
     if (postpones && !wave.postponable)

@@ -31,6 +31,7 @@ static const struct variable variables[] = {
     {"BATON_COMPILE_SECONDS", .number = &settings.compile_seconds, .limit = 1 << 20},
     {"BATON_CPU", TEXT(settings.cpu, 64)},
     {"BATON_LOG", .flag = &settings.log},
+    {"BATON_TRACE", TEXT(settings.trace, PATH_MAX)},
 };
 
 static void read_flag(const struct variable *variable, const char *value)

@@ -191,10 +191,10 @@ static int loaded_objects(void)
 
 enum { ITEMS = 1 << 14 };
 
-/* Launches `kernel` until tuned code has been loaded for it. */
+/* Launches `kernel` until tuned code has been loaded for it. A small launch brings general code. */
 static void make_hot(cl_kernel kernel, size_t items)
 {
-    launch(kernel, items, 64);
+    launch(kernel, 64, 64);
     for (int before = loaded_objects(); loaded_objects() == before;)
         for (int i = 0; i < 50; i++)
             launch(kernel, items, 64);
@@ -233,6 +233,21 @@ Test(launch, tuned_code_is_used_only_where_its_assumptions_hold)
     SET_ARGS(kernel, ARG(a), ARG(view));
     launch(kernel, ITEMS, 64);
     cr_assert_eq(first_int(a), 66);
+}
+
+Test(launch, the_code_for_a_large_first_launch_does_not_serve_other_shapes)
+{
+    cl_mem out = make_buffer(ITEMS * sizeof(int), NULL);
+    cl_kernel kernel = build_kernel(
+        "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0); }", "");
+    SET_ARGS(kernel, ARG(out));
+    launch(kernel, ITEMS, 64);
+    cr_assert_eq(first_int(out), 64);
+    launch(kernel, ITEMS, 16);
+    launch(kernel, ITEMS, 32);
+    cr_assert_eq(first_int(out), 32);
+    launch(kernel, ITEMS, 64);
+    cr_assert_eq(first_int(out), 64);
 }
 
 Test(launch, tuned_code_for_full_groups_is_not_used_for_short_ones)

@@ -20,7 +20,7 @@
 #pragma once
 
 #include "util/common.h"
-#include "util/error_name.h"
+#include "util/names.h"
 
 #include <CL/cl_ext.h>
 #include <criterion/criterion.h>

@@ -5,6 +5,8 @@
  */
 #include "compiler/passes/kernel.h"
 
+enum { SHALLOW_STACK = 8 << 10 };
+
 LLVMTypeRef bt_entry_type(const struct bt_kernel *k, LLVMTypeRef result, bool takes_finished)
 {
     LLVMTypeRef pointer = bt_pointer_type(k->b, BT_PRIVATE), i64 = bt_int_type(k->b, 64);
@@ -25,6 +27,28 @@ static LLVMValueRef make_entry(struct bt_kernel *k, LLVMValueRef loops)
     return entry;
 }
 
+/* At worst, every value has a place of its own on the stack. */
+static bool is_shallow(const struct bt_kernel *k)
+{
+    uint64_t bytes = 0;
+    BT_FOR_FUNCTIONS (function, k->module) {
+        BT_FOR_CODE (inst, function) {
+            LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMGetCalledValue(inst) : NULL;
+            if (callee && !bt_calls(inst, "llvm.") &&
+                (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee)))
+                return false;
+            if (LLVMIsAAllocaInst(inst) &&
+                LLVMGetOperand(inst, 0) != bt_int_like(LLVMGetOperand(inst, 0), 1))
+                return false;
+            LLVMTypeRef type =
+                LLVMIsAAllocaInst(inst) ? LLVMGetAllocatedType(inst) : LLVMTypeOf(inst);
+            if (LLVMTypeIsSized(type))
+                bytes += LLVMABISizeOfType(bt_layout_of(inst), type);
+        }
+    }
+    return bytes <= SHALLOW_STACK;
+}
+
 void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops)
 {
     LLVMValueRef entry = make_entry(k, loops);
@@ -36,7 +60,7 @@ void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops)
         LLVMGetBuilderContext(b),
         BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector), bt_i32(b, k->lanes),
                   bt_i32(b, k->axis), bt_i32(b, k->prefers_columns),
-                  bt_i32(b, k->flushes_denormals)),
+                  bt_i32(b, k->flushes_denormals), bt_i32(b, is_shallow(k))),
         false);
     /* The user's code may have a constant of that name. */
     LLVMValueRef namesake = LLVMGetNamedGlobal(k->module, BT_KERNEL_SYMBOL);

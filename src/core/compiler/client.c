@@ -4,6 +4,7 @@
 #include "core/compiler/background.h"
 #include "core/compiler/cache.h"
 #include "core/compiler/process.h"
+#include "core/trace/trace.h"
 
 static struct bt_hash make_key(const struct bt_device *device, enum bt_job_kind job,
                                struct bt_span request)
@@ -32,8 +33,10 @@ static cl_int find_answer(struct bt_span request, struct bt_hash key, struct bt_
     struct bt_response *response = &answer->response;
     bool has_cache = bt_cache_locate(key, &answer->path);
     if (has_cache && bt_cache_read(answer->path.data, key, &answer->storage, response) &&
-        bt_dependencies_hold(response->dependencies))
+        bt_dependencies_hold(response->dependencies)) {
+        answer->was_cached = true;
         return CL_SUCCESS;
+    }
 
     cl_int err = ask_process(request, answer, log);
     if (err != CL_SUCCESS || !response->succeeded || !has_cache ||
@@ -46,6 +49,7 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
                        struct bt_answer *answer, struct bt_buffer *log)
 {
     *answer = (struct bt_answer){0};
+    uint64_t began = bt_now();
     struct bt_buffer wire = {0};
     size_t decisive = bt_write_request(&wire, request);
     cl_int err = CL_OUT_OF_HOST_MEMORY;
@@ -54,11 +58,13 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
         err = find_answer(bt_buffer_span(&wire), key, answer, log);
     }
     bt_buffer_free(&wire);
-    if (err != CL_SUCCESS)
-        return err;
-
-    bt_buffer_append(log, answer->response.log.data, answer->response.log.size);
-    return answer->response.succeeded ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+    if (err == CL_SUCCESS) {
+        bt_buffer_append(log, answer->response.log.data, answer->response.log.size);
+        err = answer->response.succeeded ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+    }
+    if (bt_is_tracing())
+        bt_trace_job(request, began, answer->was_cached, err);
+    return err;
 }
 
 void bt_answer_free(struct bt_answer *answer)

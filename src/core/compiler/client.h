@@ -8,6 +8,7 @@ struct bt_answer {
     struct bt_response response; /* points into `storage` */
     struct bt_buffer storage;
     struct bt_buffer path; /* of a file that starts with the output; may be empty */
+    bool was_cached;
 };
 
 /* Blocks. Whatever the compiler refuses, or dies of, is CL_BUILD_PROGRAM_FAILURE. Its diagnostics

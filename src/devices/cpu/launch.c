@@ -80,7 +80,7 @@ static cl_int run_slice(void *payload, struct bt_slice *slice)
     struct bt_code *tuned = run->tuned;
     const struct bt_kernel_code *entry =
         tuned ? atomic_load_explicit(&tuned->entry, memory_order_acquire) : NULL;
-    if (entry)
+    if (entry && (slice->scratch || bt_is_light(entry, &run->launch)))
         return run_groups(run, entry, slice);
 
     entry = atomic_load_explicit(&run->code->entry, memory_order_acquire);

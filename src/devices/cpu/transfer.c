@@ -106,5 +106,7 @@ static cl_int fill(void *payload, struct bt_slice *slice)
     return CL_SUCCESS;
 }
 
-const struct bt_work bt_cpu_copy = {.run = copy, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS};
-const struct bt_work bt_cpu_fill = {.run = fill, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS};
+const struct bt_work bt_cpu_copy = {
+    .run = copy, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_IS_LIGHT};
+const struct bt_work bt_cpu_fill = {
+    .run = fill, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_IS_LIGHT};

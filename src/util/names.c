@@ -1,6 +1,8 @@
-#include "util/error_name.h"
+#include "util/names.h"
 
 #include "util/common.h"
+
+#include <CL/cl_ext_sched.h>
 
 #define NAME(error) [-(error)] = #error
 
@@ -74,4 +76,45 @@ const char *bt_error_name(cl_int error)
 {
     bool known = error <= 0 && error > -(cl_int)BT_COUNT(names) && names[-error];
     return known ? names[-error] : "error";
+}
+
+#define COMMAND(type) [(type) - CL_COMMAND_NDRANGE_KERNEL] = #type
+
+const char *bt_command_name(cl_command_type type)
+{
+    static const char *const names[] = {
+        COMMAND(CL_COMMAND_NDRANGE_KERNEL),
+        COMMAND(CL_COMMAND_TASK),
+        COMMAND(CL_COMMAND_NATIVE_KERNEL),
+        COMMAND(CL_COMMAND_READ_BUFFER),
+        COMMAND(CL_COMMAND_WRITE_BUFFER),
+        COMMAND(CL_COMMAND_COPY_BUFFER),
+        COMMAND(CL_COMMAND_READ_IMAGE),
+        COMMAND(CL_COMMAND_WRITE_IMAGE),
+        COMMAND(CL_COMMAND_COPY_IMAGE),
+        COMMAND(CL_COMMAND_COPY_IMAGE_TO_BUFFER),
+        COMMAND(CL_COMMAND_COPY_BUFFER_TO_IMAGE),
+        COMMAND(CL_COMMAND_MAP_BUFFER),
+        COMMAND(CL_COMMAND_MAP_IMAGE),
+        COMMAND(CL_COMMAND_UNMAP_MEM_OBJECT),
+        COMMAND(CL_COMMAND_MARKER),
+        COMMAND(CL_COMMAND_READ_BUFFER_RECT),
+        COMMAND(CL_COMMAND_WRITE_BUFFER_RECT),
+        COMMAND(CL_COMMAND_COPY_BUFFER_RECT),
+        COMMAND(CL_COMMAND_USER),
+        COMMAND(CL_COMMAND_BARRIER),
+        COMMAND(CL_COMMAND_MIGRATE_MEM_OBJECTS),
+        COMMAND(CL_COMMAND_FILL_BUFFER),
+        COMMAND(CL_COMMAND_FILL_IMAGE),
+        COMMAND(CL_COMMAND_SVM_FREE),
+        COMMAND(CL_COMMAND_SVM_MEMCPY),
+        COMMAND(CL_COMMAND_SVM_MEMFILL),
+        COMMAND(CL_COMMAND_SVM_MAP),
+        COMMAND(CL_COMMAND_SVM_UNMAP),
+        COMMAND(CL_COMMAND_SVM_MIGRATE_MEM),
+    };
+    cl_command_type index = type - CL_COMMAND_NDRANGE_KERNEL;
+    if (index < BT_COUNT(names) && names[index])
+        return names[index];
+    return type == CL_COMMAND_TIMER_EXT ? "CL_COMMAND_TIMER_EXT" : "CL_COMMAND_FD_EXT";
 }

@@ -1,0 +1,25 @@
+/* The timeline that BATON_TRACE asks for. Nothing here fails: where memory is short, the trace
+ * lacks something. */
+#pragma once
+
+#include "abi/protocol.h"
+#include "core/command.h"
+#include "scheduler/observer.h"
+
+/* Opens the file, if one is asked for. Called once, before there is any context. */
+void bt_trace_start(void);
+
+/* The rest is for those who have checked this. */
+static inline bool bt_is_tracing(void)
+{
+    return __builtin_expect(bt_observer != NULL, false);
+}
+
+/* Before the event is shared. `enqueue` is NULL for a gate, and `kernel` for all but a launch. */
+void bt_trace_event(cl_event event, const struct bt_enqueue *enqueue, const char *kernel);
+
+/* Before an event or a queue is freed. */
+void bt_trace_forget(const void *handle);
+
+/* A job of the compiler that the calling thread has been waiting for since `began`. */
+void bt_trace_job(const struct bt_request *request, uint64_t began, bool was_cached, cl_int result);

@@ -1,0 +1,48 @@
+#include "scheduler/helping.h"
+
+#include "scheduler/crew.h"
+#include "scheduler/graph.h"
+#include "scheduler/observer.h"
+#include "scheduler/parking.h"
+#include "scheduler/thread.h"
+
+#include <xmmintrin.h>
+
+static bool run_here(struct bt_node *node)
+{
+    uint64_t began = bt_now();
+    if (!node->is_light || node->blockers || !bt_node_enter_alone(node, began))
+        return false;
+    struct bt_slice slice = {.count = node->units, .worker_count = 1};
+    unsigned hosts_mode = _mm_getcsr();
+    _mm_setcsr(BT_DEFAULT_MXCSR);
+    uint64_t done = bt_node_run(node, &slice);
+    _mm_setcsr(hosts_mode);
+
+    if (bt_observer)
+        bt_observer->ran(node, began, done);
+    struct bt_wave wave = {0};
+    bt_node_leave(node, done, bt_now(), &wave);
+    bt_wave_run(&wave);
+    return true;
+}
+
+static void help(const struct bt_errand *errand)
+{
+    for (bool ran = true; ran && (bt_is_any_parked() || !bt_crew_is_attentive(errand->lane));) {
+        struct bt_node *node = errand->next(errand);
+        if (!node)
+            break;
+        bt_note_wait(errand->lane);
+        ran = run_here(node);
+        bt_node_release(node);
+    }
+    bt_unpark();
+}
+
+void bt_help_until(struct bt_latch *latch, const struct bt_errand *errand)
+{
+    bt_note_wait(errand->lane);
+    help(errand);
+    bt_latch_wait(latch, errand->lane->may_spin);
+}

@@ -1,0 +1,19 @@
+/* A thread that must wait for a light command runs it, if no worker is about to.
+ *
+ * A light command is one slice that needs little stack and no scratch memory, so the thread needs
+ * nothing of a worker's. Its share stays where it is, and whoever takes that finds nothing to do.
+ */
+#pragma once
+
+#include "scheduler/wait.h"
+
+struct bt_errand {
+    struct bt_lane *lane;
+
+    /* A command of the lane that the wait cannot end without, retained; or NULL. */
+    struct bt_node *(*next)(const struct bt_errand *errand);
+    void *subject;
+};
+
+/* Waits for the latch to open. */
+void bt_help_until(struct bt_latch *latch, const struct bt_errand *errand);
