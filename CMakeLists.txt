@@ -25,7 +25,7 @@ if(BATON_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
-include(cmake/Hwloc.cmake)
+include(cmake/PrivateCopies.cmake)
 
 add_subdirectory(src)
 add_subdirectory(src/compiler)

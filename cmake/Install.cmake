@@ -46,7 +46,7 @@ set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/baton)
 install(FILES LICENSE DESTINATION ${doc_dir} RENAME copyright)
 string(REGEX MATCH "^[0-9]+" gcc_major ${CMAKE_CXX_COMPILER_VERSION})
 foreach(package llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 libxxhash-dev opencl-c-headers
-        libhwloc-dev libstdc++-${gcc_major}-dev)
+        libev-dev libhwloc-dev libstdc++-${gcc_major}-dev)
     file(REAL_PATH /usr/share/doc/${package}/copyright licence)
     install(FILES ${licence} DESTINATION ${doc_dir}/licences RENAME ${package} OPTIONAL)
 endforeach()

@@ -20,7 +20,7 @@ target_link_libraries(baton_util PUBLIC baton_headers Threads::Threads m)
 file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.c)
 add_library(baton_scheduler STATIC ${scheduler_sources} scheduler/work.h)
 set_target_properties(baton_scheduler PROPERTIES LINKER_LANGUAGE C)
-target_link_libraries(baton_scheduler PUBLIC baton_util baton::ev)
+target_link_libraries(baton_scheduler PUBLIC baton_util baton_ev)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c devices/*.c)
 add_library(baton SHARED ${runtime_sources})

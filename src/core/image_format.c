@@ -1,6 +1,7 @@
 #include "core/image_format.h"
 
 #include <CL/cl_half.h>
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -131,7 +132,6 @@ union component {
     cl_uint natural;
 };
 
-/* roundevenf() ignores the rounding mode, which here is the host's. */
 static cl_int normalise(float value, float least, float scale)
 {
     return isnan(value) ? 0 : (cl_int)roundevenf(fminf(fmaxf(value, least), 1) * scale);
@@ -161,7 +161,8 @@ static cl_uint pack_channel(cl_channel_type type, union component value)
     }
 }
 
-void bt_pack_pixel(cl_image_format format, const void *colour, void *pixel)
+static __attribute__((noinline)) void pack_pixel(cl_image_format format, const void *colour,
+                                                 void *pixel)
 {
     static const char components[] = "rgba";
     const char *channels = order_of(format)->channels;
@@ -177,4 +178,15 @@ void bt_pack_pixel(cl_image_format format, const void *colour, void *pixel)
         cl_uint bits = pack_channel(format.image_channel_data_type, value);
         memcpy((char *)pixel + i * size, &bits, size); /* little-endian */
     }
+}
+
+/* The host's thread may trap, or round another way. No arithmetic may be inlined past the change.
+ */
+void bt_pack_pixel(cl_image_format format, const void *colour, void *pixel)
+{
+    fenv_t hosts;
+    fegetenv(&hosts);
+    fesetenv(FE_DFL_ENV);
+    pack_pixel(format, colour, pixel);
+    fesetenv(&hosts);
 }

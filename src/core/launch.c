@@ -97,8 +97,9 @@ static struct bt_version *first_version(struct bt_version *general, struct bt_ve
 {
     if (!tuned || bt_loaded(general))
         return general;
-    double items = (double)launch->global_size[0] * (double)launch->global_size[1] *
-                   (double)launch->global_size[2];
+    uint64_t items = 1;
+    for (int i = 0; i < 3; i++)
+        items *= BT_MIN(launch->global_size[i], LARGE_LAUNCH);
     return bt_loaded(tuned) || (items >= LARGE_LAUNCH && bt_version_stands_in(tuned, general))
                ? tuned
                : general;

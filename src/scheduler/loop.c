@@ -10,13 +10,14 @@
 static struct loop_state {
     struct bt_lock lock; /* guards `jobs`, and the rest until it has been set */
     struct bt_fifo jobs;
-    struct ev_loop *loop;
-    ev_io doorbell; /* our own eventfd, since ev_async aborts when descriptors run out */
+    bool has_started;
+    struct ev_loop *loop; /* belongs to its thread */
+    ev_io doorbell;       /* our own eventfd, since ev_async aborts when descriptors run out */
 } state;
 
 BT_IN_FORKED_CHILD(forget_loop)
 {
-    if (state.loop)
+    if (state.has_started)
         close(state.doorbell.fd);
     state = (struct loop_state){0};
 }
@@ -36,11 +37,6 @@ static void run_jobs(struct ev_loop *loop, ev_io *doorbell, int events)
         job->run(job);
 }
 
-static void loop_main(void *loop)
-{
-    ev_run(loop, 0);
-}
-
 /* libev wakes every minute to look for jumps of the wall clock, until a periodic watcher has given
  * it a better way to learn of them. */
 static void stop_idle_wake_ups(struct ev_loop *loop)
@@ -51,20 +47,14 @@ static void stop_idle_wake_ups(struct ev_loop *loop)
     ev_periodic_stop(loop, &periodic);
 }
 
-static cl_int start_with(int doorbell)
+/* libev allocates only here, where waiting for memory holds up no call of the application's. */
+static void loop_main(void *unused)
 {
-    struct ev_loop *loop = ev_loop_new(EVBACKEND_POLL | EVFLAG_NOENV | EVFLAG_NOINOTIFY);
-    if (!loop)
-        return CL_OUT_OF_HOST_MEMORY;
-    stop_idle_wake_ups(loop);
-    ev_io_init(&state.doorbell, run_jobs, doorbell, EV_READ);
-    ev_io_start(loop, &state.doorbell);
-    if (!bt_thread_start("baton-loop", 0, loop_main, loop)) {
-        ev_loop_destroy(loop);
-        return CL_OUT_OF_HOST_MEMORY;
-    }
-    state.loop = loop;
-    return CL_SUCCESS;
+    (void)unused;
+    state.loop = ev_loop_new(EVBACKEND_POLL | EVFLAG_NOENV | EVFLAG_NOINOTIFY);
+    stop_idle_wake_ups(state.loop);
+    ev_io_start(state.loop, &state.doorbell);
+    ev_run(state.loop, 0);
 }
 
 static cl_int start(void)
@@ -72,16 +62,18 @@ static cl_int start(void)
     int doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (doorbell < 0)
         return CL_OUT_OF_RESOURCES;
-    cl_int err = start_with(doorbell);
-    if (err != CL_SUCCESS)
-        close(doorbell);
-    return err;
+    ev_io_init(&state.doorbell, run_jobs, doorbell, EV_READ);
+    state.has_started = bt_thread_start("baton-loop", 0, loop_main, NULL);
+    if (state.has_started)
+        return CL_SUCCESS;
+    close(doorbell);
+    return CL_OUT_OF_HOST_MEMORY;
 }
 
 cl_int bt_loop_start(void)
 {
     bt_lock(&state.lock);
-    cl_int err = state.loop ? CL_SUCCESS : start();
+    cl_int err = state.has_started ? CL_SUCCESS : start();
     bt_unlock(&state.lock);
     return err;
 }

@@ -1,9 +1,8 @@
 #include "faults/heap.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
-#include <string.h>
+#include <stddef.h>
 
 #pragma GCC visibility push(default)
 
@@ -68,16 +67,9 @@ int posix_memalign(void **block, size_t alignment, size_t size)
     return *block ? 0 : ENOMEM;
 }
 
-/* libev answers a failure with abort(), and its allocator can only be replaced process-wide. */
-static bool is_libev(const void *code)
-{
-    Dl_info library;
-    return dladdr(code, &library) && strstr(library.dli_fname, "libev.so");
-}
-
 void *realloc(void *block, size_t size)
 {
-    if (!is_libev(__builtin_return_address(0)) && must_fail())
+    if (must_fail())
         return NULL;
     return block ? __libc_realloc(block, size) : counted(__libc_malloc(size));
 }

@@ -45,7 +45,6 @@ static void run_in_children(int (*run)(long step))
     cr_assert(outcome == NEVER_SHORT && step > 0, "step %ld", step);
 }
 
-/* Called before any shortage begins, because hwloc does not check all its allocations. */
 static cl_device_id find_device(void)
 {
     cl_device_id device;
@@ -73,6 +72,28 @@ static int fail_one_allocation(long step)
 Test(shortage, any_one_allocation_may_fail)
 {
     run_in_children(fail_one_allocation);
+}
+
+static int fail_while_finding_the_device(long step)
+{
+    cl_platform_id platform;
+    cl_device_id device;
+    cl_uint units = 0;
+    clGetPlatformIDs(1, &platform, NULL); /* the loader's allocations are its own affair */
+    fail_allocation_after(step);
+    cl_int err = clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL);
+    if (err != CL_SUCCESS && (err != CL_OUT_OF_HOST_MEMORY || !allocation_has_failed()))
+        return 1;
+    clGetDeviceInfo(find_device(), CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    return units == 0 ? 1 : allocation_has_failed() ? SURVIVED : NEVER_SHORT;
+}
+
+Test(shortage, allocations_may_fail_while_the_device_is_found)
+{
+    if (dlopen("libhwloc.so", RTLD_LAZY | RTLD_NOLOAD))
+        cr_skip_test("built with the shared hwloc");
+    setenv("OCL_ICD_PLATFORM_SORT", "none", true); /* or the loader would look for devices */
+    run_in_children(fail_while_finding_the_device);
 }
 
 static bool run_adds_blocks(cl_device_id device, long failing_allocation)

@@ -126,3 +126,21 @@ Test(binary, with_a_good_header_on_bad_bitcode_fails_to_build)
     CL_FAILS(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
     ASSERT_HAS(log_of(program), "error: ");
 }
+
+Test(binary, with_barriers_runs_at_sizes_that_its_maker_never_used)
+{
+    struct bt_buffer binary = binary_of(build_program(
+        "kernel void k(global int *out) { local int t[64]; int i = get_local_id(0);"
+        "t[i] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[get_local_size(0) - 1 - i]; }",
+        ""));
+    cl_program program = from_binary(&binary);
+    bt_buffer_free(&binary);
+    CL_OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = make_kernel(program, "k");
+    static int out[64];
+    CL_OK(clSetKernelArgSVMPointer(kernel, 0, out));
+    for (int size = 1; size <= 64; size += 21) {
+        launch(kernel, size, size);
+        cr_assert(out[0] == size - 1 && out[size - 1] == 0);
+    }
+}

@@ -263,3 +263,39 @@ Test(kernel, nothing_keeps_the_context_after_releases_in_any_order)
         cr_assert(destroyed);
     }
 }
+
+Test(kernel, each_work_item_has_its_own_copy_of_a_struct)
+{
+    struct {
+        cl_char tag;
+        cl_int values[3];
+    } given = {5, {10, 20, 30}};
+    cl_kernel kernel = build_kernel(
+        "struct s { char tag; int values[3]; }; kernel void k(global int *out, struct s given) {"
+        "int i = get_global_id(0); given.values[i % 3] += i; barrier(CLK_LOCAL_MEM_FENCE);"
+        "out[i] = given.tag + given.values[0] + given.values[1] + given.values[2]; }",
+        "");
+    static int out[40];
+    CL_OK(clSetKernelArgSVMPointer(kernel, 0, out));
+    CL_OK(clSetKernelArg(kernel, 1, sizeof given, &given));
+    launch(kernel, BT_COUNT(out), 20);
+    for (int i = 0; i < (int)BT_COUNT(out); i++)
+        cr_assert_eq(out[i], 65 + i);
+}
+
+Test(kernel, two_parts_of_one_buffer_are_arguments_and_leave_their_results_in_it)
+{
+    int words[128] = {[32] = 7};
+    cl_mem whole = make_buffer(sizeof words, words), parts[2];
+    for (int i = 0; i < 2; i++)
+        parts[i] = CL_MAKE(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                           &(cl_buffer_region){128 * (i + 1), 12});
+    cl_kernel kernel = build_kernel(
+        "kernel void k(global int *a, global int *b) { b[get_global_id(0)] = *a + 1; }", "");
+    SET_ARGS(kernel, ARG(parts[0]), ARG(parts[1]));
+    CL_OK(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){3}, NULL, 0, NULL, NULL));
+    CL_OK(clReleaseMemObject(parts[0]));
+    CL_OK(clReleaseMemObject(parts[1]));
+    read_buffer(whole, words, sizeof words);
+    cr_assert_arr_eq(&words[63], ((int[]){0, 8, 8, 8, 0}), 5 * sizeof(int));
+}

@@ -17,7 +17,7 @@ import baton, ctypes, locale, os, resource, subprocess, sys, threading, time, py
 context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
 program = cl.Program(context, "kernel void spin(void) { for (;;) {} } kernel void nop(void) {}")
-program.build('-D QUOTED="text"')
+program.build(['-D', 'QUOTED="text"'])
 spin, nop = program.spin, program.nop
 def start_spinning(queue):
     event = spin(queue, (1,), None)

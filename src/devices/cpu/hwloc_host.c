@@ -1,11 +1,10 @@
-/* The process as our private copy of hwloc sees it: cmake/Hwloc.cmake gives the prefix bt_hwloc_ to
- * its references to these names.
+/* The process as our private copy of hwloc sees it: cmake/PrivateCopies.cmake gives the prefix
+ * bt_hwloc_ to its references to these names.
  *
  * hwloc loads every plugin that is installed, whether or not it is needed. That takes milliseconds,
  * and runs the constructors of libstdc++, libX11 and more in the host. Only the environment can
  * stop it, and that is the host's. */
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,15 +17,7 @@ char *bt_hwloc_getenv(const char *name)
     return secure_getenv(name);
 }
 
-/* The archive is built for executables, so it can reach only variables of this library. */
-FILE *bt_hwloc_stderr, *bt_hwloc_stdout;
 char *bt_hwloc_program_invocation_name;
-
-__attribute__((constructor)) static void copy_streams(void)
-{
-    bt_hwloc_stderr = stderr;
-    bt_hwloc_stdout = stdout;
-}
 
 /* udev only describes disks, and hwloc does without it when it has no context. */
 void *bt_hwloc_udev_new(void)

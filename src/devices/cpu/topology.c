@@ -2,10 +2,15 @@
 
 #include "devices/cpu/cgroup.h"
 #include "scheduler/team.h"
+#include "util/patient_heap.h"
 #include "util/settings.h"
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
+
+/* Never touched. Freeing a block of under 32 MiB would raise the threshold at which the host's
+ * malloc() maps blocks by themselves. */
+enum { ENOUGH_FOR_HWLOC = 33 << 20 };
 
 static hwloc_topology_t load(void)
 {
@@ -129,7 +134,8 @@ static void describe(hwloc_topology_t machine, uint64_t memory_limit,
 
 bool bt_read_topology(struct bt_topology *topology, struct bt_device_description *description)
 {
-    hwloc_topology_t machine = load();
+    hwloc_topology_t machine = bt_take_reserve(ENOUGH_FOR_HWLOC) ? load() : NULL;
+    bt_free_reserve();
     if (!machine)
         return false;
 
