@@ -26,6 +26,7 @@ enum bt_kernel_trait {
     BT_KERNEL_SHARES_MEMORY = 1 << 2,  /* it has local variables or arguments */
     BT_KERNEL_FINDS_POINTERS = 1 << 3, /* it may reach memory that no argument points to */
     BT_KERNEL_COMMUNICATES = 1 << 4,   /* it has atomics, volatile accesses, fences or printf */
+    BT_KERNEL_LOOPS = 1 << 5,          /* so one work-item may take long */
 };
 
 struct bt_kernel_info {

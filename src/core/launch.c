@@ -73,9 +73,9 @@ static struct bt_version *general_version(cl_kernel kernel, struct bt_routine *r
 static struct bt_version *tuned_version(cl_kernel kernel, struct bt_version *general,
                                         const struct bt_launch *launch, uint64_t group_count)
 {
-    /* Less than a vector gains too little to pay for being timed. */
+    /* Less than a vector gains too little to pay for being timed, unless it loops. */
     const uint32_t *local = launch->local_size;
-    if (group_count < BT_SUB_GROUP_SIZE &&
+    if (!(kernel->info->traits & BT_KERNEL_LOOPS) && group_count < BT_SUB_GROUP_SIZE &&
         group_count * local[0] * local[1] * local[2] < BT_SUB_GROUP_SIZE)
         return NULL;
 
@@ -97,12 +97,18 @@ static struct bt_version *first_version(struct bt_version *general, struct bt_ve
 {
     if (!tuned || bt_loaded(general))
         return general;
+    if (bt_loaded(tuned))
+        return tuned;
+
     uint64_t items = 1;
     for (int i = 0; i < 3; i++)
         items *= BT_MIN(launch->global_size[i], LARGE_LAUNCH);
-    return bt_loaded(tuned) || (items >= LARGE_LAUNCH && bt_version_stands_in(tuned, general))
-               ? tuned
-               : general;
+    /* General code would run such a loop in one lane, perhaps as one slice of any length. */
+    const uint32_t *local = launch->local_size;
+    bool loops_alone =
+        general->routine->info->traits & BT_KERNEL_LOOPS && local[0] * local[1] * local[2] == 1;
+    return (items >= LARGE_LAUNCH || loops_alone) && bt_version_stands_in(tuned, general) ? tuned
+                                                                                          : general;
 }
 
 /* Returns the number of work-groups, or 0 if they are too many to count. */

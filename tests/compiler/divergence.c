@@ -139,3 +139,30 @@ Test(divergence, an_atomic_counter_gives_each_active_lane_its_own_places)
                 ),
                 SIZES(27, 64), one_each);
 }
+
+/* Dividends just around multiples of divisors of every length. */
+static int quotients_and_remainders(int id, int size)
+{
+    (void)size;
+    uint64_t digest = 0;
+    for (int i = 0; i < 64 * 3; i++) {
+        uint64_t y = ((id * 0x9e3779b97f4a7c15U - 1) >> i / 3) | 1;
+        uint64_t x = (UINT64_MAX >> id % 20) / y * y + i % 3 - 1;
+        int64_t negative = (int64_t)(y >> 1 | 2) * (id % 2 ? 1 : -1);
+        digest = digest * 31 + x / y + x % y * 3 + x % 1000000007 + (int64_t)x / negative +
+                 (int64_t)x % negative * 5 + (int64_t)x / -7;
+    }
+    return (int)(digest ^ digest >> 32);
+}
+
+Test(divergence, division_of_64_bits_is_exact)
+{
+    check_paths("",
+                "ulong digest = 0; for (int i = 0; i < 64 * 3; i++) {"
+                "ulong y = ((id * 0x9e3779b97f4a7c15ul - 1) >> i / 3) | 1;"
+                "ulong x = (ULONG_MAX >> id % 20) / y * y + i % 3 - 1;"
+                "long negative = (long)(y >> 1 | 2) * (id % 2 ? 1 : -1);"
+                "digest = digest * 31 + x / y + x % y * 3 + x % 1000000007 + (long)x / negative +"
+                "(long)x % negative * 5 + (long)x / -7; } out[id] = digest ^ digest >> 32;",
+                SIZES(1000), quotients_and_remainders);
+}

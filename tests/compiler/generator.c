@@ -70,7 +70,9 @@ static const char *expression(struct generator *g)
                   "(uint)((int)@E / ((int)(@E & 1022) - 601))", "(@C ? @E : @E)", "rotate(@E, @E)",
                   "mul_hi(@E, @E)", "clz(@E)", "min(@E, @E)", "small[@E % 5]", "large[@E % 40]",
                   "large[(uint)@U % 40]", "(uint)((uchar *)large)[@E % 160]", "(uint)(w >> 20)",
-                  "(uint)(w / (@E | 1))", "convert_uint_sat(f * 3.0f)", "v[@E & 3]",
+                  "(uint)(w / (@E | 1))", "(uint)(w * w % (w | 1) >> #)",
+                  "(uint)((long)(w << 30) / -(long)(@E | 2))", "(uint)(w * w % 1000000007)",
+                  "convert_uint_sat(f * 3.0f)", "v[@E & 3]",
                   "as_uint(as_uchar4(@E).wzxy + (uchar)#)", "vload3(0, in + @I).z",
                   "(uint)((global const ushort *)in)[@I]", "(uint)((global const char *)in)[@I]",
                   "table[@E & 7]", "record.b[@E % 3]", "(uint)(short)@E", "twist(@E, @E)");

@@ -73,8 +73,23 @@ static bool communicates(LLVMValueRef instruction)
     return LLVMIsAtomic(instruction);
 }
 
+static bool jumps_back(LLVMValueRef function)
+{
+    struct bt_map passed = {0};
+    BT_FOR_BLOCKS (block, function) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+        bt_map_add(&passed, block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+            if (bt_map_get(&passed, LLVMGetSuccessor(terminator, i)))
+                return true;
+    }
+    return false;
+}
+
 static void scan_function(struct bt_call_graph *graph, struct symbol *function)
 {
+    if (jumps_back(function->value))
+        function->traits |= BT_KERNEL_LOOPS;
     BT_FOR_CODE (inst, function->value) {
         note_uses(graph, function, inst);
         if (finds_pointer(inst))

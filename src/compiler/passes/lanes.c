@@ -91,6 +91,20 @@ static struct plan try_whole(struct bt_kernel trial, struct plan plan, double al
     return best;
 }
 
+/* Half the lanes still fill the registers where values have 64 bits, and need half as many. */
+static struct plan try_split(struct bt_kernel trial, struct plan plan, double alone)
+{
+    bt_scalarise(trial.target, trial.item);
+    lay_out(&trial);
+    appraise(&plan, &trial, bt_item_shapes(&trial, trial.item, false), alone);
+    if (plan.vector.registers <= bt_usable_registers(trial.target))
+        return plan;
+    struct plan half = plan;
+    trial.lanes = half.lanes /= 2;
+    appraise(&half, &trial, bt_item_shapes(&trial, trial.item, false), alone);
+    return half.gain > plan.gain ? half : plan;
+}
+
 static struct plan try_axis(const struct bt_kernel *k, unsigned axis)
 {
     struct bt_kernel trial = *k;
@@ -113,9 +127,7 @@ static struct plan try_axis(const struct bt_kernel *k, unsigned axis)
     plan.most_lanes =
         BT_MIN(MOST_LANES, bt_most_lanes_for_streams(bt_item_shapes(&trial, trial.item, false)));
     struct plan whole = uses_vectors(trial.item) ? try_whole(trial, plan, alone) : (struct plan){0};
-    bt_scalarise(k->target, trial.item);
-    lay_out(&trial);
-    appraise(&plan, &trial, bt_item_shapes(&trial, trial.item, false), alone);
+    plan = try_split(trial, plan, alone);
     LLVMDeleteFunction(trial.item);
 
     bool spills = plan.vector.registers > bt_usable_registers(k->target);
@@ -143,13 +155,15 @@ static struct plan choose_axis(struct bt_kernel *k)
     return k->prefers_columns && has_rows ? along_y : along_x;
 }
 
-/* Several registers at a time hide the latency of a chain of operations, while they last. */
+/* Several registers at a time hide the latency of a chain of operations, and spread the cost of
+ * what is uniform, while they last. */
 static void widen_further(struct bt_kernel *k, const struct plan *plan)
 {
     const struct bt_estimate *estimate = &plan->vector;
     uint32_t row = bt_row_length(k);
-    if (row == 0 || estimate->rows_cost > estimate->cost / 2 ||
-        (!estimate->waits_on_itself && estimate->length < LONG_CHAIN))
+    bool gains = estimate->waits_on_itself || estimate->length >= LONG_CHAIN ||
+                 estimate->shared_cost > estimate->cost / 2;
+    if (row == 0 || estimate->rows_cost > estimate->cost / 2 || !gains)
         return;
     /* More lanes also have a slower slowest one. */
     unsigned most = estimate->has_divergent_loop ? 2 : 4;

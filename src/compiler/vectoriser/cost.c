@@ -51,6 +51,8 @@ static double scalar_cost(const struct bt_target *target, LLVMValueRef inst)
         return 30;
     if (is_slow_arithmetic(inst))
         return bt_is_division(inst) ? 7.0 * bt_element_count(type) : 4 * registers;
+    if (bt_is_division(inst) && !bt_is_kind(type, LLVMVectorTypeKind))
+        return 4 * scalar_operation;
     return (bt_is_kind(type, LLVMVectorTypeKind) ? vector_operation : scalar_operation) * registers;
 }
 
@@ -88,6 +90,17 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
     return access.certainty == BT_POSSIBLE ? (patterned + 3 * scattered) / 4 : patterned;
 }
 
+static double division_cost(const struct bt_target *target, unsigned lanes, LLVMValueRef inst,
+                            double registers)
+{
+    switch (bt_division_method(target, inst)) {
+    case BT_DIVIDE_AS_REALS: return (is_slow_arithmetic(inst) ? 24 : 8) * registers;
+    /* The lanes' divisions overlap, where one work-item's mostly wait for each other. */
+    case BT_DIVIDE_PER_LANE: return lanes * scalar_cost(target, inst);
+    default: return vector_operation * registers;
+    }
+}
+
 static double whole_cost(const struct bt_target *target, unsigned lanes, LLVMValueRef inst)
 {
     if (is_free(inst))
@@ -121,11 +134,10 @@ static double vector_cost(const struct bt_target *target, const struct bt_shapes
         return 2 * scalar_cost(target, inst) * registers;
     if (bt_address_of(inst) || is_real_call(inst))
         return cost_per_lane(target, lanes, inst);
-    /* The lanes' divisions overlap, where one work-item's mostly wait for each other. */
-    if (bt_is_division(inst) && is_slow_arithmetic(inst) && !bt_divides_as_reals(inst))
-        return lanes * scalar_cost(target, inst);
+    if (bt_is_division(inst))
+        return division_cost(target, lanes, inst, registers);
     if (is_slow_arithmetic(inst))
-        return (bt_is_division(inst) ? 24 : 10) * registers;
+        return 10 * registers;
     return vector_operation * registers;
 }
 
@@ -183,6 +195,8 @@ static struct bt_estimate estimate_block(const struct bt_target *target,
         bool varies = bt_shape_of(shapes, inst).certainty == BT_VARYING;
         block.cost += vector_cost(target, shapes, inst);
         block.length += varies;
+        if (node->depth > 0 && bt_is_uniform(shapes, inst))
+            block.shared_cost += scalar_cost(target, inst);
         block.waits_on_itself |= varies && LLVMIsAPHINode(inst) && bt_flow_is_header(node);
         if (varies && bt_is_plain_access(inst))
             add_access(target, shapes, inst, node->depth > 0, &block);
@@ -206,6 +220,7 @@ struct bt_estimate bt_estimate_vector(const struct bt_target *target,
         }
         total.cost += weight * block.cost;
         total.scattered_cost += weight * block.scattered_cost;
+        total.shared_cost += weight * block.shared_cost;
         total.rows_cost += weight * block.rows_cost;
         total.registers += weight * block.cost * pressure[node->id];
         total.length += block.length;

@@ -8,6 +8,7 @@ struct bt_estimate {
     double cost;           /* of one vector */
     double scattered_cost; /* the part of it that goes to gathers and scatters */
     double rows_cost;      /* the part of that which more lanes would only make worse */
+    double shared_cost;    /* the part that loops spend once for all lanes */
     double scalar_penalty; /* for one work-item on its own, of accesses that suit only vectors */
     double registers;      /* vector registers in use at once, where the time is spent */
     unsigned length;       /* instructions that work on vectors */

@@ -31,35 +31,12 @@ static void widen_elementwise(struct bt_widener *w, LLVMValueRef inst, LLVMValue
     }
 }
 
-/* x86 has no integer division of vectors. A double's quotient of 32-bit integers truncates to the
- * exact one, as does a float's of 16-bit ones, and neither traps in an inactive lane. */
-static LLVMValueRef divide_as_reals(struct bt_widener *w, LLVMValueRef x, LLVMValueRef y,
-                                    bool is_signed)
-{
-    LLVMBuilderRef b = w->b;
-    LLVMContextRef context = LLVMGetBuilderContext(b);
-    bool is_short = LLVMGetIntTypeWidth(bt_scalar_type(LLVMTypeOf(x))) <= 16;
-    LLVMTypeRef real = bt_wide_type(w, is_short ? LLVMFloatTypeInContext(context)
-                                                : LLVMDoubleTypeInContext(context));
-    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef quotient = LLVMBuildFDiv(b, LLVMBuildCast(b, to_real, x, real, ""),
-                                          LLVMBuildCast(b, to_real, y, real, ""), "");
-    return LLVMBuildCast(b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(x), "");
-}
-
 static void widen_division(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
-    LLVMOpcode opcode = bt_opcode(inst);
-    LLVMValueRef divisor = LLVMGetOperand(inst, 1);
-    if (LLVMIsAConstantInt(divisor)) {
-        widen_elementwise(w, inst, parts);
-    } else if (bt_divides_as_reals(inst)) {
-        LLVMValueRef x = bt_vector_of(w, LLVMGetOperand(inst, 0)), y = bt_vector_of(w, divisor);
-        parts[0] = divide_as_reals(w, x, y, opcode == LLVMSDiv || opcode == LLVMSRem);
-        if (opcode == LLVMSRem || opcode == LLVMURem)
-            parts[0] = LLVMBuildSub(w->b, x, LLVMBuildMul(w->b, parts[0], y, ""), "");
-    } else {
-        bt_widen_per_lane(w, inst, parts);
+    switch (bt_division_method(w->target, inst)) {
+    case BT_DIVIDE_BY_LLVM: widen_elementwise(w, inst, parts); break;
+    case BT_DIVIDE_AS_REALS: parts[0] = bt_divide_as_reals(w, inst); break;
+    case BT_DIVIDE_PER_LANE: bt_widen_per_lane(w, inst, parts);
     }
 }
 

@@ -89,12 +89,12 @@ LLVMValueRef bt_call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef 
 /* Of a ballot or a shuffle. The result is a scalar where the call is uniform. */
 LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call);
 
-/* Whether an integer division by a variable is short enough to be done in floating point. */
-static inline bool bt_divides_as_reals(LLVMValueRef inst)
-{
-    LLVMTypeRef type = LLVMTypeOf(inst);
-    return bt_is_kind(type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(type) <= 32;
-}
+/* ---- division.c ---- */
+
+enum bt_division_method { BT_DIVIDE_BY_LLVM, BT_DIVIDE_AS_REALS, BT_DIVIDE_PER_LANE };
+
+enum bt_division_method bt_division_method(const struct bt_target *target, LLVMValueRef inst);
+LLVMValueRef bt_divide_as_reals(struct bt_widener *w, LLVMValueRef inst);
 
 /* ---- control.c ---- */
 
