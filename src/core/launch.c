@@ -11,6 +11,8 @@ enum { SMALL_BUFFER_LIMIT = 1 << 30, FACTS_KNOWN = 1 << 30 };
 /* In work-items: enough to be worth code of their own from the start. */
 enum { LARGE_LAUNCH = 2048 };
 
+enum { SHORT_PROGRAM = 64 << 10 }; /* bytes of its binary */
+
 void bt_choose_local_size(const struct bt_routine *routine, cl_device_id device,
                           bool for_application, struct bt_range *range)
 {
@@ -103,10 +105,13 @@ static struct bt_version *first_version(struct bt_version *general, struct bt_ve
     uint64_t items = 1;
     for (int i = 0; i < 3; i++)
         items *= BT_MIN(launch->global_size[i], LARGE_LAUNCH);
-    /* General code would run such a loop in one lane, perhaps as one slice of any length. */
+    /* General code would run such a loop in one lane, perhaps as one slice of any length. But the
+     * launch may be only a trial, which is no reason to compile a long program twice. */
     const uint32_t *local = launch->local_size;
-    bool loops_alone =
-        general->routine->info->traits & BT_KERNEL_LOOPS && local[0] * local[1] * local[2] == 1;
+    const struct bt_routine *routine = general->routine;
+    bool loops_alone = routine->info->traits & BT_KERNEL_LOOPS &&
+                       local[0] * local[1] * local[2] == 1 &&
+                       routine->module->binary.size <= SHORT_PROGRAM;
     return (items >= LARGE_LAUNCH || loops_alone) && bt_version_stands_in(tuned, general) ? tuned
                                                                                           : general;
 }
