@@ -13,6 +13,11 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define ROTATE_AND_HOIST "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm)"
 
+/* Each function is tidied before its callers get copies of it. */
+static const char inline_tidily[] =
+    "function(lower-expect),cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))";
+static const char inline_plainly[] = "function(sroa,early-cse),always-inline,function(sroa)";
+
 /* These keep the shape that the source has, which is the one that vectorises best: no loop is
  * versioned, partly unrolled or given wider counters. */
 static const char tidy_item[] = "function(sroa,early-cse<memssa>,simplifycfg," COMBINE
@@ -41,8 +46,7 @@ static void build_item_function(struct bt_kernel *k)
     bt_make_item_function(k);
     bt_retarget(k);
     bt_define_division(k);
-    bt_run_passes(k->target, k->module,
-                  "function(sroa,early-cse,lower-expect),always-inline,function(sroa)");
+    bt_run_passes(k->target, k->module, k->is_unoptimised ? inline_plainly : inline_tidily);
     bt_lower_primitives(k);
     bt_run_passes(k->target, k->module, "globaldce");
     if (k->is_unoptimised)
