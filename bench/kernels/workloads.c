@@ -29,5 +29,17 @@ const Workload workloads[] = {
     {"collatz", collatz, NEEDS_NOTHING},
     {"noise", noise, NEEDS_NOTHING},
     {"softmax", softmax, NEEDS_NOTHING},
+    {"base64", base64, NEEDS_NOTHING},
+    {"demosaic", demosaic, NEEDS_NOTHING},
+    {"gas_flux", gas_flux, NEEDS_DOUBLE},
+    {"forest", forest, NEEDS_NOTHING},
+    {"layer_norm", layer_norm, NEEDS_NOTHING},
+    {"ray_march", ray_march, NEEDS_NOTHING},
+    {"chacha", chacha, NEEDS_NOTHING},
+    {"tridiagonal", tridiagonal, NEEDS_NOTHING},
+    {"jump_flood", jump_flood, NEEDS_NOTHING},
+    {"decimate", decimate, NEEDS_NOTHING},
+    {"hamming", hamming, NEEDS_NOTHING},
+    {"hash_join", hash_join, NEEDS_NOTHING},
 };
 const size_t workload_count = COUNT(workloads);

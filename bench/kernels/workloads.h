@@ -20,8 +20,6 @@ void transpose(void);
 void fft_double(void);
 void median(void);
 void image_rotate(void);
-
-/* These were written afterwards, to see whether the gain is general. */
 void heat(void);
 void bilateral(void);
 void crc32(void);
@@ -34,3 +32,17 @@ void motion(void);
 void collatz(void);
 void noise(void);
 void softmax(void);
+
+/* These were written afterwards, to see whether the gain is general. */
+void base64(void);
+void demosaic(void);
+void gas_flux(void);
+void forest(void);
+void layer_norm(void);
+void ray_march(void);
+void chacha(void);
+void tridiagonal(void);
+void jump_flood(void);
+void decimate(void);
+void hamming(void);
+void hash_join(void);
