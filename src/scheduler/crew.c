@@ -138,6 +138,15 @@ bool bt_crew_is_attentive(struct bt_lane *lane)
     return is_receptive(BT_PEEK(&choose_seat(lane)->worker->state));
 }
 
+bool bt_crew_has_more_urgent(const struct bt_lane *lane)
+{
+    const struct bt_team *team = lane->team;
+    for (const struct bt_seat *seat = team->seats; seat != team->seats + team->size; seat++)
+        if (BT_MAX(bt_seat_waiting(seat), seat->offered_priority) > (int)lane->priority)
+            return true;
+    return false;
+}
+
 static void hand_to(struct bt_seat *seat, struct bt_share *share)
 {
     bt_seat_push(seat, share);

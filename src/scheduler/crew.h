@@ -77,6 +77,9 @@ void bt_crew_hand_over(struct bt_share *share);
 /* Whether a worker would take the lane's next command without being woken or finishing a slice. */
 bool bt_crew_is_attentive(struct bt_lane *lane);
 
+/* Whether work of a higher priority than the lane's waits for its team. */
+bool bt_crew_has_more_urgent(const struct bt_lane *lane);
+
 /* Wakes workers for whatever waits in the teams of `worker`, which is awake and not BRISK. */
 void bt_crew_recruit(struct bt_worker *worker);
 

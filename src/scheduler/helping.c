@@ -27,9 +27,14 @@ static bool run_here(struct bt_node *node)
     return true;
 }
 
+static bool should_help(struct bt_lane *lane)
+{
+    return (bt_is_any_parked() || !bt_crew_is_attentive(lane)) && !bt_crew_has_more_urgent(lane);
+}
+
 static void help(const struct bt_errand *errand)
 {
-    for (bool ran = true; ran && (bt_is_any_parked() || !bt_crew_is_attentive(errand->lane));) {
+    for (bool ran = true; ran && should_help(errand->lane);) {
         struct bt_node *node = errand->next(errand);
         if (!node)
             break;

@@ -1,4 +1,5 @@
-/* A thread that must wait for a light command runs it, if no worker is about to.
+/* A thread that must wait for a light command runs it, if no worker is about to and nothing
+ * more urgent waits.
  *
  * A light command is one slice that needs little stack and no scratch memory, so the thread needs
  * nothing of a worker's. Its share stays where it is, and whoever takes that finds nothing to do.

@@ -48,9 +48,9 @@ static void expect_transformed(size_t length)
     for (size_t bin = 0; bin < length; bin += 7) {
         double complex sum = 0;
         for (size_t i = 0; i < length; i++)
-            sum += CMPLX(signal[2 * i], signal[2 * i + 1]) *
+            sum += (signal[2 * i] + I * signal[2 * i + 1]) *
                    cexp(-2 * M_PI * I * (double)(bin * i) / (double)length);
-        cr_assert_lt(cabs(sum - CMPLX(spectrum[2 * bin], spectrum[2 * bin + 1])), 1e-3);
+        cr_assert_lt(cabs(sum - spectrum[2 * bin] - I * spectrum[2 * bin + 1]), 1e-3);
     }
 }
 

@@ -93,15 +93,15 @@ static const char *quad(struct generator *g)
 
 static const char *wide_statement(struct generator *g)
 {
-    return ONE_OF(g, "v += @Q;", "v ^= @Q;", "v.z = @E;", "@V += (@Q).y;", "o.even += @Q;",
-                  "o += vload8(x & 63, in);", "q += vload16(x, (global const uchar *)in + #);",
-                  "q = abs_diff(q, vload16(0, (global const uchar *)in + @I));",
-                  "q = add_sat(q.s123456789abcdef0, as_uchar16(@Q));", "o += convert_uint8(q.lo);",
-                  "vstore4(@Q, id, out);", "vstore4(@Q + vload4(id, out), id, out);",
-                  "vstore2((@Q).lo, ITEMS - 1 - id, out + 4 * ITEMS);",
-                  "vstore4(convert_uchar4(@Q), id, (global uchar *)(out + 6 * ITEMS));",
-                  "vstore2(convert_uchar2((@Q).hi), id * 37 % ITEMS, "
-                  "(global uchar *)(out + 7 * ITEMS));");
+    return ONE_OF(
+        g, "v += @Q;", "v ^= @Q;", "v.z = @E;", "@V += (@Q).y;", "o.even += @Q;",
+        "o += vload8(x & 63, in);", "q += vload16(x, (global const uchar *)in + #);",
+        "q = abs_diff(q, vload16(0, (global const uchar *)in + @I));",
+        "q = add_sat(q.s123456789abcdef0, as_uchar16(@Q));", "o += convert_uint8(q.lo);",
+        "vstore4(@Q, id, out);", "vstore4(@Q + vload4(id, out), id, out);",
+        "vstore2((@Q).lo, ITEMS - 1 - id, out + 4 * ITEMS);",
+        "vstore4(convert_uchar4(@Q), id, (global uchar *)(out + 6 * ITEMS));",
+        "((global uchar2 *)(out + 7 * ITEMS))[id * 37 % ITEMS] = convert_uchar2((@Q).hi);");
 }
 
 static const char *simple_statement(struct generator *g)

@@ -127,6 +127,22 @@ Test(helping, a_wait_for_an_event_does_not_get_caught_in_an_earlier_command)
     free_the_workers(busy);
 }
 
+Test(helping, a_command_does_not_overtake_a_higher_priority)
+{
+    cl_kernel count = light_kernel("p[0]++;");
+    cl_event urgent =
+        start_many_groups(make_hinted_queue(CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR));
+    cl_command_queue busy = make_hinted_queue(CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR);
+    start_endless(busy);
+    pthread_t canceller;
+    cr_assert_eq(pthread_create(&canceller, NULL, cancel_soon, urgent), 0);
+    enqueue(count);
+    CL_OK(clFinish(cl.queue));
+    ASSERT_STATUS(urgent, CL_CANCELLED_EXT);
+    pthread_join(canceller, NULL);
+    free_the_workers(busy);
+}
+
 Test(helping, a_program_that_always_waited_need_not_wait_or_flush)
 {
     cl_kernel count = light_kernel("p[0]++;");
