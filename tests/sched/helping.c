@@ -80,10 +80,11 @@ Test(helping, the_kernel_and_its_host_each_keep_their_floating_point_mode)
     enqueue(round);
     CL_OK(clFinish(cl.queue));
     volatile int odd = 16777217;
-    cr_expect_eq((int)(float)odd, 16777218);
+    volatile float rounded = (float)odd;
     fesetenv(FE_DFL_ENV);
-    cr_expect_eq(words[0], 16777216);
-    cr_expect_eq(words[1], 1);
+    cr_assert_eq((int)rounded, 16777218);
+    cr_assert_eq(words[0], 16777216);
+    cr_assert_eq(words[1], 1);
     free_the_workers(busy);
 }
 
