@@ -135,7 +135,10 @@ cl_int bt_event_add_callback(cl_event event, cl_int status, bt_event_notify_fn *
                                   .status = status,
                                   .notify = notify,
                                   .user_data = user_data};
+    /* One for the callback, and one because it may release the event before the watch returns. */
+    bt_node_retain(&event->node);
     bt_node_retain(&event->node);
     bt_node_watch(&event->node, &callback->watcher, &watches[status], NULL);
+    bt_node_release(&event->node);
     return CL_SUCCESS;
 }

@@ -28,10 +28,13 @@ cl_event_set_ext bt_event_set_new(void)
 
 cl_int bt_event_set_add(cl_event_set_ext set, cl_event event, void *user_data)
 {
+    /* Whoever it is delivered to may release every reference before this returns. */
+    bt_node_retain(&event->node);
     bt_event_retain(event);
     cl_int err = bt_set_add(&set->members, &event->node, user_data);
     if (err != CL_SUCCESS)
         bt_event_release(event);
+    bt_node_release(&event->node);
     return err;
 }
 
