@@ -77,8 +77,10 @@ bool bt_park(struct bt_share *share)
     bool parks = spent ? spent->node->lane == lane && !needs_worker(spent)
                        : BT_PEEK(&lane->habit.prompt_waits) >= HABIT &&
                              bt_source_open(&lot.alarm) == CL_SUCCESS && set_alarm(ALARM);
-    if (parks)
+    if (parks) {
+        BT_POKE(&lane->habit.handed_over, bt_now()); /* the first alarm takes a thread to be made */
         lot.share = share;
+    }
     bt_unlock(&lot.lock);
     if (parks && spent)
         bt_node_release(spent->node);
