@@ -1,7 +1,6 @@
 #include "scheduler/gate.h"
 
 #include "scheduler/graph.h"
-#include "scheduler/wait.h"
 
 #include <stdlib.h>
 
@@ -25,9 +24,4 @@ bool bt_gate_end(struct bt_node *gate, cl_int status)
     bool claimed = bt_node_claim_end(gate, BT_PENDING, status, &wave);
     bt_wave_run(&wave);
     return claimed;
-}
-
-cl_int bt_gate_wait(struct bt_node *gate)
-{
-    return bt_wait(gate, BT_AT_END);
 }

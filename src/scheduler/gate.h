@@ -15,10 +15,6 @@ struct bt_node *bt_gate_new(void);
  * their objects takes. Whoever sees the status also sees what was written before this call. */
 bool bt_gate_end(struct bt_node *gate, cl_int status);
 
-/* Blocks until the gate has ended, and returns its status. */
-cl_int bt_gate_wait(struct bt_node *gate);
-
-/* These serve every kind of node. A status is positive until the node has ended. */
-cl_int bt_node_status(const struct bt_node *node);
+/* These serve every kind of node. */
 void bt_node_retain(struct bt_node *node);
 void bt_node_release(struct bt_node *node);

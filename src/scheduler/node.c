@@ -17,11 +17,6 @@ void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner)
     bt_ring_init(&node->watchers);
 }
 
-cl_int bt_node_status(const struct bt_node *node)
-{
-    return node->status;
-}
-
 void bt_node_retain(struct bt_node *node)
 {
     atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);

@@ -78,10 +78,10 @@ Test(graph, a_long_chain_of_cancelled_commands_settles_behind_its_head)
 Test(graph, a_gate_ends_once)
 {
     struct bt_node *gate = bt_gate_new();
-    cr_assert_gt(bt_node_status(gate), CL_COMPLETE);
+    cr_assert_gt(gate->status, CL_COMPLETE);
     cr_assert(bt_gate_end(gate, -7));
     cr_assert_not(bt_gate_end(gate, CL_COMPLETE));
-    cr_assert_eq(bt_gate_wait(gate), -7);
+    cr_assert_eq(bt_wait(gate, BT_AT_END), -7);
     bt_node_release(gate);
 }
 
