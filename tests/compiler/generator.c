@@ -75,7 +75,9 @@ static const char *expression(struct generator *g)
                   "convert_uint_sat(f * 3.0f)", "v[@E & 3]",
                   "as_uint(as_uchar4(@E).wzxy + (uchar)#)", "vload3(0, in + @I).z",
                   "(uint)((global const ushort *)in)[@I]", "(uint)((global const char *)in)[@I]",
-                  "table[@E & 7]", "record.b[@E % 3]", "(uint)(short)@E", "twist(@E, @E)");
+                  "table[@E & 7]", "in[@E & 63]",
+                  "(uint)((global const ushort *)in + @U)[@E & 127]", "record.b[@E % 3]",
+                  "(uint)(short)@E", "twist(@E, @E)");
 }
 
 /* A uint4. */

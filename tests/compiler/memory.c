@@ -1,6 +1,8 @@
 /* Addresses that only look contiguous, and memory that must not be touched. */
 #include "compiler/paths.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -128,6 +130,49 @@ Test(memory, full_vectors_do_not_read_the_gap_after_their_last_record)
         __attribute__((reqd_work_group_size(4, 1, 1))) kernel void k(global float8 *v) { v[2 * get_global_id(0)] += 1;
         }
     ), 16, 8, 0);
+}
+
+/* Tables end at the hole, before it, or lie across two pages. All are shorter than their reach. */
+static void look_up_near_a_hole(const char *type, size_t size, size_t reach)
+{
+    enum { ITEMS = 2048 + 5 };
+    static cl_ulong found[ITEMS];
+    size_t page = sysconf(_SC_PAGESIZE), length = reach - 3;
+    char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    fill_random(pages, 2 * page, reach);
+    cr_assert_eq(mprotect(pages + 2 * page, page, PROT_NONE), 0);
+    char options[64];
+    snprintf(options, sizeof options, "-baton-vector -DT=%s -DREACH=%zu", type, reach);
+    cl_kernel kernel =
+        build_kernel("kernel void k(global ulong *out, global const T *table, uint length) {"
+                     "uint i = get_global_id(0), at = (i * i / 7 + i) % REACH;"
+                     "out[i] = at < length ? table[at] : 1; }",
+                     options);
+
+    const size_t starts[] = {2 * page - length * size, 2 * page - 256, page - 2 * size};
+    for (size_t s = 0; s < BT_COUNT(starts); s++) {
+        CL_OK(clSetKernelArgSVMPointer(kernel, 0, found));
+        CL_OK(clSetKernelArgSVMPointer(kernel, 1, pages + starts[s]));
+        CL_OK(clSetKernelArg(kernel, 2, sizeof(cl_uint), &(cl_uint){length}));
+        launch(kernel, ITEMS, 0);
+        for (size_t i = 0; i < ITEMS; i++) {
+            size_t at = (i * i / 7 + i) % reach;
+            cl_ulong expected = at >= length;
+            if (at < length)
+                memcpy(&expected, pages + starts[s] + at * size, size);
+            if (found[i] != expected)
+                cr_assert_fail("%s[%zu], place %zu, work-item %zu", type, reach, s, i);
+        }
+    }
+    munmap(pages, 3 * page);
+}
+
+Test(memory, small_tables_are_read_no_further_than_their_page)
+{
+    static const char *const types[] = {"uchar", "ushort", "uint", "ulong"};
+    for (size_t i = 0; i < BT_COUNT(types); i++)
+        for (size_t bytes = 64; bytes <= 256; bytes += 64)
+            look_up_near_a_hole(types[i], 1 << i, bytes >> i);
 }
 
 /* The first launch shows the runtime that columns suit this kernel, and later ones get them. */

@@ -37,6 +37,9 @@ static void describe(struct bt_target *target, const char *cpu)
     target->vector_bytes = avx512 ? 64 : avx2 ? 32 : 16;
     target->vector_registers = avx512 ? 32 : 16;
     target->least_masked_bytes = avx512 ? 1 : avx2 ? 4 : UINT32_MAX;
+    target->least_permuted_bytes = !avx512                                          ? UINT32_MAX
+                                   : bt_machine_has(target->machine, "+avx512vbmi") ? 1
+                                                                                    : 2;
     target->has_fma = bt_machine_has(target->machine, "+fma");
     target->has_mask_registers = target->has_scatter = avx512;
     target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
@@ -174,4 +177,14 @@ LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b
     for (unsigned i = 0; i < pieces; i++)
         results[i] = estimate_register(target, b, bt_slice(b, x, i * step, step), of_root);
     return bt_slice(b, bt_concatenate(b, results, pieces), 0, count);
+}
+
+LLVMValueRef bt_target_permute(LLVMBuilderRef b, LLVMValueRef low, LLVMValueRef high,
+                               LLVMValueRef indices)
+{
+    static const char *const kinds[] = {[1] = "qi", [2] = "hi", [4] = "d", [8] = "q"};
+    char name[64];
+    snprintf(name, sizeof name, "llvm.x86.avx512.vpermi2var.%s.512",
+             kinds[LLVMGetIntTypeWidth(bt_scalar_type(LLVMTypeOf(low))) / 8]);
+    return bt_intrinsic(b, name, NULL, 0, BT_VALUES(low, indices, high));
 }

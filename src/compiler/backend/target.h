@@ -9,7 +9,8 @@
 struct bt_target {
     LLVMTargetMachineRef machine;
     unsigned vector_bytes, vector_registers;
-    unsigned least_masked_bytes; /* the smallest element that loads and stores under a mask */
+    unsigned least_masked_bytes;   /* the smallest element that loads and stores under a mask */
+    unsigned least_permuted_bytes; /* the smallest that bt_target_permute() takes */
     bool has_fma, has_mask_registers;
     bool has_gather, has_scatter;
     bool gather_is_fast, scatter_is_fast; /* no slower than going lane by lane */
@@ -36,3 +37,7 @@ bool bt_is_estimate(LLVMValueRef inst);
 /* The processor's answer to that call, for a float or a vector of them. */
 LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b, LLVMValueRef call,
                                 LLVMValueRef x);
+
+/* The elements of two full registers of integers that the low bits of `indices` name. */
+LLVMValueRef bt_target_permute(LLVMBuilderRef b, LLVMValueRef low, LLVMValueRef high,
+                               LLVMValueRef indices);

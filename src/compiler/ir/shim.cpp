@@ -1,6 +1,7 @@
 #include "compiler/ir/shim.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/SimplifyQuery.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -111,6 +112,13 @@ bool bt_is_rare_edge(LLVMValueRef branch, LLVMBasicBlockRef successor)
         return false;
     bool second = inst->getSuccessor(1) == unwrap(successor);
     return 100 * weights[second] < weights[!second];
+}
+
+uint64_t bt_highest_index(LLVMValueRef value, LLVMValueRef user)
+{
+    SimplifyQuery query(unwrap<Instruction>(user)->getDataLayout());
+    ConstantRange range = computeConstantRangeIncludingKnownBits(unwrap(value), false, query);
+    return range.isAllNonNegative() ? range.getUnsignedMax().getLimitedValue() : UINT64_MAX;
 }
 
 bool bt_is_speculatable(LLVMValueRef inst)

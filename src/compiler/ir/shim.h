@@ -39,6 +39,9 @@ void bt_drop_promises(LLVMValueRef inst);
 /* Whether a branch's weights say that it hardly ever goes to `successor`. */
 bool bt_is_rare_edge(LLVMValueRef branch, LLVMBasicBlockRef successor);
 
+/* The most that an integer which `user` uses can be; UINT64_MAX if it may be negative. */
+uint64_t bt_highest_index(LLVMValueRef value, LLVMValueRef user);
+
 bool bt_is_speculatable(LLVMValueRef inst);
 bool bt_touches_memory(LLVMValueRef inst);
 bool bt_has_side_effects(LLVMValueRef inst);

@@ -61,5 +61,13 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     access.pattern =
         access.is_irregular ? BT_SCATTERED : pattern_of(&access, address.stride, is_load);
     access.certainty = access.pattern == BT_SCATTERED ? BT_PROVEN : address.certainty;
+
+    bool may_scatter = access.pattern == BT_SCATTERED || access.certainty == BT_POSSIBLE;
+    if (may_scatter && is_load && access.element_count == 1 && bt_is_plain_access(inst))
+        access.table_registers = bt_table_registers(target, shapes, inst, access.element_bytes);
+    if (access.table_registers) {
+        access.pattern = BT_TABLE;
+        access.certainty = BT_LIKELY;
+    }
     return access;
 }

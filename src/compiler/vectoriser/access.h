@@ -9,6 +9,7 @@ enum bt_pattern {
     BT_CONTIGUOUS,
     BT_REVERSED,
     BT_INTERLEAVED, /* records of a few elements: whole vectors are moved, and shuffled */
+    BT_TABLE,       /* any place in a few registers' worth */
     BT_SCATTERED,
     BT_PER_LANE, /* atomic, volatile, or of a type that vectors do not hold */
 };
@@ -22,11 +23,17 @@ struct bt_access {
     unsigned element_bytes, element_count;
 
     unsigned record_length; /* in elements, when interleaved */
-    bool is_whole;          /* the lanes' elements stay together, in one vector */
-    bool is_irregular;      /* the addresses have no stride at all */
-    bool uses_processor;    /* its gather or scatter is the fastest way, if there is no pattern */
-    bool takes_mask;        /* or else the pattern needs all lanes to be active */
+    unsigned table_registers;
+    bool is_whole;       /* the lanes' elements stay together, in one vector */
+    bool is_irregular;   /* the addresses have no stride at all */
+    bool uses_processor; /* its gather or scatter is the fastest way, if there is no pattern */
+    bool takes_mask;     /* or else the pattern needs all lanes to be active */
 };
 
 struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
                                     LLVMValueRef inst);
+
+/* How many registers hold all that a load of so many bytes can reach; 0 if it has no small table.
+ */
+unsigned bt_table_registers(const struct bt_target *target, const struct bt_shapes *shapes,
+                            LLVMValueRef load, unsigned bytes);

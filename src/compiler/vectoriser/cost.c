@@ -71,6 +71,8 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
 
     double registers = fmax(1, (double)lanes * access.element_bytes / target->vector_bytes);
     double shuffles = registers * access.element_count * log2(access.element_count);
+    if (access.pattern == BT_TABLE)
+        return access.table_registers * (scalar_access + vector_operation * registers) + 1;
     if (access.is_whole) {
         double rows = lanes * 2 * scalar_cost(target, inst);
         registers = fmax(1, bt_registers_for(target, inst, bt_accessed_type(inst), lanes));
@@ -180,7 +182,7 @@ static void add_access(const struct bt_target *target, const struct bt_shapes *s
         double cost = access_cost(target, shapes, inst);
         block->scattered_cost += cost;
         block->rows_cost += access.uses_processor && access.is_irregular ? 0 : cost;
-    } else if (in_loop && access.pattern != BT_SAME_ADDRESS &&
+    } else if (in_loop && access.pattern != BT_SAME_ADDRESS && access.pattern != BT_TABLE &&
                bt_space_of(bt_address_of(inst)) == BT_GLOBAL) {
         block->scalar_penalty += cache_line_fetch;
     }

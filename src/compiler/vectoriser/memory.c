@@ -144,6 +144,8 @@ static void move_by_pattern(struct bt_widener *w, const struct bt_move *move, LL
     LLVMValueRef mask = move->access.takes_mask ? w->mask : NULL;
     if (move->access.is_whole)
         bt_move_whole(w, move, mask);
+    else if (move->access.pattern == BT_TABLE)
+        bt_look_up(w, move);
     else if (move->access.pattern == BT_SAME_ADDRESS)
         move_at_one_address(w, move);
     else if (move->access.pattern == BT_CONTIGUOUS)
@@ -171,6 +173,8 @@ static void move_anywhere(struct bt_widener *w, const struct bt_move *move, bool
 static LLVMValueRef pattern_holds(struct bt_widener *w, const struct bt_move *move)
 {
     const struct bt_access *access = &move->access;
+    if (access->pattern == BT_TABLE)
+        return bt_table_is_readable(w, move);
 
     bool needs_all = w->mask && !access->takes_mask && access->pattern != BT_SAME_ADDRESS;
     return bt_and(w->b, bt_wide_of(w, bt_address_of(move->inst))->guard,
@@ -185,7 +189,8 @@ static void move_either_way(struct bt_widener *w, const struct bt_move *move, LL
     LLVMValueRef *slow_parts = BT_NEW(LLVMValueRef, count);
     LLVMBasicBlockRef fast = bt_new_block(b, "patterned"), slow = bt_new_block(b, "scattered");
     LLVMBasicBlockRef after = bt_new_block(b, "");
-    bool slow_is_rare = move->access.certainty != BT_POSSIBLE;
+    /* A table that spans two pages does so for the whole launch. */
+    bool slow_is_rare = move->access.certainty != BT_POSSIBLE && move->access.pattern != BT_TABLE;
     LLVMValueRef branch = LLVMBuildCondBr(b, holds, fast, slow);
     if (slow_is_rare)
         bt_expect(branch, true);

@@ -27,3 +27,8 @@ LLVMValueRef *bt_in_each_lane(struct bt_widener *w, LLVMValueRef value);
 /* Serves for any addresses. `is_rare` asks for little code instead of speed. False means "use
  * bt_widen_per_lane()". */
 bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is_rare);
+
+/* ---- table.c ---- */
+
+LLVMValueRef bt_table_is_readable(struct bt_widener *w, const struct bt_move *move);
+void bt_look_up(struct bt_widener *w, const struct bt_move *move);

@@ -1,0 +1,103 @@
+/* Looks a small table up in registers.
+ *
+ *   before:  %x = load i8, ptr (%table + (%i & 63))
+ *   after:   %x = permute(load <64 x i8>, ptr %table, %i)
+ *
+ * The table may be shorter than its index could reach. But an active lane reads some of it, so all
+ * of that reach can be read if it lies within one page.
+ */
+#include "compiler/vectoriser/memory.h"
+
+enum { PAGE = 4096, MOST_REGISTERS = 4 };
+
+/* The one operand of a getelementptr that varies, if it counts elements of that size; or 0. */
+static unsigned index_operand(const struct bt_shapes *shapes, LLVMValueRef gep, unsigned bytes)
+{
+    unsigned found = 0;
+    for (unsigned i = 0; i < bt_operand_count(gep); i++) {
+        bool is_field;
+        if (bt_is_uniform(shapes, LLVMGetOperand(gep, i)))
+            continue;
+        if (found || i == 0 || bt_gep_scale(gep, i, &is_field) != bytes)
+            return 0;
+        found = i;
+    }
+    return found;
+}
+
+unsigned bt_table_registers(const struct bt_target *target, const struct bt_shapes *shapes,
+                            LLVMValueRef load, unsigned bytes)
+{
+    LLVMValueRef gep = LLVMIsAGetElementPtrInst(bt_address_of(load));
+    unsigned operand = gep ? index_operand(shapes, gep, bytes) : 0;
+    /* LLVM knows the size of a private variable, and would take a longer load for undefined. */
+    enum bt_address_space space = bt_space_of(bt_address_of(load));
+    if (!operand || space == BT_PRIVATE || space == BT_GENERIC ||
+        bytes < target->least_permuted_bytes || bt_is_kind(LLVMTypeOf(load), LLVMPointerTypeKind))
+        return 0;
+    uint64_t last =
+        bt_highest_index(LLVMGetOperand(gep, operand), load) / (target->vector_bytes / bytes);
+    return last < MOST_REGISTERS ? last + 1 : 0;
+}
+
+static LLVMValueRef start_of_table(struct bt_widener *w, const struct bt_move *move)
+{
+    LLVMValueRef gep = bt_address_of(move->inst);
+    unsigned index = index_operand(w->shapes, gep, move->access.element_bytes);
+    LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(gep));
+    for (unsigned i = 0; i < bt_operand_count(gep); i++) {
+        LLVMValueRef operand = LLVMGetOperand(gep, i);
+        operands[i] = i == index ? bt_int_like(operand, 0) : bt_base_of(w, operand);
+    }
+    LLVMValueRef start = bt_copy_with(w, gep, LLVMTypeOf(gep), operands);
+    bt_drop_promises(start);
+    return start;
+}
+
+LLVMValueRef bt_table_is_readable(struct bt_widener *w, const struct bt_move *move)
+{
+    LLVMBuilderRef b = w->b;
+    LLVMValueRef start = LLVMBuildPtrToInt(b, start_of_table(w, move), bt_int_type(b, 64), "");
+    unsigned reach = move->access.table_registers * w->target->vector_bytes;
+    return LLVMBuildICmp(b, LLVMIntULE, LLVMBuildAnd(b, start, bt_i64(b, PAGE - 1), ""),
+                         bt_i64(b, PAGE - reach), "");
+}
+
+static LLVMValueRef look_up_register(LLVMBuilderRef b, const LLVMValueRef *table, unsigned count,
+                                     LLVMValueRef indices)
+{
+    LLVMValueRef low = bt_target_permute(b, table[0], table[count > 1], indices);
+    if (count <= 2)
+        return low;
+    LLVMValueRef high = bt_target_permute(b, table[2], table[count - 1], indices);
+    LLVMValueRef pair = bt_int_like(indices, 2 * bt_element_count(LLVMTypeOf(indices)));
+    return LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntULT, indices, pair, ""), low, high, "");
+}
+
+void bt_look_up(struct bt_widener *w, const struct bt_move *move)
+{
+    LLVMBuilderRef b = w->b;
+    const struct bt_access *access = &move->access;
+    unsigned register_bytes = w->target->vector_bytes,
+             each = register_bytes / access->element_bytes;
+    LLVMTypeRef word = bt_int_type(b, 8 * access->element_bytes);
+    LLVMValueRef start = start_of_table(w, move), table[MOST_REGISTERS] = {0};
+    for (unsigned i = 0; i < access->table_registers; i++) {
+        bt_move_at(w, move, LLVMVectorType(word, each), &table[i],
+                   bt_offset(b, start, bt_i64(b, i * register_bytes)), NULL);
+        table[i] = LLVMBuildFreeze(b, table[i], "");
+    }
+
+    LLVMValueRef gep = bt_address_of(move->inst);
+    LLVMValueRef index = LLVMGetOperand(gep, index_operand(w->shapes, gep, access->element_bytes));
+    LLVMValueRef indices =
+        LLVMBuildIntCast2(b, bt_vector_of(w, index), bt_wide_type(w, word), false, "");
+    unsigned pieces = bt_divide_up(w->lanes, each);
+    LLVMValueRef *found = BT_NEW(LLVMValueRef, pieces);
+    for (unsigned i = 0; i < pieces; i++)
+        found[i] = look_up_register(b, table, access->table_registers,
+                                    LLVMBuildFreeze(b, bt_slice(b, indices, i * each, each), ""));
+    move->elements[0] =
+        LLVMBuildBitCast(b, bt_slice(b, bt_concatenate(b, found, pieces), 0, w->lanes),
+                         bt_wide_type(w, access->element), "");
+}
