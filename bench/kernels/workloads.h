@@ -33,7 +33,8 @@ void collatz(void);
 void noise(void);
 void softmax(void);
 
-/* These were written afterwards, to see whether the gain is general. */
+/* These were written afterwards, to see whether the gain is general. The first has since led to a
+ * change. */
 void base64(void);
 void demosaic(void);
 void gas_flux(void);
