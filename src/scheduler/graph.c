@@ -160,37 +160,19 @@ void bt_wave_run(struct bt_wave *wave)
 
 /* ---- Running ---- */
 
-static bool start(struct bt_node *node, uint64_t now)
-{
-    if (!bt_node_advance(node, BT_PENDING, BT_STARTED))
-        return false;
-    node->started = true;
-    if (node->timed)
-        node->times.started = BT_MAX(now, node->times.submitted);
-    BT_POKE(&node->status, CL_RUNNING);
-    bt_node_reach(node, BT_AT_START, NULL);
-    return true;
-}
-
 bool bt_node_enter(struct bt_node *node, uint64_t now)
 {
     bt_lock(&node->lock);
-    start(node, now);
-    bool enters = node->phase == BT_STARTED && !node->stop && !node->is_taken;
+    if (bt_node_advance(node, BT_PENDING, BT_STARTED)) {
+        node->started = true;
+        if (node->timed)
+            node->times.started = BT_MAX(now, node->times.submitted);
+        BT_POKE(&node->status, CL_RUNNING);
+        bt_node_reach(node, BT_AT_START, NULL);
+    }
+    bool enters = node->phase == BT_STARTED && !node->stop;
     if (enters)
         BT_POKE(&node->runners, node->runners + 1);
-    bt_unlock(&node->lock);
-    return enters;
-}
-
-bool bt_node_enter_alone(struct bt_node *node, uint64_t now)
-{
-    bt_lock(&node->lock);
-    bool enters = start(node, now);
-    if (enters) {
-        node->is_taken = true;
-        BT_POKE(&node->runners, 1);
-    }
     bt_unlock(&node->lock);
     return enters;
 }

@@ -48,7 +48,6 @@ void bt_node_add_edge(struct bt_node *command, struct bt_node *source, enum bt_e
 /* A worker may run units of a command between entering, if that succeeds, and leaving. The last to
  * leave a command that is done or stopped ends it. */
 bool bt_node_enter(struct bt_node *node, uint64_t now);
-bool bt_node_enter_alone(struct bt_node *node, uint64_t now);       /* of one that is unblocked */
 uint64_t bt_node_run(struct bt_node *node, struct bt_slice *slice); /* returns the units done */
 void bt_node_leave(struct bt_node *node, uint64_t units_done, uint64_t now, struct bt_wave *wave);
 

@@ -8,11 +8,17 @@
 
 #include <xmmintrin.h>
 
-static bool run_here(struct bt_node *node)
+static bool take_share(struct bt_node *node)
+{
+    struct bt_seat *likeliest = &node->lane->team->seats[BT_PEEK(&node->lane->seat)];
+    return node->is_light && (bt_take_parked(node) || bt_seat_withdraw(likeliest, node));
+}
+
+static void run_here(struct bt_node *node)
 {
     uint64_t began = bt_now();
-    if (!node->is_light || node->blockers || !bt_node_enter_alone(node, began))
-        return false;
+    if (!bt_node_enter(node, began))
+        return;
     struct bt_slice slice = {.count = node->units, .worker_count = 1};
     unsigned hosts_mode = _mm_getcsr();
     _mm_setcsr(BT_DEFAULT_MXCSR);
@@ -24,12 +30,11 @@ static bool run_here(struct bt_node *node)
     struct bt_wave wave = {0};
     bt_node_leave(node, done, bt_now(), &wave);
     bt_wave_run(&wave);
-    return true;
 }
 
 static bool should_help(struct bt_lane *lane)
 {
-    return (bt_is_any_parked() || !bt_crew_is_attentive(lane)) && !bt_crew_has_more_urgent(lane);
+    return (bt_is_parking() || !bt_crew_is_attentive(lane)) && !bt_crew_has_more_urgent(lane);
 }
 
 static void help(const struct bt_errand *errand)
@@ -39,7 +44,10 @@ static void help(const struct bt_errand *errand)
         if (!node)
             break;
         bt_note_wait(errand->lane);
-        ran = run_here(node);
+        if ((ran = take_share(node))) {
+            run_here(node);
+            bt_node_release(node); /* the share's reference */
+        }
         bt_node_release(node);
     }
     bt_unpark();

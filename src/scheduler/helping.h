@@ -2,7 +2,7 @@
  * more urgent waits.
  *
  * A light command is one slice that needs little stack and no scratch memory, so the thread needs
- * nothing of a worker's. Its share stays where it is, and whoever takes that finds nothing to do.
+ * nothing of a worker's. It takes the command's share, as a worker would.
  */
 #pragma once
 

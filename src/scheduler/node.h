@@ -116,7 +116,6 @@ struct bt_node {
     _Atomic uint64_t done; /* units that those who left had finished */
     uint8_t moment;        /* the latest enum bt_moment that it has reached */
     bool is_light;         /* set by the owner: see helping.h */
-    bool is_taken;         /* by a thread that is no worker */
     struct bt_link watchers;
     struct bt_member *memberships; /* of event sets */
 

@@ -20,15 +20,17 @@ enum {
 static void sound_alarm(void);
 
 static struct {
-    struct bt_lock lock; /* guards the writing of everything below */
+    struct bt_lock lock; /* guards everything below, but for the reading of `lane` */
     struct bt_source alarm;
-    _Atomic(struct bt_share *) share;
+    _Atomic(struct bt_lane *) lane; /* for which the alarm is set, or NULL: only to be compared */
+    struct bt_share *share;
 } lot = {.alarm = {.open = bt_open_alarm, .on_ready = sound_alarm}};
 
 BT_IN_FORKED_CHILD(forget_parked)
 {
     bt_source_forget(&lot.alarm);
     lot.lock = (struct bt_lock){0};
+    lot.lane = NULL;
     lot.share = NULL;
 }
 
@@ -37,11 +39,6 @@ static bool set_alarm(uint64_t delay)
 {
     struct itimerspec alarm = {.it_value = bt_timespec(delay)};
     return timerfd_settime(lot.alarm.fd, 0, &alarm, NULL) == 0;
-}
-
-static bool needs_worker(const struct bt_share *share)
-{
-    return share->node->phase == BT_PENDING;
 }
 
 /* Notes the hand-over, and returns whether the lane has the habit of waiting for such a one. */
@@ -68,50 +65,61 @@ void bt_note_wait(struct bt_lane *lane)
 bool bt_park(struct bt_share *share)
 {
     struct bt_lane *lane = share->node->lane;
-    if (!share->node->is_light || (!expects_wait(lane) && !bt_is_any_parked()))
+    if (!share->node->is_light)
+        return false;
+    bool is_expected = expects_wait(lane);
+    if (!is_expected && BT_PEEK(&lot.lane) != lane)
         return false;
 
     bt_lock(&lot.lock);
     /* The successor of a parked command that its waiter has run takes over its place. */
-    struct bt_share *spent = lot.share;
-    bool parks = spent ? spent->node->lane == lane && !needs_worker(spent)
-                       : BT_PEEK(&lane->habit.prompt_waits) >= HABIT &&
-                             bt_source_open(&lot.alarm) == CL_SUCCESS && set_alarm(ALARM);
+    bool parks = lot.lane
+                     ? lot.lane == lane && !lot.share
+                     : is_expected && bt_source_open(&lot.alarm) == CL_SUCCESS && set_alarm(ALARM);
     if (parks) {
         BT_POKE(&lane->habit.handed_over, bt_now()); /* the first alarm takes a thread to be made */
+        lot.lane = lane;
         lot.share = share;
     }
     bt_unlock(&lot.lock);
-    if (parks && spent)
-        bt_node_release(spent->node);
     return parks;
 }
 
-bool bt_is_any_parked(void)
+bool bt_is_parking(void)
 {
-    return BT_PEEK(&lot.share) != NULL;
+    return BT_PEEK(&lot.lane) != NULL;
+}
+
+bool bt_take_parked(struct bt_node *command)
+{
+    if (BT_PEEK(&lot.lane) != command->lane)
+        return false;
+    bt_lock(&lot.lock);
+    bool takes = lot.share == &command->share;
+    if (takes)
+        lot.share = NULL;
+    bt_unlock(&lot.lock);
+    return takes;
 }
 
 static void empty_lot(bool is_late)
 {
     bt_lock(&lot.lock);
-    struct bt_share *share = atomic_exchange(&lot.share, NULL);
-    if (share || is_late)
+    struct bt_share *share = lot.share;
+    if (lot.lane)
         set_alarm(0);
+    lot.lane = NULL;
+    lot.share = NULL;
     bt_unlock(&lot.lock);
     if (!share)
         return;
-    if (!needs_worker(share)) {
-        bt_node_release(share->node);
-        return;
-    }
     BT_POKE(&share->node->lane->habit.prompt_waits, is_late ? -SETBACK : 0);
     bt_crew_hand_over(share);
 }
 
 void bt_unpark(void)
 {
-    if (bt_is_any_parked())
+    if (bt_is_parking())
         empty_lot(false);
 }
 

@@ -109,6 +109,39 @@ bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd,
     return true;
 }
 
+/* Leaves the others in their order. */
+static bool take_from_line(struct bt_fifo *line, struct bt_chain *wanted)
+{
+    struct bt_chain *before = line->last;
+    for (int passed = 0; before && passed < MOST_REFUSALS; passed++, before = before->next) {
+        if (before->next != wanted)
+            continue;
+        before->next = wanted->next;
+        if (line->last == wanted)
+            line->last = before == wanted ? NULL : before;
+        return true;
+    }
+    return false;
+}
+
+bool bt_seat_withdraw(struct bt_seat *seat, struct bt_node *command)
+{
+    int priority = (int)command->lane->priority;
+    unsigned line = command->lane->number % BT_TURNS;
+    struct bt_rota *rota = &seat->rotas[priority];
+    bt_lock(&seat->lock);
+    empty_inbox(seat, priority);
+    bool taken = take_from_line(&rota->lines[line], &command->share.chain);
+    if (taken) {
+        BT_POKE(&seat->backlog, BT_PEEK(&seat->backlog) - 1);
+        if (!rota->lines[line].last)
+            rota->occupied &= ~(UINT64_C(1) << line);
+        show_queued(seat, priority, rota->occupied != 0);
+    }
+    bt_unlock(&seat->lock);
+    return taken;
+}
+
 /* ---- Ranges ---- */
 
 static void withdraw_offer_if_empty(struct bt_seat *seat)

@@ -72,6 +72,9 @@ bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd,
 bool bt_seat_split_range(struct bt_seat *seat, int priority, unsigned crowd,
                          struct bt_unit_range *taken);
 
+/* Takes a command's own share, if that is among the first of its lane's that wait here. */
+bool bt_seat_withdraw(struct bt_seat *seat, struct bt_node *command);
+
 /* The seat's own worker opens a range, claims slices from it, and closes it to get the rest back.
  * `done` counts the units that it has finished since opening. */
 void bt_seat_open(struct bt_seat *seat, struct bt_unit_range range);

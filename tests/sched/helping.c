@@ -65,10 +65,24 @@ Test(helping, standard_waits_need_no_worker_and_the_extensions_run_nothing)
     read_buffer(buffer, &copy, sizeof copy);
     cr_assert_eq(copy, 7);
 
-    /* The workers find that those have run. */
     free_the_workers(busy);
     ASSERT_ENDS(enqueue_count(cl.queue, NO_EVENTS), CL_COMPLETE);
     cr_assert_eq(words[0], 4);
+}
+
+Test(helping, a_command_that_its_waiter_ran_leaves_nothing_for_a_worker_to_let_go_of)
+{
+    static atomic_bool destroyed;
+    cl_command_queue busy = occupy_the_workers();
+    cl_context context = make_watched_context(&destroyed);
+    cl_command_queue queue = CL_MAKE(clCreateCommandQueue, context, cl.device, 0);
+    cl_mem buffer = CL_MAKE(clCreateBuffer, context, 0, sizeof(int), NULL);
+    CL_OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof(int), &(int){1}, NO_EVENTS, NULL));
+    CL_OK(clReleaseMemObject(buffer));
+    CL_OK(clReleaseCommandQueue(queue));
+    CL_OK(clReleaseContext(context));
+    AWAIT(destroyed);
+    free_the_workers(busy);
 }
 
 Test(helping, the_kernel_and_its_host_each_keep_their_floating_point_mode)
