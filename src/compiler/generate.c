@@ -113,6 +113,7 @@ static void build_entry_point(struct bt_kernel *k)
     bt_run_passes(k->target, k->module, "always-inline,globaldce,ipsccp,deadargelim");
     bt_run_passes(k->target, k->module, final_passes(k));
     bt_insert_polls(k);
+    bt_freeze_dividends(k);
     bt_forget_alignment(k);
     bt_export_entry(k, loops);
 }

@@ -166,3 +166,19 @@ Test(divergence, division_of_64_bits_is_exact)
                 "(long)x % negative * 5 + (long)x / -7; } out[id] = digest ^ digest >> 32;",
                 SIZES(1000), quotients_and_remainders);
 }
+
+static int seventh_or_first(int id, int size)
+{
+    (void)size;
+    int byte = INPUT(4 * id + 2) >> 8, second = INPUT(4 * id + 1), other = INPUT(id % 8 * 9 + 1);
+    return second + (second < other ? byte / 7 : id);
+}
+
+Test(divergence, one_element_of_a_divided_vector_survives_a_select)
+{
+    check_paths("",
+                "uint4 q = as_uint4(vload4(id, in)), other = as_uint4(vload4(0, in + id % 8 * 9));"
+                "uint4 seventh = (uint4)(uint)as_uchar16(q).s9 / 7;"
+                "out[id] = q.y + select((uint4)(size, id, 1, 2), seventh, q < other).y;",
+                SIZES(35), seventh_or_first);
+}

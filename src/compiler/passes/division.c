@@ -38,3 +38,17 @@ void bt_define_division(struct bt_kernel *k)
             if (bt_is_division(inst))
                 define_division(k->b, inst);
 }
+
+/* LLVM 22's back end can take a whole quotient for undefined when a vector's unused elements are,
+ * and its constant divisors differ. Requires: no more optimisation. */
+void bt_freeze_dividends(struct bt_kernel *k)
+{
+    BT_FOR_FUNCTIONS (function, k->module) {
+        BT_FOR_CODE (inst, function) {
+            if (!bt_is_division(inst) || !bt_is_kind(LLVMTypeOf(inst), LLVMVectorTypeKind))
+                continue;
+            LLVMPositionBuilderBefore(k->b, inst);
+            LLVMSetOperand(inst, 0, LLVMBuildFreeze(k->b, LLVMGetOperand(inst, 0), ""));
+        }
+    }
+}
