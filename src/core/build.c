@@ -193,7 +193,7 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
                                  .inputs = build->texts,
                                  .directory = build->directory};
     if (build->text_count)
-        return bt_ask_compiler(device, &request, answer, &part->log);
+        return bt_ask_compiler(device, &request, NULL, answer, &part->log);
 
     /* The options for building a binary are those for source, which has been compiled. */
     request = (struct bt_request){.job = BT_JOB_LINK,
@@ -205,7 +205,7 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
         return CL_OUT_OF_HOST_MEMORY;
     for (size_t i = 0; i < request.input_count; i++)
         request.inputs[i].bytes = bt_buffer_span(&source_at(part, i)->binary);
-    cl_int err = bt_ask_compiler(device, &request, answer, &part->log);
+    cl_int err = bt_ask_compiler(device, &request, NULL, answer, &part->log);
     free(request.inputs);
     return err;
 }

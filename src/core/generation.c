@@ -8,7 +8,8 @@
 enum { MAX_LATE_LOG = 64 << 10 };
 
 static cl_int ask(const struct bt_module *module, enum bt_job_kind job, const char *kernel,
-                  struct bt_span variant, struct bt_answer *answer, struct bt_buffer *log)
+                  struct bt_span variant, const atomic_bool *is_moot, struct bt_answer *answer,
+                  struct bt_buffer *log)
 {
     struct bt_input program = {.bytes = bt_buffer_span(&module->binary)};
     struct bt_request request = {.job = job,
@@ -17,14 +18,14 @@ static cl_int ask(const struct bt_module *module, enum bt_job_kind job, const ch
                                  .variant = variant,
                                  .input_count = 1,
                                  .inputs = &program};
-    return bt_ask_compiler(module->device, &request, answer, log);
+    return bt_ask_compiler(module->device, &request, is_moot, answer, log);
 }
 
 static cl_int generate(const struct bt_module *module, const char *kernel, struct bt_span variant,
-                       struct bt_code *code, struct bt_buffer *log)
+                       const atomic_bool *is_moot, struct bt_code *code, struct bt_buffer *log)
 {
     struct bt_answer answer;
-    cl_int err = ask(module, BT_JOB_GENERATE, kernel, variant, &answer, log);
+    cl_int err = ask(module, BT_JOB_GENERATE, kernel, variant, is_moot, &answer, log);
     if (err == CL_SUCCESS &&
         !module->device->ops->kernels->load(code, answer.response.output, answer.path.data, log))
         err = log->failed ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
@@ -40,7 +41,7 @@ static cl_int initialise_data(struct bt_module *module, struct bt_buffer *log)
 
     const struct bt_kernel_ops *ops = module->device->ops->kernels;
     struct bt_code code = {0};
-    cl_int err = generate(module, BT_PROGRAM_INITIALISER, (struct bt_span){0}, &code, log);
+    cl_int err = generate(module, BT_PROGRAM_INITIALISER, (struct bt_span){0}, NULL, &code, log);
 
     bt_lock_programs();
     if (err == CL_SUCCESS && !atomic_load(&module->initialiser.entry)) {
@@ -89,8 +90,9 @@ cl_int bt_generate_version(struct bt_version *version)
 
     cl_int err = variant.failed ? CL_OUT_OF_HOST_MEMORY : initialise_data(module, &log);
     if (err == CL_SUCCESS)
-        err = generate(module, info->name, bt_buffer_span(&variant), &version->code, &log);
-    if (err != CL_SUCCESS)
+        err = generate(module, info->name, bt_buffer_span(&variant), &version->is_moot,
+                       &version->code, &log);
+    if (err != CL_SUCCESS && !version->is_moot)
         report(version->routine, err, &log);
     bt_buffer_free(&variant);
     bt_buffer_free(&log);
@@ -104,7 +106,7 @@ cl_int bt_explain_module(const struct bt_module *module, struct bt_buffer *log)
     for (size_t i = 0; i < module->description.kernel_count && err == CL_SUCCESS; i++) {
         struct bt_answer answer;
         err = ask(module, BT_JOB_EXPLAIN, module->description.kernels[i].name,
-                  (struct bt_span){(const char *)&variant, sizeof variant}, &answer, log);
+                  (struct bt_span){(const char *)&variant, sizeof variant}, NULL, &answer, log);
         bt_answer_free(&answer);
     }
     return err;

@@ -214,6 +214,8 @@ static void abandon_list(struct bt_version *version)
         abandon_list(version->tuned);
         /* Launches in flight may still profit from tuned code, but not for long. */
         call_off(version, BT_WORTHWHILE);
+        if (is_under_way(version) && version->task.urgency == BT_SPECULATIVE)
+            version->is_moot = true;
     }
 }
 

@@ -28,6 +28,7 @@ struct bt_version {
     struct bt_version *next;
     _Atomic(struct bt_version *) tuned;
     _Atomic(struct bt_version *) stand_in; /* one of those; set once, under bt_lock_programs() */
+    atomic_bool is_moot;                   /* it was a guess, and can no longer be launched */
 
     /* Guarded by bt_lock_programs(). */
     struct bt_task task;  /* holds the module */
@@ -61,7 +62,8 @@ bool bt_version_stands_in(struct bt_version *tuned, struct bt_version *general);
 cl_int bt_version_request(struct bt_version *version, enum bt_urgency urgency,
                           struct bt_node **gate_ret);
 
-/* Withdraws the generation of what nobody awaits. Needs the lock, and a hold on the module. */
+/* Withdraws the generation of what nobody awaits, and stops guesses that have begun. Needs the
+ * lock, and a hold on the module. */
 void bt_versions_abandon(struct bt_routine *routine);
 
 void bt_versions_free(struct bt_routine *routine);

@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 
 static void set_up(void)
 {
@@ -120,6 +121,33 @@ Test(process, no_enqueue_waits_for_the_compiler)
     kill(compiler, SIGCONT);
     CL_OK(clFinish(cl.queue));
     cr_assert_eq(result, 7);
+}
+
+static long busy_milliseconds(pid_t process)
+{
+    clockid_t clock;
+    struct timespec used;
+    cr_assert_eq(clock_getcpuclockid(process, &clock), 0);
+    cr_assert_eq(clock_gettime(clock, &used), 0);
+    return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
+Test(process, a_guess_is_stopped_when_its_program_is_released)
+{
+    const char *source = "#define TEN(x) x x x x x x x x x x\n"
+                         "kernel void k(global uint *v) { uint x = v[get_global_id(0)], y = 1;"
+                         "TEN(TEN(TEN(TEN(x += y ^ x >> 3; y += x * x;)))) *v = x; }";
+    cl_program program = CL_MAKE(clCreateProgramWithSource, cl.context, 1, &source, NULL);
+    CL_OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    pid_t compiler = only_compiler();
+    long after_build = busy_milliseconds(compiler);
+    CL_OK(clReleaseKernel(CL_MAKE(clCreateKernel, program, "k")));
+    AWAIT(busy_milliseconds(compiler) > after_build + 50);
+
+    kill(compiler, SIGSTOP); /* so that it cannot end by itself */
+    CL_OK(clReleaseProgram(program));
+    AWAIT(find_compilers(&compiler, 1) == 0);
+    cr_assert_eq(evaluate("", "3", ""), 3);
 }
 
 Test(process, without_descriptors_builds_and_launches_fail_and_later_work)

@@ -14,11 +14,12 @@ static struct bt_hash make_key(const struct bt_device *device, enum bt_job_kind 
     return is_portable ? key : bt_hash_more(key, device->ops->kernels->identify());
 }
 
-static cl_int ask_process(struct bt_span request, struct bt_answer *answer, struct bt_buffer *log)
+static cl_int ask_process(struct bt_span request, const atomic_bool *is_moot,
+                          struct bt_answer *answer, struct bt_buffer *log)
 {
     bt_buffer_free(&answer->storage);
     /* One more than the background can occupy, so that it never holds up a blocking build. */
-    cl_int err = bt_exchange(request, bt_background_limit() + 1, &answer->storage, log);
+    cl_int err = bt_exchange(request, bt_background_limit() + 1, is_moot, &answer->storage, log);
     if (err == CL_SUCCESS &&
         !bt_read_response(bt_buffer_span(&answer->storage), &answer->response)) {
         bt_buffer_printf(log, "error: the compiler's answer is malformed\n");
@@ -27,8 +28,8 @@ static cl_int ask_process(struct bt_span request, struct bt_answer *answer, stru
     return err;
 }
 
-static cl_int find_answer(struct bt_span request, struct bt_hash key, struct bt_answer *answer,
-                          struct bt_buffer *log)
+static cl_int find_answer(struct bt_span request, struct bt_hash key, const atomic_bool *is_moot,
+                          struct bt_answer *answer, struct bt_buffer *log)
 {
     struct bt_response *response = &answer->response;
     bool has_cache = bt_cache_locate(key, &answer->path);
@@ -38,7 +39,7 @@ static cl_int find_answer(struct bt_span request, struct bt_hash key, struct bt_
         return CL_SUCCESS;
     }
 
-    cl_int err = ask_process(request, answer, log);
+    cl_int err = ask_process(request, is_moot, answer, log);
     if (err != CL_SUCCESS || !response->succeeded || !has_cache ||
         !bt_cache_write(answer->path.data, key, response))
         bt_buffer_free(&answer->path);
@@ -46,7 +47,7 @@ static cl_int find_answer(struct bt_span request, struct bt_hash key, struct bt_
 }
 
 cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *request,
-                       struct bt_answer *answer, struct bt_buffer *log)
+                       const atomic_bool *is_moot, struct bt_answer *answer, struct bt_buffer *log)
 {
     *answer = (struct bt_answer){0};
     uint64_t began = bt_now();
@@ -55,7 +56,7 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
     cl_int err = CL_OUT_OF_HOST_MEMORY;
     if (!wire.failed) {
         struct bt_hash key = make_key(device, request->job, (struct bt_span){wire.data, decisive});
-        err = find_answer(bt_buffer_span(&wire), key, answer, log);
+        err = find_answer(bt_buffer_span(&wire), key, is_moot, answer, log);
     }
     bt_buffer_free(&wire);
     if (err == CL_SUCCESS) {

@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_PROCESSES = 32 };
+enum { MAX_PROCESSES = 32, MOOT_CHECK = 10 * BT_MILLISECOND };
 
 /* A process exits by itself when idle, which wakes nobody here. It is reaped when its slot is next
  * used. While a slot is `busy`, only its user touches it. */
@@ -205,7 +205,9 @@ static cl_int end_and_explain(struct slot *slot, int error, struct bt_buffer *lo
     if (error == ENOMEM)
         return CL_OUT_OF_HOST_MEMORY;
 
-    if (error == EAGAIN)
+    if (error == ECANCELED)
+        bt_buffer_printf(log, "error: the job was called off\n");
+    else if (error == EAGAIN)
         bt_buffer_printf(log, "error: the compiler passed its time limit of %u s (%s)\n",
                          bt_settings()->compile_seconds, "BATON_COMPILE_SECONDS");
     else if (status != -1 && WIFSIGNALED(status))
@@ -227,22 +229,27 @@ static bool offer(const struct slot *slot, struct bt_span request, struct bt_buf
 }
 
 /* The socket's own limit would start afresh after each of the host's signals. */
-static bool await_answer(const struct slot *slot, struct bt_buffer *answer)
+static bool await_answer(const struct slot *slot, const atomic_bool *is_moot,
+                         struct bt_buffer *answer)
 {
-    const uint64_t millisecond = 1000 * 1000;
-    uint64_t deadline = bt_now() + bt_settings()->compile_seconds * 1000 * millisecond;
+    uint64_t deadline = bt_deadline_in((uint64_t)bt_settings()->compile_seconds * BT_SECOND);
     struct pollfd watch = {.fd = slot->socket, .events = POLLIN};
     for (uint64_t now; (now = bt_now()) < deadline;) {
-        int ready = poll(&watch, 1, (int)bt_divide_up(deadline - now, millisecond));
+        uint64_t patience = is_moot ? BT_MIN(deadline - now, MOOT_CHECK) : deadline - now;
+        int ready = poll(&watch, 1, (int)bt_divide_up(patience, BT_MILLISECOND));
         if (ready > 0 || (ready < 0 && errno != EINTR))
             return bt_receive_message(slot->socket, answer);
+        if (is_moot && *is_moot) {
+            errno = ECANCELED;
+            return false;
+        }
     }
     errno = EAGAIN;
     return false;
 }
 
-static cl_int exchange(struct slot *slot, struct bt_span request, struct bt_buffer *response,
-                       struct bt_buffer *log)
+static cl_int exchange(struct slot *slot, struct bt_span request, const atomic_bool *is_moot,
+                       struct bt_buffer *response, struct bt_buffer *log)
 {
     if (slot->pid && !offer(slot, request, response)) {
         if (errno != EPIPE)
@@ -259,14 +266,14 @@ static cl_int exchange(struct slot *slot, struct bt_span request, struct bt_buff
         if (!offer(slot, request, response))
             return end_and_explain(slot, errno, log);
     }
-    return await_answer(slot, response) ? CL_SUCCESS : end_and_explain(slot, errno, log);
+    return await_answer(slot, is_moot, response) ? CL_SUCCESS : end_and_explain(slot, errno, log);
 }
 
-cl_int bt_exchange(struct bt_span request, unsigned limit, struct bt_buffer *response,
-                   struct bt_buffer *log)
+cl_int bt_exchange(struct bt_span request, unsigned limit, const atomic_bool *is_moot,
+                   struct bt_buffer *response, struct bt_buffer *log)
 {
     struct slot *slot = take_slot(limit);
-    cl_int err = exchange(slot, request, response, log);
+    cl_int err = exchange(slot, request, is_moot, response, log);
     give_back(slot);
     return err;
 }
