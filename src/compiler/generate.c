@@ -26,11 +26,15 @@ static const char optimise_item[] =
     "function(loop(loop-unroll-full),sroa,gvn," COMBINE ",correlated-propagation,memcpyopt,dse,"
     "simplifycfg<hoist-common-insts>," ROTATE_AND_HOIST ",adce," COMBINE ",simplifycfg),globaldce";
 
-static const char optimise_vectors[] =
-    "function(sroa,early-cse<memssa>,simplifycfg," COMBINE ",jump-threading,"
-    "correlated-propagation,simplifycfg,loop-mssa(licm,simple-loop-unswitch),"
-    "loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,sccp," COMBINE ",dse,adce,"
-    "simplifycfg," ROTATE_AND_HOIST "," COMBINE ",simplifycfg)";
+#define OPTIMISE_VECTORS(unswitch)                                                                 \
+    "function(sroa,early-cse<memssa>,simplifycfg," COMBINE ",jump-threading,"                      \
+    "correlated-propagation,simplifycfg,loop-mssa(licm," unswitch "),"                             \
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,sccp," COMBINE ",dse,adce,"             \
+    "simplifycfg," ROTATE_AND_HOIST "," COMBINE ",simplifycfg)"
+static const char optimise_vectors[] = OPTIMISE_VECTORS("simple-loop-unswitch");
+
+/* Where accesses test for a full mask, a short loop gets a copy for each answer. */
+static const char optimise_forked_vectors[] = OPTIMISE_VECTORS("simple-loop-unswitch<nontrivial>");
 
 /* The others take time that grows faster than the number of blocks. */
 static const char optimise_huge[] = "function(sroa,early-cse,simplifycfg," COMBINE ",adce)";
@@ -102,7 +106,9 @@ static const char *final_passes(const struct bt_kernel *k)
         most_blocks = BT_MAX(most_blocks, LLVMCountBasicBlocks(function));
     if (k->is_unoptimised || most_blocks > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
         return optimise_huge;
-    return k->lanes > 1 ? optimise_vectors : "default<O2>";
+    if (k->lanes == 1)
+        return "default<O2>";
+    return k->target->has_mask_registers ? optimise_vectors : optimise_forked_vectors;
 }
 
 static void build_entry_point(struct bt_kernel *k)
@@ -113,6 +119,7 @@ static void build_entry_point(struct bt_kernel *k)
     bt_run_passes(k->target, k->module, "always-inline,globaldce,ipsccp,deadargelim");
     bt_run_passes(k->target, k->module, final_passes(k));
     bt_insert_polls(k);
+    bt_stretch_masks(k);
     bt_freeze_dividends(k);
     bt_forget_alignment(k);
     bt_export_entry(k, loops);

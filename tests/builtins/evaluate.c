@@ -5,12 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void open_old_processor(void)
-{
-    cr_assert_eq(setenv("BATON_CPU", "x86-64-v2", true), 0);
-    open_device();
-}
-
 static size_t size_of_type(const char *type)
 {
     if (strstr(type, "char"))

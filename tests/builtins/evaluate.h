@@ -22,9 +22,3 @@ struct evaluation {
 
 #define EVALUATE(...) evaluate(&(struct evaluation){.expression = __VA_ARGS__})
 void evaluate(const struct evaluation *evaluation);
-
-/* A suite that runs on the oldest processor supported, which has neither FMA nor half conversions.
- */
-#define OLD_PROCESSOR_SUITE(name)                                                                  \
-    TestSuite(name, .init = open_old_processor, .fini = close_device, .timeout = 60)
-void open_old_processor(void);

@@ -27,6 +27,7 @@ Test(explain, common_index_arithmetic_needs_no_gather)
     expect_no_gather(KERNEL("if (i < n) out[i] = in[i];"));
     expect_no_gather(KERNEL("out[(uint)i + n] = in[n - i];"));
     expect_no_gather(KERNEL("out[i] = in[clamp(i - 1, 0, n)] + in[(i + 1) & 1023];"));
+    expect_no_gather(KERNEL("out[i] = in[max(i & INT_MAX, 2) - 2] + in[sub_sat((uint)i, 1u)];"));
     expect_no_gather(KERNEL("out[i] = in[2 * i] * in[2 * i + 1];"));
     expect_no_gather(KERNEL(
         "float a[4]; for (int j = 0; j < 4; j++) a[j] = in[i + j]; out[i] = a[index[i] & 3];"));

@@ -39,8 +39,9 @@ static const char *position(struct generator *g)
                   "(@P * 2)", "(@P * 3 + 1)", "(@P * 4)", "(@P * (n & 1))", "(@P ^ @U)",
                   "(@P | 32)", "(@P & 63)", "(@P & ((1 << (@U & 7)) - 1))", "(@P >> (@U & 7))",
                   "(@P >> 5)", "(@P % (@U + 1))", "(@P / 40)", "(@P % 50)", "min(@P, @U * 9)",
-                  "max(@P, @U)", "(int)abs(@P - 20)", "(int)(uchar)(@P + 250)", "(int)(char)@P",
-                  "(x == @U ? 0 : @P)", "(@P < 30 ? @P : 60 - x)", "(int)(@E & 255)");
+                  "max(@P, @U)", "(int)sub_sat((uint)@P, (uint)@U)", "(int)abs(@P - 20)",
+                  "(int)(uchar)(@P + 250)", "(int)(char)@P", "(x == @U ? 0 : @P)",
+                  "(@P < 30 ? @P : 60 - x)", "(int)(@E & 255)");
 }
 
 /* An index with room for 16 words after it. */
@@ -75,7 +76,8 @@ static const char *expression(struct generator *g)
                   "convert_uint_sat(f * 3.0f)", "v[@E & 3]",
                   "as_uint(as_uchar4(@E).wzxy + (uchar)#)", "vload3(0, in + @I).z",
                   "(uint)((global const ushort *)in)[@I]", "(uint)((global const char *)in)[@I]",
-                  "table[@E & 7]", "in[@E & 63]",
+                  "table[@E & 7]", "in[@E & 63]", "in[@E & 31]",
+                  "(uint)((global const uchar *)in + @U)[@E % 48]",
                   "(uint)((global const ushort *)in + @U)[@E & 127]", "record.b[@E % 3]",
                   "(uint)(short)@E", "twist(@E, @E)");
 }
@@ -158,6 +160,8 @@ static const char *group_statement(struct generator *g)
         g, "SYNC; tile[lid] = @E; SYNC; @V += tile[(uint)@P % SIZE];",
         "SYNC; tile[SIZE - 1 - lid] = @E; SYNC; u = tile[0] % 7;", "SYNC;",
         "SYNC; if (lid == 0) tile[0] = 0; SYNC; atomic_add(tile, @E); SYNC; @V ^= tile[0];",
+        "SYNC; tile[lid] = 0; SYNC; if (@C) atomic_add(tile + (uint)@P % SIZE, @E); SYNC; @V ^= "
+        "tile[lid];",
         "for (int i = 0, last = @U & 3; i < last; i++) { @B u = (u + i) & 15; }",
         "if (@U & 1) { @B } else { @B }",
         "for (int i = 0; i < 2 + (lid & 3); i++) { if (i < 2) SYNC; @S }");

@@ -2,6 +2,7 @@
 #include "compiler/paths.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,18 +14,18 @@ static int wrapped_reads(int id, int size)
     (void)size;
     return INPUT((unsigned char)(id + 250)) + INPUT(200 + (signed char)(id + 120)) +
            INPUT(BT_MIN(BT_MAX(id - 5, 0), 70)) + INPUT((id + 3) % 37) + INPUT(id ^ 8) +
-           INPUT(id / 20);
+           INPUT(id / 20) + INPUT(BT_MAX(id - 21, 0)) + INPUT(BT_MAX(49 - id % 64, 0));
 }
 
 Test(memory, an_index_that_wraps_or_is_clamped_within_a_vector)
 {
-    check_paths("", SOURCE(
+    check_paths(
+        "", SOURCE(
                     out[id] = in[(uchar)(id + 250)] + in[200 + (char)(id + 120)] +
                               in[clamp(id - 5, 0, 70)] + in[(id + 3) % 37] + in[id ^ (8 + in[0])] +
-                              in[id / 20];
+                              in[id / 20] + in[sub_sat(id + 0u, 21u)] + in[sub_sat(90u - id % 64, 41u)];
                 ),
-                                                                                     SIZES(50, 64),
-                                                                                     wrapped_reads);
+                                                                     SIZES(50, 64), wrapped_reads);
 }
 
 static int shifted_by_three(int id, int size)
@@ -167,12 +168,96 @@ static void look_up_near_a_hole(const char *type, size_t size, size_t reach)
     munmap(pages, 3 * page);
 }
 
-Test(memory, small_tables_are_read_no_further_than_their_page)
+static void look_up_near_holes(void)
 {
     static const char *const types[] = {"uchar", "ushort", "uint", "ulong"};
     for (size_t i = 0; i < BT_COUNT(types); i++)
-        for (size_t bytes = 64; bytes <= 256; bytes += 64)
+        for (size_t bytes = 32; bytes <= 256; bytes += bytes < 64 ? 16 : 64)
             look_up_near_a_hole(types[i], 1 << i, bytes >> i);
+}
+
+Test(memory, small_tables_are_read_no_further_than_their_page)
+{
+    look_up_near_holes();
+}
+
+/* The active lanes read the first bytes of a page, or its last, between two unreadable ones. */
+static void read_between_holes(const char *type, size_t size, int step)
+{
+    enum { ITEMS = 128, FIRST = 5, COUNT = 37 };
+    size_t page = sysconf(_SC_PAGESIZE), reach = ((COUNT - 1) * abs(step) + 1) * size;
+    char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cr_assert_eq(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+    fill_random(pages + page, page, size);
+    char options[96];
+    snprintf(options, sizeof options, "-baton-vector -DT=%s -DSTEP=%d -DFIRST=%d -DCOUNT=%d", type,
+             step, FIRST, COUNT);
+    cl_kernel kernel = build_kernel("kernel void k(global uint *out, global const T *in) {"
+                                    "long id = get_global_id(0), i = id - FIRST;"
+                                    "out[id] = i >= 0 && i < COUNT ? in[i * STEP] : 1; }",
+                                    options);
+
+    const char *lowest[] = {pages + page, pages + 2 * page - reach};
+    for (size_t place = 0; place < BT_COUNT(lowest); place++) {
+        cl_uint found[ITEMS];
+        const char *start = lowest[place] + (step < 0 ? reach - size : 0);
+        CL_OK(clSetKernelArgSVMPointer(kernel, 0, found));
+        CL_OK(clSetKernelArgSVMPointer(kernel, 1, start));
+        launch(kernel, ITEMS, 0);
+        for (long i = -FIRST; i < ITEMS - FIRST; i++) {
+            cl_uint expected = i < 0 || i >= COUNT;
+            if (!expected)
+                memcpy(&expected, start + i * step * (long)size, size);
+            cr_assert_eq(found[FIRST + i], expected, "%s, place %zu, at %ld", options, place, i);
+        }
+    }
+    munmap(pages, 3 * page);
+}
+
+static void read_narrow_elements_between_holes(void)
+{
+    static const char *const types[] = {"uchar", "ushort", "uint"};
+    static const int steps[] = {1, -1, 3};
+    for (size_t i = 0; i < BT_COUNT(types); i++)
+        for (size_t s = 0; s < BT_COUNT(steps); s++)
+            read_between_holes(types[i], 1 << i, steps[s]);
+}
+
+Test(memory, inactive_lanes_read_no_page_of_their_own)
+{
+    read_narrow_elements_between_holes();
+}
+
+OLD_PROCESSOR_SUITE(memory_on_sse42);
+
+Test(memory_on_sse42, reads_stay_within_their_pages)
+{
+    look_up_near_holes();
+    read_narrow_elements_between_holes();
+}
+
+static int own_ticket(int id, int size)
+{
+    int lid = id % size, rivals = 0;
+    for (int other = 0; other < size; other++)
+        rivals += other % 3 == lid % 3 && other != 20;
+    return lid == 20 ? UNTOUCHED : rivals;
+}
+
+/* One work-item keeps out, so that one vector of a group is not full. */
+Test(memory, local_atomics_hand_each_lane_a_ticket_of_its_own)
+{
+    check_paths("", SOURCE(
+        local int next[3], holder[3][64];
+        if (lid < 3) next[lid] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int ticket = lid == 20 ? 63 : atomic_inc(next + lid % 3);
+        holder[lid % 3][ticket] = id;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (lid != 20) out[id] = holder[lid % 3][ticket] == id ? next[lid % 3] : -1;
+    ),
+                                                                                  SIZES(16, 45, 64),
+                                                                                  own_ticket);
 }
 
 /* The first launch shows the runtime that columns suit this kernel, and later ones get them. */

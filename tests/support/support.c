@@ -26,6 +26,12 @@ void open_device(void)
     cl.queue = make_queue(0);
 }
 
+void open_old_processor(void)
+{
+    cr_assert_eq(setenv("BATON_CPU", "x86-64-v2", true), 0);
+    open_device();
+}
+
 void close_device(void)
 {
     while (newest_kept) {

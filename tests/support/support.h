@@ -38,6 +38,11 @@ void close_device(void);
 
 #define CL_SUITE(name) TestSuite(name, .init = open_device, .fini = close_device, .timeout = 60)
 
+/* For the oldest processor supported, which has no FMA, half conversions or masked loads. */
+#define OLD_PROCESSOR_SUITE(name)                                                                  \
+    TestSuite(name, .init = open_old_processor, .fini = close_device, .timeout = 60)
+void open_old_processor(void);
+
 /* The sanitizers' own locks may be held by another thread when a process forks. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define CAN_FORK_BESIDE_THREADS 0

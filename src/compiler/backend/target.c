@@ -37,9 +37,14 @@ static void describe(struct bt_target *target, const char *cpu)
     target->vector_bytes = avx512 ? 64 : avx2 ? 32 : 16;
     target->vector_registers = avx512 ? 32 : 16;
     target->least_masked_bytes = avx512 ? 1 : avx2 ? 4 : UINT32_MAX;
-    target->least_permuted_bytes = !avx512                                          ? UINT32_MAX
-                                   : bt_machine_has(target->machine, "+avx512vbmi") ? 1
-                                                                                    : 2;
+    memset(target->permuted_bytes, 0, sizeof target->permuted_bytes);
+    if (avx512) {
+        target->permuted_bytes[1] = bt_machine_has(target->machine, "+avx512vbmi") ? 64 : 16;
+        target->permuted_bytes[2] = target->permuted_bytes[4] = target->permuted_bytes[8] = 64;
+    } else {
+        target->permuted_bytes[1] = bt_machine_has(target->machine, "+ssse3") ? 16 : 0;
+        target->permuted_bytes[4] = avx2 ? 32 : 0;
+    }
     target->has_fma = bt_machine_has(target->machine, "+fma");
     target->has_mask_registers = target->has_scatter = avx512;
     target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
@@ -179,12 +184,26 @@ LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b
     return bt_slice(b, bt_concatenate(b, results, pieces), 0, count);
 }
 
-LLVMValueRef bt_target_permute(LLVMBuilderRef b, LLVMValueRef low, LLVMValueRef high,
+/* AVX-512 takes two registers at a time. Each of these looks only at the low bits of an index. */
+LLVMValueRef bt_target_permute(LLVMBuilderRef b, const LLVMValueRef *table, unsigned count,
                                LLVMValueRef indices)
 {
     static const char *const kinds[] = {[1] = "qi", [2] = "hi", [4] = "d", [8] = "q"};
+    unsigned bytes = LLVMGetIntTypeWidth(bt_scalar_type(LLVMTypeOf(indices))) / 8;
+    unsigned length = bt_element_count(LLVMTypeOf(indices));
+    bool is_avx512 = bytes * length == 64;
+    if (count > (is_avx512 ? 2 : 1)) {
+        unsigned half = count > 2 ? 2 : 1;
+        LLVMValueRef bit = LLVMBuildAnd(b, indices, bt_int_like(indices, half * length), "");
+        LLVMValueRef is_low = LLVMBuildIsNull(b, bit, "");
+        LLVMValueRef low = bt_target_permute(b, table, half, indices);
+        return LLVMBuildSelect(b, is_low, low,
+                               bt_target_permute(b, table + half, count - half, indices), "");
+    }
+    if (!is_avx512)
+        return bt_intrinsic(b, bytes == 1 ? "llvm.x86.ssse3.pshuf.b.128" : "llvm.x86.avx2.permd",
+                            NULL, 0, BT_VALUES(table[0], indices));
     char name[64];
-    snprintf(name, sizeof name, "llvm.x86.avx512.vpermi2var.%s.512",
-             kinds[LLVMGetIntTypeWidth(bt_scalar_type(LLVMTypeOf(low))) / 8]);
-    return bt_intrinsic(b, name, NULL, 0, BT_VALUES(low, indices, high));
+    snprintf(name, sizeof name, "llvm.x86.avx512.vpermi2var.%s.512", kinds[bytes]);
+    return bt_intrinsic(b, name, NULL, 0, BT_VALUES(table[0], indices, table[count - 1]));
 }

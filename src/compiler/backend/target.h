@@ -9,8 +9,8 @@
 struct bt_target {
     LLVMTargetMachineRef machine;
     unsigned vector_bytes, vector_registers;
-    unsigned least_masked_bytes;   /* the smallest element that loads and stores under a mask */
-    unsigned least_permuted_bytes; /* the smallest that bt_target_permute() takes */
+    unsigned least_masked_bytes; /* the smallest element that loads and stores under a mask */
+    unsigned permuted_bytes[9];  /* of a register of bt_target_permute(), by element size; or 0 */
     bool has_fma, has_mask_registers;
     bool has_gather, has_scatter;
     bool gather_is_fast, scatter_is_fast; /* no slower than going lane by lane */
@@ -38,6 +38,6 @@ bool bt_is_estimate(LLVMValueRef inst);
 LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b, LLVMValueRef call,
                                 LLVMValueRef x);
 
-/* The elements of two full registers of integers that the low bits of `indices` name. */
-LLVMValueRef bt_target_permute(LLVMBuilderRef b, LLVMValueRef low, LLVMValueRef high,
+/* The elements of a table of integers, in up to four registers, that `indices` name. */
+LLVMValueRef bt_target_permute(LLVMBuilderRef b, const LLVMValueRef *table, unsigned count,
                                LLVMValueRef indices);

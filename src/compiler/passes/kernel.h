@@ -169,6 +169,7 @@ void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops);
 /* For the function at whose start the builder stands, once it has been optimised. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop);
 void bt_insert_polls(struct bt_kernel *k);
+void bt_stretch_masks(struct bt_kernel *k);
 void bt_freeze_dividends(struct bt_kernel *k);
 void bt_forget_alignment(struct bt_kernel *k);
 

@@ -6,6 +6,21 @@ static bool fits_vectors(LLVMTargetDataRef layout, LLVMTypeRef type)
            bt_is_machine_word(LLVMSizeOfTypeInBits(layout, bt_scalar_type(type)));
 }
 
+/* LLVM knows the size of a private variable, and would take a longer load for undefined. */
+bool bt_may_read_more(LLVMValueRef inst)
+{
+    enum bt_address_space space = bt_space_of(bt_address_of(inst));
+    return LLVMIsALoadInst(inst) && space != BT_PRIVATE && space != BT_GENERIC;
+}
+
+/* On AMD's processors AVX2's masked stores are microcode, and its masked loads stream at half the
+ * speed. */
+static bool mask_is_free(const struct bt_target *target, LLVMValueRef inst)
+{
+    return target->has_mask_registers ||
+           (LLVMIsALoadInst(inst) && bt_space_of(bt_address_of(inst)) != BT_GLOBAL);
+}
+
 static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool is_load)
 {
     int64_t bytes = access->element_bytes, count = access->element_count;
@@ -21,7 +36,7 @@ static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool
     int64_t length = stride / bytes;
     if (stride % bytes != 0 || length < count || length > BT_MAX(4, 2 * count))
         return BT_SCATTERED;
-    if (!is_load && length > count && !access->takes_mask)
+    if (!is_load && length > count && !access->mask_is_free)
         return BT_SCATTERED;
     access->record_length = length;
     return BT_INTERLEAVED;
@@ -54,6 +69,7 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     access.element_bytes = bytes / access.element_count;
     access.takes_mask = access.element_bytes >= target->least_masked_bytes;
     bool is_load = LLVMIsALoadInst(inst);
+    access.mask_is_free = access.takes_mask && mask_is_free(target, inst);
     access.is_irregular = address.certainty == BT_VARYING;
     access.uses_processor = (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
                             access.element_count == 1 && access.element_bytes >= 4 &&

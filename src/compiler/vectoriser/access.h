@@ -28,12 +28,15 @@ struct bt_access {
     bool is_irregular;   /* the addresses have no stride at all */
     bool uses_processor; /* its gather or scatter is the fastest way, if there is no pattern */
     bool takes_mask;     /* or else the pattern needs all lanes to be active */
+    bool mask_is_free;   /* or else a full one is worth testing for */
 };
 
 struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
                                     LLVMValueRef inst);
 
-/* How many registers hold all that a load of so many bytes can reach; 0 if it has no small table.
- */
+/* Whether it is a load that may also read bytes which no work-item asked for. */
+bool bt_may_read_more(LLVMValueRef inst);
+
+/* How many registers hold all that a load of so many bytes can reach; 0 without a small table. */
 unsigned bt_table_registers(const struct bt_target *target, const struct bt_shapes *shapes,
                             LLVMValueRef load, unsigned bytes);

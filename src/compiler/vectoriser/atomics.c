@@ -1,10 +1,13 @@
-/* Where all lanes update one address, combines their operands and updates it once.
+/* Emits atomic updates. Where all lanes have one address, it is updated once for all of them.
  *
  *   before:  %old = atomicrmw add ptr %counter, i32 %n
  *   after:   %first = atomicrmw add ptr %counter, i32 (sum of %n over the active lanes)
  *            %old = %first + (sum of %n over the active lanes before this one)
  */
-#include "compiler/vectoriser/widener.h"
+#include "compiler/vectoriser/fork.h"
+#include "compiler/vectoriser/memory.h"
+
+enum { MOST_UNROLLED_LANES = 16 };
 
 /* Returns the intrinsic that combines operands, and the operand that changes nothing; or NULL. */
 static const char *reduction_of(LLVMValueRef inst, int64_t *neutral)
@@ -45,12 +48,8 @@ bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst)
            (!LLVMGetFirstUse(inst) || LLVMGetAtomicRMWBinOp(inst) == LLVMAtomicRMWBinOpAdd);
 }
 
-void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+static void update_once(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
-    if (!bt_combines_atomic(w->shapes, inst)) {
-        bt_widen_per_lane(w, inst, parts);
-        return;
-    }
     int64_t neutral = 0;
     const char *reduction = reduction_of(inst, &neutral);
     LLVMValueRef terms = bt_vector_of(w, LLVMGetOperand(inst, 1));
@@ -62,4 +61,35 @@ void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
     };
     LLVMValueRef first = bt_copy_with(w, inst, LLVMTypeOf(inst), operands);
     parts[0] = LLVMBuildAdd(w->b, bt_splat(w->b, first, w->lanes), sums_before(w, terms), "");
+}
+
+/* Requires: no mask. */
+static void update_in_turn(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+{
+    const LLVMValueRef *addresses = bt_in_each_lane(w, bt_address_of(inst));
+    const LLVMValueRef *operands = bt_in_each_lane(w, LLVMGetOperand(inst, 1));
+    LLVMValueRef *results = BT_NEW(LLVMValueRef, w->lanes);
+    for (unsigned i = 0; i < w->lanes; i++)
+        results[i] =
+            bt_copy_with(w, inst, LLVMTypeOf(inst), (LLVMValueRef[]){addresses[i], operands[i]});
+    parts[0] = bt_join_parts(w->b, bt_wide_type(w, LLVMTypeOf(inst)), results);
+}
+
+void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+{
+    /* A local atomic becomes a plain update, which costs less than a round of a loop. */
+    bool unrolls = bt_space_of(bt_address_of(inst)) == BT_LOCAL && w->lanes <= MOST_UNROLLED_LANES;
+    if (bt_combines_atomic(w->shapes, inst)) {
+        update_once(w, inst, parts);
+    } else if (!unrolls) {
+        bt_widen_per_lane(w, inst, parts);
+    } else if (!w->mask) {
+        update_in_turn(w, inst, parts);
+    } else {
+        struct bt_fork fork = bt_fork_if_full(w, inst);
+        update_in_turn(w, inst, fork.parts);
+        bt_otherwise(w, &fork);
+        bt_widen_per_lane(w, inst, parts);
+        bt_rejoin(w, &fork, parts);
+    }
 }

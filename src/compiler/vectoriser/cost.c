@@ -8,6 +8,7 @@
 static const double rounds_of_a_loop = 12;
 static const double waste_of_divergent_loop = 1.6; /* it runs as long as its slowest lane */
 static const double scalar_operation = 0.3, vector_operation = 0.6;
+static const double branch_on_data = 2;
 static const double scalar_access = 0.5, cache_line_fetch = 2.5;
 static const double lane_of_gather = 1.1, lane_of_loads = 1.5, lane_of_scatter = 2.5,
                     lane_of_rows = 1.2, lane_of_loop = 2;
@@ -49,6 +50,10 @@ static double scalar_cost(const struct bt_target *target, LLVMValueRef inst)
         return scalar_access * registers;
     if (is_real_call(inst))
         return 30;
+    /* No conditional move takes a float, so the back end mostly makes a branch of it. */
+    if (LLVMIsASelectInst(inst) && !target->has_mask_registers &&
+        (bt_is_kind(type, LLVMFloatTypeKind) || bt_is_kind(type, LLVMDoubleTypeKind)))
+        return branch_on_data;
     if (is_slow_arithmetic(inst))
         return bt_is_division(inst) ? 7.0 * bt_element_count(type) : 4 * registers;
     if (bt_is_division(inst) && !bt_is_kind(type, LLVMVectorTypeKind))

@@ -62,6 +62,7 @@ static LLVMValueRef check_range(struct bt_widener *w, LLVMValueRef inst,
     LLVMValueRef steady =
         bt_calls(inst, "llvm.abs.") ? bt_int_like(first, 0) : operands[1 - rule->moving];
     switch (rule->check) {
+    case BT_CHECK_NO_BORROW:
     case BT_CHECK_AT_LEAST: return bt_and(b, no_wrap, at_most(b, &range, steady, range.low));
     case BT_CHECK_AT_MOST: return bt_and(b, no_wrap, at_most(b, &range, range.high, steady));
     case BT_CHECK_UNDER_ONES: return moves_under_zeros(b, &range, LLVMBuildNot(b, steady, ""));

@@ -181,7 +181,7 @@ bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst)
     if (bt_is_plain_access(inst)) {
         struct bt_access access = bt_classify_access(w->target, w->shapes, inst);
         return access.pattern == BT_CONTIGUOUS && access.certainty == BT_PROVEN &&
-               access.takes_mask;
+               access.mask_is_free;
     }
     if (LLVMIsACallInst(inst) && !bt_widen_intrinsic(inst, w->lanes))
         return false;

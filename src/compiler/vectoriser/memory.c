@@ -5,8 +5,10 @@
  */
 #include "compiler/vectoriser/memory.h"
 
+#include "compiler/vectoriser/fork.h"
 #include "compiler/vectoriser/whole.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst)
@@ -169,48 +171,86 @@ static void move_anywhere(struct bt_widener *w, const struct bt_move *move, bool
     deliver(w, move, parts);
 }
 
+static void move_directly(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *parts)
+{
+    if (move->access.pattern == BT_SCATTERED)
+        move_anywhere(w, move, false, parts);
+    else
+        move_by_pattern(w, move, parts);
+}
+
+/* Without mask registers, these are several times as fast when they need no mask. */
+static bool is_slowed_by_mask(const struct bt_widener *w, const struct bt_move *move)
+{
+    const struct bt_access *access = &move->access;
+    if (!w->mask || w->target->has_mask_registers)
+        return false;
+    if (access->pattern == BT_SCATTERED)
+        return !access->uses_processor &&
+               bt_shape_of(w->shapes, bt_address_of(move->inst)).certainty == BT_PROVEN;
+    return access->pattern != BT_SAME_ADDRESS && access->takes_mask && !access->mask_is_free;
+}
+
+static void move_as_classified(struct bt_widener *w, const struct bt_move *move,
+                               LLVMValueRef *parts)
+{
+    if (is_slowed_by_mask(w, move)) {
+        struct bt_fork fork = bt_fork_if_full(w, move->inst);
+        move_directly(w, move, fork.parts);
+        bt_otherwise(w, &fork);
+        move_directly(w, move, parts);
+        bt_rejoin(w, &fork, parts);
+    } else {
+        move_directly(w, move, parts);
+    }
+}
+
+LLVMValueRef bt_lies_in_one_page(LLVMBuilderRef b, LLVMValueRef address, unsigned size)
+{
+    enum { PAGE = 4096 };
+    LLVMValueRef start = LLVMBuildPtrToInt(b, address, bt_int_type(b, 64), "");
+    return LLVMBuildICmp(b, LLVMIntSLE, LLVMBuildAnd(b, start, bt_i64(b, PAGE - 1), ""),
+                         bt_i64(b, PAGE - (int64_t)size), "");
+}
+
+/* A load may also read for its inactive lanes, from a page that an active one reads. */
+static LLVMValueRef needs_no_mask(struct bt_widener *w, const struct bt_move *move)
+{
+    LLVMValueRef address = bt_address_of(move->inst), is_full = bt_all(w, w->mask);
+    if (!bt_may_read_more(move->inst))
+        return is_full;
+    int64_t stride = bt_shape_of(w->shapes, address).stride;
+    LLVMValueRef lowest = bt_value_in_lane(w, address, bt_i64(w->b, stride < 0 ? w->lanes - 1 : 0));
+    return LLVMBuildOr(w->b, is_full, bt_lies_in_one_page(w->b, lowest, llabs(stride) * w->lanes),
+                       "");
+}
+
 /* NULL if the pattern always holds. */
 static LLVMValueRef pattern_holds(struct bt_widener *w, const struct bt_move *move)
 {
     const struct bt_access *access = &move->access;
+    if (access->pattern == BT_SCATTERED)
+        return NULL;
     if (access->pattern == BT_TABLE)
         return bt_table_is_readable(w, move);
 
-    bool needs_all = w->mask && !access->takes_mask && access->pattern != BT_SAME_ADDRESS;
+    bool lacks_mask = w->mask && !access->takes_mask && access->pattern != BT_SAME_ADDRESS;
     return bt_and(w->b, bt_wide_of(w, bt_address_of(move->inst))->guard,
-                  needs_all ? bt_all(w, w->mask) : NULL);
+                  lacks_mask ? needs_no_mask(w, move) : NULL);
 }
 
 static void move_either_way(struct bt_widener *w, const struct bt_move *move, LLVMValueRef holds,
                             LLVMValueRef *parts)
 {
-    LLVMBuilderRef b = w->b;
-    unsigned count = bt_wide_part_count(w, LLVMTypeOf(move->inst));
-    LLVMValueRef *slow_parts = BT_NEW(LLVMValueRef, count);
-    LLVMBasicBlockRef fast = bt_new_block(b, "patterned"), slow = bt_new_block(b, "scattered");
-    LLVMBasicBlockRef after = bt_new_block(b, "");
     /* A table that spans two pages does so for the whole launch. */
     bool slow_is_rare = move->access.certainty != BT_POSSIBLE && move->access.pattern != BT_TABLE;
-    LLVMValueRef branch = LLVMBuildCondBr(b, holds, fast, slow);
+    struct bt_fork fork = bt_fork(w, move->inst, holds);
     if (slow_is_rare)
-        bt_expect(branch, true);
-
-    LLVMPositionBuilderAtEnd(b, fast);
-    move_by_pattern(w, move, parts);
-    LLVMBuildBr(b, after);
-
-    LLVMPositionBuilderAtEnd(b, slow);
-    move_anywhere(w, move, slow_is_rare, slow_parts);
-    slow = LLVMGetInsertBlock(b);
-    LLVMBuildBr(b, after);
-
-    LLVMPositionBuilderAtEnd(b, after);
-    for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef phi = LLVMBuildPhi(b, LLVMTypeOf(parts[i]), "");
-        bt_add_incoming(phi, parts[i], fast);
-        bt_add_incoming(phi, slow_parts[i], slow);
-        parts[i] = phi;
-    }
+        bt_expect(fork.branch, true);
+    move_as_classified(w, move, fork.parts);
+    bt_otherwise(w, &fork);
+    move_anywhere(w, move, slow_is_rare, parts);
+    bt_rejoin(w, &fork, parts);
 }
 
 void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
@@ -234,13 +274,9 @@ void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
         else
             memcpy(move.elements, stored, move.access.element_count * sizeof *stored);
     }
-    if (move.access.pattern == BT_SCATTERED) {
-        move_anywhere(w, &move, false, parts);
-        return;
-    }
     LLVMValueRef holds = pattern_holds(w, &move);
     if (holds)
         move_either_way(w, &move, holds, parts);
     else
-        move_by_pattern(w, &move, parts);
+        move_as_classified(w, &move, parts);
 }

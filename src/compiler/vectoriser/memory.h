@@ -21,7 +21,10 @@ LLVMValueRef bt_move_masked(struct bt_widener *w, const struct bt_move *move, LL
 void bt_move_at(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
                 LLVMValueRef *vector, LLVMValueRef address, LLVMValueRef mask);
 
-/* Each lane's address as a scalar. Inactive lanes repeat the last active one's. */
+/* If so, and any of those bytes can be read, all of them can. */
+LLVMValueRef bt_lies_in_one_page(LLVMBuilderRef b, LLVMValueRef address, unsigned size);
+
+/* Each lane's value as a scalar. Inactive lanes repeat the last active one's. */
 LLVMValueRef *bt_in_each_lane(struct bt_widener *w, LLVMValueRef value);
 
 /* Serves for any addresses. `is_rare` asks for little code instead of speed. False means "use

@@ -102,6 +102,9 @@ static struct bt_stride_rule bound(const struct operands *in, LLVMValueRef call)
         return checked(in, in->stride, BT_CHECK_AT_MOST, is_signed);
     if (bt_calls(call, "llvm.smax.") || bt_calls(call, "llvm.umax.") || bt_calls(call, "llvm.abs."))
         return checked(in, in->stride, BT_CHECK_AT_LEAST, is_signed);
+    /* LLVM's way of writing max(x - 1, 0). */
+    if (bt_calls(call, "llvm.usub.sat.") && in->moving == 0)
+        return checked(in, in->stride, BT_CHECK_NO_BORROW, false);
     return no_rule;
 }
 

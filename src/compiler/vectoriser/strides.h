@@ -16,6 +16,7 @@ enum bt_stride_check {
     BT_CHECK_SAME_RESULT,    /* of a monotonic operation, in the first lane and the last */
     BT_CHECK_SAME_QUOTIENT,  /* for a remainder */
     BT_CHECK_AT_LEAST,       /* the steady operand, or zero for abs */
+    BT_CHECK_NO_BORROW,      /* when the steady operand is subtracted */
     BT_CHECK_AT_MOST,        /* the steady operand */
     BT_CHECK_NEVER_EQUAL,    /* to the steady operand */
     BT_CHECK_UNDER_ONES,     /* the bits that move are all set in the steady operand */

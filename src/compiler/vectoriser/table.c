@@ -8,7 +8,7 @@
  */
 #include "compiler/vectoriser/memory.h"
 
-enum { PAGE = 4096, MOST_REGISTERS = 4 };
+enum { MOST_REGISTERS = 4 };
 
 /* The one operand of a getelementptr that varies, if it counts elements of that size; or 0. */
 static unsigned index_operand(const struct bt_shapes *shapes, LLVMValueRef gep, unsigned bytes)
@@ -30,13 +30,11 @@ unsigned bt_table_registers(const struct bt_target *target, const struct bt_shap
 {
     LLVMValueRef gep = LLVMIsAGetElementPtrInst(bt_address_of(load));
     unsigned operand = gep ? index_operand(shapes, gep, bytes) : 0;
-    /* LLVM knows the size of a private variable, and would take a longer load for undefined. */
-    enum bt_address_space space = bt_space_of(bt_address_of(load));
-    if (!operand || space == BT_PRIVATE || space == BT_GENERIC ||
-        bytes < target->least_permuted_bytes || bt_is_kind(LLVMTypeOf(load), LLVMPointerTypeKind))
+    if (!operand || !bt_may_read_more(load) || !target->permuted_bytes[bytes] ||
+        bt_is_kind(LLVMTypeOf(load), LLVMPointerTypeKind))
         return 0;
-    uint64_t last =
-        bt_highest_index(LLVMGetOperand(gep, operand), load) / (target->vector_bytes / bytes);
+    uint64_t last = bt_highest_index(LLVMGetOperand(gep, operand), load) /
+                    (target->permuted_bytes[bytes] / bytes);
     return last < MOST_REGISTERS ? last + 1 : 0;
 }
 
@@ -56,30 +54,17 @@ static LLVMValueRef start_of_table(struct bt_widener *w, const struct bt_move *m
 
 LLVMValueRef bt_table_is_readable(struct bt_widener *w, const struct bt_move *move)
 {
-    LLVMBuilderRef b = w->b;
-    LLVMValueRef start = LLVMBuildPtrToInt(b, start_of_table(w, move), bt_int_type(b, 64), "");
-    unsigned reach = move->access.table_registers * w->target->vector_bytes;
-    return LLVMBuildICmp(b, LLVMIntULE, LLVMBuildAnd(b, start, bt_i64(b, PAGE - 1), ""),
-                         bt_i64(b, PAGE - reach), "");
-}
-
-static LLVMValueRef look_up_register(LLVMBuilderRef b, const LLVMValueRef *table, unsigned count,
-                                     LLVMValueRef indices)
-{
-    LLVMValueRef low = bt_target_permute(b, table[0], table[count > 1], indices);
-    if (count <= 2)
-        return low;
-    LLVMValueRef high = bt_target_permute(b, table[2], table[count - 1], indices);
-    LLVMValueRef pair = bt_int_like(indices, 2 * bt_element_count(LLVMTypeOf(indices)));
-    return LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntULT, indices, pair, ""), low, high, "");
+    unsigned register_bytes = w->target->permuted_bytes[move->access.element_bytes];
+    return bt_lies_in_one_page(w->b, start_of_table(w, move),
+                               move->access.table_registers * register_bytes);
 }
 
 void bt_look_up(struct bt_widener *w, const struct bt_move *move)
 {
     LLVMBuilderRef b = w->b;
     const struct bt_access *access = &move->access;
-    unsigned register_bytes = w->target->vector_bytes,
-             each = register_bytes / access->element_bytes;
+    unsigned register_bytes = w->target->permuted_bytes[access->element_bytes];
+    unsigned each = register_bytes / access->element_bytes;
     LLVMTypeRef word = bt_int_type(b, 8 * access->element_bytes);
     LLVMValueRef start = start_of_table(w, move), table[MOST_REGISTERS] = {0};
     for (unsigned i = 0; i < access->table_registers; i++) {
@@ -95,8 +80,8 @@ void bt_look_up(struct bt_widener *w, const struct bt_move *move)
     unsigned pieces = bt_divide_up(w->lanes, each);
     LLVMValueRef *found = BT_NEW(LLVMValueRef, pieces);
     for (unsigned i = 0; i < pieces; i++)
-        found[i] = look_up_register(b, table, access->table_registers,
-                                    LLVMBuildFreeze(b, bt_slice(b, indices, i * each, each), ""));
+        found[i] = bt_target_permute(b, table, access->table_registers,
+                                     LLVMBuildFreeze(b, bt_slice(b, indices, i * each, each), ""));
     move->elements[0] =
         LLVMBuildBitCast(b, bt_slice(b, bt_concatenate(b, found, pieces), 0, w->lanes),
                          bt_wide_type(w, access->element), "");
