@@ -25,7 +25,7 @@ bool bt_machine_has(LLVMTargetMachineRef machine, const char *features)
 void bt_set_llvm_option(const char *name, const char *value)
 {
     if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(name))
-        option->addOccurrence(0, name, value);
+        option->addOccurrence(1, name, value); // some take position 0 for "not given"
 }
 
 bool bt_run_lld(const char *const *arguments, unsigned count, struct bt_buffer *log)

@@ -155,11 +155,14 @@ struct bt_counted_loop bt_begin_loop(LLVMBuilderRef b)
     return (struct bt_counted_loop){index, head};
 }
 
-void bt_end_loop(LLVMBuilderRef b, struct bt_counted_loop loop, uint64_t step, LLVMValueRef limit)
+LLVMValueRef bt_end_loop(LLVMBuilderRef b, struct bt_counted_loop loop, uint64_t step,
+                         LLVMValueRef limit)
 {
     LLVMValueRef next = LLVMBuildNUWAdd(b, loop.index, bt_i64(b, step), "");
     LLVMBasicBlockRef after = bt_new_block(b, "");
     bt_add_incoming(loop.index, next, LLVMGetInsertBlock(b));
-    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, next, limit, ""), loop.head, after);
+    LLVMValueRef branch =
+        LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, next, limit, ""), loop.head, after);
     LLVMPositionBuilderAtEnd(b, after);
+    return branch;
 }

@@ -142,10 +142,12 @@ void bt_expect(LLVMValueRef branch, bool taken);
 
 void bt_replace(LLVMValueRef inst, LLVMValueRef replacement);
 
-/* for (index = 0;;) { body; if ((index += step) >= limit) break; } */
+/* for (index = 0;;) { body; if ((index += step) >= limit) break; }
+ * Ending one returns the branch of its back edge. */
 struct bt_counted_loop {
     LLVMValueRef index;
     LLVMBasicBlockRef head;
 };
 struct bt_counted_loop bt_begin_loop(LLVMBuilderRef b);
-void bt_end_loop(LLVMBuilderRef b, struct bt_counted_loop loop, uint64_t step, LLVMValueRef limit);
+LLVMValueRef bt_end_loop(LLVMBuilderRef b, struct bt_counted_loop loop, uint64_t step,
+                         LLVMValueRef limit);

@@ -11,7 +11,7 @@ LLVM_C_EXTERN_C_BEGIN
 /* Marks the back edge of a loop that is known to be short, and is best left rolled. */
 void bt_mark_bounded(LLVMValueRef branch);
 
-/* Marks the back edge of a loop for LLVM to unroll `count` times. */
+/* Marks the back edge of a loop for LLVM to unroll `count` times, or with 1, to leave rolled. */
 void bt_request_copies(LLVMValueRef branch, unsigned count);
 
 struct bt_loop_facts {

@@ -1,7 +1,5 @@
 #include "compiler/ir/vectors.h"
 
-#include <string.h>
-
 static unsigned length_of(LLVMValueRef vector)
 {
     return LLVMGetVectorSize(LLVMTypeOf(vector));
@@ -16,10 +14,11 @@ LLVMValueRef bt_splat(LLVMBuilderRef b, LLVMValueRef scalar, unsigned count)
 LLVMValueRef bt_repeat(LLVMBuilderRef b, LLVMValueRef vector, unsigned count)
 {
     unsigned length = length_of(vector);
-    int *indices = BT_NEW(int, count *length);
-    for (unsigned i = 0; i < count * length; i++)
+    unsigned total = count * length;
+    int *indices = BT_NEW(int, total);
+    for (unsigned i = 0; i < total; i++)
         indices[i] = (int)(i % length);
-    return bt_shuffle(b, vector, NULL, indices, count * length);
+    return bt_shuffle(b, vector, NULL, indices, total);
 }
 
 LLVMValueRef bt_steps(LLVMTypeRef element, unsigned count, int64_t step)
@@ -50,16 +49,6 @@ LLVMValueRef bt_pick(LLVMBuilderRef b, LLVMValueRef vector, int start, int step,
     return bt_shuffle(b, vector, NULL, indices, count);
 }
 
-/* Elements start, start + step, and so on, of two vectors taken as one. */
-static LLVMValueRef pick_from_pair(LLVMBuilderRef b, LLVMValueRef first, LLVMValueRef second,
-                                   int start, int step, unsigned count)
-{
-    int *indices = BT_NEW(int, count);
-    for (int i = 0; i < (int)count; i++)
-        indices[i] = start + i * step;
-    return bt_shuffle(b, first, second, indices, count);
-}
-
 LLVMValueRef bt_concatenate(LLVMBuilderRef b, const LLVMValueRef *vectors, unsigned count)
 {
     if (count == 1)
@@ -67,61 +56,9 @@ LLVMValueRef bt_concatenate(LLVMBuilderRef b, const LLVMValueRef *vectors, unsig
     unsigned half = (count + 1) / 2;
     LLVMValueRef low = bt_concatenate(b, vectors, half);
     LLVMValueRef high = bt_concatenate(b, vectors + half, count - half);
-    return pick_from_pair(b, low, bt_slice(b, high, 0, length_of(low)), 0, 1,
-                          length_of(low) + length_of(high));
-}
-
-static bool is_power_of_two(unsigned count)
-{
-    return (count & (count - 1)) == 0;
-}
-
-/* A power of two of fields takes log2(count) rounds of two-input shuffles, which is fewer than the
- * back end finds for one big shuffle. */
-void bt_deinterleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count)
-{
-    unsigned length = length_of(vectors[0]);
-    if (!is_power_of_two(count)) {
-        LLVMValueRef records = bt_concatenate(b, vectors, count);
-        for (unsigned field = 0; field < count; field++)
-            vectors[field] = bt_pick(b, records, (int)field, (int)count, length);
-        return;
-    }
-    LLVMValueRef *old = BT_NEW(LLVMValueRef, count);
-    for (unsigned round = 1; round < count; round *= 2) {
-        memcpy(old, vectors, count * sizeof *old);
-        for (unsigned i = 0; i < count / 2; i++) {
-            vectors[i] = pick_from_pair(b, old[2 * i], old[2 * i + 1], 0, 2, length);
-            vectors[count / 2 + i] = pick_from_pair(b, old[2 * i], old[2 * i + 1], 1, 2, length);
-        }
-    }
-}
-
-/* The indices that make records of `count` fields out of `count` concatenated vectors. */
-static int *zip_indices(unsigned count, unsigned length)
-{
-    int *indices = BT_NEW(int, count *length);
-    for (unsigned i = 0; i < count * length; i++)
-        indices[i] = (int)(i % count * length + i / count);
-    return indices;
-}
-
-void bt_interleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count)
-{
-    unsigned length = length_of(vectors[0]);
-    if (!is_power_of_two(count)) {
-        LLVMValueRef fields = bt_concatenate(b, vectors, count);
-        const int *indices = zip_indices(count, length);
-        for (unsigned i = 0; i < count; i++)
-            vectors[i] = bt_shuffle(b, fields, NULL, indices + i * length, length);
-        return;
-    }
-    const int *indices = zip_indices(2, length);
-    LLVMValueRef *old = BT_NEW(LLVMValueRef, count);
-    for (unsigned round = 1; round < count; round *= 2) {
-        memcpy(old, vectors, count * sizeof *old);
-        for (unsigned i = 0; i < count; i++)
-            vectors[i] =
-                bt_shuffle(b, old[i / 2], old[count / 2 + i / 2], indices + i % 2 * length, length);
-    }
+    unsigned length = length_of(low) + length_of(high);
+    int *indices = BT_NEW(int, length);
+    for (unsigned i = 0; i < length; i++)
+        indices[i] = (int)i;
+    return bt_shuffle(b, low, bt_slice(b, high, 0, length_of(low)), indices, length);
 }

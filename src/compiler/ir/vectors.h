@@ -28,6 +28,6 @@ static inline LLVMValueRef bt_slice(LLVMBuilderRef b, LLVMValueRef vector, unsig
 LLVMValueRef bt_concatenate(LLVMBuilderRef b, const LLVMValueRef *vectors, unsigned count);
 
 /* Between `count` vectors of one type, read as one run of records of `count` fields, and one
- * vector for each field. In place. */
-void bt_deinterleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count);
-void bt_interleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count);
+ * vector for each field. In place. Shuffles are cheap within blocks of `block` elements. */
+void bt_deinterleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count, unsigned block);
+void bt_interleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count, unsigned block);

@@ -17,6 +17,9 @@
  * is done with -g, where only one function can stand for the kernel. */
 enum { MOST_INLINED_INSTRUCTIONS = 4000, MOST_INLINED_BLOCKS = 300, MOST_REGIONS_TOGETHER = 24 };
 
+/* LLVM would write out dozens of rounds of a short region, which only takes time to compile. */
+enum { MOST_UNROLLED_ROUNDS = 4 };
+
 struct builder {
     struct bt_kernel *k;
     LLVMBuilderRef b;
@@ -164,8 +167,12 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
         LLVMBuildStore(b, bt_offset(b, context, bt_i64(b, bt_context_size(g->k))), next_context);
     g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[axis], local_id[axis], "");
     call_region(g, region, local_id, context);
-    for (unsigned i = 0; i < 3; i++)
-        bt_end_loop(b, loops[i], i == 0 ? g->k->lanes : 1, extent[inner_first[i]]);
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned step = i == 0 ? g->k->lanes : 1;
+        LLVMValueRef back_edge = bt_end_loop(b, loops[i], step, extent[inner_first[i]]);
+        if (g->k->lanes > 1 && g->k->local_size[inner_first[i]] > MOST_UNROLLED_ROUNDS * step)
+            bt_request_copies(back_edge, 1);
+    }
 }
 
 static void run_until_all_finish(struct builder *g, const struct bt_region *region)

@@ -67,6 +67,7 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     }
     access.is_whole = keeps_whole && access.element_count > 1;
     access.element_bytes = bytes / access.element_count;
+    access.block_length = target->has_mask_registers ? UINT32_MAX : 16 / access.element_bytes;
     access.takes_mask = access.element_bytes >= target->least_masked_bytes;
     bool is_load = LLVMIsALoadInst(inst);
     access.mask_is_free = access.takes_mask && mask_is_free(target, inst);

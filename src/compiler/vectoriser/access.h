@@ -23,6 +23,7 @@ struct bt_access {
     unsigned element_bytes, element_count;
 
     unsigned record_length; /* in elements, when interleaved */
+    unsigned block_length;  /* how many elements the processor shuffles among in one step */
     unsigned table_registers;
     bool is_whole;       /* the lanes' elements stay together, in one vector */
     bool is_irregular;   /* the addresses have no stride at all */

@@ -94,12 +94,12 @@ static void move_interleaved(struct bt_widener *w, const struct bt_move *move, L
     if (LLVMIsAStoreInst(move->inst)) {
         for (unsigned i = 0; i < length; i++)
             vectors[i] = i < used ? move->elements[i] : LLVMGetPoison(LLVMTypeOf(vectors[0]));
-        bt_interleave(w->b, vectors, length);
+        bt_interleave(w->b, vectors, length, move->access.block_length);
     }
     for (unsigned i = 0; i < length; i++)
         move_vector(w, move, &vectors[i], i * w->lanes, mask_of_records(w, move, mask, i));
     if (LLVMIsALoadInst(move->inst)) {
-        bt_deinterleave(w->b, vectors, length);
+        bt_deinterleave(w->b, vectors, length, move->access.block_length);
         memcpy(move->elements, vectors, used * sizeof *vectors);
     }
 }

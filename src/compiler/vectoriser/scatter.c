@@ -90,7 +90,7 @@ static void load_rows(struct bt_widener *w, const struct bt_move *move, LLVMValu
     for (unsigned i = 0, each = w->lanes / count; i < count; i++)
         move->elements[i] = rows_fill_vectors ? bt_concatenate(w->b, rows + i * each, each)
                                               : bt_slice(w->b, all, i * w->lanes, w->lanes);
-    bt_deinterleave(w->b, move->elements, count);
+    bt_deinterleave(w->b, move->elements, count, move->access.block_length);
 }
 
 static void store_rows(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *addresses)
@@ -99,7 +99,7 @@ static void store_rows(struct bt_widener *w, const struct bt_move *move, LLVMVal
     LLVMValueRef *records = BT_NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         records[i] = fill_inactive(w, move->elements[i]);
-    bt_interleave(w->b, records, count);
+    bt_interleave(w->b, records, count, move->access.block_length);
     LLVMValueRef all = w->lanes % count == 0 ? NULL : bt_concatenate(w->b, records, count);
     for (unsigned i = 0, at = 0; i < w->lanes; i++, at += count) {
         LLVMValueRef row;

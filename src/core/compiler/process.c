@@ -81,6 +81,9 @@ struct bt_hash bt_compiler_identity(void)
  * preload libraries), and no signal from its terminal. Returns an errno. */
 static int spawn(int socket, pid_t *pid)
 {
+    /* LLVM allocates small blocks by the million, and is some 4% faster for this. */
+    char *environment[] = {
+        "GLIBC_TUNABLES=glibc.malloc.tcache_count=1000:glibc.malloc.top_pad=4194304", NULL};
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     sigset_t all, none;
@@ -100,7 +103,7 @@ static int spawn(int socket, pid_t *pid)
         error = posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_WRONLY, 0);
     if (!error)
         error = posix_spawn(pid, compiler_path, &files, &attributes,
-                            (char *[]){compiler_path, BT_SERVE_OPTION, NULL}, (char *[]){NULL});
+                            (char *[]){compiler_path, BT_SERVE_OPTION, NULL}, environment);
 
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
