@@ -11,7 +11,9 @@ static const double scalar_operation = 0.3, vector_operation = 0.6;
 static const double branch_on_data = 2;
 static const double scalar_access = 0.5, cache_line_fetch = 2.5;
 static const double lane_of_gather = 1.1, lane_of_loads = 1.5, lane_of_scatter = 2.5,
-                    lane_of_rows = 1.2, lane_of_loop = 2;
+                    lane_of_bytes = 2, lane_of_rows = 1.2, lane_of_loop = 2;
+
+enum { FEW_LANES = 8 };
 
 static bool is_slow_arithmetic(LLVMValueRef inst)
 {
@@ -66,6 +68,19 @@ static double cost_per_lane(const struct bt_target *target, unsigned lanes, LLVM
     return lanes * (scalar_cost(target, inst) + lane_of_loop);
 }
 
+static double scattered_lane_cost(const struct bt_target *target, const struct bt_access *access,
+                                  LLVMValueRef inst)
+{
+    if (access->element_count > 1)
+        return lane_of_rows;
+    if (!LLVMIsALoadInst(inst))
+        return lane_of_scatter;
+    if (access->uses_processor)
+        return lane_of_gather;
+    bool is_narrow = access->element_bytes < 4 && access->is_irregular;
+    return is_narrow && !target->has_mask_registers ? lane_of_bytes : lane_of_loads;
+}
+
 static double access_cost(const struct bt_target *target, const struct bt_shapes *shapes,
                           LLVMValueRef inst)
 {
@@ -85,10 +100,7 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
                    ? rows
                    : registers * scalar_access;
     }
-    double each = !LLVMIsALoadInst(inst)  ? lane_of_scatter
-                  : access.uses_processor ? lane_of_gather
-                                          : lane_of_loads;
-    double scattered = lanes * (access.element_count > 1 ? lane_of_rows : each) + shuffles;
+    double scattered = lanes * scattered_lane_cost(target, &access, inst) + shuffles;
     double patterned = access.pattern == BT_INTERLEAVED
                            ? registers * access.record_length * (1 + log2(access.record_length))
                            : registers;
@@ -186,7 +198,10 @@ static void add_access(const struct bt_target *target, const struct bt_shapes *s
     if (is_scattered(&access)) {
         double cost = access_cost(target, shapes, inst);
         block->scattered_cost += cost;
-        block->rows_cost += access.uses_processor && access.is_irregular ? 0 : cost;
+        /* A loop mostly waits for what it looked up, and a few lanes do not fill that time. */
+        bool is_chased = in_loop && LLVMIsALoadInst(inst) && access.element_count == 1 &&
+                         shapes->options.lanes <= FEW_LANES;
+        block->rows_cost += access.is_irregular && (access.uses_processor || is_chased) ? 0 : cost;
     } else if (in_loop && access.pattern != BT_SAME_ADDRESS && access.pattern != BT_TABLE &&
                bt_space_of(bt_address_of(inst)) == BT_GLOBAL) {
         block->scalar_penalty += cache_line_fetch;
