@@ -1,7 +1,7 @@
 /* What the ICD loader sees: one exported function, and the table that every object points to. */
-#include "api/sched.h"
 #include "core/device.h"
 
+#include <CL/cl_ext_sched.h>
 #include <string.h>
 
 /* The loader calls through a slot without looking, so none may be NULL. */
@@ -178,6 +178,21 @@ static const struct {
     {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
     {"clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo},
     FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
+
+    FUNCTION(clWaitForAnyEvent),
+    FUNCTION(clCancelEvent),
+    FUNCTION(clCancelEvents),
+    FUNCTION(clCancelEventsOn),
+    FUNCTION(clCancelCommandQueue),
+    FUNCTION(clCreateTimerEvent),
+    FUNCTION(clCreateFdEvent),
+    FUNCTION(clCreateEventSet),
+    FUNCTION(clRetainEventSet),
+    FUNCTION(clReleaseEventSet),
+    FUNCTION(clAddToEventSet),
+    FUNCTION(clRemoveFromEventSet),
+    FUNCTION(clWaitForEventSet),
+    FUNCTION(clGetEventSetInfo),
 };
 
 /* The only symbol that the library exports: any other cl* name would clash with the loader's. */
@@ -190,7 +205,7 @@ clGetExtensionFunctionAddress(const char *func_name)
         if (strcmp(func_name, extension_functions[i].name) == 0)
             return extension_functions[i].address;
     }
-    return bt_sched_function(func_name);
+    return NULL;
 }
 
 CL_API_ENTRY void *CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id platform,

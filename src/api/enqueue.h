@@ -4,6 +4,10 @@
 #include "core/command.h"
 #include "core/queue.h"
 
+/* Gathers the parameters that the specification gives the same names in every enqueue call. */
+#define BT_ENQUEUE(type, blocking)                                                                 \
+    {command_queue, type, num_events_in_wait_list, event_wait_list, event, blocking}
+
 /* Checks the queue, then the wait list and that its events belong to the queue's context. After
  * CL_SUCCESS, enqueue->queue may be followed. */
 cl_int bt_check_enqueue(const struct bt_enqueue *enqueue);

@@ -32,7 +32,7 @@ CL_API_ENTRY cl_int CL_API_CALL clRetainEvent(cl_event event)
 
 CL_API_ENTRY cl_int CL_API_CALL clReleaseEvent(cl_event event)
 {
-    if (!bt_is(event, BT_EVENT) || !event->object.references)
+    if (!bt_is_releasable(event, BT_EVENT))
         return CL_INVALID_EVENT;
     bt_event_release(event);
     return CL_SUCCESS;

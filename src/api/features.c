@@ -5,14 +5,6 @@
 
 #include <string.h>
 
-static cl_int reply_and_free(const struct bt_reply *reply, struct bt_buffer *answer)
-{
-    cl_int err =
-        answer->failed ? CL_OUT_OF_HOST_MEMORY : bt_reply_bytes(reply, answer->data, answer->size);
-    bt_buffer_free(answer);
-    return err;
-}
-
 cl_int bt_reply_extension_names(const struct bt_reply *reply)
 {
     struct bt_buffer names = {0};
@@ -21,7 +13,7 @@ cl_int bt_reply_extension_names(const struct bt_reply *reply)
             bt_buffer_printf(&names, "%s%s", names.size ? " " : "", bt_features[i].name);
     }
     bt_buffer_append(&names, "", 1);
-    return reply_and_free(reply, &names);
+    return bt_reply_and_free(reply, &names);
 }
 
 static cl_int reply_with_versions(const struct bt_reply *reply, bool extensions)
@@ -34,7 +26,7 @@ static cl_int reply_with_versions(const struct bt_reply *reply, bool extensions)
             bt_buffer_append(&entries, &entry, sizeof entry);
         }
     }
-    return reply_and_free(reply, &entries);
+    return bt_reply_and_free(reply, &entries);
 }
 
 cl_int bt_reply_extensions(const struct bt_reply *reply)

@@ -126,9 +126,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueNDRangeKernel(
     const size_t *global_work_offset, const size_t *global_work_size, const size_t *local_work_size,
     cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
 {
-    struct bt_enqueue enqueue = {
-        command_queue, CL_COMMAND_NDRANGE_KERNEL, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, false);
     return enqueue_kernel(&enqueue, kernel, work_dim, global_work_offset, global_work_size,
                           local_work_size);
 }
@@ -138,8 +136,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueTask(cl_command_queue command_queue, cl
                                               const cl_event *event_wait_list, cl_event *event)
 {
     static const size_t one = 1;
-    struct bt_enqueue enqueue = {command_queue,   CL_COMMAND_TASK, num_events_in_wait_list,
-                                 event_wait_list, event,           false};
+    struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_TASK, false);
     return enqueue_kernel(&enqueue, kernel, 1, NULL, &one, &one);
 }
 

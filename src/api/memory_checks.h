@@ -25,10 +25,6 @@ cl_int bt_inherit_flags(cl_mem parent, cl_mem_flags *flags);
 
 /* ---- Enqueueing ---- */
 
-/* Gathers the parameters that the specification gives the same names in every enqueue call. */
-#define BT_ENQUEUE(type, blocking)                                                                 \
-    {command_queue, type, num_events_in_wait_list, event_wait_list, event, blocking}
-
 /* Which way a transfer between a memory object and the host goes, seen from the host. */
 enum bt_direction { BT_READ = CL_MAP_READ, BT_WRITE = CL_MAP_WRITE };
 

@@ -129,21 +129,12 @@ CL_API_ENTRY cl_int CL_API_CALL clReleaseProgram(cl_program program)
     return CL_SUCCESS;
 }
 
-/* Answers with what has been put together, and frees that. */
-static cl_int reply_with(const struct bt_reply *r, struct bt_buffer *answer)
-{
-    cl_int err =
-        answer->failed ? CL_OUT_OF_HOST_MEMORY : bt_reply_bytes(r, answer->data, answer->size);
-    bt_buffer_free(answer);
-    return err;
-}
-
 static cl_int reply_devices(cl_program program, const struct bt_reply *r)
 {
     struct bt_buffer devices = {0};
     for (cl_uint i = 0; i < program->target_count; i++)
         bt_buffer_append(&devices, &program->targets[i].device, sizeof(cl_device_id));
-    return reply_with(r, &devices);
+    return bt_reply_and_free(r, &devices);
 }
 
 static cl_int reply_binary_sizes(cl_program program, const struct bt_reply *r)
@@ -153,7 +144,7 @@ static cl_int reply_binary_sizes(cl_program program, const struct bt_reply *r)
         const struct bt_module *module = program->targets[i].module;
         bt_buffer_append(&sizes, &(size_t){module ? module->binary.size : 0}, sizeof(size_t));
     }
-    return reply_with(r, &sizes);
+    return bt_reply_and_free(r, &sizes);
 }
 
 /* The caller's array says where each binary goes, and stays as it is. */
@@ -188,7 +179,7 @@ static cl_int executable_info(cl_program program, cl_program_info name, const st
     for (size_t i = 0; i < description->kernel_count; i++)
         bt_buffer_printf(&names, "%s%s", i ? ";" : "", description->kernels[i].name);
     bt_buffer_append(&names, "", 1);
-    return reply_with(r, &names);
+    return bt_reply_and_free(r, &names);
 }
 
 static cl_int program_info(cl_program program, cl_program_info name, const struct bt_reply *r)
@@ -233,7 +224,7 @@ static cl_int reply_log(const struct bt_target *target, const struct bt_reply *r
     if (target->module)
         bt_buffer_append(&log, target->module->late_log.data, target->module->late_log.size);
     bt_buffer_append(&log, "", 1);
-    return reply_with(r, &log);
+    return bt_reply_and_free(r, &log);
 }
 
 static cl_int build_info(const struct bt_target *target, cl_program_build_info name,

@@ -1,9 +1,9 @@
 /* Command queues. */
 #include "core/queue.h"
-#include "scheduler/parking.h"
 
 #include "api/reply.h"
 #include "core/context.h"
+#include "scheduler/parking.h"
 
 #include <string.h>
 
@@ -114,7 +114,7 @@ CL_API_ENTRY cl_int CL_API_CALL clRetainCommandQueue(cl_command_queue command_qu
 
 CL_API_ENTRY cl_int CL_API_CALL clReleaseCommandQueue(cl_command_queue command_queue)
 {
-    if (!bt_is(command_queue, BT_QUEUE) || !command_queue->object.references)
+    if (!bt_is_releasable(command_queue, BT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     bt_queue_release(command_queue);
     return CL_SUCCESS;

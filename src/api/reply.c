@@ -19,3 +19,11 @@ cl_int bt_reply_string(const struct bt_reply *reply, const char *string)
 {
     return bt_reply_bytes(reply, string, strlen(string) + 1);
 }
+
+cl_int bt_reply_and_free(const struct bt_reply *reply, struct bt_buffer *answer)
+{
+    cl_int err =
+        answer->failed ? CL_OUT_OF_HOST_MEMORY : bt_reply_bytes(reply, answer->data, answer->size);
+    bt_buffer_free(answer);
+    return err;
+}

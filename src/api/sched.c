@@ -1,6 +1,4 @@
 /* cl_ext_sched: waiting for any event, cancelling, timers and descriptors. */
-#include "api/sched.h"
-
 #include "api/enqueue.h"
 #include "api/reply.h"
 #include "core/context.h"
@@ -8,30 +6,6 @@
 #include "scheduler/cancel.h"
 
 #include <poll.h>
-#include <string.h>
-
-void *bt_sched_function(const char *name)
-{
-#define FUNCTION(function)                                                                         \
-    {                                                                                              \
-        #function, (void *)(function)                                                              \
-    }
-    static const struct {
-        const char *name;
-        void *address;
-    } functions[] = {
-        FUNCTION(clWaitForAnyEvent), FUNCTION(clCancelEvent),        FUNCTION(clCancelEvents),
-        FUNCTION(clCancelEventsOn),  FUNCTION(clCancelCommandQueue), FUNCTION(clCreateTimerEvent),
-        FUNCTION(clCreateFdEvent),   FUNCTION(clCreateEventSet),     FUNCTION(clRetainEventSet),
-        FUNCTION(clReleaseEventSet), FUNCTION(clAddToEventSet),      FUNCTION(clRemoveFromEventSet),
-        FUNCTION(clWaitForEventSet), FUNCTION(clGetEventSetInfo),
-    };
-#undef FUNCTION
-    for (size_t i = 0; i < BT_COUNT(functions); i++)
-        if (strcmp(name, functions[i].name) == 0)
-            return functions[i].address;
-    return NULL;
-}
 
 CL_API_ENTRY cl_int CL_API_CALL clWaitForAnyEvent(cl_uint num_events, const cl_event *event_list,
                                                   cl_ulong timeout_ns, cl_uint *index_ret)

@@ -1,5 +1,4 @@
-/* Shared virtual memory. The device shares the whole address space, so commands take any pointer.
- */
+/* Shared virtual memory. The device shares the address space, so commands take any pointer. */
 #include "core/svm.h"
 
 #include "api/memory_checks.h"

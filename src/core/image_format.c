@@ -180,8 +180,7 @@ static __attribute__((noinline)) void pack_pixel(cl_image_format format, const v
     }
 }
 
-/* The host's thread may trap, or round another way. No arithmetic may be inlined past the change.
- */
+/* The host's thread may trap, or round another way. No arithmetic may move past the change. */
 void bt_pack_pixel(cl_image_format format, const void *colour, void *pixel)
 {
     fenv_t hosts;

@@ -86,9 +86,9 @@ static struct bt_version *tuned_version(cl_kernel kernel, struct bt_version *gen
         is_small &= launch->global_offset[i] + launch->global_size[i] <= INT32_MAX;
         is_uniform &= launch->group_count[i] * local[i] == launch->global_size[i];
     }
-    struct bt_shape shape = {.flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
-                                      (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
-                                      memory_facts(kernel, general->routine)};
+    struct bt_launch_shape shape = {.flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
+                                             (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
+                                             memory_facts(kernel, general->routine)};
     memcpy(shape.local_size, local, sizeof shape.local_size);
     return bt_tuned_version(general, &shape);
 }

@@ -131,8 +131,8 @@ static size_t known_size(const struct bt_routine *routine)
 }
 
 /* Without `known`, nothing is. */
-static struct bt_version *new_version(struct bt_routine *routine, const struct bt_shape *shape,
-                                      const uint32_t *known)
+static struct bt_version *new_version(struct bt_routine *routine,
+                                      const struct bt_launch_shape *shape, const uint32_t *known)
 {
     struct bt_version *version = calloc(1, sizeof *version + known_size(routine));
     if (!version)
@@ -158,7 +158,7 @@ static bool knows_just(const struct bt_version *version, const uint32_t *known)
 }
 
 /* Returns the match, or NULL with the length of the list. */
-static struct bt_version *find(version_list *list, const struct bt_shape *shape,
+static struct bt_version *find(version_list *list, const struct bt_launch_shape *shape,
                                const uint32_t *known, unsigned *length)
 {
     *length = 0;
@@ -170,8 +170,8 @@ static struct bt_version *find(version_list *list, const struct bt_shape *shape,
 }
 
 static struct bt_version *find_or_add(version_list *list, unsigned limit,
-                                      struct bt_routine *routine, const struct bt_shape *shape,
-                                      const uint32_t *known)
+                                      struct bt_routine *routine,
+                                      const struct bt_launch_shape *shape, const uint32_t *known)
 {
     unsigned length;
     struct bt_version *version = find(list, shape, known, &length);
@@ -190,13 +190,13 @@ static struct bt_version *find_or_add(version_list *list, unsigned limit,
 
 struct bt_version *bt_general_version(struct bt_routine *routine, const uint32_t *known)
 {
-    const struct bt_shape shape = {0};
+    const struct bt_launch_shape shape = {0};
     struct bt_version *version =
         find_or_add(&routine->versions, MAX_GENERAL_VERSIONS, routine, &shape, known);
     return version ? version : find_or_add(&routine->versions, NO_LIMIT, routine, &shape, NULL);
 }
 
-struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_shape *shape)
+struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_launch_shape *shape)
 {
     struct bt_routine *routine = general->routine;
     struct bt_version *version =
@@ -204,7 +204,7 @@ struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_
     if (version)
         return version;
 
-    struct bt_shape any_size = {.flags = shape->flags & ~BT_VARIANT_SHORT_GROUPS};
+    struct bt_launch_shape any_size = {.flags = shape->flags & ~BT_VARIANT_SHORT_GROUPS};
     return find_or_add(&general->tuned, NO_LIMIT, routine, &any_size, general->known);
 }
 

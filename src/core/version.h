@@ -18,7 +18,7 @@
 struct bt_node;
 
 /* What a tuned version may assume. */
-struct bt_shape {
+struct bt_launch_shape {
     uint32_t local_size[3], flags;
 };
 
@@ -35,7 +35,7 @@ struct bt_version {
     struct bt_node *gate; /* of the generation under way, or NULL */
     unsigned generation;  /* of the process that started it */
 
-    struct bt_shape shape;
+    struct bt_launch_shape shape;
     uint32_t known[]; /* for each argument, as in struct bt_variant */
 };
 
@@ -52,7 +52,8 @@ const struct bt_kernel_code *bt_any_code(const struct bt_routine *routine);
 struct bt_version *bt_general_version(struct bt_routine *routine, const uint32_t *known);
 
 /* Past a limit, answers with a version for any local size. NULL if memory ran out. */
-struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_shape *shape);
+struct bt_version *bt_tuned_version(struct bt_version *general,
+                                    const struct bt_launch_shape *shape);
 
 /* Makes it the stand-in, unless it is too late for that. Returns whether it is. */
 bool bt_version_stands_in(struct bt_version *tuned, struct bt_version *general);

@@ -51,8 +51,7 @@ static void cancel_now(const struct bt_node_list *nodes, struct bt_node *trigger
     cancel(nodes, &wave);
     bt_wave_run(&wave);
 
-    /* Another thread may have claimed an end first. It has nothing to wait for before publishing.
-     */
+    /* Another thread may have claimed an end first. It waits for nothing before publishing. */
     for (size_t i = 0; i < nodes->count; i++) {
         struct bt_node *node = bt_node_at(nodes, i);
         if (node->phase == BT_ENDING && !node->started)

@@ -16,8 +16,7 @@ enum bt_worker_state {
     BT_ASLEEP,
     BT_SEARCHING,
     BT_WORKING,
-    BT_BRISK, /* in a run of commands so short that calling for help would cost more than it saves
-               */
+    BT_BRISK, /* in a run of commands too short to be worth calling for help */
 };
 
 struct bt_worker {

@@ -149,7 +149,7 @@ void bt_run_function_passes(const struct bt_target *target, LLVMValueRef functio
 static LLVMValueRef estimate_register(const struct bt_target *target, LLVMBuilderRef b,
                                       LLVMValueRef x, bool of_root)
 {
-    unsigned count = LLVMGetVectorSize(LLVMTypeOf(x));
+    unsigned count = bt_length_of(x);
     const char *operation = of_root ? "rsqrt" : "rcp";
     char name[64];
     if (target->has_mask_registers) {
@@ -175,7 +175,7 @@ LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b
         LLVMValueRef four = estimate_register(target, b, bt_splat(b, x, 4), of_root);
         return LLVMBuildExtractElement(b, four, bt_i32(b, 0), "");
     }
-    unsigned count = LLVMGetVectorSize(LLVMTypeOf(x));
+    unsigned count = bt_length_of(x);
     unsigned step = BT_MAX(4, BT_MIN(count, target->vector_bytes / 4));
     unsigned pieces = bt_divide_up(count, step);
     LLVMValueRef *results = BT_NEW(LLVMValueRef, pieces);
@@ -190,7 +190,7 @@ LLVMValueRef bt_target_permute(LLVMBuilderRef b, const LLVMValueRef *table, unsi
 {
     static const char *const kinds[] = {[1] = "qi", [2] = "hi", [4] = "d", [8] = "q"};
     unsigned bytes = LLVMGetIntTypeWidth(bt_scalar_type(LLVMTypeOf(indices))) / 8;
-    unsigned length = bt_element_count(LLVMTypeOf(indices));
+    unsigned length = bt_length_of(indices);
     bool is_avx512 = bytes * length == 64;
     if (count > (is_avx512 ? 2 : 1)) {
         unsigned half = count > 2 ? 2 : 1;

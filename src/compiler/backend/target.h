@@ -21,8 +21,7 @@ struct bt_target {
 bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer *log);
 void bt_target_close(struct bt_target *target);
 
-/* Gives a module the target's triple and data layout, and a function its code generation options.
- */
+/* Gives a module the target's triple and data layout, and a function the options for its code. */
 void bt_target_adopt_module(const struct bt_target *target, LLVMModuleRef module);
 void bt_target_adopt_function(const struct bt_target *target, LLVMValueRef function);
 

@@ -87,11 +87,11 @@ static void shuffle_all_at_once(const struct matrix *m)
 
 static void transpose(struct matrix m)
 {
-    m.length = bt_element_count(LLVMTypeOf(m.vectors[0]));
+    m.length = bt_length_of(m.vectors[0]);
     m.block = BT_MIN(m.block, m.length);
     if (m.count == 1)
         return;
-    if (m.count & (m.count - 1)) {
+    if (!bt_is_power_of_two(m.count)) {
         shuffle_all_at_once(&m);
     } else if (m.to_fields) {
         transpose_blocks(&m, m.count);

@@ -18,8 +18,7 @@ LLVMValueRef bt_clone_function(LLVMValueRef function);
  * it uses. It may use no other instruction of the original. */
 LLVMValueRef bt_clone_from(LLVMBasicBlockRef start);
 
-/* Moves `inst` and what follows to a new block, which it returns, and which the old one jumps to.
- */
+/* Moves `inst` and what follows to a new block, to which the old one jumps, and returns that. */
 LLVMBasicBlockRef bt_split_before(LLVMValueRef inst);
 
 /* Returns the new, empty block on the edge. */

@@ -1,10 +1,5 @@
 #include "compiler/ir/vectors.h"
 
-static unsigned length_of(LLVMValueRef vector)
-{
-    return LLVMGetVectorSize(LLVMTypeOf(vector));
-}
-
 LLVMValueRef bt_splat(LLVMBuilderRef b, LLVMValueRef scalar, unsigned count)
 {
     LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), count));
@@ -13,7 +8,7 @@ LLVMValueRef bt_splat(LLVMBuilderRef b, LLVMValueRef scalar, unsigned count)
 
 LLVMValueRef bt_repeat(LLVMBuilderRef b, LLVMValueRef vector, unsigned count)
 {
-    unsigned length = length_of(vector);
+    unsigned length = bt_length_of(vector);
     unsigned total = count * length;
     int *indices = BT_NEW(int, total);
     for (unsigned i = 0; i < total; i++)
@@ -41,11 +36,11 @@ LLVMValueRef bt_shuffle(LLVMBuilderRef b, LLVMValueRef first, LLVMValueRef secon
 
 LLVMValueRef bt_pick(LLVMBuilderRef b, LLVMValueRef vector, int start, int step, unsigned count)
 {
-    if (start == 0 && step == 1 && count == length_of(vector))
+    if (start == 0 && step == 1 && count == bt_length_of(vector))
         return vector;
     int *indices = BT_NEW(int, count);
     for (int i = 0; i < (int)count; i++)
-        indices[i] = start + i * step < (int)length_of(vector) ? start + i * step : -1;
+        indices[i] = start + i * step < (int)bt_length_of(vector) ? start + i * step : -1;
     return bt_shuffle(b, vector, NULL, indices, count);
 }
 
@@ -56,9 +51,9 @@ LLVMValueRef bt_concatenate(LLVMBuilderRef b, const LLVMValueRef *vectors, unsig
     unsigned half = (count + 1) / 2;
     LLVMValueRef low = bt_concatenate(b, vectors, half);
     LLVMValueRef high = bt_concatenate(b, vectors + half, count - half);
-    unsigned length = length_of(low) + length_of(high);
+    unsigned length = bt_length_of(low) + bt_length_of(high);
     int *indices = BT_NEW(int, length);
     for (unsigned i = 0; i < length; i++)
         indices[i] = (int)i;
-    return bt_shuffle(b, low, bt_slice(b, high, 0, length_of(low)), indices, length);
+    return bt_shuffle(b, low, bt_slice(b, high, 0, bt_length_of(low)), indices, length);
 }

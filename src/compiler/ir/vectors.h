@@ -3,6 +3,12 @@
 
 #include "compiler/ir/ir.h"
 
+/* 1 for a scalar. */
+static inline unsigned bt_length_of(LLVMValueRef value)
+{
+    return bt_element_count(LLVMTypeOf(value));
+}
+
 LLVMValueRef bt_splat(LLVMBuilderRef b, LLVMValueRef scalar, unsigned count);
 
 /* `count` copies of a vector, end to end. */

@@ -50,9 +50,8 @@ struct bt_kernel {
     const struct bt_variant *variant;
     struct bt_list *remarks; /* may be NULL */
 
-    LLVMValueRef source; /* the kernel as written; gone once it is inlined */
-    LLVMMetadataRef
-        debug_scope; /* its own, with -g; it passes to the function that takes its place */
+    LLVMValueRef source;         /* the kernel as written; gone once it is inlined */
+    LLVMMetadataRef debug_scope; /* its own, with -g, for the function that takes its place */
     LLVMValueRef item;
     struct bt_list regions;
 

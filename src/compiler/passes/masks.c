@@ -7,6 +7,7 @@
  * Only the sign of an element counts. Requires: no more optimisation, which would undo it.
  */
 #include "compiler/ir/flow.h"
+#include "compiler/ir/vectors.h"
 #include "compiler/passes/kernel.h"
 
 struct stretcher {
@@ -58,7 +59,7 @@ static bool combines_masks(LLVMValueRef inst)
 /* A copy of what combines masks still has the narrow operands. */
 static LLVMValueRef stretch(struct stretcher *s, LLVMValueRef mask)
 {
-    LLVMTypeRef type = LLVMVectorType(s->element, bt_element_count(LLVMTypeOf(mask)));
+    LLVMTypeRef type = LLVMVectorType(s->element, bt_length_of(mask));
     LLVMValueRef wide = bt_map_get(&s->stretched, mask);
     if (wide)
         return wide;

@@ -28,8 +28,7 @@ static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
         bt_map_add(short_loops, loop->header);
 }
 
-/* Every cycle has an edge that goes back in reverse postorder, whether or not it is a proper loop.
- */
+/* Every cycle has an edge that goes back in reverse postorder, proper loop or not. */
 static struct bt_list find_long_loops(LLVMValueRef function)
 {
     struct bt_list order = bt_blocks_in_order(function), heads = {0};
@@ -47,8 +46,7 @@ static struct bt_list find_long_loops(LLVMValueRef function)
     return heads;
 }
 
-/* The call keeps the flag's address in the function, whatever the optimiser does to its parameters.
- */
+/* The call keeps the flag's address in the function, whatever becomes of its parameters. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop)
 {
     if (k->variant->flags & BT_VARIANT_NO_POLLS)

@@ -73,8 +73,7 @@ void bt_retarget(struct bt_kernel *k)
         else if (!LLVMIsDeclaration(variable))
             LLVMSetLinkage(variable, LLVMInternalLinkage);
     }
-    /* These become parts of the launch's memory. Until then, nothing may be concluded about them.
-     */
+    /* These become parts of the launch's memory. Nothing may be concluded about them yet. */
     const struct bt_list *placed[] = {&k->locals, &k->program_variables};
     for (size_t i = 0; i < BT_COUNT(placed); i++) {
         BT_FOR_EACH (struct bt_placed *, entry, *placed[i]) {

@@ -2,8 +2,7 @@
  * bt_merge_accesses() can turn their gathers into a few short loads and a transposition.
  *
  *   before:  for (j = 0; j < n; j++)     sum += a[id * n + j];
- *   after:   for (j = 0; j < n; j += 4)  { sum += a[id * n + j]; ...; sum += a[id * n + j + 3]; }
- * ...
+ *   after:   for (j = 0; j < n; j += 4)  { sum += a[id * n + j]; ... + j + 3]; }  and the rest
  *
  * Requires: bt_canonicalise_flow().
  */

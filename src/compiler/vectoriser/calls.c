@@ -16,7 +16,7 @@ LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call)
     /* The back end knows this as a permutation by variable indices. */
     LLVMValueRef *picked = BT_NEW(LLVMValueRef, w->lanes);
     bt_split_parts(b, source, picked);
-    for (unsigned i = 0; i < bt_element_count(LLVMTypeOf(source)); i++)
+    for (unsigned i = 0; i < bt_length_of(source); i++)
         picked[i] = LLVMBuildExtractElement(b, values, picked[i], "");
     return bt_join_parts(b, LLVMTypeOf(source), picked);
 }

@@ -182,8 +182,7 @@ static struct bt_stride_rule rule_for_nonlinear(const struct bt_shapes *shapes, 
         in.constant = LLVMIsAConstantInt(LLVMGetOperand(inst, 1 - in.moving));
         in.steady_is_uniform = bt_is_uniform(shapes, LLVMGetOperand(inst, 1 - in.moving));
     }
-    /* The checks compare the first lane with the last, so the lanes must not go all the way round.
-     */
+    /* The checks compare the first lane with the last, so the lanes must not go right round. */
     if (in.span >> (bits_of(LLVMGetOperand(inst, in.moving)) - 1))
         return no_rule;
     return rule_for_one_moving(&in, inst);

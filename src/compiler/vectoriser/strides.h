@@ -2,8 +2,7 @@
  *
  * Index arithmetic is rarely provably linear: it is done in 32 bits, clamped, masked or divided.
  * It is nearly always linear within one vector, though, and a few scalar instructions on the first
- * lane's value can tell. So a rule may come with a check, and accesses go fast when all checks
- * hold.
+ * lane's value can tell. So a rule may come with a check, and accesses go fast when all hold.
  */
 #pragma once
 

@@ -137,7 +137,7 @@ LLVMTypeRef bt_wide_part_type(const struct bt_widener *w, LLVMTypeRef type, unsi
 
 LLVMValueRef bt_spread(const struct bt_widener *w, LLVMValueRef vector, LLVMTypeRef like)
 {
-    unsigned length = bt_element_count(like), each = length / bt_element_count(LLVMTypeOf(vector));
+    unsigned length = bt_element_count(like), each = length / bt_length_of(vector);
     if (each == 1)
         return vector;
     int *indices = BT_NEW(int, length);

@@ -7,8 +7,7 @@
 /* Splits operations on vectors into scalar ones. Loads and stores stay whole. */
 void bt_scalarise(const struct bt_target *target, LLVMValueRef function);
 
-/* Leaves no switch, no irreducible cycle, one return, and loops in simplified and closed SSA form.
- */
+/* Leaves no switch, no irreducible cycle, one return, and loops in simplified, closed SSA form. */
 void bt_canonicalise_flow(const struct bt_target *target, LLVMValueRef function);
 
 /* Whether a call of `function` can become a call of its vector form. */

@@ -5,11 +5,6 @@ static bool is_vector(LLVMValueRef value)
     return bt_is_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
 }
 
-static unsigned length_of(LLVMValueRef value)
-{
-    return bt_element_count(LLVMTypeOf(value));
-}
-
 bool bt_involves_vectors(LLVMValueRef inst)
 {
     bool any = is_vector(inst);
@@ -29,7 +24,7 @@ static bool holds_bytes(LLVMValueRef inst, LLVMValueRef value)
 static bool has_constant_index(LLVMValueRef inst)
 {
     LLVMValueRef index = LLVMIsAConstantInt(LLVMGetOperand(inst, bt_operand_count(inst) - 1));
-    return index && LLVMConstIntGetZExtValue(index) < length_of(LLVMGetOperand(inst, 0));
+    return index && LLVMConstIntGetZExtValue(index) < bt_length_of(LLVMGetOperand(inst, 0));
 }
 
 static bool has_whole_form(const struct bt_target *target, const struct bt_shapes *shapes,
@@ -87,19 +82,19 @@ bool bt_can_keep_whole(const struct bt_target *target, const struct bt_shapes *s
 static LLVMValueRef shuffle_each(struct bt_widener *w, LLVMValueRef first, LLVMValueRef second,
                                  const int *pattern, unsigned count)
 {
-    int length = (int)(length_of(first) / w->lanes), *indices = BT_NEW(int, count * w->lanes);
+    int length = (int)(bt_length_of(first) / w->lanes), *indices = BT_NEW(int, count * w->lanes);
     for (unsigned at = 0; at < count * w->lanes; at++) {
         int from = pattern[at % count], start = (int)(at / count) * length;
         indices[at] = from < 0        ? -1
                       : from < length ? start + from
-                                      : (int)length_of(first) + start + from - length;
+                                      : (int)bt_length_of(first) + start + from - length;
     }
     return bt_shuffle(w->b, first, second, indices, count * w->lanes);
 }
 
 static LLVMValueRef rearrange(struct bt_widener *w, LLVMValueRef inst)
 {
-    unsigned count = length_of(inst);
+    unsigned count = bt_length_of(inst);
     LLVMValueRef first = bt_vector_of(w, LLVMGetOperand(inst, 0)), second = NULL;
     int *pattern = BT_NEW(int, count);
     if (LLVMIsAShuffleVectorInst(inst)) {

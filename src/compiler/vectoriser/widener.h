@@ -8,10 +8,9 @@
 /* What stands for one value of the scalar function. A proven stride needs only the base, a varying
  * value only the parts, and anything in between has all three. */
 struct bt_wide {
-    LLVMValueRef base;  /* the first lane's value, were that lane active */
-    LLVMValueRef guard; /* whether the stride holds; NULL for true */
-    LLVMValueRef
-        *parts; /* a vector for each scalar in the value: four for a float4, unless whole */
+    LLVMValueRef base;         /* the first lane's value, were that lane active */
+    LLVMValueRef guard;        /* whether the stride holds; NULL for true */
+    LLVMValueRef *parts;       /* one for each scalar: four for a float4, unless whole */
     LLVMBasicBlockRef made_in; /* the only block that may use parts which were made on demand */
 };
 

@@ -33,8 +33,7 @@ struct bt_span bt_cpu_identify(void)
 }
 
 /* The child of a fork in the middle of dlopen() or dlclose() can hang when it next loads anything,
- * so a fork waits for ours. Not for ever: if it comes from a constructor, they wait for it in turn.
- */
+ * so a fork waits for ours. Not for ever: if it comes from a constructor, they wait for it. */
 static pthread_rwlock_t loading = PTHREAD_RWLOCK_INITIALIZER;
 static atomic_int forking_thread; /* which has that lock for writing; 0 for none */
 

@@ -6,8 +6,7 @@
 #define LOG10_2_HIGH K(PICK(0x1.344p-2f, 0x1.34413509f8p-2))
 #define LOG10_2_LOW K(PICK(0x1.3509f8p-18f, -0x1.80433b83b532ap-44))
 
-/* A "tagged" k is k + TAG: rounded to an integer, with k and two exponent biases in its low bits.
- */
+/* A "tagged" k is k + TAG: an integer, with k and two exponent biases in its low bits. */
 #define TAG K(ROUNDER + 2 * EXPONENT_BIAS)
 
 /* x 2^k. Two factors reach every result, from the least denormal to infinity. */
