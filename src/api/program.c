@@ -123,7 +123,7 @@ CL_API_ENTRY cl_int CL_API_CALL clRetainProgram(cl_program program)
 
 CL_API_ENTRY cl_int CL_API_CALL clReleaseProgram(cl_program program)
 {
-    if (!bt_is(program, BT_PROGRAM))
+    if (!bt_is_releasable(program, BT_PROGRAM))
         return CL_INVALID_PROGRAM;
     bt_release_and_call_back(program);
     return CL_SUCCESS;

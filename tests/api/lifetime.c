@@ -43,6 +43,18 @@ Test(lifetime, destructors_run_newest_first_and_children_before_parents)
     cr_assert_str_eq(order, "abcde");
 }
 
+Test(lifetime, a_program_that_only_its_kernel_keeps_cannot_be_released_again)
+{
+    const char *source = "kernel void k() {}";
+    cl_program program = CL_MAKE(clCreateProgramWithSource, cl.context, 1, &source, NULL);
+    CL_OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = make_kernel(program, "k");
+    CL_OK(clReleaseProgram(program));
+    CL_FAILS(clReleaseProgram(program), CL_INVALID_PROGRAM);
+    cr_assert_eq(CL_INFO(cl_uint, clGetProgramInfo, program, CL_PROGRAM_REFERENCE_COUNT), 0);
+    launch(kernel, 1, 0);
+}
+
 static sem_t destroyed;
 static pthread_t destroyer;
 
