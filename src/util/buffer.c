@@ -34,9 +34,10 @@ void bt_buffer_append(struct bt_buffer *buffer, const void *data, size_t size)
         memcpy(room, data, size);
 }
 
-void bt_buffer_vprintf(struct bt_buffer *buffer, const char *format, va_list arguments)
+void bt_buffer_printf(struct bt_buffer *buffer, const char *format, ...)
 {
-    va_list measured;
+    va_list arguments, measured;
+    va_start(arguments, format);
     va_copy(measured, arguments);
     int length = vsnprintf(NULL, 0, format, measured);
     va_end(measured);
@@ -44,13 +45,6 @@ void bt_buffer_vprintf(struct bt_buffer *buffer, const char *format, va_list arg
     char *room = bt_buffer_extend(buffer, length < 0 ? SIZE_MAX : (size_t)length);
     if (room)
         vsnprintf(room, (size_t)length + 1, format, arguments);
-}
-
-void bt_buffer_printf(struct bt_buffer *buffer, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    bt_buffer_vprintf(buffer, format, arguments);
     va_end(arguments);
 }
 

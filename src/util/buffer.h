@@ -22,7 +22,6 @@ struct bt_buffer {
 void *bt_buffer_extend(struct bt_buffer *buffer, size_t size);
 void bt_buffer_append(struct bt_buffer *buffer, const void *data, size_t size);
 void bt_buffer_printf(struct bt_buffer *buffer, const char *format, ...) BT_PRINTF(2);
-void bt_buffer_vprintf(struct bt_buffer *buffer, const char *format, va_list arguments);
 void bt_buffer_free(struct bt_buffer *buffer);
 
 static inline struct bt_span bt_buffer_span(const struct bt_buffer *buffer)

@@ -2,6 +2,7 @@
 
 #include "scheduler/sync.h"
 #include "scheduler/thread.h"
+#include "util/file.h"
 #include "util/json.h"
 #include "util/log.h"
 
@@ -50,13 +51,8 @@ static void write_out(void)
     if (file.unwritten.failed || rest.size > file.room)
         give_up(strerror(file.unwritten.failed ? ENOMEM : EFBIG));
     file.room -= rest.size;
-    while (file.is_open && rest.size > 0) {
-        ssize_t written = write(file.fd, rest.data, rest.size);
-        if (written >= 0)
-            rest = (struct bt_span){rest.data + written, rest.size - written};
-        else if (errno != EINTR)
-            give_up(strerror(errno));
-    }
+    if (file.is_open && !bt_write_descriptor(file.fd, rest))
+        give_up(strerror(errno));
     file.unwritten.size = 0;
     file.last_written = bt_now();
     errno = saved_errno;
