@@ -160,8 +160,8 @@ static const char *group_statement(struct generator *g)
         g, "SYNC; tile[lid] = @E; SYNC; @V += tile[(uint)@P % SIZE];",
         "SYNC; tile[SIZE - 1 - lid] = @E; SYNC; u = tile[0] % 7;", "SYNC;",
         "SYNC; if (lid == 0) tile[0] = 0; SYNC; atomic_add(tile, @E); SYNC; @V ^= tile[0];",
-        "SYNC; tile[lid] = 0; SYNC; if (@C) atomic_add(tile + (uint)@P % SIZE, @E); SYNC; @V ^= "
-        "tile[lid];",
+        ("SYNC; tile[lid] = 0; SYNC; if (@C) atomic_add(tile + (uint)@P % SIZE, @E); "
+         "SYNC; @V ^= tile[lid];"),
         "for (int i = 0, last = @U & 3; i < last; i++) { @B u = (u + i) & 15; }",
         "if (@U & 1) { @B } else { @B }",
         "for (int i = 0; i < 2 + (lid & 3); i++) { if (i < 2) SYNC; @S }");
