@@ -53,6 +53,13 @@ static void help(const struct bt_errand *errand)
     bt_unpark();
 }
 
+bool bt_leave_to_workers(struct bt_lane *lane, bool (*is_over)(void *), void *subject)
+{
+    bt_note_wait(lane);
+    return lane->may_spin && !bt_is_parking() && bt_crew_is_attentive(lane) &&
+           bt_spin_briefly(is_over, subject);
+}
+
 void bt_help_until(struct bt_latch *latch, const struct bt_errand *errand)
 {
     bt_note_wait(errand->lane);

@@ -59,6 +59,7 @@ static void append(struct bt_lane *lane, struct bt_entry *entry)
 {
     struct bt_entry *previous = entry->previous = lane->tail;
     lane->tail = entry;
+    lane->appended++;
     if (entry->order & BT_HOLDS_BACK)
         lane->barrier = entry;
     atomic_store_explicit(&previous->next, entry, memory_order_release);
@@ -92,8 +93,14 @@ void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave
     bt_wave_run(wave);
 }
 
+/* What is to be made known once the lane's locks have been let go. */
+struct news {
+    struct bt_fifo finishers;
+    uint64_t drained; /* 0 unless the list has become empty */
+};
+
 /* Under `lock`. Returns the entry that came next. */
-static struct bt_entry *take_out(struct bt_lane *lane, struct bt_entry *entry)
+static struct bt_entry *take_out(struct bt_lane *lane, struct bt_entry *entry, struct news *news)
 {
     struct bt_entry *next = entry->next;
     bool concerns_tail = !next || entry->order & ~next->order & BT_HOLDS_BACK;
@@ -102,6 +109,8 @@ static struct bt_entry *take_out(struct bt_lane *lane, struct bt_entry *entry)
         next = entry->next;
         if (lane->barrier == entry)
             lane->barrier = NULL;
+        if (!next && entry->previous == &lane->start)
+            news->drained = lane->appended;
     }
     BT_POKE(&entry->previous->next, next);
     *(next ? &next->previous : &lane->tail) = entry->previous;
@@ -110,13 +119,13 @@ static struct bt_entry *take_out(struct bt_lane *lane, struct bt_entry *entry)
     return next;
 }
 
-static void promote(struct bt_lane *lane, struct bt_entry *head, struct bt_fifo *finishers,
+static void promote(struct bt_lane *lane, struct bt_entry *head, struct news *news,
                     struct bt_wave *wave)
 {
-    for (; head && !head->is_command; head = take_out(lane, head)) {
+    for (; head && !head->is_command; head = take_out(lane, head, news)) {
         struct finisher *finisher = BT_CONTAINER_OF(head, struct finisher, entry);
         finisher->has_left = true;
-        bt_fifo_push(finishers, &finisher->chain);
+        bt_fifo_push(&news->finishers, &finisher->chain);
     }
     if (head && head->order & BT_FOLLOWS_ALL)
         bt_node_unblock(command_at(head), wave);
@@ -125,23 +134,29 @@ static void promote(struct bt_lane *lane, struct bt_entry *head, struct bt_fifo 
 void bt_lane_remove(struct bt_node *command, struct bt_wave *wave)
 {
     struct bt_lane *lane = command->lane;
-    struct bt_fifo finishers = {0};
+    struct news news = {0};
 
     bt_lock(&lane->lock);
-    struct bt_entry *next = take_out(lane, &command->entry);
+    struct bt_entry *next = take_out(lane, &command->entry, &news);
     if (command->entry.previous == &lane->start)
-        promote(lane, next, &finishers, wave);
+        promote(lane, next, &news, wave);
     bt_unlock(&lane->lock);
 
-    for (struct bt_chain *item; (item = bt_fifo_pop(&finishers));)
+    if (news.drained)
+        atomic_store_explicit(&lane->drained, news.drained, memory_order_release);
+    for (struct bt_chain *item; (item = bt_fifo_pop(&news.finishers));)
         bt_latch_open(&BT_CONTAINER_OF(item, struct finisher, chain)->latch);
 }
 
 void bt_lane_look_ahead(const struct bt_node *command)
 {
     struct bt_entry *next = BT_PEEK(&command->entry.next);
-    bt_prefetch(next ? (void *)command_at(next) : &command->lane->tail_lock,
-                next ? BT_NODE_FOOTPRINT : 1);
+    if (next) {
+        bt_prefetch(command_at(next), BT_NODE_FOOTPRINT);
+    } else {
+        bt_prefetch(&command->lane->lock, 1);
+        bt_prefetch(&command->lane->tail_lock, 1);
+    }
 }
 
 /* Under `lock`, while the list is not empty. A finisher never stays at its head. */
@@ -169,10 +184,33 @@ static struct bt_node *head_before_finisher(const struct bt_errand *errand)
     return head;
 }
 
+struct backlog {
+    struct bt_lane *lane;
+    uint64_t last;
+};
+
+static bool has_drained(void *subject)
+{
+    const struct backlog *backlog = subject;
+    return backlog->lane->drained >= backlog->last;
+}
+
+/* Joining the list takes several cache lines from a worker that is about to empty it. */
+static bool drains_soon(struct bt_lane *lane)
+{
+    bt_lock(&lane->tail_lock);
+    struct backlog backlog = {lane, lane->appended};
+    bool is_empty = lane->tail == &lane->start;
+    bt_unlock(&lane->tail_lock);
+    return is_empty || bt_leave_to_workers(lane, has_drained, &backlog);
+}
+
 void bt_lane_finish(struct bt_lane *lane)
 {
-    struct finisher finisher = {0};
+    if (drains_soon(lane))
+        return;
 
+    struct finisher finisher = {0};
     bt_lock(&lane->tail_lock);
     bool busy = lane->tail != &lane->start;
     if (busy)

@@ -32,9 +32,13 @@ struct bt_lane {
     _Alignas(BT_CACHE_LINE) struct bt_lock lock;
     struct bt_entry start; /* stands before the head */
 
-    _Alignas(BT_CACHE_LINE) struct bt_lock tail_lock; /* guards these two, and tail->next */
+    _Alignas(BT_CACHE_LINE) struct bt_lock tail_lock; /* guards these three, and tail->next */
     struct bt_entry *tail;
     struct bt_entry *barrier; /* the latest unsettled command that holds back later ones */
+    uint64_t appended;        /* entries, ever */
+
+    /* What `appended` has been when the list became empty. It may lag, or go back. */
+    _Alignas(BT_CACHE_LINE) _Atomic uint64_t drained;
 };
 
 /* A lane owns nothing. Its memory must outlast the nodes that were submitted to it. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* Critical sections last tens of nanoseconds, unless their thread loses its processor. */
-enum { LOCK_SPINS = 100 };
+enum { LOCK_SPINS = 100, NAP = BT_MILLISECOND };
 
 bool bt_futex_wait(atomic_uint *word, unsigned expected, uint64_t deadline)
 {
@@ -29,5 +29,5 @@ void bt_lock_slowly(struct bt_lock *lock)
             return;
     }
     while (atomic_exchange(&lock->word, BT_CONTENDED) != BT_UNLOCKED)
-        bt_futex_wait(&lock->word, BT_CONTENDED, BT_NEVER);
+        bt_futex_wait(&lock->word, BT_CONTENDED, bt_deadline_in(NAP));
 }

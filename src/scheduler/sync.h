@@ -46,9 +46,14 @@ static inline void bt_lock(struct bt_lock *lock)
         bt_lock_slowly(lock);
 }
 
+/* Without a fence, so that the section's cache misses overlap with what follows. A thread that
+ * loses its processor between the two steps may miss a new sleeper, who therefore only ever naps.
+ */
 static inline void bt_unlock(struct bt_lock *lock)
 {
-    if (atomic_exchange(&lock->word, BT_UNLOCKED) == BT_CONTENDED)
+    bool is_contended = atomic_load_explicit(&lock->word, memory_order_relaxed) == BT_CONTENDED;
+    atomic_store_explicit(&lock->word, BT_UNLOCKED, memory_order_release);
+    if (is_contended)
         bt_futex_wake(&lock->word);
 }
 

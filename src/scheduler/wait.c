@@ -19,19 +19,29 @@ enum {
 
 static _Atomic uint64_t last_sleep_began;
 
-static bool spin(const struct bt_waiting *waiting, void *subject, uint64_t deadline)
+static bool spin_until(bool (*is_over)(void *), void *subject, uint64_t until)
 {
-    uint64_t now = bt_now();
-    bool keen = now - BT_PEEK(&last_sleep_began) < CLOSE_SUCCESSION;
-    uint64_t until = BT_MIN(deadline, now + (keen ? LONG_SPIN : SHORT_SPIN));
     do {
         for (int i = 0; i < POLLS_PER_CLOCK_READING; i++) {
             bt_relax();
-            if (waiting->is_over(subject))
+            if (is_over(subject))
                 return true;
         }
     } while (bt_now() < until);
     return false;
+}
+
+bool bt_spin_briefly(bool (*is_over)(void *subject), void *subject)
+{
+    return bt_crew_leaves_room() && spin_until(is_over, subject, bt_deadline_in(SHORT_SPIN));
+}
+
+static bool spin(const struct bt_waiting *waiting, void *subject, uint64_t deadline)
+{
+    uint64_t now = bt_now();
+    bool keen = now - BT_PEEK(&last_sleep_began) < CLOSE_SUCCESSION;
+    return spin_until(waiting->is_over, subject,
+                      BT_MIN(deadline, now + (keen ? LONG_SPIN : SHORT_SPIN)));
 }
 
 cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, bool may_spin,

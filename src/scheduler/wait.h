@@ -12,6 +12,9 @@ struct bt_latch {
 void bt_latch_open(struct bt_latch *latch);
 void bt_latch_wait(struct bt_latch *latch, bool may_spin);
 
+/* Gives up after a few microseconds, or at once if no processor is free. */
+bool bt_spin_briefly(bool (*is_over)(void *subject), void *subject);
+
 /* The two halves of every wait. */
 struct bt_waiting {
     bool (*is_over)(void *subject);

@@ -202,8 +202,10 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
     worker->own.last_team_was_whole = team->is_whole;
     worker->own.may_spin = node->lane->may_spin;
 
-    note_time(&visit);
-    visit.began = visit.now;
+    /* The clock is a large part of a tiny command, and the last reading serves to size slices. */
+    if (node->timed || bt_observer)
+        note_time(&visit);
+    visit.began = visit.now = BT_PEEK(&worker->seen);
     if (!bt_node_enter(node, visit.now)) {
         bt_node_release(node);
         return false;

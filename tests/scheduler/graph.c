@@ -140,3 +140,36 @@ Test(graph, ending_cancelling_and_adding_an_edge_may_race)
     cr_assert_eq(disagreements, 0);
     cr_assert_eq(ran, 2 * completed);
 }
+
+enum { FINISHERS = 3, FINISHES = 5000 };
+
+/* Returns how often the lane finished before this thread's commands had. */
+static void *submit_and_finish(void *lane)
+{
+    atomic_uint own = 0;
+    uintptr_t early = 0;
+    for (unsigned round = 0, submitted = 0; round < FINISHES; round++) {
+        for (unsigned i = 0; i <= round % 3; i++, submitted++)
+            bt_node_release(submit(lane, (struct task){round % 16 ? count_units : crawl, &own,
+                                                       .order = round % 2 * BT_IN_ORDER}));
+        bt_lane_finish(lane);
+        early += own != submitted;
+        AWAIT(own == submitted);
+    }
+    return (void *)early;
+}
+
+Test(graph, finishing_outlasts_all_that_came_before_however_often_the_lane_empties)
+{
+    struct bt_lane *lane = new_lane(hire(1), BT_MEDIUM);
+    cr_assert_null(submit_and_finish(lane));
+
+    pthread_t threads[FINISHERS];
+    for (int i = 0; i < FINISHERS; i++)
+        pthread_create(&threads[i], NULL, submit_and_finish, lane);
+    for (int i = 0; i < FINISHERS; i++) {
+        void *early;
+        pthread_join(threads[i], &early);
+        cr_assert_null(early);
+    }
+}
