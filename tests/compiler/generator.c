@@ -129,6 +129,8 @@ static const char *simple_statement(struct generator *g)
         "for (int i = 0; i < n; i++) @V = @V * 3 + in[(x & 63) * n + i];",
         "for (int i = 0; i < n * 2; i++) @V += ((global const uchar *)in)[id * 3 + i];",
         "for (int i = 0; i < n + 9; i++) @V += in[(x & 15) * 50 + y + i] ^ in[x % 7 * 99 + y];",
+        "for (int i = 0; i < n + 5; i++) @V = @V * 3 + in[(x & 63) * 8 + i] - in[x * 2 + i];",
+        "{ global const uchar *r = (global const uchar *)in + @I; @V += r[0] * r[1] - r[2]; }",
         "{ int i = @I; @V += in[i] * in[i + 1] - in[i + 2]; }");
 }
 

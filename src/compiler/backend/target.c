@@ -49,7 +49,7 @@ static void describe(struct bt_target *target, const char *cpu)
     target->has_mask_registers = target->has_scatter = avx512;
     target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
     target->gather_is_fast = target->has_gather && !has_slow_gather(cpu);
-    target->strided_gather_is_fast = target->gather_is_fast && !starts_with(cpu, "znver");
+    target->gather_is_very_fast = target->gather_is_fast && !starts_with(cpu, "znver");
     target->scatter_is_fast = target->has_scatter && !starts_with(cpu, "znver");
 }
 

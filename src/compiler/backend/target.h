@@ -14,7 +14,7 @@ struct bt_target {
     bool has_fma, has_mask_registers;
     bool has_gather, has_scatter;
     bool gather_is_fast, scatter_is_fast; /* no slower than going lane by lane */
-    bool strided_gather_is_fast;          /* even beside loads from addresses that need no vector */
+    bool gather_is_very_fast; /* even for strided addresses, or for a part of each word */
 };
 
 /* `cpu` is an LLVM processor name, or NULL for this machine's. */

@@ -6,7 +6,7 @@ enum {
     MOST_BLOCKS = 900,       /* the time that masks take to compile grows with the square of this */
     MOST_SPILLING = 1000000, /* registers times instructions: the time to allocate follows that */
     MOST_WIDENED_LENGTH = 1200, /* instructions, times the registers that each fills */
-    MOST_REGISTERS = 28,        /* that widening may fill */
+    MOST_SPILLED = 12,          /* registers that widening may fill beyond the processor's */
     TINY_BODY = 8,              /* instructions beside which the loop around them shows */
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
@@ -40,8 +40,9 @@ static void widen_further(struct bt_kernel *k, const struct bt_plan *plan)
                  estimate->shared_cost > estimate->cost / 2;
     if (row == 0 || estimate->rows_cost > estimate->cost / 2)
         return;
-    /* With 16 registers, spilling costs less than idling, but not where lanes go one by one. */
-    double registers = estimate->rows_cost > 0 ? bt_usable_registers(k->target) : MOST_REGISTERS;
+    /* Spilling costs less than idling, but not where lanes go one by one. */
+    double registers = estimate->rows_cost > 0 ? bt_usable_registers(k->target)
+                                               : k->target->vector_registers + MOST_SPILLED;
     /* More lanes also have a slower slowest one. */
     unsigned most = estimate->has_divergent_loop ? 2 : 4;
     for (unsigned times = 2; 2 * k->lanes <= plan->most_lanes && times <= most; times *= 2) {

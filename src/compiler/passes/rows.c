@@ -32,7 +32,8 @@ static unsigned rounds_in_row(const struct bt_kernel *k, const struct bt_shapes 
                               LLVMValueRef load)
 {
     struct bt_access access = bt_classify_access(k->target, shapes, load);
-    if (access.pattern != BT_SCATTERED && access.certainty != BT_POSSIBLE)
+    if (access.pattern != BT_SCATTERED && access.pattern != BT_INTERLEAVED &&
+        access.certainty != BT_POSSIBLE)
         return 0;
     LLVMBasicBlockRef loop = LLVMGetInstructionParent(load);
     struct bt_address address = bt_take_address_apart(shapes, bt_address_of(load));
@@ -41,7 +42,11 @@ static unsigned rounds_in_row(const struct bt_kernel *k, const struct bt_shapes 
         step += (uint64_t)address.terms[i].factor * step_of(shapes, loop, address.terms[i].value);
     if (step != access.element_bytes * access.element_count)
         return 0;
-    return BT_MIN(ROW_BYTES / step, MOST_COPIES);
+    /* Rows that reach from one lane to the next are read as whole vectors. */
+    struct bt_shape shape = bt_shape_of(shapes, bt_address_of(load));
+    uint64_t to_next = shape.certainty <= BT_LIKELY && shape.stride > 0 ? shape.stride / step : 0;
+    bool shuffles_well = to_next && to_next <= k->target->vector_bytes / 8;
+    return BT_MIN(shuffles_well ? to_next : ROW_BYTES / step, MOST_COPIES);
 }
 
 static unsigned copies_for(const struct bt_kernel *k, const struct bt_shapes *shapes,

@@ -42,6 +42,19 @@ static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool
     return BT_INTERLEAVED;
 }
 
+static bool suits_processor(const struct bt_target *target, const struct bt_shapes *shapes,
+                            LLVMValueRef inst, const struct bt_access *access)
+{
+    if (access->element_bytes * access->element_count < 4)
+        return target->gather_is_very_fast && !access->is_whole && bt_may_read_more(inst) &&
+               bt_has_short_offsets(shapes, inst);
+    if (access->element_count > 1)
+        return false;
+    if (!LLVMIsALoadInst(inst))
+        return target->scatter_is_fast;
+    return access->is_irregular ? target->gather_is_fast : target->gather_is_very_fast;
+}
+
 struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
                                     LLVMValueRef inst)
 {
@@ -72,9 +85,7 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     bool is_load = LLVMIsALoadInst(inst);
     access.mask_is_free = access.takes_mask && mask_is_free(target, inst);
     access.is_irregular = address.certainty == BT_VARYING;
-    access.uses_processor = (is_load ? target->gather_is_fast : target->scatter_is_fast) &&
-                            access.element_count == 1 && access.element_bytes >= 4 &&
-                            (access.is_irregular || !is_load || target->strided_gather_is_fast);
+    access.uses_processor = suits_processor(target, shapes, inst, &access);
     access.pattern =
         access.is_irregular ? BT_SCATTERED : pattern_of(&access, address.stride, is_load);
     access.certainty = access.pattern == BT_SCATTERED ? BT_PROVEN : address.certainty;

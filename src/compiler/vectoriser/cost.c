@@ -9,11 +9,11 @@ static const double rounds_of_a_loop = 12;
 static const double waste_of_divergent_loop = 1.6; /* it runs as long as its slowest lane */
 static const double scalar_operation = 0.3, vector_operation = 0.6;
 static const double branch_on_data = 2;
-static const double scalar_access = 0.5, cache_line_fetch = 2.5;
+static const double scalar_access = 0.5, cache_line_fetch = 2.5, wait_for_load = 3;
 static const double lane_of_gather = 1.1, lane_of_loads = 1.5, lane_of_scatter = 2.5,
                     lane_of_bytes = 2, lane_of_rows = 1.2, lane_of_loop = 2;
 
-enum { FEW_LANES = 8 };
+enum { FEW_LANES = 8, LONGEST_CHASE = 40 };
 
 static bool is_slow_arithmetic(LLVMValueRef inst)
 {
@@ -71,7 +71,7 @@ static double cost_per_lane(const struct bt_target *target, unsigned lanes, LLVM
 static double scattered_lane_cost(const struct bt_target *target, const struct bt_access *access,
                                   LLVMValueRef inst)
 {
-    if (access->element_count > 1)
+    if (access->element_count > 1 && !access->uses_processor)
         return lane_of_rows;
     if (!LLVMIsALoadInst(inst))
         return lane_of_scatter;
@@ -189,6 +189,25 @@ static bool is_scattered(const struct bt_access *access)
     return access->pattern == BT_SCATTERED || access->certainty == BT_POSSIBLE;
 }
 
+/* Whether a later round's address depends on what the load finds. */
+static bool is_chase(const struct bt_shapes *shapes, LLVMValueRef load)
+{
+    LLVMValueRef chain[LONGEST_CHASE] = {load};
+    for (unsigned done = 0, count = 1; done < count; done++) {
+        for (unsigned i = 0; i < bt_operand_count(chain[done]); i++) {
+            LLVMValueRef source = LLVMGetOperand(chain[done], i);
+            if (source == load)
+                return true;
+            bool is_new = LLVMIsAInstruction(source) && !bt_is_uniform(shapes, source);
+            for (unsigned j = 0; is_new && j < count; j++)
+                is_new = chain[j] != source;
+            if (is_new && count < LONGEST_CHASE)
+                chain[count++] = source;
+        }
+    }
+    return false;
+}
+
 static void add_access(const struct bt_target *target, const struct bt_shapes *shapes,
                        LLVMValueRef inst, bool in_loop, struct bt_estimate *block)
 {
@@ -198,6 +217,8 @@ static void add_access(const struct bt_target *target, const struct bt_shapes *s
     if (is_scattered(&access)) {
         double cost = access_cost(target, shapes, inst);
         block->scattered_cost += cost;
+        if (in_loop && access.is_irregular && target->gather_is_very_fast && is_chase(shapes, inst))
+            block->scalar_penalty += wait_for_load;
         /* A loop mostly waits for what it looked up, and a few lanes do not fill that time. */
         bool is_chased = in_loop && LLVMIsALoadInst(inst) && access.element_count == 1 &&
                          shapes->options.lanes <= FEW_LANES;

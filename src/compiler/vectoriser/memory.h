@@ -31,6 +31,13 @@ LLVMValueRef *bt_in_each_lane(struct bt_widener *w, LLVMValueRef value);
  * bt_widen_per_lane()". */
 bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is_rare);
 
+/* ---- gather.c ---- */
+
+/* A uniform pointer under getelementptrs, with 0 for each index that varies. */
+LLVMValueRef bt_shared_part_of(struct bt_widener *w, LLVMValueRef address);
+
+void bt_move_by_processor(struct bt_widener *w, const struct bt_move *move);
+
 /* ---- table.c ---- */
 
 LLVMValueRef bt_table_is_readable(struct bt_widener *w, const struct bt_move *move);

@@ -5,20 +5,6 @@
 /* In one region. More would take seconds to compile, and overflow the instruction cache. */
 enum { MOST_UNROLLED_ACCESSES = 2048 };
 
-static void use_processor(struct bt_widener *w, const struct bt_move *move)
-{
-    LLVMValueRef addresses = bt_vector_of(w, bt_address_of(move->inst));
-    bool is_load = LLVMIsALoadInst(move->inst);
-    for (unsigned i = 0; i < move->access.element_count; i++) {
-        LLVMValueRef at = bt_offset(w->b, addresses, bt_i64(w->b, i * move->access.element_bytes));
-        LLVMValueRef call =
-            bt_move_masked(w, move, bt_wide_type(w, move->access.element),
-                           is_load ? NULL : move->elements[i], at, bt_mask_or_all(w, w->mask));
-        if (is_load)
-            move->elements[i] = call;
-    }
-}
-
 /* The one operand through which a step of an address calculation varies, or NULL. */
 static LLVMValueRef varying_source(const struct bt_widener *w, LLVMValueRef step)
 {
@@ -120,8 +106,8 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
     bool processor_can =
         move->access.element_bytes >= 4 && (is_load ? target->has_gather : target->has_scatter);
     bool must_be_short = is_rare || w->unrolled_accesses >= MOST_UNROLLED_ACCESSES;
-    if (processor_can && (must_be_short || move->access.uses_processor)) {
-        use_processor(w, move);
+    if (move->access.uses_processor || (processor_can && must_be_short)) {
+        bt_move_by_processor(w, move);
         return true;
     }
     /* A loop over the lanes knows only the split layout. */

@@ -38,24 +38,10 @@ unsigned bt_table_registers(const struct bt_target *target, const struct bt_shap
     return last < MOST_REGISTERS ? last + 1 : 0;
 }
 
-static LLVMValueRef start_of_table(struct bt_widener *w, const struct bt_move *move)
-{
-    LLVMValueRef gep = bt_address_of(move->inst);
-    unsigned index = index_operand(w->shapes, gep, move->access.element_bytes);
-    LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(gep));
-    for (unsigned i = 0; i < bt_operand_count(gep); i++) {
-        LLVMValueRef operand = LLVMGetOperand(gep, i);
-        operands[i] = i == index ? bt_int_like(operand, 0) : bt_base_of(w, operand);
-    }
-    LLVMValueRef start = bt_copy_with(w, gep, LLVMTypeOf(gep), operands);
-    bt_drop_promises(start);
-    return start;
-}
-
 LLVMValueRef bt_table_is_readable(struct bt_widener *w, const struct bt_move *move)
 {
     unsigned register_bytes = w->target->permuted_bytes[move->access.element_bytes];
-    return bt_lies_in_one_page(w->b, start_of_table(w, move),
+    return bt_lies_in_one_page(w->b, bt_shared_part_of(w, bt_address_of(move->inst)),
                                move->access.table_registers * register_bytes);
 }
 
@@ -66,14 +52,14 @@ void bt_look_up(struct bt_widener *w, const struct bt_move *move)
     unsigned register_bytes = w->target->permuted_bytes[access->element_bytes];
     unsigned each = register_bytes / access->element_bytes;
     LLVMTypeRef word = bt_int_type(b, 8 * access->element_bytes);
-    LLVMValueRef start = start_of_table(w, move), table[MOST_REGISTERS] = {0};
+    LLVMValueRef gep = bt_address_of(move->inst), start = bt_shared_part_of(w, gep);
+    LLVMValueRef table[MOST_REGISTERS] = {0};
     for (unsigned i = 0; i < access->table_registers; i++) {
         bt_move_at(w, move, LLVMVectorType(word, each), &table[i],
                    bt_offset(b, start, bt_i64(b, i * register_bytes)), NULL);
         table[i] = LLVMBuildFreeze(b, table[i], "");
     }
 
-    LLVMValueRef gep = bt_address_of(move->inst);
     LLVMValueRef index = LLVMGetOperand(gep, index_operand(w->shapes, gep, access->element_bytes));
     LLVMValueRef indices =
         LLVMBuildIntCast2(b, bt_vector_of(w, index), bt_wide_type(w, word), false, "");
