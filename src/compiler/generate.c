@@ -59,6 +59,7 @@ static void build_item_function(struct bt_kernel *k)
     bt_run_passes(k->target, k->module, tidy_item);
     bt_unroll_private_loops(k);
     bt_run_passes(k->target, k->module, optimise_item);
+    bt_keep_tallies(k);
 }
 
 /* A region that has no whole form after all is split by itself: its saved values lie alike. */

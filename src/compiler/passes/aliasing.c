@@ -16,6 +16,7 @@ enum {
     STACK,
     PRIVATE_ARRAYS,
     SAVED_VALUES,
+    TALLIES,
     OTHER_BUFFERS,
     OTHER_LOCALS,
     FIRST_OWN,
@@ -44,8 +45,9 @@ static void find_classes(const struct bt_kernel *k, LLVMValueRef function, struc
     classes->count = FIRST_OWN;
     classes->in_space[BT_PRIVATE] = only(STACK) | only(PRIVATE_ARRAYS);
     classes->in_space[BT_GLOBAL] = only(OTHER_BUFFERS);
-    classes->in_space[BT_LOCAL] = only(OTHER_LOCALS);
+    classes->in_space[BT_LOCAL] = only(OTHER_LOCALS) | only(TALLIES);
     assign(classes, LLVMGetParam(function, BT_PARAM_PROGRAM_DATA), only(OTHER_BUFFERS));
+    assign(classes, LLVMGetParam(function, BT_PARAM_LOCALS), only(TALLIES));
     assign(classes, LLVMGetParam(function, BT_PARAM_PRIVATE), only(PRIVATE_ARRAYS));
     assign(classes, LLVMGetParam(function, BT_PARAM_SAVED), only(SAVED_VALUES));
 

@@ -81,17 +81,16 @@ static void read_arguments(struct builder *g, const LLVMTypeRef *types)
 {
     LLVMBuilderRef b = g->b;
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(g->k->module);
-    uint64_t used = 0;
     for (unsigned i = 0; i < g->k->arg_count; i++) {
         LLVMTypeRef copied = g->k->copied_types[i], type = copied ? copied : types[i];
-        uint64_t size = LLVMABISizeOfType(layout, type);
         LLVMValueRef *arg = &g->args[BT_PARAM_ARGS + i];
-        LLVMValueRef address = bt_offset(b, entry_param(g, BT_ENTRY_ARGS),
-                                         bt_i64(b, bt_reserve(&used, size, BT_ARG_ALIGNMENT)));
+        LLVMValueRef address =
+            bt_offset(b, entry_param(g, BT_ENTRY_ARGS), bt_i64(b, g->k->arg_offsets[i]));
         if (copied) {
             *arg = bt_variable(b, type);
             LLVMSetAlignment(*arg, BT_MAX_ALIGNMENT);
-            LLVMBuildMemCpy(b, *arg, BT_MAX_ALIGNMENT, address, BT_ARG_ALIGNMENT, bt_i64(b, size));
+            LLVMBuildMemCpy(b, *arg, BT_MAX_ALIGNMENT, address, BT_ARG_ALIGNMENT,
+                            bt_i64(b, LLVMABISizeOfType(layout, type)));
         } else if (type == bt_pointer_type(b, BT_LOCAL)) {
             LLVMValueRef offset = bt_load(b, bt_int_type(b, 64), address, BT_ARG_ALIGNMENT);
             *arg = LLVMBuildAddrSpaceCast(b, bt_offset(b, entry_param(g, BT_ENTRY_SCRATCH), offset),
@@ -102,15 +101,22 @@ static void read_arguments(struct builder *g, const LLVMTypeRef *types)
     }
 }
 
+LLVMValueRef bt_start_of_locals(const struct bt_kernel *k, LLVMValueRef entry)
+{
+    struct builder g = {.b = k->b, .function = entry};
+    return bt_offset(k->b, entry_param(&g, BT_ENTRY_SCRATCH), LAUNCH_NUMBER(&g, local_arg_bytes));
+}
+
 static void divide_scratch(struct builder *g)
 {
     LLVMBuilderRef b = g->b;
     const struct bt_kernel *k = g->k;
     LLVMValueRef scratch = entry_param(g, BT_ENTRY_SCRATCH);
-    LLVMValueRef locals = bt_offset(b, scratch, LAUNCH_NUMBER(g, local_arg_bytes));
+    LLVMValueRef locals = bt_start_of_locals(k, g->function);
+    g->args[BT_PARAM_LOCALS] = LLVMBuildAddrSpaceCast(b, locals, bt_pointer_type(b, BT_LOCAL), "");
     BT_FOR_EACH (struct bt_placed *, local, k->locals)
-        g->args[BT_PARAM_ARGS + k->arg_count + local_index] = LLVMBuildAddrSpaceCast(
-            b, bt_offset(b, locals, bt_i64(b, local->offset)), bt_pointer_type(b, BT_LOCAL), "");
+        g->args[BT_PARAM_ARGS + k->arg_count + local_index] =
+            bt_offset(b, g->args[BT_PARAM_LOCALS], bt_i64(b, local->offset));
     g->contexts = bt_offset(b, locals, bt_i64(b, bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT)));
     g->args[BT_ITEM_LOCAL_START] = LLVMBuildPtrToInt(b, scratch, bt_int_type(b, 64), "");
     g->args[BT_ITEM_PRIVATE_START] = LLVMBuildPtrToInt(b, g->contexts, bt_int_type(b, 64), "");

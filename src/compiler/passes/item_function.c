@@ -99,9 +99,10 @@ static LLVMTypeRef item_type(const struct bt_kernel *k)
     unsigned count = BT_PARAM_ARGS + k->arg_count + k->locals.count;
     LLVMTypeRef *types = BT_NEW(LLVMTypeRef, count);
     for (unsigned i = 0; i < count; i++) {
-        if (i < BT_PARAM_ARGS) {
-            types[i] =
-                i < BT_ITEM_COUNT ? bt_int_type(k->b, 64) : bt_pointer_type(k->b, BT_PRIVATE);
+        if (i < BT_ITEM_COUNT) {
+            types[i] = bt_int_type(k->b, 64);
+        } else if (i < BT_PARAM_ARGS) {
+            types[i] = bt_pointer_type(k->b, i == BT_PARAM_LOCALS ? BT_LOCAL : BT_PRIVATE);
         } else if (i < BT_PARAM_ARGS + k->arg_count) {
             types[i] = LLVMTypeOf(LLVMGetParam(k->source, i - BT_PARAM_ARGS));
             types[i] = is_opaque(types[i]) ? bt_pointer_type(k->b, BT_CONSTANT) : types[i];
@@ -111,6 +112,18 @@ static LLVMTypeRef item_type(const struct bt_kernel *k)
     }
     return LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetModuleContext(k->module)), types, count,
                             false);
+}
+
+static void place_arguments(struct bt_kernel *k)
+{
+    uint64_t used = 0;
+    k->arg_offsets = BT_NEW(uint64_t, k->arg_count);
+    for (unsigned i = 0; i < k->arg_count; i++) {
+        LLVMTypeRef copied = k->copied_types[i];
+        LLVMTypeRef type = copied ? copied : LLVMTypeOf(bt_param(k, BT_PARAM_ARGS + i));
+        uint64_t size = LLVMABISizeOfType(LLVMGetModuleDataLayout(k->module), type);
+        k->arg_offsets[i] = bt_reserve(&used, size, BT_ARG_ALIGNMENT);
+    }
 }
 
 static void limit(struct bt_kernel *k, unsigned parameter, uint64_t least, uint64_t beyond)
@@ -170,6 +183,7 @@ void bt_make_item_function(struct bt_kernel *k)
     place_locals(k);
     read_names(k);
     k->item = LLVMAddFunction(k->module, "bt.item", item_type(k));
+    place_arguments(k);
     state_ranges(k);
 
     LLVMPositionBuilderAtEnd(

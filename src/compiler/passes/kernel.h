@@ -13,6 +13,7 @@ enum bt_parameter {
     BT_PARAM_LAUNCH = BT_ITEM_COUNT,
     BT_PARAM_STOP,
     BT_PARAM_PROGRAM_DATA,
+    BT_PARAM_LOCALS,    /* the start of the local variables, in their address space */
     BT_PARAM_PRIVATE,   /* the vector's private arrays, where they are not on the stack */
     BT_PARAM_SAVED,     /* the vector's values that live across a barrier */
     BT_PARAM_GROUP_IN,  /* those that the whole group shares, as the last region left them */
@@ -57,9 +58,11 @@ struct bt_kernel {
 
     unsigned arg_count;
     LLVMTypeRef *copied_types; /* for each argument: its type if it is a struct by value, or NULL */
+    uint64_t *arg_offsets;     /* in the block of arguments */
     bool *is_unaliased;        /* for each argument: no other one points to the same memory */
     const char **names;        /* of each argument, then each local variable; or NULL */
     struct bt_list locals, program_variables; /* struct bt_placed */
+    struct bt_list tallies;                   /* see tallies.c */
 
     uint32_t local_size[3]; /* as enqueued; zeros if not known */
     bool has_full_groups;   /* all are of that size */
@@ -133,6 +136,7 @@ void bt_define_division(struct bt_kernel *k);
 void bt_lower_primitives(struct bt_kernel *k);
 void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function);
 void bt_unroll_private_loops(struct bt_kernel *k);
+void bt_keep_tallies(struct bt_kernel *k);
 
 /* ---- To regions of vectors ---- */
 
@@ -164,6 +168,11 @@ void bt_lower_printf(struct bt_kernel *k, LLVMValueRef call);
 LLVMValueRef bt_make_group_loop(struct bt_kernel *k);
 LLVMTypeRef bt_entry_type(const struct bt_kernel *k, LLVMTypeRef result, bool takes_finished);
 void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops);
+
+/* These build within a function that has the parameters of bt_kernel_fn. */
+LLVMValueRef bt_start_of_locals(const struct bt_kernel *k, LLVMValueRef entry);
+void bt_clear_tallies(struct bt_kernel *k, LLVMValueRef entry);
+void bt_hand_in_tallies(struct bt_kernel *k, LLVMValueRef entry);
 
 /* For the function at whose start the builder stands, once it has been optimised. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop);
