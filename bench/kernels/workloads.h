@@ -33,8 +33,8 @@ void collatz(void);
 void noise(void);
 void softmax(void);
 
-/* These were written afterwards, to see whether the gain is general. The first has since led to a
- * change. */
+/* These were written afterwards, to see whether the gain is general. Some have since led to
+ * changes. */
 void base64(void);
 void demosaic(void);
 void gas_flux(void);
