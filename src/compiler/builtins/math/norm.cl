@@ -23,7 +23,8 @@ BUILTIN real rsqrt(real x)
 BUILTIN real hypot(real x, real y)
 {
     real square = mad(x, x, y * y);
-    ireal small = square<K(SMALL_SQUARE), large = square> REAL_MAX;
+    ireal small = square < K(SMALL_SQUARE);
+    ireal large = square > REAL_MAX;
     real factor = small ? K(GROW) : large ? K(SHRINK) : K(1);
     real a = x * factor, b = y * factor;
     real result = sqrt(mad(a, a, b * b)) * (small ? K(1 / GROW) : large ? K(1 / SHRINK) : K(1));
