@@ -16,8 +16,7 @@ struct bt_errand {
     void *subject;
 };
 
-/* Watches for a moment, if the lane's work is in the hands of workers. Returns whether it is over.
- */
+/* Watches for a moment, if a worker has the lane's work in hand. Returns whether it is over. */
 bool bt_leave_to_workers(struct bt_lane *lane, bool (*is_over)(void *), void *subject);
 
 /* Waits for the latch to open. */

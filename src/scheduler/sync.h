@@ -47,8 +47,7 @@ static inline void bt_lock(struct bt_lock *lock)
 }
 
 /* Without a fence, so that the section's cache misses overlap with what follows. A thread that
- * loses its processor between the two steps may miss a new sleeper, who therefore only ever naps.
- */
+ * loses its processor between the two steps may miss a new sleeper, so sleepers only nap. */
 static inline void bt_unlock(struct bt_lock *lock)
 {
     bool is_contended = atomic_load_explicit(&lock->word, memory_order_relaxed) == BT_CONTENDED;

@@ -166,3 +166,27 @@ LLVMValueRef bt_end_loop(LLVMBuilderRef b, struct bt_counted_loop loop, uint64_t
     LLVMPositionBuilderAtEnd(b, after);
     return branch;
 }
+
+struct bt_bit_loop bt_begin_bit_loop(LLVMBuilderRef b, LLVMValueRef bits)
+{
+    LLVMTypeRef i64 = bt_int_type(b, 64);
+    bits = LLVMBuildZExt(b, bits, i64, "");
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(b), head = bt_new_block(b, "bit");
+    LLVMBuildBr(b, head);
+    LLVMPositionBuilderAtEnd(b, head);
+    LLVMValueRef remaining = LLVMBuildPhi(b, i64, "");
+    bt_add_incoming(remaining, bits, before);
+    LLVMValueRef index = bt_intrinsic(b, "llvm.cttz", BT_TYPES(i64),
+                                      BT_VALUES(remaining, LLVMConstAllOnes(bt_int_type(b, 1))));
+    return (struct bt_bit_loop){index, remaining, head};
+}
+
+void bt_end_bit_loop(LLVMBuilderRef b, struct bt_bit_loop loop)
+{
+    LLVMValueRef below = LLVMBuildSub(b, loop.remaining, bt_i64(b, 1), "");
+    LLVMValueRef rest = LLVMBuildAnd(b, loop.remaining, below, "");
+    LLVMBasicBlockRef after = bt_new_block(b, "");
+    bt_add_incoming(loop.remaining, rest, LLVMGetInsertBlock(b));
+    bt_mark_bounded(LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, rest, ""), loop.head, after));
+    LLVMPositionBuilderAtEnd(b, after);
+}

@@ -151,3 +151,11 @@ struct bt_counted_loop {
 struct bt_counted_loop bt_begin_loop(LLVMBuilderRef b);
 LLVMValueRef bt_end_loop(LLVMBuilderRef b, struct bt_counted_loop loop, uint64_t step,
                          LLVMValueRef limit);
+
+/* For the index of each bit that is set in an integer of up to 64 bits. Requires: one is. */
+struct bt_bit_loop {
+    LLVMValueRef index, remaining;
+    LLVMBasicBlockRef head;
+};
+struct bt_bit_loop bt_begin_bit_loop(LLVMBuilderRef b, LLVMValueRef bits);
+void bt_end_bit_loop(LLVMBuilderRef b, struct bt_bit_loop loop);

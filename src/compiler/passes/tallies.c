@@ -135,11 +135,17 @@ static LLVMTypeRef line_type(const struct tally *tally)
     return LLVMVectorType(tally->counter, BT_CACHE_LINE / bytes_of(tally->counter));
 }
 
+static LLVMValueRef start_of(const struct bt_kernel *k, LLVMValueRef entry,
+                             const struct tally *tally)
+{
+    return bt_offset(k->b, bt_start_of_locals(k, entry), bt_i64(k->b, tally->offset));
+}
+
 void bt_clear_tallies(struct bt_kernel *k, LLVMValueRef entry)
 {
     LLVMBuilderRef b = k->b;
     BT_FOR_EACH (struct tally *, tally, k->tallies) {
-        LLVMValueRef start = bt_offset(b, bt_start_of_locals(k, entry), bt_i64(b, tally->offset));
+        LLVMValueRef start = start_of(k, entry, tally);
         struct bt_counted_loop lines = bt_begin_loop(b);
         bt_store(b, LLVMConstNull(line_type(tally)), bt_offset(b, start, lines.index), 1);
         bt_end_loop(b, lines, BT_CACHE_LINE, bt_i64(b, TALLY_BYTES));
@@ -150,26 +156,20 @@ void bt_clear_tallies(struct bt_kernel *k, LLVMValueRef entry)
 static void hand_in_line(LLVMBuilderRef b, const struct tally *tally, LLVMValueRef from,
                          LLVMValueRef to)
 {
-    LLVMTypeRef line = line_type(tally), word = bt_int_type(b, 64);
+    LLVMTypeRef line = line_type(tally);
     LLVMValueRef used = LLVMBuildIsNotNull(b, bt_load(b, line, from, 1), "");
     used = LLVMBuildBitCast(b, used, bt_int_type(b, LLVMGetVectorSize(line)), "");
-    used = LLVMBuildZExt(b, used, word, "");
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(b);
-    LLVMBasicBlockRef next = bt_new_block(b, "next"), done = bt_new_block(b, "");
-    LLVMBuildCondBr(b, LLVMBuildIsNull(b, used, ""), done, next);
+    LLVMBasicBlockRef some = bt_new_block(b, ""), done = bt_new_block(b, "");
+    LLVMBuildCondBr(b, LLVMBuildIsNull(b, used, ""), done, some);
 
-    LLVMPositionBuilderAtEnd(b, next);
-    LLVMValueRef left = LLVMBuildPhi(b, word, "");
-    LLVMValueRef lowest = bt_intrinsic(b, "llvm.cttz", BT_TYPES(word),
-                                       BT_VALUES(left, LLVMConstAllOnes(bt_int_type(b, 1))));
-    LLVMValueRef at = LLVMBuildMul(b, lowest, bt_i64(b, bytes_of(tally->counter)), "");
+    LLVMPositionBuilderAtEnd(b, some);
+    struct bt_bit_loop counters = bt_begin_bit_loop(b, used);
+    LLVMValueRef at = LLVMBuildMul(b, counters.index, bt_i64(b, bytes_of(tally->counter)), "");
     LLVMBuildAtomicRMW(b, LLVMAtomicRMWBinOpAdd, bt_offset(b, to, at),
                        bt_load(b, tally->counter, bt_offset(b, from, at), 1),
                        LLVMAtomicOrderingMonotonic, false);
-    LLVMValueRef others = LLVMBuildAnd(b, left, LLVMBuildSub(b, left, bt_i64(b, 1), ""), "");
-    bt_add_incoming(left, used, before);
-    bt_add_incoming(left, others, next);
-    LLVMBuildCondBr(b, LLVMBuildIsNull(b, others, ""), done, next);
+    bt_end_bit_loop(b, counters);
+    LLVMBuildBr(b, done);
     LLVMPositionBuilderAtEnd(b, done);
 }
 
@@ -177,7 +177,7 @@ void bt_hand_in_tallies(struct bt_kernel *k, LLVMValueRef entry)
 {
     LLVMBuilderRef b = k->b;
     BT_FOR_EACH (struct tally *, tally, k->tallies) {
-        LLVMValueRef start = bt_offset(b, bt_start_of_locals(k, entry), bt_i64(b, tally->offset));
+        LLVMValueRef start = start_of(k, entry, tally);
         LLVMValueRef argument =
             bt_offset(b, LLVMGetParam(entry, BT_ENTRY_ARGS), bt_i64(b, tally->argument));
         LLVMValueRef buffer = bt_load(b, bt_pointer_type(b, BT_GLOBAL), argument, BT_ARG_ALIGNMENT);

@@ -192,17 +192,16 @@ static bool is_scattered(const struct bt_access *access)
 /* Whether a later round's address depends on what the load finds. */
 static bool is_chase(const struct bt_shapes *shapes, LLVMValueRef load)
 {
-    LLVMValueRef chain[LONGEST_CHASE] = {load};
-    for (unsigned done = 0, count = 1; done < count; done++) {
-        for (unsigned i = 0; i < bt_operand_count(chain[done]); i++) {
-            LLVMValueRef source = LLVMGetOperand(chain[done], i);
+    struct bt_list chain = {0};
+    bt_list_add(&chain, load);
+    for (unsigned done = 0; done < chain.count; done++) {
+        for (unsigned i = 0; i < bt_operand_count(chain.items[done]); i++) {
+            LLVMValueRef source = LLVMGetOperand(chain.items[done], i);
             if (source == load)
                 return true;
-            bool is_new = LLVMIsAInstruction(source) && !bt_is_uniform(shapes, source);
-            for (unsigned j = 0; is_new && j < count; j++)
-                is_new = chain[j] != source;
-            if (is_new && count < LONGEST_CHASE)
-                chain[count++] = source;
+            if (chain.count < LONGEST_CHASE && LLVMIsAInstruction(source) &&
+                !bt_is_uniform(shapes, source))
+                bt_list_add_once(&chain, source);
         }
     }
     return false;
@@ -220,9 +219,9 @@ static void add_access(const struct bt_target *target, const struct bt_shapes *s
         if (in_loop && access.is_irregular && target->gather_is_very_fast && is_chase(shapes, inst))
             block->scalar_penalty += wait_for_load;
         /* A loop mostly waits for what it looked up, and a few lanes do not fill that time. */
-        bool is_chased = in_loop && LLVMIsALoadInst(inst) && access.element_count == 1 &&
-                         shapes->options.lanes <= FEW_LANES;
-        block->rows_cost += access.is_irregular && (access.uses_processor || is_chased) ? 0 : cost;
+        bool is_awaited = in_loop && LLVMIsALoadInst(inst) && access.element_count == 1 &&
+                          shapes->options.lanes <= FEW_LANES;
+        block->rows_cost += access.is_irregular && (access.uses_processor || is_awaited) ? 0 : cost;
     } else if (in_loop && access.pattern != BT_SAME_ADDRESS && access.pattern != BT_TABLE &&
                bt_space_of(bt_address_of(inst)) == BT_GLOBAL) {
         block->scalar_penalty += cache_line_fetch;

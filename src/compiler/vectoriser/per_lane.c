@@ -73,37 +73,6 @@ static LLVMValueRef operand_in_lane(struct bt_widener *w, LLVMValueRef operand,
     return bt_join_parts(w->b, type, scalars);
 }
 
-struct lane_loop {
-    LLVMBasicBlockRef head;
-    LLVMValueRef remaining, lane;
-};
-
-static struct lane_loop begin_lanes(struct bt_widener *w)
-{
-    LLVMBuilderRef b = w->b;
-    LLVMTypeRef i64 = bt_int_type(b, 64);
-    LLVMValueRef bits = LLVMBuildZExt(b, bt_mask_bits(w, w->mask), i64, "");
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(b);
-    struct lane_loop loop = {.head = bt_new_block(b, "lane")};
-    LLVMBuildBr(b, loop.head);
-    LLVMPositionBuilderAtEnd(b, loop.head);
-    loop.remaining = LLVMBuildPhi(b, i64, "");
-    bt_add_incoming(loop.remaining, bits, before);
-    loop.lane = bt_intrinsic(b, "llvm.cttz", BT_TYPES(i64),
-                             BT_VALUES(loop.remaining, LLVMConstAllOnes(bt_int_type(b, 1))));
-    return loop;
-}
-
-static void end_lanes(LLVMBuilderRef b, const struct lane_loop *loop)
-{
-    LLVMValueRef below = LLVMBuildSub(b, loop->remaining, bt_i64(b, 1), "");
-    LLVMValueRef rest = LLVMBuildAnd(b, loop->remaining, below, "");
-    LLVMBasicBlockRef after = bt_new_block(b, "");
-    bt_add_incoming(loop->remaining, rest, LLVMGetInsertBlock(b));
-    bt_mark_bounded(LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, rest, ""), loop->head, after));
-    LLVMPositionBuilderAtEnd(b, after);
-}
-
 void bt_widen_per_lane(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
     LLVMTypeRef type = LLVMTypeOf(inst);
@@ -113,14 +82,14 @@ void bt_widen_per_lane(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *pa
     for (unsigned i = 0; i < operand_count; i++)
         spilled[i] = spill(w, LLVMGetOperand(inst, i));
 
-    struct lane_loop loop = begin_lanes(w);
+    struct bt_bit_loop lanes = bt_begin_bit_loop(w->b, bt_mask_bits(w, w->mask));
     for (unsigned i = 0; i < operand_count; i++)
-        operands[i] = operand_in_lane(w, LLVMGetOperand(inst, i), spilled[i], loop.lane);
+        operands[i] = operand_in_lane(w, LLVMGetOperand(inst, i), spilled[i], lanes.index);
     bt_split_parts(w->b, bt_copy_with(w, inst, type, operands), parts);
     for (unsigned i = 0; i < part_count; i++)
         LLVMBuildStore(w->b, resize(w->b, parts[i], element_type(results[i])),
-                       element_address(w->b, results[i], loop.lane));
-    end_lanes(w->b, &loop);
+                       element_address(w->b, results[i], lanes.index));
+    bt_end_bit_loop(w->b, lanes);
 
     for (unsigned i = 0; i < part_count; i++) {
         LLVMValueRef all = bt_load(w->b, bt_wide_type(w, element_type(results[i])), results[i],
