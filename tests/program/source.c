@@ -138,7 +138,6 @@ Test(source, what_cannot_run_is_refused_at_build_time)
         {"void g(void); void f(void) { g(); } void g(void) { f(); } kernel void k() { f(); }",
          "recursion"},
         {"kernel void k(global int *p) { if (*p) k(p + 1); }", "'k' calls itself"},
-        {"kernel void k() { __asm__(\"mov.u32 %r1, %laneid;\"); }", "assembly"},
         {"kernel void k(global int *p) { int a[1 << 28]; a[*p] = 1; *p = a[0]; }",
          "private memory"},
     };

@@ -13,7 +13,6 @@ struct symbol {
     uint64_t frame_bytes; /* a function's own private variables */
     uint64_t stack_bytes; /* with those of its deepest chain of calls */
     unsigned traits;      /* that its own instructions give a kernel */
-    bool has_assembly;
     unsigned survey; /* the last one that reached it */
     bool on_path;
 };
@@ -46,8 +45,6 @@ static void note_uses(struct bt_call_graph *graph, struct symbol *user, LLVMValu
             bt_list_add(&user->uses, find(graph, operand));
         else if (LLVMIsAConstant(operand))
             note_uses(graph, user, operand);
-        else if (LLVMIsAInlineAsm(operand))
-            user->has_assembly |= !!*LLVMGetInlineAsmAsmString(operand, &(size_t){0});
     }
 }
 
@@ -196,8 +193,6 @@ static bool visit(struct bt_call_graph *graph, struct symbol *symbol)
     symbol->stack_bytes = symbol->frame_bytes;
     if (LLVMIsDeclaration(symbol->value))
         return visit_declaration(graph, symbol);
-    if (symbol->has_assembly)
-        return refuse(graph, symbol, "has inline assembly, which is not supported");
     graph->info->traits |= symbol->traits;
     if (bt_space_of(symbol->value) == BT_LOCAL)
         visit_local_variable(graph, symbol->value);
