@@ -60,6 +60,11 @@ LLVMTypeRef bt_accessed_type(LLVMValueRef inst);
 /* A load or store that is neither atomic nor volatile. */
 bool bt_is_plain_access(LLVMValueRef inst);
 
+/* Whether a work-item may learn here what others have done, and so come to own a lock: an atomic
+ * or volatile read whose result is used, assembly, or a call of a function with this attribute. */
+#define BT_SYNCHRONISES_ATTRIBUTE "bt-synchronises"
+bool bt_synchronises(LLVMValueRef inst);
+
 LLVMValueRef bt_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 enum bt_address_space bt_space_of(LLVMValueRef pointer);
 bool bt_is_kind(LLVMTypeRef type, LLVMTypeKind kind);

@@ -1,6 +1,8 @@
 #include "compiler/ir/loops.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -38,6 +40,14 @@ static const unsigned rounds_of_bounded_loop = 64;
 static MDNode *loop_option(LLVMContext &context, const char *name)
 {
     return MDNode::get(context, MDString::get(context, name));
+}
+
+bool bt_has_irreducible_cycle(LLVMValueRef function)
+{
+    Function &code = *unwrap<Function>(function);
+    DominatorTree dominators(code);
+    ReversePostOrderTraversal<const Function *> order(&code);
+    return containsIrreducibleCFG<const BasicBlock *>(order, LoopInfo(dominators));
 }
 
 void bt_mark_bounded(LLVMValueRef branch)

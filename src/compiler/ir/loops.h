@@ -8,6 +8,9 @@
 
 LLVM_C_EXTERN_C_BEGIN
 
+/* Whether some cycle can be entered at two blocks. */
+bool bt_has_irreducible_cycle(LLVMValueRef function);
+
 /* Marks the back edge of a loop that is known to be short, and is best left rolled. */
 void bt_mark_bounded(LLVMValueRef branch);
 

@@ -83,6 +83,17 @@ bool bt_is_plain_access(LLVMValueRef inst)
            LLVMGetOrdering(inst) == LLVMAtomicOrderingNotAtomic;
 }
 
+bool bt_synchronises(LLVMValueRef inst)
+{
+    if (LLVMIsACallInst(inst)) {
+        LLVMValueRef callee = LLVMGetCalledValue(inst);
+        return LLVMIsAFunction(callee) ? bt_has_option(callee, BT_SYNCHRONISES_ATTRIBUTE)
+                                       : bt_touches_memory(inst);
+    }
+    return bt_address_of(inst) && !bt_is_plain_access(inst) && LLVMGetFirstUse(inst) &&
+           bt_space_of(bt_address_of(inst)) != BT_PRIVATE;
+}
+
 LLVMValueRef bt_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
 {
     unsigned i = 0;

@@ -121,6 +121,11 @@ uint64_t bt_highest_index(LLVMValueRef value, LLVMValueRef user)
     return range.isAllNonNegative() ? range.getUnsignedMax().getLimitedValue() : UINT64_MAX;
 }
 
+bool bt_is_undefined_if_poison(LLVMValueRef inst)
+{
+    return programUndefinedIfPoison(unwrap<Instruction>(inst));
+}
+
 bool bt_is_speculatable(LLVMValueRef inst)
 {
     return isSafeToSpeculativelyExecuteWithVariableReplaced(unwrap<Instruction>(inst));

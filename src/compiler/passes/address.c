@@ -4,6 +4,9 @@
 
 enum { MOST_DEPTH = 6 };
 
+/* Constants that lie further apart may still name one place, once a 32-bit index has wrapped. */
+static const uint64_t max_distance = 1 << 29;
+
 /* Whether the extension of the result is the same operation on the operands' extensions. */
 static bool distributes(LLVMValueRef inst, enum bt_extension extension)
 {
@@ -63,7 +66,8 @@ struct bt_address bt_take_address_apart(const struct bt_shapes *shapes, LLVMValu
 
 bool bt_differ_by_constant(const struct bt_address *a, const struct bt_address *c)
 {
-    if (a->root != c->root || a->term_count != c->term_count || a->term_count > BT_MOST_TERMS)
+    if (a->root != c->root || a->term_count != c->term_count || a->term_count > BT_MOST_TERMS ||
+        (uint64_t)a->constant - (uint64_t)c->constant + max_distance > 2 * max_distance)
         return false;
     bool matched[BT_MOST_TERMS] = {false};
     for (const struct bt_term *term = a->terms; term < a->terms + a->term_count; term++) {

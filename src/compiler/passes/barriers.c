@@ -16,7 +16,8 @@
 enum { MOST_RECOMPUTED = 16 };
 
 struct barrier {
-    LLVMBasicBlockRef before, after; /* the barrier was the edge between these */
+    LLVMValueRef call;
+    LLVMBasicBlockRef before, after; /* it stands for the edge between these */
     LLVMBasicBlockRef start;         /* of its region */
     struct bt_list live, saved, restored;
     struct bt_map copies; /* of the restored values */
@@ -42,8 +43,8 @@ static void find_barriers(struct splitter *s)
         struct barrier *barrier = BT_NEW(struct barrier, 1);
         barrier->before = LLVMGetInstructionParent(inst);
         barrier->after = bt_split_before(inst);
+        barrier->call = inst;
         bt_list_add(&s->barriers, barrier);
-        LLVMInstructionEraseFromParent(inst);
     }
 }
 
@@ -169,6 +170,7 @@ static void rewire(struct splitter *s, const struct barrier *barrier, unsigned n
     BT_FOR_EACH (LLVMValueRef, value, barrier->restored)
         LLVMBuildStore(b, bt_map_get(&barrier->copies, value), bt_map_get(&s->variables, value));
 
+    LLVMInstructionEraseFromParent(barrier->call);
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(barrier->before));
     LLVMPositionBuilderAtEnd(b, barrier->before);
     BT_FOR_EACH (LLVMValueRef, value, barrier->saved)

@@ -25,8 +25,6 @@ enum bt_parameter {
  * some vector has yielded. */
 enum { BT_UNFINISHED_OFFSET = 4, BT_SHARED_HEADER_BYTES = 8 };
 
-#define BT_BARRIER "__bt_barrier"
-
 /* The code between barriers, as a function like the item function. Region 0 starts the kernel, and
  * region n follows its nth barrier. */
 struct bt_region {

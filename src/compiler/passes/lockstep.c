@@ -9,12 +9,6 @@
  */
 #include "compiler/passes/kernel.h"
 
-static bool reads_what_others_write(LLVMValueRef inst)
-{
-    return bt_address_of(inst) && !LLVMIsAStoreInst(inst) && !bt_is_plain_access(inst) &&
-           bt_space_of(bt_address_of(inst)) != BT_PRIVATE;
-}
-
 /* What depends on one read, within the outermost loop around it. */
 struct influence {
     const struct bt_flow *flow;
@@ -31,9 +25,13 @@ static void reach(struct influence *influence, LLVMValueRef inst)
         bt_list_add(&influence->values, inst);
 }
 
-static bool is_private_store(LLVMValueRef inst)
+static bool may_store_privately(LLVMValueRef inst)
 {
-    return LLVMIsAStoreInst(inst) && bt_space_of(bt_address_of(inst)) == BT_PRIVATE;
+    if (LLVMIsAStoreInst(inst))
+        return bt_space_of(bt_address_of(inst)) == BT_PRIVATE ||
+               bt_space_of(bt_address_of(inst)) == BT_GENERIC;
+    return LLVMIsACallInst(inst) && bt_has_side_effects(inst) && !bt_calls(inst, "__bt_") &&
+           !bt_calls(inst, "printf");
 }
 
 /* Follows a branch to where its paths meet. Returns whether one of them may leave a loop. */
@@ -47,7 +45,7 @@ static bool follow_branch(struct influence *influence, struct bt_flow_node *fork
         BT_FOR_EACH (struct bt_flow_node *, next, node->successors) {
             bool is_decided = next != fork->post_dominator;
             BT_FOR_INSTRUCTIONS (inst, next->block)
-                if (LLVMIsAPHINode(inst) || (is_decided && is_private_store(inst)))
+                if (LLVMIsAPHINode(inst) || (is_decided && may_store_privately(inst)))
                     reach(influence, inst);
             if (is_decided)
                 bt_list_add_once(&decided, next);
@@ -65,7 +63,7 @@ static bool steers_its_loop(const struct bt_flow *flow, const struct bt_flow_nod
     reach(&influence, read);
     BT_FOR_EACH (LLVMValueRef, inst, influence.values) {
         /* What goes through private memory is lost from sight. */
-        if (is_private_store(inst) ||
+        if (may_store_privately(inst) ||
             (LLVMIsATerminatorInst(inst) &&
              follow_branch(&influence, bt_flow_node_of(flow, LLVMGetInstructionParent(inst)))))
             return true;
@@ -80,7 +78,7 @@ struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow)
     struct bt_list loops = {0};
     BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks) {
         BT_FOR_INSTRUCTIONS (inst, node->block) {
-            if (!node->scope || !reads_what_others_write(inst) ||
+            if (!node->scope || !bt_synchronises(inst) ||
                 !steers_its_loop(flow, node, inst))
                 continue;
             for (struct bt_flow_node *loop = node->scope; loop; loop = loop->scope)

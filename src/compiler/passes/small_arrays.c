@@ -27,7 +27,7 @@ static struct candidate *consider(LLVMBuilderRef b, LLVMValueRef alloca)
         size > MOST_ELEMENTS * array->widest)
         return NULL;
     BT_FOR_EACH (LLVMValueRef, access, array->accesses)
-        if (!bt_is_plain_access(access) ||
+        if (!bt_is_plain_access(access) || LLVMGetAlignment(access) < array->widest ||
             LLVMStoreSizeOfType(layout, bt_accessed_type(access)) != array->widest)
             return NULL;
     BT_FOR_EACH (LLVMValueRef, access, array->accesses)

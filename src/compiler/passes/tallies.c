@@ -55,7 +55,7 @@ static struct bt_list additions_to(const struct bt_kernel *k, unsigned arg)
 static bool can_see_order(const struct bt_kernel *k)
 {
     BT_FOR_CODE (inst, k->item)
-        if (bt_address_of(inst) && !bt_is_plain_access(inst) && LLVMGetFirstUse(inst))
+        if (bt_synchronises(inst))
             return true;
     return false;
 }

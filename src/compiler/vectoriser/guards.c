@@ -99,7 +99,7 @@ void bt_widen_stride(struct bt_widener *w, LLVMValueRef inst)
     /* Where the check holds, these hand their moving operand on unchanged. */
     bool passes_on = rule.check == BT_CHECK_AT_LEAST || rule.check == BT_CHECK_AT_MOST ||
                      rule.check == BT_CHECK_FACTOR_OF_ONE || rule.check == BT_CHECK_MOVING_SELECTED;
-    bool is_true_value = !w->mask && !wide->guard;
+    bool is_true_value = !w->mask && !wide->guard && !bt_map_get(&w->possible_poison, inst);
     wide->base = passes_on ? operands[rule.moving] : run_on(w, inst, operands, is_true_value);
 
     LLVMValueRef check = NULL;

@@ -40,12 +40,20 @@ static void widen_division(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef
     }
 }
 
+/* Whether the elements on one side of a bit cast are made of whole ones of the other. */
+static bool casts_evenly(const struct bt_widener *w, LLVMValueRef inst)
+{
+    unsigned from_bits = bt_scalar_bits(w, LLVMTypeOf(LLVMGetOperand(inst, 0)));
+    unsigned to_bits = bt_scalar_bits(w, LLVMTypeOf(inst));
+    return from_bits % to_bits == 0 || to_bits % from_bits == 0;
+}
+
 static void widen_bit_cast(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
     LLVMValueRef source = LLVMGetOperand(inst, 0);
     LLVMTypeRef from = LLVMTypeOf(source), to = LLVMTypeOf(inst);
     unsigned from_bits = bt_scalar_bits(w, from), to_bits = bt_scalar_bits(w, to);
-    if (from_bits % to_bits != 0 && to_bits % from_bits != 0) {
+    if (!casts_evenly(w, inst)) {
         bt_widen_per_lane(w, inst, parts);
         return;
     }
@@ -183,7 +191,10 @@ bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst)
         return access.pattern == BT_CONTIGUOUS && access.certainty == BT_PROVEN &&
                access.mask_is_free;
     }
-    if (LLVMIsACallInst(inst) && !bt_widen_intrinsic(inst, w->lanes))
+    /* A loop over the lanes needs one. */
+    bool is_split = bt_involves_vectors(inst) && !w->shapes->options.keeps_whole;
+    if (LLVMIsACallInst(inst) ? is_split || !bt_widen_intrinsic(inst, w->lanes)
+                              : LLVMIsABitCastInst(inst) && !casts_evenly(w, inst))
         return false;
     return !bt_touches_memory(inst) && bt_is_speculatable(inst);
 }

@@ -125,6 +125,26 @@ static void mark_divergent(struct bt_shapes *shapes, struct bt_flow_node *fork)
         mark_divergent(shapes, fork->scope);
 }
 
+/* Work-items that take turns under a lock each find another value at one address. So across the
+ * group, a load varies if it follows a synchronising instruction with no barrier in between. */
+static void vary_synchronised_loads(struct bt_shapes *shapes, LLVMValueRef function)
+{
+    struct bt_list starts = {0};
+    struct bt_map reached = {0};
+    BT_FOR_CODE (inst, function)
+        if (bt_synchronises(inst))
+            bt_list_add(&starts, inst);
+    BT_FOR_EACH (LLVMValueRef, inst, starts) {
+        for (; inst && !bt_calls(inst, BT_BARRIER) && bt_map_add(&reached, inst);
+             inst = LLVMGetNextInstruction(inst)) {
+            if (LLVMIsALoadInst(inst) && bt_space_of(bt_address_of(inst)) != BT_CONSTANT)
+                weaken(shapes, inst, BT_VARYING_SHAPE);
+            for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
+                bt_list_add(&starts, LLVMGetFirstInstruction(LLVMGetSuccessor(inst, i)));
+        }
+    }
+}
+
 static bool visit_block(struct bt_shapes *shapes, struct bt_flow_node *node)
 {
     bool changed = false;
@@ -147,6 +167,8 @@ struct bt_shapes *bt_analyse_shapes(LLVMValueRef function, const struct bt_shape
     shapes->nodes = BT_NEW(struct bt_node_shape, shapes->flow->nodes.count);
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         weaken(shapes, LLVMGetParam(function, i), options->parameters[i]);
+    if (options->across_group)
+        vary_synchronised_loads(shapes, function);
 
     for (bool changed = true; changed;) {
         changed = false;

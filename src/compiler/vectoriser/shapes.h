@@ -63,6 +63,8 @@ bool bt_has_uniform_operands(const struct bt_shapes *shapes, LLVMValueRef inst);
 /* Whether the lanes that start the function run this block all at once, or not at all. */
 bool bt_all_or_none_reach(const struct bt_shapes *shapes, LLVMBasicBlockRef block);
 
+#define BT_BARRIER "__bt_barrier"
+
 /* A function whose call the vectoriser leaves as one call for all lanes. */
 #define BT_YIELD "__bt_yield"
 

@@ -4,6 +4,10 @@
  * that sums and spans cannot overflow. */
 static const int64_t max_stride = (int64_t)1 << 44;
 
+/* An index into a small buffer is below 2^30 in size. The first lane's, which may be inactive and
+ * hold anything, is then right as a signed 32-bit number if it is no further away than this. */
+static const uint64_t max_narrow_span = 1 << 30;
+
 static const struct bt_stride_rule no_rule = {.shape.certainty = BT_VARYING};
 
 /* An instruction's operands, of which exactly one has a stride other than zero. */
@@ -150,6 +154,12 @@ static int64_t stride_of(const struct bt_shapes *shapes, LLVMValueRef inst, unsi
     return bt_shape_of(shapes, LLVMGetOperand(inst, index)).stride;
 }
 
+/* The distance between the first lane and the last. */
+static uint64_t span_of(const struct bt_shapes *shapes, int64_t stride)
+{
+    return (uint64_t)(stride < 0 ? -stride : stride) * (shapes->options.lanes - 1);
+}
+
 static bool is_word(LLVMTypeRef type)
 {
     return bt_is_kind(type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(type) <= 64;
@@ -177,7 +187,7 @@ static struct bt_stride_rule rule_for_nonlinear(const struct bt_shapes *shapes, 
         return no_rule;
 
     in.stride = stride_of(shapes, inst, in.moving);
-    in.span = (uint64_t)(in.stride < 0 ? -in.stride : in.stride) * (shapes->options.lanes - 1);
+    in.span = span_of(shapes, in.stride);
     if (count == 2) {
         in.constant = LLVMIsAConstantInt(LLVMGetOperand(inst, 1 - in.moving));
         in.steady_is_uniform = bt_is_uniform(shapes, LLVMGetOperand(inst, 1 - in.moving));
@@ -220,7 +230,10 @@ static struct bt_stride_rule rule_for_gep(const struct bt_shapes *shapes, LLVMVa
 {
     struct bt_shape sum = bt_shape_of(shapes, LLVMGetOperand(gep, 0));
     for (unsigned i = 1; i < bt_operand_count(gep); i++) {
-        struct bt_shape index = bt_shape_of(shapes, bt_gep_operand(shapes, gep, i));
+        LLVMValueRef operand = bt_gep_operand(shapes, gep, i);
+        struct bt_shape index = bt_shape_of(shapes, operand);
+        if (operand != LLVMGetOperand(gep, i) && span_of(shapes, index.stride) > max_narrow_span)
+            return no_rule;
         bool is_field;
         int64_t bytes;
         if (!scale_within_bounds(index.stride, bt_gep_scale(gep, i, &is_field), &bytes) ||

@@ -12,9 +12,11 @@ void bt_scalarise(const struct bt_target *target, LLVMValueRef function)
 
 void bt_canonicalise_flow(const struct bt_target *target, LLVMValueRef function)
 {
-    bt_run_function_passes(target, function,
-                           "unreachableblockelim,lower-switch,mergereturn,fix-irreducible,"
-                           "loop-simplify,lcssa");
+    bt_run_function_passes(target, function, "unreachableblockelim,lower-switch,mergereturn");
+    /* LLVM 22 loses a phi's value where one branch leads to two entries of a cycle. */
+    if (bt_has_irreducible_cycle(function))
+        bt_run_function_passes(target, function, "break-crit-edges,fix-irreducible");
+    bt_run_function_passes(target, function, "loop-simplify,lcssa");
 }
 
 /* Returns a widener that is about to write the entry block of `wide`. */
@@ -25,7 +27,8 @@ static struct bt_widener begin(const struct bt_target *target, const struct bt_s
     struct bt_widener w = {.target = target,
                            .shapes = shapes,
                            .b = LLVMCreateBuilderInContext(context),
-                           .lanes = shapes->options.lanes};
+                           .lanes = shapes->options.lanes,
+                           .possible_poison = bt_find_possible_poison(shapes)};
     LLVMSetLinkage(wide, LLVMInternalLinkage);
     bt_target_adopt_function(target, wide);
     LLVMPositionBuilderAtEnd(w.b, LLVMAppendBasicBlockInContext(context, wide, ""));

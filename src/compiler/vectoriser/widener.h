@@ -20,6 +20,7 @@ struct bt_widener {
     LLVMBuilderRef b;
     unsigned lanes;
     struct bt_map wide_of_value;
+    struct bt_map possible_poison;
     unsigned unrolled_accesses; /* how many have been written out lane by lane */
 
     /* The active lanes, NULL for all. Some lane is active, except in a block of which every
@@ -94,6 +95,10 @@ enum bt_division_method { BT_DIVIDE_BY_LLVM, BT_DIVIDE_AS_REALS, BT_DIVIDE_PER_L
 
 enum bt_division_method bt_division_method(const struct bt_target *target, LLVMValueRef inst);
 LLVMValueRef bt_divide_as_reals(struct bt_widener *w, LLVMValueRef inst);
+
+/* ---- poison.c ---- */
+
+struct bt_map bt_find_possible_poison(const struct bt_shapes *shapes);
 
 /* ---- control.c ---- */
 
