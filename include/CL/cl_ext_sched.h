@@ -75,7 +75,8 @@ CL_EXT_SCHED_FUNCTION(cl_int, clCancelEvents, (cl_uint num_events, const cl_even
 CL_EXT_SCHED_FUNCTION(cl_int, clCancelEventsOn,
                       (cl_uint num_events, const cl_event *event_list, cl_event trigger));
 
-/* Does clCancelEvents for every command enqueued so far. */
+/* Does clCancelEvents for every command enqueued so far. But a marker or barrier with an empty wait
+ * list ends only once all before it has settled. */
 CL_EXT_SCHED_FUNCTION(cl_int, clCancelCommandQueue, (cl_command_queue command_queue));
 
 /* An event that completes `time_ns` from now, or at `time_ns` with CL_TIMER_ABSOLUTE_EXT. */

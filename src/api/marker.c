@@ -6,7 +6,13 @@ static cl_int enqueue_order(cl_command_queue queue, cl_command_type type, cl_uin
 {
     struct bt_enqueue enqueue = {queue, type, wait_count, wait_list, event, false};
     cl_int err = bt_check_enqueue(&enqueue);
-    return err == CL_SUCCESS ? bt_enqueue_nothing(&enqueue) : err;
+    if (err != CL_SUCCESS)
+        return err;
+
+    static const struct bt_work after_all = {.flags = BT_WORK_TELLS_SETTLING};
+    struct bt_command_plan plan = {.work = wait_count ? NULL : &after_all};
+    cl_event command = bt_command_new(&enqueue, &plan);
+    return command ? bt_command_submit(command, &enqueue) : CL_OUT_OF_HOST_MEMORY;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueMarkerWithWaitList(cl_command_queue command_queue,

@@ -1,5 +1,8 @@
 /* (8) A list is cancelled in two passes. The first dooms the nodes that have not started, which
- *     ends nothing and so unblocks nothing. Only the second ends nodes and stops running ones. */
+ *     ends nothing and so unblocks nothing. Only the second ends nodes and stops running ones.
+ *
+ * Programs free memory when a marker has ended. So cancelling a whole lane only notes the status
+ * with which such a command will end, once it is unblocked. */
 #include "scheduler/cancel.h"
 
 #include "scheduler/graph.h"
@@ -30,11 +33,18 @@ static void announce(const struct bt_node_list *nodes, struct bt_node *trigger, 
             bt_observer->cancels(bt_node_at(nodes, i), trigger, with_lane);
 }
 
-static void cancel(const struct bt_node_list *nodes, struct bt_wave *wave)
+static void doom(struct bt_node *node, bool with_lane)
+{
+    if (with_lane && bt_node_flags(node) & BT_WORK_TELLS_SETTLING)
+        bt_node_stop(node, CL_CANCELLED_EXT);
+    else if (is_cancellable(node))
+        bt_node_advance(node, BT_PENDING, BT_DOOMED);
+}
+
+static void cancel(const struct bt_node_list *nodes, bool with_lane, struct bt_wave *wave)
 {
     for (size_t i = 0; i < nodes->count; i++)
-        if (is_cancellable(bt_node_at(nodes, i)))
-            bt_node_advance(bt_node_at(nodes, i), BT_PENDING, BT_DOOMED);
+        doom(bt_node_at(nodes, i), with_lane);
     for (size_t i = 0; i < nodes->count; i++)
         if (is_cancellable(bt_node_at(nodes, i)))
             end_or_stop(bt_node_at(nodes, i), wave);
@@ -48,7 +58,7 @@ static void cancel_now(const struct bt_node_list *nodes, struct bt_node *trigger
         bt_node_retain(bt_node_at(nodes, i));
 
     struct bt_wave wave = {0};
-    cancel(nodes, &wave);
+    cancel(nodes, with_lane, &wave);
     bt_wave_run(&wave);
 
     /* Another thread may have claimed an end first. It waits for nothing before publishing. */
@@ -103,7 +113,7 @@ static void conclude(struct bt_step *step, struct bt_wave *wave)
     struct bt_node_list targets = {.owners = (void **)order->nodes, .count = order->count};
     if (order->nodes[order->count]->status == CL_COMPLETE) {
         announce(&targets, order->nodes[order->count], false);
-        cancel(&targets, wave);
+        cancel(&targets, false, wave);
     }
     for (size_t i = 0; i <= order->count; i++) {
         bt_node_unwatch(order->nodes[i], &order->lookouts[i].watcher);

@@ -135,7 +135,8 @@ static void unblocked(struct bt_node *node, struct bt_wave *wave)
         bt_crew_submit(&node->share, wave->worker);
         return;
     }
-    if (!bt_node_claim_end(node, BT_PENDING, CL_COMPLETE, wave)) {
+    /* With no reason to stop, that is CL_COMPLETE. */
+    if (!bt_node_claim_end(node, BT_PENDING, node->stop, wave)) {
         bt_lock(&node->lock);
         unlock_and_settle(node, wave);
     }

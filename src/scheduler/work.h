@@ -25,6 +25,7 @@ enum bt_work_flags {
     BT_WORK_GIVES_BACK = 1 << 1,     /* an unmap or a free, which cancellation never reaches */
     BT_WORK_RUNS_HOST_CODE = 1 << 2, /* the application's own, which may block or call OpenCL */
     BT_WORK_IS_LIGHT = 1 << 3, /* it needs no scratch memory, and a few KiB of stack at most */
+    BT_WORK_TELLS_SETTLING = 1 << 4, /* it has no units, and is to end after all before it */
 };
 
 struct bt_work {

@@ -1,12 +1,13 @@
 /* One command's submission, against the end of a gate in its wait list, the settling of the command
  * before it, a worker, and two threads that cancel it. After graph.c, lane.c and cancel.c.
+ * The command may be a marker with no wait list, which a thread may cancel with its whole lane.
  *
  * What happens under a lock is one atomic step. Each thread works off its own wave. */
 
 mtype = { BUILDING, PENDING, DOOMED, STARTED, ENDING, OPEN, COMPLETE, FAILED, CANCELLED };
 
 mtype gate = OPEN, phase = BUILDING, status = OPEN, stop = OPEN;
-bool edge_linked, in_lane, earlier_settled, shared, started, running, whole, settled;
+bool is_marker, named, edge_linked, in_lane, earlier_settled, shared, started, running, whole, settled;
 byte blockers = 1, references = 2, ends;
 
 /* The calling thread's wave. */
@@ -45,15 +46,28 @@ inline run_wave() {
     :: claimed ->
         claimed = false;
         atomic { if :: edge_linked -> edge_linked = false; unblock() :: else fi };
-        atomic { assert(!running); ends++; status = outcome; settle_if_due() }
+        atomic {
+            assert(!running && (!is_marker || named || earlier_settled));
+            ends++;
+            status = outcome;
+            settle_if_due()
+        }
     :: !claimed && unblocked ->
         unblocked = false;
         if
-        :: phase == PENDING -> shared = true
+        :: phase == PENDING && !is_marker -> shared = true
         :: else ->
+            outcome = (stop == OPEN -> COMPLETE : stop);
+            claim_end(PENDING, outcome);
+            if
+            :: claimed -> whole = outcome == COMPLETE
+            :: else ->
 #if FAULT != 1 /* only the end looks at the blockers, and not the last blocker at the end */
-            atomic { settle_if_due() };
+                atomic { settle_if_due() }
+#else
+                skip
 #endif
+            fi;
             references--
         fi
     :: else -> break
@@ -74,8 +88,11 @@ inline notify_edge() {
 active proctype submitter() {
     WAVE;
     bool behind;
-    blockers++;
-    atomic { if :: gate == OPEN -> edge_linked = true :: else -> notify_edge() fi };
+    if
+    :: is_marker = true
+    :: blockers++;
+        atomic { if :: gate == OPEN -> edge_linked = true :: else -> notify_edge() fi }
+    fi;
     atomic {
         behind = !earlier_settled;
         in_lane = true;
@@ -127,10 +144,18 @@ end:
 
 active [2] proctype canceller() {
     WAVE;
+    bool with_lane;
     if
     :: skip
-    :: atomic { in_lane && !settled -> references++ };
-        atomic { if :: phase == PENDING -> phase = DOOMED :: else fi };
+    :: atomic { in_lane && !settled -> references++; if :: with_lane = true :: named = true fi };
+        atomic {
+            if
+#if FAULT != 4 /* a marker is cancelled with its lane like any other command */
+            :: with_lane && is_marker -> stop = CANCELLED
+#endif
+            :: else -> if :: phase == PENDING -> phase = DOOMED :: else fi
+            fi
+        };
         claim_end(DOOMED, CANCELLED);
         if
         :: !claimed && phase == STARTED ->
@@ -141,7 +166,7 @@ active [2] proctype canceller() {
 #if FAULT != 3 /* it does not wait for another thread that has claimed the end */
         if :: phase == ENDING && !started -> status != OPEN :: else fi;
 #endif
-        assert(started || status != OPEN);
+        assert(started || status != OPEN || (with_lane && is_marker));
         references--
     fi
 }

@@ -3,7 +3,7 @@
 int model_add(struct model *model, enum kind kind, int queue, uint64_t waits)
 {
     struct model_event event = {.kind = kind, .queue = queue, .waits = waits, .status = PENDING};
-    bool follows_all = is_in_order(queue) || ((kind == MARKER || kind == BARRIER) && !waits);
+    bool follows_all = is_in_order(queue) || tells_settling(&event);
     for (int i = 0; is_command(kind) && i < model->count; i++) {
         const struct model_event *earlier = &model->events[i];
         if (is_command(earlier->kind) && earlier->queue == queue &&
@@ -19,6 +19,19 @@ void model_cancel(struct model *model, uint64_t events)
     for (int i = 0; i < model->count; i++)
         if (events & BIT(i) && model->events[i].status == PENDING && model->events[i].kind != UNMAP)
             model->events[i].status = CL_CANCELLED_EXT;
+}
+
+void model_cancel_queue(struct model *model, int queue)
+{
+    for (int i = 0; i < model->count; i++) {
+        struct model_event *event = &model->events[i];
+        if (!is_command(event->kind) || event->queue != queue)
+            continue;
+        if (tells_settling(event))
+            event->doomed = true;
+        else
+            model_cancel(model, BIT(i));
+    }
 }
 
 void model_end(struct model *model, int event, cl_int status)
@@ -52,7 +65,7 @@ void model_run(struct model *model)
         uint64_t blockers = (event->waits | event->follows) & ~settled;
         cl_int inherited = model_inheritance(model, i, UINT64_MAX);
         if (event->kind == SHORT_TIMER || (is_command(event->kind) && (inherited < 0 || !blockers)))
-            model_end(model, i, inherited);
+            model_end(model, i, event->doomed ? CL_CANCELLED_EXT : inherited);
         event->settled = event->status != PENDING && !(blockers & ~gates);
         settled |= event->settled ? BIT(i) : 0;
         gates |= is_command(event->kind) ? 0 : BIT(i);

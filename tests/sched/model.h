@@ -20,12 +20,18 @@ struct model {
         uint64_t targets; /* what it cancels by completing */
         cl_int status;
         bool settled;
+        bool doomed; /* it will end cancelled when nothing blocks it */
     } events[MOST_EVENTS];
 };
 
 static inline bool is_command(enum kind kind)
 {
     return kind < USER;
+}
+
+static inline bool tells_settling(const struct model_event *event)
+{
+    return (event->kind == MARKER || event->kind == BARRIER) && !event->waits;
 }
 
 /* The odd queues are out of order. */
@@ -36,6 +42,7 @@ static inline bool is_in_order(int queue)
 
 int model_add(struct model *model, enum kind kind, int queue, uint64_t waits);
 void model_cancel(struct model *model, uint64_t events);
+void model_cancel_queue(struct model *model, int queue);
 void model_end(struct model *model, int event, cl_int status);
 
 /* Does all that can happen without another call. */

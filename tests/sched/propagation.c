@@ -99,6 +99,49 @@ Test(propagation, a_marker_after_a_cancel_says_when_memory_is_free)
     check_held_back(enqueue_marker(queue, NO_EVENTS));
 }
 
+Test(propagation, cancelling_the_queue_again_ends_no_marker_or_barrier_early)
+{
+    cl_event held = start_held(make_queue(0), &let_go), signs[4], followers[2];
+    cl_command_queue queues[] = {cl.queue, make_unordered_queue()};
+    for (size_t i = 0; i < BT_COUNT(queues); i++) {
+        enqueue_count(queues[i], EVENTS(held));
+        CL_OK(clCancelCommandQueue(queues[i]));
+        signs[2 * i] = enqueue_marker(queues[i], NO_EVENTS);
+        signs[2 * i + 1] = enqueue_barrier(queues[i], NO_EVENTS);
+        cl_event naming = enqueue_marker(queues[i], EVENTS(held));
+        CL_OK(clCancelCommandQueue(queues[i]));
+        CL_OK(clCancelCommandQueue(queues[i]));
+        ASSERT_STATUS(naming, CL_CANCELLED_EXT);
+        followers[i] = enqueue_count(make_queue(0), EVENTS(signs[2 * i]));
+    }
+    for (size_t i = 0; i < BT_COUNT(signs); i++)
+        cr_assert(stays_pending(signs[i]));
+
+    let_go = true;
+    for (size_t i = 0; i < BT_COUNT(signs); i++)
+        ASSERT_ENDS(signs[i], CL_CANCELLED_EXT);
+    for (size_t i = 0; i < BT_COUNT(followers); i++)
+        ASSERT_ENDS(followers[i], CL_CANCELLED_EXT);
+}
+
+Test(propagation, a_marker_ends_with_its_cancelled_queue_if_nothing_had_started)
+{
+    enqueue_count(cl.queue, EVENTS(make_user_event()));
+    cl_event marker = enqueue_marker(cl.queue, NO_EVENTS);
+    CL_OK(clCancelCommandQueue(cl.queue));
+    ASSERT_STATUS(marker, CL_CANCELLED_EXT);
+}
+
+Test(propagation, a_cancel_that_names_a_marker_ends_it_at_once)
+{
+    start_held(cl.queue, &let_go);
+    cl_event marker = enqueue_marker(cl.queue, NO_EVENTS);
+    CL_OK(clCancelCommandQueue(cl.queue));
+    CL_OK(clCancelEvent(marker));
+    ASSERT_STATUS(marker, CL_CANCELLED_EXT);
+    check_held_back(enqueue_marker(cl.queue, NO_EVENTS));
+}
+
 static void CL_CALLBACK let_go_now(cl_event event, cl_int status, void *unused)
 {
     (void)event, (void)status, (void)unused;

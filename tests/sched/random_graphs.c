@@ -187,14 +187,6 @@ static void compare_with_model(void)
             CHECK(status_of(trial.events[i]) == PENDING, i);
 }
 
-static void cancel_queue_in_both(int queue)
-{
-    CL_OK(clCancelCommandQueue(trial.queues[queue]));
-    for (int i = 0; i < trial.model.count; i++)
-        if (is_command(trial.model.events[i].kind) && trial.model.events[i].queue == queue)
-            model_cancel(&trial.model, BIT(i));
-}
-
 static void take_random_step(void)
 {
     int index = trial.model.count - 1 - (int)below(&trial.random, BT_MIN(trial.model.count, 8));
@@ -216,7 +208,8 @@ static void take_random_step(void)
         CL_OK(clCancelEvents(count, list));
         model_cancel(&trial.model, mask);
     } else if (choice == 4) {
-        cancel_queue_in_both(event->queue);
+        CL_OK(clCancelCommandQueue(trial.queues[event->queue]));
+        model_cancel_queue(&trial.model, event->queue);
     }
 }
 
