@@ -106,8 +106,8 @@ static cl_int profiling_info(const struct bt_node *node, cl_profiling_info name,
                              const struct bt_reply *r)
 {
     switch (name) {
-    case CL_PROFILING_COMMAND_QUEUED:
-    case CL_PROFILING_COMMAND_SUBMIT: return BT_REPLY(r, cl_ulong, node->times.submitted);
+    case CL_PROFILING_COMMAND_QUEUED: return BT_REPLY(r, cl_ulong, node->times.submitted);
+    case CL_PROFILING_COMMAND_SUBMIT: return BT_REPLY(r, cl_ulong, node->times.unblocked);
     case CL_PROFILING_COMMAND_START: return BT_REPLY(r, cl_ulong, node->times.started);
     case CL_PROFILING_COMMAND_END:
     case CL_PROFILING_COMMAND_COMPLETE: return BT_REPLY(r, cl_ulong, node->times.ended);

@@ -121,15 +121,25 @@ static void end(struct bt_node *node, struct bt_wave *wave)
         node->owner->let_go(node, NULL);
     if (node->timed && !node->started)
         node->times.started = node->times.ended = bt_now();
+    wave->time = node->timed ? node->times.ended : 0;
 
     bt_lock(&node->lock);
     atomic_store_explicit(&node->status, node->outcome, memory_order_release);
     unlock_and_settle(node, wave);
 }
 
+/* A command that waits only for its turn needs no reading of the clock of its own. */
+static void time_unblocking(struct bt_node *node, const struct bt_wave *wave)
+{
+    bool is_known = wave->time && !node->edge_count;
+    node->times.unblocked = BT_MAX(is_known ? wave->time : bt_now(), node->times.submitted);
+}
+
 /* Uses up the reference that the node's blockers had. */
 static void unblocked(struct bt_node *node, struct bt_wave *wave)
 {
+    if (node->timed)
+        time_unblocking(node, wave);
     if (node->work && node->units && node->phase == BT_PENDING) {
         node->share = (struct bt_share){.node = node, .end = node->units};
         bt_crew_submit(&node->share, wave->worker);
@@ -167,7 +177,7 @@ bool bt_node_enter(struct bt_node *node, uint64_t now)
     if (bt_node_advance(node, BT_PENDING, BT_STARTED)) {
         node->started = true;
         if (node->timed)
-            node->times.started = BT_MAX(now, node->times.submitted);
+            node->times.started = node->times.ended = BT_MAX(now, node->times.unblocked);
         BT_POKE(&node->status, CL_RUNNING);
         bt_node_reach(node, BT_AT_START, NULL);
     }

@@ -21,6 +21,8 @@ struct bt_wave {
     struct bt_fifo steps, ending, unblocked;
     struct bt_worker *worker; /* the calling thread, if that is a worker between commands */
 
+    uint64_t time; /* of the last end or submission in this wave, if that was timed; otherwise 0 */
+
     /* Optional: a command whose `let_go` the worker will call. The wave clears this to accept. */
     struct bt_node *postponable;
 };

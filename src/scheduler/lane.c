@@ -70,6 +70,7 @@ void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave
     struct bt_lane *lane = command->lane;
     command->entry.order = order;
     command->entry.is_command = true;
+    wave->time = command->times.submitted;
 
     bt_lock(&lane->tail_lock);
     /* Behind others, the submission's blocker stays, for bt_lane_remove() to take. */

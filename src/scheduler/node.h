@@ -124,7 +124,7 @@ struct bt_node {
     struct bt_share share;     /* in a wave when unblocked, and then in a seat */
     struct bt_entry entry;
     struct {
-        uint64_t submitted, started, ended;
+        uint64_t submitted, unblocked, started, ended;
     } times;
 };
 

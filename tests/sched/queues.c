@@ -195,13 +195,38 @@ Test(queues, a_profile_is_in_order_on_the_monotonic_clock)
          name <= CL_PROFILING_COMMAND_COMPLETE; name++) {
         uint64_t time = CL_INFO(cl_ulong, clGetEventProfilingInfo, events[0], name);
         cr_assert_geq(time, last);
-        cr_assert_eq(time >= opened, name >= CL_PROFILING_COMMAND_START);
+        cr_assert_eq(time >= opened, name >= CL_PROFILING_COMMAND_SUBMIT);
         last = time;
     }
     cr_assert_geq(CL_INFO(cl_ulong, clGetEventProfilingInfo, events[1], CL_PROFILING_COMMAND_START),
                   last);
     cr_assert_leq(last, now());
     cr_assert_not(has_profile(gate));
+}
+
+#define TIME_OF(event, name)                                                                       \
+    CL_INFO(cl_ulong, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_##name)
+
+Test(queues, the_submit_time_is_when_nothing_blocked_the_command_any_more)
+{
+    cl_command_queue queue = make_queue(PROFILED), other = make_queue(PROFILED | UNORDERED);
+    cl_event gate = make_user_event(), chain[6];
+    chain[0] = enqueue_marker(queue, EVENTS(gate));
+    chain[1] = enqueue_count(queue, NO_EVENTS);
+    chain[2] = enqueue_count(queue, NO_EVENTS);
+    chain[3] = enqueue_count(other, EVENTS(chain[2]));
+    chain[4] = enqueue_barrier(other, NO_EVENTS);
+    chain[5] = enqueue_count(other, NO_EVENTS);
+    uint64_t opened = now(), ready = opened;
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clFinish(other));
+
+    for (size_t i = 0; i < BT_COUNT(chain); i++) {
+        cr_assert_leq(TIME_OF(chain[i], QUEUED), opened);
+        cr_assert_leq(ready, TIME_OF(chain[i], SUBMIT), "command %zu", i);
+        cr_assert_leq(TIME_OF(chain[i], SUBMIT), TIME_OF(chain[i], START));
+        ready = TIME_OF(chain[i], END);
+    }
 }
 
 Test(queues, profiling_can_be_switched_on_a_live_queue)
