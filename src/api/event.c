@@ -52,10 +52,14 @@ CL_API_ENTRY cl_int CL_API_CALL clWaitForEvents(cl_uint num_events, const cl_eve
         bt_node_retain(&event_list[i]->node);
     /* The last is likely to end last, so that one sleep is enough. */
     for (cl_uint i = num_events; i-- > 0;) {
-        struct bt_node *node = &event_list[i]->node;
-        if (bt_wait(node, BT_AT_END) < 0)
+        cl_event event = event_list[i];
+        bt_wait(&event->node, BT_AT_END);
+        bool has_failed = bt_event_tell_status(event) < 0;
+        if (err == CL_SUCCESS && has_failed)
             err = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-        bt_node_release(node);
+        else if (err == CL_SUCCESS && event->queue)
+            err = bt_failure_report(event->queue, true);
+        bt_node_release(&event->node);
     }
     return err;
 }
@@ -85,7 +89,7 @@ static cl_int event_info(cl_event event, cl_event_info name, const struct bt_rep
     case CL_EVENT_COMMAND_QUEUE: return BT_REPLY(r, cl_command_queue, event->queue);
     case CL_EVENT_CONTEXT: return BT_REPLY(r, cl_context, event->context);
     case CL_EVENT_COMMAND_TYPE: return BT_REPLY(r, cl_command_type, event->type);
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return BT_REPLY(r, cl_int, event->node.status);
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: return BT_REPLY(r, cl_int, bt_event_tell_status(event));
     case CL_EVENT_REFERENCE_COUNT: return BT_REPLY(r, cl_uint, event->object.references);
     case CL_EVENT_PROGRESS_EXT: return reply_progress(r, event);
     default: return CL_INVALID_VALUE;

@@ -180,5 +180,5 @@ CL_API_ENTRY cl_int CL_API_CALL clFinish(cl_command_queue command_queue)
     if (!bt_is_live_queue(command_queue))
         return CL_INVALID_COMMAND_QUEUE;
     bt_lane_finish(&command_queue->lane);
-    return CL_SUCCESS;
+    return bt_failure_report(command_queue, true);
 }

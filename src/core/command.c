@@ -67,6 +67,11 @@ static void destroy(struct bt_node *node)
     bt_event_pool_give(&event->queue->pool, event, command_of(event)->size);
 }
 
+static void faulted(struct bt_node *node)
+{
+    bt_failure_note(bt_event_of(node), node->outcome);
+}
+
 static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_order)
 {
     if (!out_of_order)
@@ -79,7 +84,7 @@ static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_orde
 
 cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan)
 {
-    static const struct bt_node_owner owner = {let_go, destroy};
+    static const struct bt_node_owner owner = {let_go, destroy, faulted};
     cl_command_queue queue = enqueue->queue;
     cl_command_queue_properties properties = BT_PEEK(&queue->properties);
     enum bt_order order = order_of(enqueue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -109,6 +114,7 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     event->context = queue->context;
     event->queue = queue;
     event->type = enqueue->type;
+    atomic_init(&event->unseen_failure, 0);
 
     struct bt_node *node = &event->node;
     bt_node_init(node, &owner);
@@ -157,22 +163,35 @@ static void join_graph(struct command *command, const struct bt_enqueue *enqueue
     bt_lane_submit(node, command->order, &wave);
 }
 
-static cl_int block_on(struct bt_node *node)
+static cl_int block_on(cl_event command)
 {
-    cl_int status = bt_wait(node, BT_AT_SETTLING);
-    bool failed_by_edge = status < 0 && !node->started && node->stop;
-    return failed_by_edge ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status;
+    struct bt_node *node = &command->node;
+    bt_wait(node, BT_AT_SETTLING);
+    cl_int status = bt_event_tell_status(command);
+    if (status == CL_COMPLETE)
+        return bt_failure_report(command->queue, false);
+    if (node->started || !node->stop)
+        return status;
+
+    /* This error is also word of the fault that caused it. */
+    if (node->fault)
+        bt_failure_report(command->queue, false);
+    return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 }
 
 cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue)
 {
     bt_census_enter(command);
+    /* Before it can fail, which looks at the references. */
+    if (!enqueue->event_ret && !enqueue->blocking)
+        BT_POKE(&command->object.references, 0);
     join_graph(command_of(command), enqueue);
-    cl_int err = enqueue->blocking ? block_on(&command->node) : CL_SUCCESS;
+    cl_int err = enqueue->blocking ? block_on(command) : CL_SUCCESS;
     if (err == CL_SUCCESS && enqueue->event_ret) {
         *enqueue->event_ret = command;
     } else {
-        BT_POKE(&command->object.references, 0);
+        if (enqueue->blocking)
+            BT_POKE(&command->object.references, 0);
         bt_node_release(&command->node);
     }
     return err;

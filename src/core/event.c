@@ -17,8 +17,11 @@ void bt_event_retain(cl_event event)
 
 void bt_event_release(cl_event event)
 {
-    if (atomic_fetch_sub(&event->object.references, 1) == 1)
-        bt_node_release(&event->node);
+    if (atomic_fetch_sub(&event->object.references, 1) != 1)
+        return;
+    if (event->unseen_failure)
+        bt_failure_resolve(event, true);
+    bt_node_release(&event->node);
 }
 
 /* ---- User, timer and fd events ---- */

@@ -1,6 +1,7 @@
 /* Events: the application's handles to nodes of the graph. */
 #pragma once
 
+#include "core/failure.h"
 #include "core/object.h"
 #include "scheduler/wait.h"
 
@@ -11,6 +12,7 @@ struct _cl_event {
     cl_context context;     /* held, directly or through the queue */
     cl_command_queue queue; /* held; NULL for a user, timer or fd event */
     cl_command_type type;
+    atomic_uint unseen_failure; /* 0, or see failure.h */
     struct bt_node node;
 };
 
@@ -32,6 +34,15 @@ cl_int bt_event_add_callback(cl_event event, cl_int status, bt_event_notify_fn *
 static inline bool bt_is_live_event(cl_event event)
 {
     return bt_is(event, BT_EVENT) && bt_node_usable(&event->node);
+}
+
+/* The status, for the application: it then needs no other word of a failure. */
+static inline cl_int bt_event_tell_status(cl_event event)
+{
+    cl_int status = event->node.status;
+    if (status < 0 && event->unseen_failure)
+        bt_failure_resolve(event, false);
+    return status;
 }
 
 static inline cl_event bt_event_of(struct bt_node *node)

@@ -31,6 +31,7 @@ cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_que
     bt_hold(queue->context = context);
     bt_hold(queue->device = device);
     queue->properties = options->properties;
+    queue->failures = (struct bt_failures){0};
     queue->created_with = *options;
     queue->pool = (struct bt_event_pool){.owner = queue};
     *queue_ret = queue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/event_pool.h"
+#include "core/failure.h"
 #include "core/object.h"
 #include "scheduler/lane.h"
 
@@ -21,6 +22,7 @@ struct _cl_command_queue {
     cl_context context;  /* held */
     cl_device_id device; /* held */
     _Atomic cl_command_queue_properties properties;
+    struct bt_failures failures;
     struct bt_queue_options created_with;
     struct bt_lane lane;
     struct bt_event_pool pool;

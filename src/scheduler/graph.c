@@ -26,14 +26,19 @@ static void fail(struct bt_node *target, cl_int status, struct bt_wave *wave)
 static void source_failed(struct bt_watcher *watcher, struct bt_node *source, struct bt_wave *wave)
 {
     struct bt_node *target = target_of(watcher);
-    if (source->status != CL_CANCELLED_EXT)
+    if (source->status != CL_CANCELLED_EXT) {
+        if (source->fault)
+            target->fault |=
+                BT_FAULT_FOLLOWS | (source->lane != target->lane ? BT_FAULT_IS_NEWS : 0);
         fail(target, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, wave);
-    else if (!(bt_node_flags(target) & BT_WORK_GIVES_BACK))
+    } else if (!(bt_node_flags(target) & BT_WORK_GIVES_BACK)) {
         fail(target, CL_CANCELLED_EXT, wave);
+    }
 }
 
 static void part_failed(struct bt_watcher *watcher, struct bt_node *part, struct bt_wave *wave)
 {
+    target_of(watcher)->fault = BT_FAULT_FOLLOWS | BT_FAULT_IS_NEWS;
     fail(target_of(watcher), part->status, wave);
 }
 
@@ -115,6 +120,9 @@ static void end(struct bt_node *node, struct bt_wave *wave)
         leave_gates(node, wave);
     if (node->work && node->work->finish)
         node->work->finish(node->payload, node->outcome);
+    if (node->outcome < 0 && node->outcome != CL_CANCELLED_EXT && node->fault & BT_FAULT_IS_NEWS &&
+        node->owner->faulted)
+        node->owner->faulted(node);
     if (node == wave->postponable)
         wave->postponable = NULL;
     else if (node->owner->let_go)
@@ -193,10 +201,12 @@ uint64_t bt_node_run(struct bt_node *node, struct bt_slice *slice)
     uint64_t claimed = slice->count;
     slice->stop = &node->stop;
     cl_int result = node->work->run(node->payload, slice);
-    if (result < 0)
+    if (result < 0) {
+        node->fault = BT_FAULT_FOLLOWS | BT_FAULT_IS_NEWS;
         node->stop = result;
-    else if (slice->count < claimed)
+    } else if (slice->count < claimed) {
         bt_node_stop(node, CL_CANCELLED_EXT);
+    }
     return result < 0 ? 0 : slice->count;
 }
 

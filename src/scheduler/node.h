@@ -76,6 +76,13 @@ enum bt_order {
     BT_IN_ORDER = BT_FOLLOWS_ALL | BT_HOLDS_BACK,
 };
 
+/* A fault is a failure of a command's work or of one of its parts: neither a cancel nor a status
+ * that the application gave to a gate. */
+enum bt_fault {
+    BT_FAULT_FOLLOWS = 1 << 0, /* the command had one, or waited for a command that had this flag */
+    BT_FAULT_IS_NEWS = 1 << 1, /* and that was no other command of its lane */
+};
+
 /* A place in a lane's list. */
 struct bt_entry {
     _Atomic(struct bt_entry *) next;
@@ -90,6 +97,9 @@ struct bt_node_owner {
      * or a command of the same owner that is about to run, and cannot end meanwhile. */
     void (*let_go)(struct bt_node *node, struct bt_node *heir);
     void (*destroy)(struct bt_node *node);
+
+    /* Optional. A command of BT_FAULT_IS_NEWS is about to end with its `outcome`, an error. */
+    void (*faulted)(struct bt_node *command);
 };
 
 struct bt_node {
@@ -116,6 +126,7 @@ struct bt_node {
     _Atomic uint64_t done; /* units that those who left had finished */
     uint8_t moment;        /* the latest enum bt_moment that it has reached */
     bool is_light;         /* set by the owner: see helping.h */
+    atomic_uchar fault;    /* of enum bt_fault; needs no lock, and is set before `stop` */
     struct bt_link watchers;
     struct bt_member *memberships; /* of event sets */
 

@@ -1,0 +1,2 @@
+baton_add_test(program)
+target_link_libraries(test_program PRIVATE cl_ext_sched)
