@@ -48,7 +48,7 @@ static cl_int initialise_data(struct bt_module *module, struct bt_buffer *log)
         if (ops->initialise(&code, module->data.address, module->description.data_bytes)) {
             module->initialiser.library = code.library;
             atomic_store(&module->initialiser.entry, atomic_load(&code.entry));
-            code.library = NULL;
+            code.library = (struct bt_library){0};
         } else {
             err = CL_OUT_OF_HOST_MEMORY;
         }

@@ -8,7 +8,10 @@
 /* One variant of a kernel's machine code, from before it is generated until it is unloaded. */
 struct bt_code {
     _Atomic(const struct bt_kernel_code *) entry; /* NULL until it is loaded */
-    void *library;
+    struct bt_library {
+        void *handle;
+        struct bt_span mapping; /* where the code lies instead, if it has no handle */
+    } library;
 
     /* Launches that could have used this code, had it been there, add up their time. The one that
      * finds it worth generating calls `on_hot`, on a worker, and nobody does again. */

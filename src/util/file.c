@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,7 +43,7 @@ bool bt_read_file(const char *path, size_t limit, struct bt_buffer *contents)
     return done;
 }
 
-bool bt_write_descriptor(int fd, struct bt_span bytes)
+static bool write_all(int fd, struct bt_span bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t written = write(fd, bytes.data + done, bytes.size - done);
@@ -51,4 +52,19 @@ bool bt_write_descriptor(int fd, struct bt_span bytes)
         done += written < 0 ? 0 : (size_t)written;
     }
     return true;
+}
+
+bool bt_write_descriptor(int fd, struct bt_span bytes)
+{
+    sigset_t too_large, before;
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &too_large, &before);
+    bool done = write_all(fd, bytes);
+    if (!done && errno == EFBIG) {
+        sigtimedwait(&too_large, NULL, &(struct timespec){0});
+        errno = EFBIG;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return done;
 }

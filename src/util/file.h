@@ -7,4 +7,5 @@
 bool bt_read_descriptor(int fd, size_t limit, struct bt_buffer *contents);
 bool bt_read_file(const char *path, size_t limit, struct bt_buffer *contents);
 
+/* Past RLIMIT_FSIZE it fails with EFBIG, and raises no signal. */
 bool bt_write_descriptor(int fd, struct bt_span bytes);

@@ -1,5 +1,6 @@
 #include "util/log.h"
 
+#include "util/file.h"
 #include "util/settings.h"
 
 #include <errno.h>
@@ -17,8 +18,7 @@ static void print_line(const char *format, va_list arguments)
     vsnprintf(line + length, sizeof line - length, format, arguments);
     length = strlen(line);
     line[length++] = '\n';
-    while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
-        continue;
+    bt_write_descriptor(STDERR_FILENO, (struct bt_span){line, length});
     errno = saved_errno;
 }
 

@@ -19,7 +19,7 @@ static void set_up(void)
     for (pid_t compiler; find_compilers(&compiler, 1);)
         kill(compiler, SIGKILL);
     getrlimit(RLIMIT_NOFILE, &usual);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){STDERR_FILENO + 1, usual.rlim_max});
     kernel = make_kernel(program, "k");
     out = make_buffer(sizeof(int), NULL);
     SET_ARGS(kernel, ARG(out));

@@ -1,15 +1,17 @@
 #include "compiler/backend/emit.h"
 
 #include "compiler/backend/native.h"
+#include "util/file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <llvm-c/Object.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static bool needs_libraries(LLVMMemoryBufferRef object)
@@ -59,23 +61,50 @@ static bool link_to_descriptor(LLVMMemoryBufferRef object, int input, int linked
     return done;
 }
 
+/* The linker's input and output are pipes, since RLIMIT_FSIZE binds even a memfd. A thread serves
+ * their other ends, one after the other: lld reads all before it writes. */
+struct linker_pipes {
+    int input[2], output[2];
+    struct bt_span object;
+    struct bt_buffer *linked;
+    bool is_served;
+};
+
+static void *serve_pipes(void *argument)
+{
+    struct linker_pipes *pipes = argument;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL); /* a linker that fails leaves a broken pipe */
+
+    bool written = bt_write_descriptor(pipes->input[1], pipes->object);
+    close(pipes->input[1]);
+    pipes->is_served = bt_read_descriptor(pipes->output[0], SIZE_MAX, pipes->linked) && written;
+    close(pipes->output[0]);
+    return NULL;
+}
+
 static bool link_object(LLVMMemoryBufferRef object, struct bt_buffer *output, struct bt_buffer *log)
 {
-    int input = memfd_create("object", MFD_CLOEXEC), linked = memfd_create("linked", MFD_CLOEXEC);
-    ssize_t size = LLVMGetBufferSize(object);
-    bool done = input >= 0 && linked >= 0 && write(input, LLVMGetBufferStart(object), size) == size;
-    if (!done)
-        bt_buffer_printf(log, "error: no room to link the kernel: %s\n", strerror(errno));
-
-    done = done && link_to_descriptor(object, input, linked, log);
-    if (done) {
-        size = lseek(linked, 0, SEEK_END);
-        void *room = bt_buffer_extend(output, size);
-        done = room && pread(linked, room, size, 0) == size;
+    struct linker_pipes pipes = {.input = {-1, -1},
+                                 .output = {-1, -1},
+                                 .object = {LLVMGetBufferStart(object), LLVMGetBufferSize(object)},
+                                 .linked = output};
+    pthread_t server;
+    int error = pipe2(pipes.input, O_CLOEXEC) == 0 && pipe2(pipes.output, O_CLOEXEC) == 0
+                    ? pthread_create(&server, NULL, serve_pipes, &pipes)
+                    : errno;
+    bool done = !error && link_to_descriptor(object, pipes.input[0], pipes.output[1], log);
+    close(pipes.input[0]);
+    close(pipes.output[1]);
+    if (!error) {
+        pthread_join(server, NULL);
+        return done && pipes.is_served;
     }
-    close(input);
-    close(linked);
-    return done;
+    close(pipes.input[1]);
+    close(pipes.output[0]);
+    bt_buffer_printf(log, "error: cannot link the kernel: %s\n", strerror(error));
+    return false;
 }
 
 bool bt_emit(const struct bt_target *target, LLVMModuleRef module, enum bt_output kind,

@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -85,11 +84,6 @@ bool bt_cache_read(const char *path, struct bt_hash key, struct bt_buffer *stora
 
 static bool replace_file(const char *path, struct bt_span contents)
 {
-    /* Passing this limit would raise a signal in the host. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || contents.size > limit.rlim_cur)
-        return false;
-
     struct bt_buffer draft = {0};
     bt_buffer_printf(&draft, "%s.XXXXXX", path);
     int fd = draft.failed ? -1 : mkostemp(draft.data, O_CLOEXEC);

@@ -47,7 +47,7 @@ static void write_out(void)
 {
     struct bt_span rest = bt_buffer_span(&file.unwritten);
     int saved_errno = errno;
-    /* Going past the limit on the size of files would raise a signal. */
+    /* The limit on the size of files would cut an entry in two. */
     if (file.unwritten.failed || rest.size > file.room)
         give_up(strerror(file.unwritten.failed ? ENOMEM : EFBIG));
     file.room -= rest.size;

@@ -1,13 +1,13 @@
-/* Generated code is a shared object: from the cache where that can be mapped, else from memory. */
+/* Generated code is a shared object. It is loaded where most tools can see it: from the cache for
+ * profilers, else from a memfd for debuggers, else into anonymous memory. */
 #include "devices/cpu/kernel.h"
 
+#include "devices/cpu/elf.h"
 #include "util/file.h"
 
 #include <cpuid.h>
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -82,53 +82,63 @@ static void close_library(void *library)
 
 /* dlopen() answers a name that it has seen with the library that it loaded then, and descriptors
  * are reused. So each name is spelled differently, with a serial number in "/." and "//". It goes
- * by process id because a debugger opens it too, and would find itself under /proc/self. */
-static void name_descriptor(struct bt_buffer *name, int fd)
+ * by ids because a debugger opens it too, and by thread because the main one may have left. */
+static bool name_descriptor(struct bt_buffer *name, int fd)
 {
     static atomic_uint_fast64_t serial;
-    char process[16] = "self";
-    ssize_t length = readlink("/proc/self", process, sizeof process - 1);
-    if (length > 0)
-        process[length] = '\0';
+    char thread[64];
+    ssize_t length = readlink("/proc/thread-self", thread, sizeof thread);
+    if (length <= 0)
+        return false;
 
-    bt_buffer_printf(name, "/proc/%s/fd", process);
+    bt_buffer_printf(name, "/proc/%.*s/fd", (int)length, thread);
     for (uint64_t bits = ++serial; bits; bits >>= 1)
         bt_buffer_append(name, bits & 1 ? "/." : "//", 2);
     bt_buffer_printf(name, "/%d", fd);
+    return !name->failed;
 }
 
-static void *open_from_memory(struct bt_span object, struct bt_buffer *log)
+static void *open_from_memfd(struct bt_span object)
 {
     int fd = memfd_create("baton-kernel", MFD_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+
     struct bt_buffer name = {0};
-    void *library = NULL;
-    if (fd < 0 || !bt_write_descriptor(fd, object)) {
-        bt_buffer_printf(log, "error: no room for the kernel's code: %s\n", strerrordesc_np(errno));
-    } else {
-        name_descriptor(&name, fd);
-        log->failed |= name.failed;
-        if (!name.failed && !(library = open_library(name.data)))
-            bt_buffer_printf(log, "error: cannot load the kernel's code: %s\n", dlerror());
-    }
+    bool is_ready = bt_write_descriptor(fd, object) && name_descriptor(&name, fd);
+    void *library = is_ready ? open_library(name.data) : NULL;
     bt_buffer_free(&name);
-    if (fd >= 0)
-        close(fd);
+    close(fd);
     return library;
+}
+
+static const struct bt_kernel_code *load(struct bt_library *library, struct bt_span object,
+                                         const char *path, struct bt_buffer *log)
+{
+    if ((path && (library->handle = open_library(path))) ||
+        (library->handle = open_from_memfd(object))) {
+        const struct bt_kernel_code *entry = dlsym(library->handle, BT_KERNEL_SYMBOL);
+        if (!entry) {
+            bt_buffer_printf(log, "error: the kernel's code has no entry point\n");
+            close_library(library->handle);
+        }
+        return entry;
+    }
+
+    pthread_rwlock_rdlock(&loading);
+    const struct bt_kernel_code *entry =
+        bt_load_elf(object, BT_KERNEL_SYMBOL, &library->mapping, log);
+    pthread_rwlock_unlock(&loading);
+    return entry;
 }
 
 bool bt_cpu_load(struct bt_code *code, struct bt_span object, const char *path,
                  struct bt_buffer *log)
 {
-    void *library = path ? open_library(path) : NULL;
-    if (!library && !(library = open_from_memory(object, log)))
+    struct bt_library library = {0};
+    const struct bt_kernel_code *entry = load(&library, object, path, log);
+    if (!entry)
         return false;
-
-    const struct bt_kernel_code *entry = dlsym(library, BT_KERNEL_SYMBOL);
-    if (!entry) {
-        bt_buffer_printf(log, "error: the kernel's code has no entry point\n");
-        close_library(library);
-        return false;
-    }
     code->library = library;
     atomic_store_explicit(&code->entry, entry, memory_order_release);
     return true;
@@ -136,6 +146,8 @@ bool bt_cpu_load(struct bt_code *code, struct bt_span object, const char *path,
 
 void bt_cpu_unload(struct bt_code *code)
 {
-    if (code->library)
-        close_library(code->library);
+    if (code->library.handle)
+        close_library(code->library.handle);
+    else if (code->library.mapping.size)
+        munmap((void *)code->library.mapping.data, code->library.mapping.size);
 }
