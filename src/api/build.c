@@ -43,11 +43,7 @@ CL_API_ENTRY cl_int CL_API_CALL clBuildProgram(cl_program program, cl_uint num_d
                                    .notify = pfn_notify,
                                    .notify_data = user_data};
     cl_int err = check_order(&order);
-    if (err != CL_SUCCESS)
-        return err;
-    if (program->origin == BT_FROM_LINK)
-        return bt_fail(program->context, CL_INVALID_OPERATION, "a linked program cannot be built");
-    return bt_build(&order);
+    return err == CL_SUCCESS ? bt_build(&order) : err;
 }
 
 static cl_int check_headers(const struct bt_build_order *order)
@@ -126,6 +122,8 @@ CL_API_ENTRY cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint nu
     if (err != CL_SUCCESS)
         return bt_made(NULL, err, errcode_ret);
 
+    for (cl_uint i = 0; i < num_input_programs; i++)
+        bt_await_builds(input_programs[i]);
     order.program = bt_program_new(context, BT_FROM_LINK, device_list, num_devices);
     if (!order.program)
         return bt_made(NULL, CL_OUT_OF_HOST_MEMORY, errcode_ret);

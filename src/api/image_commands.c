@@ -59,10 +59,10 @@ static cl_int transfer_with_host(const struct bt_enqueue *enqueue, cl_mem image,
         err = locate(enqueue, image, origin, region, &area);
     if (err != CL_SUCCESS)
         return err;
-    if (host.slice_pitch && !bt_image_has_slices(image->type))
-        return bt_fail(image->context, CL_INVALID_VALUE,
-                       "the slice pitch must be 0 for an image without slices");
 
+    /* The specification asks for 0 here, but programs pass what they would for any image. */
+    if (!bt_image_has_slices(image->type))
+        host.slice_pitch = 0;
     default_pitches(&area.box, &host);
     if (host.row_pitch < area.box.size[0] || host.slice_pitch / area.box.size[1] < host.row_pitch)
         return bt_fail(image->context, CL_INVALID_VALUE,

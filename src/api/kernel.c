@@ -2,6 +2,7 @@
 #include "core/kernel.h"
 
 #include "api/reply.h"
+#include "core/build.h"
 #include "core/compiler/background.h"
 #include "core/sampler.h"
 
@@ -29,6 +30,7 @@ CL_API_ENTRY cl_kernel CL_API_CALL clCreateKernel(cl_program program, const char
     if (!kernel_name)
         return bt_made(NULL, CL_INVALID_VALUE, errcode_ret);
 
+    bt_await_builds(program);
     cl_kernel kernel = NULL;
     cl_int err = make_kernel(program, kernel_name, &kernel);
     return bt_made(kernel, err, errcode_ret);
@@ -66,6 +68,7 @@ CL_API_ENTRY cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_
     if (!bt_is(program, BT_PROGRAM))
         return CL_INVALID_PROGRAM;
 
+    bt_await_builds(program);
     bt_lock_programs();
     struct bt_module *module = bt_program_executable(program);
     if (module)

@@ -181,11 +181,13 @@ cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct
 cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_side *side, size_t size,
               cl_map_flags flags)
 {
-    const cl_map_flags read_write = CL_MAP_READ | CL_MAP_WRITE;
+    /* The specification does not allow CL_MAP_WRITE with the hint, but programs pass both. */
+    cl_map_flags allowed =
+        CL_MAP_WRITE | (flags & CL_MAP_READ ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION);
     cl_context context = enqueue->queue->context;
     if (!side->place.address || size == 0)
         return bt_fail(context, CL_INVALID_VALUE, "there is nothing to map");
-    if (flags != CL_MAP_WRITE_INVALIDATE_REGION && flags & ~read_write)
+    if (flags & ~allowed)
         return bt_fail(context, CL_INVALID_VALUE,
                        "map flags 0x%lx are unknown or contradict each other", flags);
 

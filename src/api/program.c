@@ -2,6 +2,7 @@
 #include "core/program.h"
 
 #include "api/reply.h"
+#include "core/build.h"
 #include "core/compiler/background.h"
 
 #include <string.h>
@@ -210,6 +211,9 @@ CL_API_ENTRY cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_
     if (!bt_is(program, BT_PROGRAM))
         return CL_INVALID_PROGRAM;
 
+    if (param_name == CL_PROGRAM_BINARY_SIZES || param_name == CL_PROGRAM_BINARIES ||
+        param_name == CL_PROGRAM_NUM_KERNELS || param_name == CL_PROGRAM_KERNEL_NAMES)
+        bt_await_builds(program);
     struct bt_reply reply = {param_value_size, param_value, param_value_size_ret};
     bt_lock_programs();
     cl_int err = program_info(program, param_name, &reply);
@@ -256,6 +260,9 @@ CL_API_ENTRY cl_int CL_API_CALL clGetProgramBuildInfo(cl_program program, cl_dev
     if (!target)
         return CL_INVALID_DEVICE;
 
+    if (param_name == CL_PROGRAM_BUILD_LOG || param_name == CL_PROGRAM_BINARY_TYPE ||
+        param_name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
+        bt_await_builds(program);
     struct bt_reply reply = {param_value_size, param_value, param_value_size_ret};
     bt_lock_programs();
     cl_int err = build_info(target, param_name, &reply);

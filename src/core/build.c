@@ -5,11 +5,13 @@
 #include "core/compiler/client.h"
 #include "core/generation.h"
 #include "scheduler/callbacks.h"
+#include "scheduler/thread.h"
 #include "util/duplicate.h"
 #include "util/options.h"
 #include "util/settings.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -166,7 +168,7 @@ static cl_int take_sources(struct build *build, const struct bt_build_order *ord
             err = CL_INVALID_OPERATION;
         else if (build->kind == BT_LINK)
             err = take_link_sources(part, order);
-        else if (build->program->origin == BT_FROM_BINARY &&
+        else if (build->program->origin != BT_FROM_SOURCE && part->target->module &&
                  !add_source(part, part->target->module))
             err = CL_OUT_OF_HOST_MEMORY;
         if (err != CL_SUCCESS)
@@ -250,6 +252,13 @@ static void compile_parts(struct build *build)
 
 /* ---- Publishing ---- */
 
+static pthread_cond_t published = PTHREAD_COND_INITIALIZER;
+
+BT_IN_FORKED_CHILD(forget_parents_waiters)
+{
+    published = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+}
+
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
         __typeof__(a) held = a;                                                                    \
@@ -284,12 +293,13 @@ static const char *first_error(const struct bt_buffer *log)
 static cl_int finish(struct build *build)
 {
     cl_int err = CL_SUCCESS;
+    char reason[512];
     for (cl_uint i = 0; i < build->part_count && err == CL_SUCCESS; i++) {
         const struct part *part = &build->parts[i];
         err = part->status == CL_BUILD_PROGRAM_FAILURE ? errors[build->kind].failure : part->status;
         if (err != CL_SUCCESS) {
             const char *line = first_error(&part->log);
-            bt_fail(build->program->context, err, "%.*s", (int)strcspn(line, "\n"), line);
+            snprintf(reason, sizeof reason, "%.*s", (int)strcspn(line, "\n"), line);
         }
     }
 
@@ -297,8 +307,27 @@ static cl_int finish(struct build *build)
     for (cl_uint i = 0; i < build->part_count; i++)
         if (has_inputs(build, &build->parts[i]))
             publish_part(build, &build->parts[i]);
+    pthread_cond_broadcast(&published);
     bt_unlock_programs();
-    return err;
+    /* Only now, since the context's callback may ask for the log. */
+    return err == CL_SUCCESS ? err : bt_fail(build->program->context, err, "%s", reason);
+}
+
+static bool is_being_built(cl_program program)
+{
+    for (cl_uint i = 0; i < program->target_count; i++)
+        if (program->targets[i].status == CL_BUILD_IN_PROGRESS &&
+            program->targets[i].generation == bt_generation())
+            return true;
+    return false;
+}
+
+void bt_await_builds(cl_program program)
+{
+    bt_lock_programs();
+    while (is_being_built(program))
+        bt_wait_for_programs(&published);
+    bt_unlock_programs();
 }
 
 static void discard(struct build *build)
@@ -357,6 +386,7 @@ static cl_int start(struct build *build, const struct bt_build_order *order, boo
         struct part *part = &build->parts[i];
         if (has_inputs(build, part)) {
             part->target->status = CL_BUILD_IN_PROGRESS;
+            part->target->generation = bt_generation();
             SWAP(part->target->options, part->options);
         }
     }
@@ -365,8 +395,9 @@ static cl_int start(struct build *build, const struct bt_build_order *order, boo
     if (err != CL_INVALID_OPERATION)
         return err;
     return bt_fail(order->program->context, err,
-                   order->kind == BT_LINK ? "only compiled objects and libraries can be linked"
-                                          : "the program has kernels, or is being built");
+                   order->kind == BT_LINK
+                       ? "only compiled objects and libraries can be linked"
+                       : "the program has kernels, is being built, or failed to link");
 }
 
 cl_int bt_build(const struct bt_build_order *order)

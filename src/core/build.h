@@ -24,3 +24,8 @@ struct bt_build_order {
 /* Returns the result of the entry point. With `notify` it returns at once, and calls that later if
  * the result is CL_SUCCESS. */
 cl_int bt_build(const struct bt_build_order *order);
+
+/* Programs use what a build with a callback makes without waiting for that callback, since other
+ * runtimes have finished by then. So whatever needs the result calls this first, without the lock.
+ */
+void bt_await_builds(cl_program program);

@@ -220,3 +220,16 @@ Test(buffer, a_native_kernel_gets_a_copy_of_its_arguments_with_addresses_for_buf
     read_buffer(buffer, values, sizeof values);
     cr_assert_arr_eq(values, ((int[]){2, 4, 3}), sizeof values);
 }
+
+Test(buffer, a_map_may_both_write_and_invalidate)
+{
+    int value = 0;
+    cl_mem buffer = make_buffer(sizeof value, NULL);
+    int *mapped =
+        CL_MAKE(clEnqueueMapBuffer, cl.queue, buffer, CL_TRUE,
+                CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION, 0, sizeof value, 0, NULL, NULL);
+    *mapped = 5;
+    CL_OK(clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, NULL, NULL));
+    read_buffer(buffer, &value, sizeof value);
+    cr_assert_eq(value, 5);
+}

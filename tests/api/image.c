@@ -304,3 +304,20 @@ Test(image, bad_samplers_are_refused)
     CL_MAKE_FAILS(CL_INVALID_VALUE, clCreateSampler, cl.context, CL_TRUE, CL_FILTER_LINEAR,
                   CL_ADDRESS_CLAMP);
 }
+
+Test(image, a_slice_pitch_is_ignored_where_there_are_no_slices)
+{
+    const struct shape *flat[] = {&shapes[0], &shapes[2]};
+    for (size_t i = 0; i < BT_COUNT(flat); i++) {
+        cl_uint written[MOST_PIXELS] = {0}, read[MOST_PIXELS] = {0};
+        const size_t *region = flat[i]->extent;
+        size_t size = region[0] * region[1] * sizeof *read;
+        cl_mem image = make_image(0, words, &flat[i]->desc, NULL);
+        fill_random(written, size, i);
+        CL_OK(clEnqueueWriteImage(cl.queue, image, CL_TRUE, AT(0, 0, 0), region, 0, 1, written, 0,
+                                  NULL, NULL));
+        CL_OK(clEnqueueReadImage(cl.queue, image, CL_TRUE, AT(0, 0, 0), region, 0, size, read, 0,
+                                 NULL, NULL));
+        cr_assert_arr_eq(read, written, sizeof read);
+    }
+}

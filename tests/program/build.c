@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <time.h>
 
 CL_SUITE(build);
 
@@ -92,6 +93,81 @@ Test(build, a_callback_hears_of_success_and_failure_and_may_run_kernels)
     cr_assert(good == 9 && bad == -1);
 }
 
+static void ignore_program(BT_UNUSED cl_program program, BT_UNUSED void *unused)
+{
+}
+
+/* Options that the cache has not seen, so that the compiler takes its time. */
+static const char *fresh_options(void)
+{
+    static char options[64];
+    static int count;
+    snprintf(options, sizeof options, "-DVALUE=4 -DUNCACHED=%d_%ld_%d", getpid(), time(NULL),
+             count++);
+    return options;
+}
+
+static cl_program being_built(const char *source)
+{
+    cl_program program = new_program(source);
+    CL_OK(clBuildProgram(program, 0, NULL, fresh_options(), ignore_program, NULL));
+    return program;
+}
+
+Test(build, whatever_needs_the_result_of_a_build_with_a_callback_waits_for_it)
+{
+    cl_uint count;
+    cr_assert_eq(result_of(being_built(valued)), 4);
+    CL_OK(clCreateKernelsInProgram(being_built(valued), 0, NULL, &count));
+    cr_assert_eq(count, 1);
+    cr_assert_eq(CL_INFO(size_t, clGetProgramInfo, being_built(valued), CL_PROGRAM_NUM_KERNELS), 1);
+    cr_assert_gt(CL_INFO(size_t, clGetProgramInfo, being_built(valued), CL_PROGRAM_BINARY_SIZES),
+                 0);
+    cr_assert_eq(BUILD_INFO(cl_uint, being_built(valued), CL_PROGRAM_BINARY_TYPE),
+                 CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    ASSERT_HAS(log_of(being_built("mistake")), "mistake");
+    CL_MAKE_FAILS(CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel, being_built("mistake"), "k");
+
+    cl_program object = new_program(valued);
+    CL_OK(clCompileProgram(object, 0, NULL, fresh_options(), 0, NULL, NULL, ignore_program, NULL));
+    cl_program program =
+        KEEP(CL_MAKE(clLinkProgram, cl.context, 0, NULL, NULL, 1, &object, ignore_program, NULL));
+    cr_assert_eq(result_of(program), 4);
+}
+
+static cl_program watched;
+static atomic_size_t log_size;
+
+static void CL_CALLBACK measure_log(BT_UNUSED const char *message, BT_UNUSED const void *data,
+                                    BT_UNUSED size_t data_size, BT_UNUSED void *unused)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(watched, cl.device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    log_size = size;
+}
+
+Test(build, the_contexts_callback_may_read_the_log_of_the_build_that_failed)
+{
+    cl.context = KEEP(CL_MAKE(clCreateContext, NULL, 1, &cl.device, measure_log, NULL));
+    watched = new_program("mistake");
+    CL_FAILS(clBuildProgram(watched, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    cr_assert_eq(log_size, strlen(log_of(watched)) + 1);
+}
+
+#if CAN_FORK_BESIDE_THREADS
+static int make_kernel_of_watched(void)
+{
+    cl_int err;
+    return clCreateKernel(watched, "k", &err) || err != CL_INVALID_PROGRAM_EXECUTABLE;
+}
+
+Test(build, a_forked_child_does_not_wait_for_its_parents_build)
+{
+    watched = being_built(endless_source);
+    cr_assert_eq(in_child(make_kernel_of_watched), 0);
+}
+#endif
+
 Test(build, objects_and_libraries_link_into_a_program)
 {
     cl_program caller = compiled("int f(void); extern constant int c;"
@@ -109,7 +185,22 @@ Test(build, objects_and_libraries_link_into_a_program)
     cr_assert_eq(BUILD_INFO(cl_uint, program, CL_PROGRAM_BINARY_TYPE),
                  CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
     CL_MAKE_FAILS(CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel, caller, "k");
-    CL_FAILS(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
+}
+
+Test(build, a_linked_program_may_be_built)
+{
+    cl_program object = compiled("kernel void k(global int *out) { *out = 6; }");
+    const char *options[] = {"", "-create-library"};
+    for (size_t i = 0; i < BT_COUNT(options); i++) {
+        cl_program program = linked(options[i], 1, &object);
+        CL_OK(clBuildProgram(program, 0, NULL, "-DUNUSED", NULL, NULL));
+        cr_assert_eq(result_of(program), 6);
+    }
+
+    cl_program twice[] = {object, object};
+    cl_program failed = KEEP(clLinkProgram(cl.context, 0, NULL, "", 2, twice, NULL, NULL, NULL));
+    CL_FAILS(clBuildProgram(failed, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
+    ASSERT_HAS(log_of(failed), "'k'");
 }
 
 Test(build, a_kernel_may_call_one_of_another_object)

@@ -30,6 +30,11 @@ void bt_unlock_programs(void)
     pthread_mutex_unlock(&lock);
 }
 
+void bt_wait_for_programs(pthread_cond_t *changed)
+{
+    pthread_cond_wait(changed, &lock);
+}
+
 static void forget_parents_tasks(void)
 {
     waiting = NULL;

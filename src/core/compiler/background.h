@@ -4,6 +4,8 @@
 
 #include "util/common.h"
 
+#include <pthread.h>
+
 enum bt_urgency {
     BT_SPECULATIVE, /* may never be needed, and does not start at once */
     BT_WORTHWHILE,  /* will make something faster */
@@ -23,6 +25,7 @@ struct bt_task {
  * blocks under it, and a launch whose code is loaded never takes it. */
 void bt_lock_programs(void);
 void bt_unlock_programs(void);
+void bt_wait_for_programs(pthread_cond_t *changed); /* lets go of the lock meanwhile */
 
 /* These need the lock. The first fails if there is no thread and none can be started. */
 bool bt_background_add(struct bt_task *task, enum bt_urgency urgency);
