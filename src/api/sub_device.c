@@ -15,8 +15,6 @@ static cl_int split_equally(const struct bt_device *device, struct request *requ
         return CL_INVALID_VALUE;
     if (units > device->unit_count)
         return CL_INVALID_DEVICE_PARTITION_COUNT;
-    if (units == device->unit_count)
-        return CL_DEVICE_PARTITION_FAILED;
 
     request->property_count = 3;
     bt_partition_equally(device, units, &request->partition);

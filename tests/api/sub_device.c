@@ -58,6 +58,14 @@ Test(sub_device, equal_parts_leave_the_remainder_unused)
     expect_scheme(parts[1], EQUALLY(5), 3);
 }
 
+Test(sub_device, one_equal_part_may_be_the_whole)
+{
+    cl_device_id parts[UNITS];
+    cr_assert_eq(split(cl.device, EQUALLY(UNITS), parts), 1);
+    cr_assert_eq(units_of(parts[0]), UNITS);
+    cr_assert_neq(parts[0], cl.device);
+}
+
 Test(sub_device, counts_give_parts_of_those_sizes)
 {
     cl_device_id parts[UNITS];
@@ -100,8 +108,6 @@ Test(sub_device, bad_schemes_are_refused)
     CL_FAILS(clCreateSubDevices(cl.device, EQUALLY(4), 3, parts, NULL), CL_INVALID_VALUE);
     CL_FAILS(clCreateSubDevices(cl.device, EQUALLY(17), UNITS, parts, NULL),
              CL_INVALID_DEVICE_PARTITION_COUNT);
-    CL_FAILS(clCreateSubDevices(cl.device, EQUALLY(16), UNITS, parts, NULL),
-             CL_DEVICE_PARTITION_FAILED);
     CL_FAILS(clCreateSubDevices(cl.device, BY_COUNTS(9, 8), UNITS, parts, NULL),
              CL_INVALID_DEVICE_PARTITION_COUNT);
     CL_FAILS(clCreateSubDevices(cl.device, BY_COUNTS(2, -1), UNITS, parts, NULL),
