@@ -5,6 +5,7 @@ PyOpenCL's wheels bring a private copy of that.
 """
 
 import ctypes
+import os
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_uint32, c_uint64, c_void_p
@@ -93,6 +94,11 @@ def handles_of(events: Sequence[cl.Event]) -> "ctypes.Array[c_void_p]":
     return (c_void_p * len(events))(*(event.int_ptr for event in events))
 
 
+def _release_set(runtime: Runtime, handle: int, owner: int) -> None:
+    if os.getpid() == owner:
+        runtime.release_set(handle)
+
+
 class EventSet:
     """A cl_event_set_ext. `fd` is readable while drain() has something to give."""
 
@@ -101,9 +107,14 @@ class EventSet:
         error, fd = c_int32(), c_int32()
         self._handle = runtime.create_set(runtime.platform, byref(error))
         _check("clCreateEventSet", error.value)
-        self.close = weakref.finalize(self, runtime.release_set, self._handle)
+        self._owner = os.getpid()
+        self.close = weakref.finalize(self, _release_set, runtime, self._handle, self._owner)
         runtime.set_info(self._handle, EVENT_SET_FD, ctypes.sizeof(fd), byref(fd), None)
         self.fd = fd.value
+
+    def is_inherited(self) -> bool:
+        """True in a forked child, where the set is invalid."""
+        return os.getpid() != self._owner
 
     def add(self, event: cl.Event) -> None:
         self._runtime.add_to_set(self._handle, event.int_ptr, None)

@@ -1,11 +1,17 @@
 import asyncio
 import gc
+import inspect
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
+from collections.abc import Awaitable, Callable
 from types import SimpleNamespace
+from unittest.mock import patch
 
+import anyio
 import numpy
 import pyopencl as cl
 import pytest
@@ -152,6 +158,112 @@ def test_a_cancelled_task_outlasts_the_commands_that_its_own_waited_for(device: 
         assert earlier.command_execution_status == baton.CANCELLED
 
     asyncio.run(scenario())
+
+
+def test_a_timeout_of_zero_cancels_the_kernel(device: Device) -> None:
+    event, _ = device.start_counting()
+    with pytest.raises(asyncio.TimeoutError):
+        asyncio.run(asyncio.wait_for(baton.wait(event), 0))
+    assert event.command_execution_status == baton.CANCELLED
+
+
+def test_a_task_group_whose_body_raises_cancels_the_kernel(device: Device) -> None:
+    async def scenario() -> None:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(baton.wait(event))
+            group.create_task(baton.wait())
+            raise KeyError
+
+    event, _ = device.start_counting()
+    with pytest.raises(Exception, match="TaskGroup .1 sub-exception"):
+        asyncio.run(scenario())
+    assert event.command_execution_status == baton.CANCELLED
+
+
+def test_a_task_cancelled_before_its_first_step_waits_for_settling(device: Device) -> None:
+    async def scenario() -> None:
+        earlier, _ = device.start_counting()
+        event = device.marker(earlier)
+        task = asyncio.create_task(baton.wait(event))
+        for _ in range(3):
+            assert task.cancel("enough")
+            await asyncio.sleep(0.01)
+        assert event.command_execution_status == baton.CANCELLED
+        baton.cancel(earlier)
+        with pytest.raises(asyncio.CancelledError, match="enough"):
+            await task
+
+    asyncio.run(scenario())
+
+
+def test_wait_passes_for_a_coroutine_function(device: Device) -> None:
+    async def scenario() -> None:
+        task = asyncio.create_task(coroutine)
+        assert "wait()" in repr(task) and task.get_stack()
+        await task
+
+    assert inspect.iscoroutinefunction(baton.wait) and asyncio.iscoroutinefunction(baton.wait)
+    assert list(inspect.signature(baton.wait).parameters) == ["events"]
+    coroutine = baton.wait(device.marker())
+    assert inspect.iscoroutine(coroutine)
+    asyncio.run(scenario())
+    assert inspect.getcoroutinestate(coroutine) == inspect.CORO_CLOSED
+
+
+async def time_out_in_anyio(event: cl.Event) -> None:
+    with anyio.move_on_after(0.01):
+        await baton.wait(event)
+
+
+async def cancel_an_anyio_group(event: cl.Event) -> None:
+    async with anyio.create_task_group() as group:
+        group.start_soon(baton.wait, event)
+        group.cancel_scope.cancel()
+
+
+@pytest.mark.parametrize("give_up", [time_out_in_anyio, cancel_an_anyio_group])
+def test_a_wait_that_anyio_cancels_sleeps_until_settling(
+    device: Device, give_up: Callable[[cl.Event], Awaitable[None]]
+) -> None:
+    async def scenario() -> None:
+        loop = asyncio.get_running_loop()
+        loop.call_later(0.2, baton.cancel, earlier)
+        with patch.object(loop, "call_soon", wraps=loop.call_soon) as call_soon:
+            await give_up(event)
+        assert earlier.command_execution_status == baton.CANCELLED
+        assert call_soon.call_count < 100
+
+    earlier, _ = device.start_counting()
+    event = device.marker(earlier)
+    anyio.run(scenario)
+    assert event.command_execution_status == baton.CANCELLED
+
+
+FORKING_HOST = """
+import asyncio, os, sys, baton, pyopencl as cl
+context = cl.create_some_context(False)
+gates = [cl.UserEvent(context) for _ in range(2)]
+
+async def main():
+    started = asyncio.create_task(baton.wait(gates[0]))
+    await asyncio.sleep(0)
+    unstarted = asyncio.create_task(baton.wait(gates[1]))
+    if os.fork() == 0:
+        sys.exit(0)
+    assert os.wait()[1] == 0
+    for gate in gates:
+        gate.set_status(0)
+    await asyncio.gather(started, unstarted)
+
+{run}(main())
+"""
+
+
+@pytest.mark.parametrize("run", ["asyncio.run", "asyncio.new_event_loop().run_until_complete"])
+def test_a_forked_child_exits_without_a_traceback_and_disturbs_no_wait(run: str) -> None:
+    host = subprocess.run([sys.executable, "-c", FORKING_HOST.format(run=run)],
+                          capture_output=True, text=True, timeout=60)
+    assert host.returncode == 0 and "Traceback" not in host.stderr, host.stderr
 
 
 def test_other_tasks_learn_that_one_cancelled_their_event(device: Device) -> None:
