@@ -33,6 +33,7 @@ static void write_kernel(struct bt_buffer *wire, const struct bt_kernel_info *ke
     bt_put_number(wire, kernel->traits);
     for (int i = 0; i < 3; i++)
         bt_put_number(wire, kernel->required_size[i]);
+    bt_put_number(wire, kernel->required_sub_group_size);
     bt_put_number(wire, kernel->local_bytes);
     bt_put_number(wire, kernel->private_bytes);
     bt_put_number(wire, kernel->arg_bytes);
@@ -48,6 +49,7 @@ static bool read_kernel(struct bt_reader *reader, struct bt_kernel_info *kernel)
     kernel->traits = bt_get_number(reader);
     for (int i = 0; i < 3; i++)
         kernel->required_size[i] = bt_get_number(reader);
+    kernel->required_sub_group_size = bt_get_number(reader);
     kernel->local_bytes = bt_get_number(reader);
     kernel->private_bytes = bt_get_number(reader);
     kernel->arg_bytes = bt_get_number(reader);

@@ -33,6 +33,7 @@ struct bt_kernel_info {
     const char *name, *attributes;
     unsigned traits;
     uint64_t required_size[3];           /* all 0 without reqd_work_group_size */
+    uint64_t required_sub_group_size;    /* or 0 */
     uint64_t local_bytes, private_bytes; /* its variables, as declared */
     uint32_t arg_bytes, arg_count;
     struct bt_arg_info *args;

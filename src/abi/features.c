@@ -17,6 +17,7 @@ const struct bt_feature bt_features[] = {
     API_EXTENSION(cl_khr_suggested_local_work_size),
     API_EXTENSION(cl_khr_throttle_hints),
 
+    LANGUAGE_EXTENSION(cl_intel_required_subgroup_size, 1),
     LANGUAGE_EXTENSION(cl_khr_3d_image_writes, 1),
     LANGUAGE_EXTENSION(cl_khr_byte_addressable_store, 1),
     LANGUAGE_EXTENSION(cl_khr_depth_images, 1),

@@ -51,6 +51,7 @@ struct bt_launch {
     uint64_t local_arg_bytes; /* a multiple of BT_MAX_ALIGNMENT */
     void *program_data;       /* the program-scope variables */
     bt_print_fn *print;
+    void (*overflow)(void); /* for recursion that has gone too deep; it does not return */
 };
 
 /* Runs `count` work-groups from linear index `first` on (x varies fastest), and returns how many
@@ -62,7 +63,11 @@ struct bt_launch {
 typedef uint64_t bt_kernel_fn(const void *args, const struct bt_launch *launch, uint64_t first,
                               uint64_t count, void *scratch, const void *stop);
 
-enum { BT_KERNEL_STACK_SIZE = 8 << 20 };
+enum {
+    BT_KERNEL_STACK_SIZE = 8 << 20,
+    BT_RECURSION_STACK_SIZE = 6 << 20, /* the part of that which recursion may fill */
+    BT_MAX_CALL_DEPTH = 1 << 24,       /* even of tail calls, which fill none */
+};
 
 /* The one symbol that a kernel's shared object exports. */
 #define BT_KERNEL_SYMBOL "bt_kernel"
@@ -75,6 +80,7 @@ struct bt_kernel_code {
     uint32_t prefers_columns; /* code for a group size that is long in y would be much faster */
     uint32_t flush_denormals;
     uint32_t is_shallow; /* it needs a few KiB of stack at most, and calls no library */
+    uint32_t recurses;   /* so it may call `overflow` */
 };
 
 static inline uint64_t bt_scratch_size(const struct bt_kernel_code *code,
@@ -103,16 +109,17 @@ struct bt_variant {
 };
 
 enum {
-    BT_VARIANT_SCALAR = 1 << 0,      /* one work-item at a time: the vectoriser's oracle */
-    BT_VARIANT_DISJOINT = 1 << 1,    /* no pointer argument's memory overlaps another's */
-    BT_VARIANT_SMALL_RANGE = 1 << 2, /* every global id is below 2^31 */
-    BT_VARIANT_NO_POLLS = 1 << 3,    /* to measure what cancellation costs */
-    BT_VARIANT_SMALL_BUFFERS =
-        1 << 4,                 /* all the kernel can reach is in buffers of under 2^30 bytes */
+    BT_VARIANT_SCALAR = 1 << 0,        /* one work-item at a time: the vectoriser's oracle */
+    BT_VARIANT_DISJOINT = 1 << 1,      /* no pointer argument's memory overlaps another's */
+    BT_VARIANT_SMALL_RANGE = 1 << 2,   /* every global id is below 2^31 */
+    BT_VARIANT_NO_POLLS = 1 << 3,      /* to measure what cancellation costs */
+    BT_VARIANT_SMALL_BUFFERS = 1 << 4, /* each buffer that it can reach is below the limit */
     BT_VARIANT_VECTOR = 1 << 5, /* vectorise wherever that is correct, even if it looks slower */
     BT_VARIANT_SHORT_GROUPS = 1 << 6, /* the last groups may be smaller than local_size */
     BT_KNOWN_SAMPLER = 1 << 16,
 };
+
+enum { BT_SMALL_BUFFER_LIMIT = 1 << 30 };
 
 /* Generated like a kernel without arguments, and run once as one work-item before any other kernel
  * of a program that has program-scope variables. Its code must stay loaded as long as they live. */

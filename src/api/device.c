@@ -37,6 +37,14 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     }
 }
 
+static cl_int reply_sub_group_sizes(const struct bt_reply *r)
+{
+    size_t sizes[BT_MAX_SUB_GROUP_SIZE / BT_MIN_SUB_GROUP_SIZE], count = 0;
+    for (size_t size = BT_MIN_SUB_GROUP_SIZE; size <= BT_MAX_SUB_GROUP_SIZE; size *= 2)
+        sizes[count++] = size;
+    return bt_reply_bytes(r, sizes, count * sizeof *sizes);
+}
+
 static cl_int execution_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
     static const size_t group_sizes[] = {BT_MAX_GROUP_SIZE, BT_MAX_GROUP_SIZE, BT_MAX_GROUP_SIZE};
@@ -53,7 +61,8 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return BT_REPLY(r, size_t, BT_SUB_GROUP_SIZE);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        return BT_REPLY(r, cl_uint, BT_MAX_GROUP_SIZE / BT_SUB_GROUP_SIZE);
+        return BT_REPLY(r, cl_uint, BT_MAX_GROUP_SIZE / BT_MIN_SUB_GROUP_SIZE);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply_sub_group_sizes(r);
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return BT_REPLY(r, size_t, BT_MAX_PARAMETER_SIZE);

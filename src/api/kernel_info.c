@@ -2,6 +2,7 @@
 #include "api/reply.h"
 #include "core/kernel.h"
 
+#include <CL/cl_ext.h>
 #include <string.h>
 
 CL_API_ENTRY cl_int CL_API_CALL clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name,
@@ -80,6 +81,11 @@ static size_t max_group_size(const struct bt_kernel_info *info)
     return size && size < BT_MAX_GROUP_SIZE ? size : BT_MAX_GROUP_SIZE;
 }
 
+static size_t sub_group_size(const struct bt_kernel_info *info)
+{
+    return info->required_sub_group_size ? info->required_sub_group_size : BT_SUB_GROUP_SIZE;
+}
+
 CL_API_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                                          cl_kernel_work_group_info param_name,
                                                          size_t param_value_size, void *param_value,
@@ -100,7 +106,9 @@ CL_API_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_de
     case CL_KERNEL_LOCAL_MEM_SIZE:
         return BT_REPLY(r, cl_ulong, bt_kernel_local_bytes(kernel, routine));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return BT_REPLY(r, size_t, BT_SUB_GROUP_SIZE);
+        return BT_REPLY(r, size_t, sub_group_size(info));
+    /* Code is generated later, and any private variable may then be spilled. */
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
     case CL_KERNEL_PRIVATE_MEM_SIZE: return BT_REPLY(r, cl_ulong, info->private_bytes);
     default: return CL_INVALID_VALUE;
     }
@@ -111,8 +119,8 @@ static bool is_size_list(size_t bytes)
     return bytes % sizeof(size_t) == 0 && bytes >= sizeof(size_t) && bytes <= sizeof(size_t[3]);
 }
 
-static cl_int reply_for_local_size(cl_kernel_sub_group_info name, const size_t *local_size,
-                                   size_t bytes, const struct bt_reply *r)
+static cl_int reply_for_local_size(const struct bt_kernel_info *info, cl_kernel_sub_group_info name,
+                                   const size_t *local_size, size_t bytes, const struct bt_reply *r)
 {
     if (!local_size || !is_size_list(bytes))
         return CL_INVALID_VALUE;
@@ -122,8 +130,11 @@ static cl_int reply_for_local_size(cl_kernel_sub_group_info name, const size_t *
         if (__builtin_mul_overflow(items, local_size[i], &items))
             return CL_INVALID_VALUE;
     if (name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)
-        return BT_REPLY(r, size_t, bt_divide_up(items, BT_SUB_GROUP_SIZE));
-    return BT_REPLY(r, size_t, BT_SUB_GROUP_SIZE);
+        return BT_REPLY(r, size_t, bt_divide_up(items, sub_group_size(info)));
+    /* As get_max_sub_group_size(), which gives a required size even in a smaller group. */
+    return BT_REPLY(r, size_t,
+                    info->required_sub_group_size ? info->required_sub_group_size
+                                                  : BT_MIN(items, BT_SUB_GROUP_SIZE));
 }
 
 /* The answer has as many dimensions as there is room for; all are 0 if no size gives the count. */
@@ -134,15 +145,15 @@ static cl_int reply_for_count(const struct bt_kernel_info *info, const size_t *c
     if (!count || bytes != sizeof *count || !is_size_list(room))
         return CL_INVALID_VALUE;
 
-    size_t sizes[3] = {*count * BT_SUB_GROUP_SIZE, 1, 1};
+    size_t sizes[3] = {*count * sub_group_size(info), 1, 1};
     if (info->required_size[0])
         memcpy(sizes, info->required_size, sizeof sizes);
 
     size_t items = 1;
     for (size_t i = 0; i < room / sizeof *sizes; i++)
         items *= sizes[i];
-    if (*count == 0 || *count > BT_MAX_GROUP_SIZE / BT_SUB_GROUP_SIZE ||
-        items != *count * BT_SUB_GROUP_SIZE || items != sizes[0] * sizes[1] * sizes[2])
+    if (*count == 0 || *count > BT_MAX_GROUP_SIZE / sub_group_size(info) ||
+        items != *count * sub_group_size(info) || items != sizes[0] * sizes[1] * sizes[2])
         memset(sizes, 0, sizeof sizes);
     return bt_reply_bytes(r, sizes, room);
 }
@@ -164,11 +175,14 @@ CL_API_ENTRY cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel kernel, cl_dev
     switch (param_name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-        return reply_for_local_size(param_name, input_value, input_value_size, r);
+        return reply_for_local_size(routine->info, param_name, input_value, input_value_size, r);
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
         return reply_for_count(routine->info, input_value, input_value_size, r);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-        return BT_REPLY(r, size_t, bt_divide_up(max_group_size(routine->info), BT_SUB_GROUP_SIZE));
+        return BT_REPLY(r, size_t,
+                        bt_divide_up(max_group_size(routine->info), sub_group_size(routine->info)));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+        return BT_REPLY(r, size_t, routine->info->required_sub_group_size);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return BT_REPLY(r, size_t, 0);
     default: return CL_INVALID_VALUE;
     }

@@ -3,7 +3,7 @@
 
 #include "compiler/backend/emit.h"
 #include "compiler/library.h"
-#include "compiler/passes/kernel.h"
+#include "compiler/passes/subroutines.h"
 #include "compiler/vectoriser/vectoriser.h"
 #include "compiler/vectoriser/whole.h"
 
@@ -45,28 +45,44 @@ static void verify(const struct bt_kernel *k)
     LLVMVerifyModule(k->module, LLVMAbortProcessAction, NULL);
 }
 
+static void optimise_item_functions(struct bt_kernel *k)
+{
+    struct bt_list functions = bt_item_functions(k);
+    BT_FOR_EACH (LLVMValueRef, function, functions)
+        bt_annotate_aliasing(k, function);
+    bt_run_passes(k->target, k->module, tidy_item);
+    bt_pass_item_parameters(k);
+    bt_guard_recursion(k);
+    BT_FOR_EACH (LLVMValueRef, function, functions)
+        bt_unroll_private_loops(function);
+    if (functions.count > 1)
+        bt_run_passes(k->target, k->module, "ipsccp");
+    bt_run_passes(k->target, k->module, optimise_item);
+    bt_keep_tallies(k);
+}
+
 static void build_item_function(struct bt_kernel *k)
 {
     bt_make_item_function(k);
     bt_retarget(k);
     bt_define_division(k);
+    bt_plan_inlining(k);
     bt_run_passes(k->target, k->module, k->is_unoptimised ? inline_plainly : inline_tidily);
     bt_lower_primitives(k);
     bt_run_passes(k->target, k->module, "globaldce");
-    if (k->is_unoptimised)
-        return;
-    bt_annotate_aliasing(k, k->item);
-    bt_run_passes(k->target, k->module, tidy_item);
-    bt_unroll_private_loops(k);
-    bt_run_passes(k->target, k->module, optimise_item);
-    bt_keep_tallies(k);
+    if (k->is_unoptimised) {
+        bt_pass_item_parameters(k);
+        bt_guard_recursion(k);
+    } else {
+        optimise_item_functions(k);
+    }
 }
 
 /* A region that has no whole form after all is split by itself: its saved values lie alike. */
 static const struct bt_shapes *prepare_region(struct bt_kernel *k, LLVMValueRef scalar)
 {
     bt_canonicalise_flow(k->target, scalar);
-    bt_merge_accesses(k, scalar);
+    bt_merge_accesses(k, scalar, bt_item_shapes(k, scalar, false));
     const struct bt_shapes *shapes = bt_item_shapes(k, scalar, false);
     if (!k->keeps_whole || bt_can_keep_whole(k->target, shapes))
         return shapes;
@@ -76,28 +92,56 @@ static const struct bt_shapes *prepare_region(struct bt_kernel *k, LLVMValueRef 
     return prepare_region(&split, scalar);
 }
 
-static void vectorise_region(struct bt_kernel *k, struct bt_region *region)
+static void vectorise_region(struct bt_kernel *k, struct bt_region *region,
+                             struct bt_callees *callees)
 {
     LLVMValueRef scalar = region->function;
     const struct bt_shapes *shapes = prepare_region(k, scalar);
     bt_explain_region(k, scalar, shapes);
 
     bool all_are_full = k->has_full_groups && bt_row_length(k) % k->lanes == 0;
-    region->function = bt_vectorise(k->target, scalar, shapes,
-                                    all_are_full ? NULL : LLVMGetParam(scalar, BT_ITEM_LIVE_LANES));
+    region->function =
+        bt_vectorise(k->target, scalar, shapes,
+                     all_are_full ? NULL : LLVMGetParam(scalar, BT_ITEM_LIVE_LANES), callees);
     LLVMDeleteFunction(scalar);
     if (k->has_sub_groups)
         bt_cut_at_yields(k, region);
+}
+
+static void vectorise_callee(struct bt_kernel *k, const struct bt_callee *form,
+                             struct bt_callees *callees)
+{
+    struct bt_shape_options options = {
+        .lanes = k->lanes, .parameters = form->parameters, .small_buffers = k->has_small_buffers};
+    LLVMValueRef scalar = bt_clone_function(form->scalar);
+    bt_scalarise(k->target, scalar);
+    bt_canonicalise_flow(k->target, scalar);
+    bt_merge_accesses(k, scalar, bt_analyse_shapes(scalar, &options));
+    const struct bt_shapes *shapes = bt_analyse_shapes(scalar, &options);
+    bt_vectorise_callee(k->target, form, scalar, shapes, callees);
+    if (bt_is_subroutine(scalar)) {
+        bt_explain_region(k, scalar, shapes);
+        bt_finish_subroutine(k, form->wide, form->scalar);
+    }
+    LLVMDeleteFunction(scalar);
 }
 
 static void build_regions(struct bt_kernel *k)
 {
     bt_choose_lanes(k);
     bt_prepare_for_lanes(k);
+    struct bt_list functions = bt_item_functions(k);
+    for (unsigned i = 1; i < functions.count && k->lanes == 1; i++)
+        bt_finish_subroutine(k, functions.items[i], functions.items[i]);
     bt_split_at_barriers(k);
-    if (k->lanes > 1)
-        BT_FOR_EACH (struct bt_region *, region, k->regions)
-            vectorise_region(k, region);
+    if (k->lanes == 1)
+        return;
+
+    struct bt_callees callees = {.fixed_parameters = BT_PARAM_ARGS};
+    BT_FOR_EACH (struct bt_region *, region, k->regions)
+        vectorise_region(k, region, &callees);
+    BT_FOR_EACH (struct bt_callee *, form, callees.all)
+        vectorise_callee(k, form, &callees);
 }
 
 static const char *final_passes(const struct bt_kernel *k)
@@ -115,6 +159,7 @@ static const char *final_passes(const struct bt_kernel *k)
 static void build_entry_point(struct bt_kernel *k)
 {
     bt_lower_scalar_calls(k);
+    bt_lower_recursion_guards(k);
     LLVMValueRef loops = bt_make_group_loop(k);
     verify(k);
     bt_run_passes(k->target, k->module, "always-inline,globaldce,ipsccp,deadargelim");
@@ -129,7 +174,9 @@ static void build_entry_point(struct bt_kernel *k)
 static bool generate(struct bt_kernel *k, enum bt_output form, struct bt_buffer *output,
                      struct bt_buffer *log)
 {
-    bt_place_program_variables(k->module, &k->program_variables);
+    uint64_t data_bytes = bt_place_program_variables(k->module, &k->program_variables);
+    k->has_small_buffers =
+        k->variant->flags & BT_VARIANT_SMALL_BUFFERS && data_bytes < BT_SMALL_BUFFER_LIMIT;
     k->source = strcmp(k->name, BT_PROGRAM_INITIALISER) == 0
                     ? bt_make_initialiser(k)
                     : LLVMGetNamedFunction(k->module, k->name);

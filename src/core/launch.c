@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SMALL_BUFFER_LIMIT = 1 << 30, FACTS_KNOWN = 1 << 30 };
+enum { FACTS_KNOWN = 1 << 30 };
 
 /* In work-items: enough to be worth code of their own from the start. */
 enum { LARGE_LAUNCH = 2048 };
@@ -40,7 +40,7 @@ static unsigned find_memory_facts(cl_kernel kernel)
         cl_mem memory = kernel->args[i].memory;
         if (kernel->args[i].is_svm)
             return 0;
-        if (memory && memory->size >= SMALL_BUFFER_LIMIT)
+        if (memory && memory->size >= BT_SMALL_BUFFER_LIMIT)
             facts &= ~BT_VARIANT_SMALL_BUFFERS;
         for (uint32_t j = 0; memory && j < i; j++)
             if (overlap(memory, kernel->args[j].memory))

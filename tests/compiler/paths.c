@@ -55,10 +55,21 @@ void check_paths(const char *preamble, const char *body, const int *sizes, expec
     }
 }
 
-const char *explain(const char *source)
+static const char *log_of(cl_program program)
 {
     static char log[4096];
-    CL_OK(clGetProgramBuildInfo(build_program(source, "-baton-explain"), cl.device,
-                                CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    CL_OK(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
     return log;
+}
+
+const char *explain(const char *source)
+{
+    return log_of(build_program(source, "-baton-explain"));
+}
+
+const char *failed_build_log(const char *source, const char *options)
+{
+    cl_program program = KEEP(CL_MAKE(clCreateProgramWithSource, cl.context, 1, &source, NULL));
+    CL_FAILS(clBuildProgram(program, 0, NULL, options, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    return log_of(program);
 }

@@ -22,3 +22,6 @@ void check_paths(const char *preamble, const char *body, const int *sizes, expec
 
 /* The build log of `source` with -baton-explain. It lasts until the next call. */
 const char *explain(const char *source);
+
+/* Likewise, of a build that must fail. */
+const char *failed_build_log(const char *source, const char *options);

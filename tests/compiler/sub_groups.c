@@ -1,6 +1,10 @@
 /* Sub-groups are 16 consecutive work-items, whatever the path and the shape of the group. */
 #include "compiler/paths.h"
 
+#include <CL/cl_ext.h>
+#include <stdio.h>
+#include <string.h>
+
 CL_SUITE(sub_groups);
 
 enum { WIDTH = 16 };
@@ -104,4 +108,87 @@ Test(sub_groups, ballot_bits_count_up_to_the_largest_size_even_in_a_short_one)
 {
     check_paths("", "out[id] = sub_group_ballot_find_msb((uint4)(~0u));", SIZES(5, 26),
                 highest_lane);
+}
+
+/* ---- A required size ---- */
+
+static size_t ask(cl_kernel kernel, cl_kernel_sub_group_info name, size_t given)
+{
+    return CL_INFO(size_t, clGetKernelSubGroupInfo, kernel, cl.device, name, sizeof given, &given);
+}
+
+static cl_kernel build_for_size(size_t required)
+{
+    static const char source[] = SOURCE(
+        ATTRIBUTE kernel void k(global uint8 *out) {
+            uint id = get_local_id(0);
+            uint4 ballot = sub_group_ballot(id % 3 == 0);
+            out[id] = (uint8)(get_max_sub_group_size(), get_num_sub_groups(),
+                              sub_group_reduce_add(id), sub_group_scan_exclusive_add(1u),
+                              sub_group_ballot_bit_count(ballot),
+                              sub_group_ballot_inclusive_scan(ballot),
+                              sub_group_ballot_find_msb(sub_group_ballot(1)),
+                              sub_group_shuffle(id, get_sub_group_size() - 1));
+        }
+    );
+    char options[128] = "-DATTRIBUTE=";
+    if (required)
+        snprintf(options, sizeof options,
+                 "-DATTRIBUTE=__attribute__((intel_reqd_sub_group_size(%zu)))", required);
+    return build_kernel(source, options);
+}
+
+static void check_size(cl_kernel kernel, size_t width, size_t largest, size_t items)
+{
+    static cl_uint got[256][8];
+    size_t count = bt_divide_up(items, width);
+    cr_expect_eq(ask(kernel, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, items), largest);
+    cr_expect_eq(ask(kernel, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, items), count);
+    cl_mem out = make_buffer(sizeof got, NULL);
+    SET_ARGS(kernel, ARG(out));
+    launch(kernel, items, items);
+    read_buffer(out, got, sizeof got);
+    for (cl_uint id = 0; id < items; id++) {
+        cl_uint first = id - id % width, last = BT_MIN(first + width, items) - 1;
+        cl_uint expected[8] = {largest, count, 0, id - first, 0, 0, last - first, last};
+        for (cl_uint i = first; i <= last; i++) {
+            expected[2] += i;
+            expected[4] += i % 3 == 0;
+            expected[5] += i % 3 == 0 && i <= id;
+        }
+        cr_assert_arr_eq(got[id], expected, sizeof expected, "%u of %zu, by %zu", id, items, width);
+    }
+}
+
+Test(sub_groups, have_each_size_that_the_device_lists)
+{
+    size_t sizes[8], bytes;
+    CL_OK(clGetDeviceInfo(cl.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, &bytes));
+    cr_assert_eq(bytes, sizeof(size_t[5]));
+    for (size_t i = 0; i < 5; i++) {
+        size_t size = sizes[i];
+        cr_assert_eq(size, 4U << i);
+        cl_kernel kernel = build_for_size(size);
+        cr_expect_eq(ask(kernel, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0), size);
+        cr_expect_eq(ask(kernel, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 3), 3 * size);
+        check_size(kernel, size, size, 3);
+        check_size(kernel, size, size, 171);
+        check_size(kernel, size, size, 256);
+    }
+}
+
+Test(sub_groups, host_and_kernel_agree_on_the_largest_size_in_a_small_group)
+{
+    cl_kernel kernel = build_for_size(0);
+    cr_expect_eq(ask(kernel, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0), 0);
+    check_size(kernel, WIDTH, 3, 3);
+    check_size(kernel, WIDTH, WIDTH, 50);
+}
+
+Test(sub_groups, another_required_size_is_a_build_error)
+{
+    static const char source[] = "__attribute__((intel_reqd_sub_group_size(N))) kernel void k() {}";
+    static const char *const sizes[] = {"-DN=1", "-DN=2", "-DN=24", "-DN=128"};
+    for (size_t i = 0; i < BT_COUNT(sizes); i++)
+        cr_expect_not_null(strstr(failed_build_log(source, sizes[i]), "power of two from 4 to 64"));
 }

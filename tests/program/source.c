@@ -133,11 +133,6 @@ Test(source, what_cannot_run_is_refused_at_build_time)
          "'sinf' is used but never defined"},
         {"extern constant int gone; kernel void k(global int *p) { *p = gone; }",
          "'gone' is used but never defined"},
-        {"int f(int x) { return x ? f(x - 1) : 0; } kernel void k(global int *p) { *p = f(*p); }",
-         "recursion"},
-        {"void g(void); void f(void) { g(); } void g(void) { f(); } kernel void k() { f(); }",
-         "recursion"},
-        {"kernel void k(global int *p) { if (*p) k(p + 1); }", "'k' calls itself"},
         {"kernel void k(global int *p) { int a[1 << 28]; a[*p] = 1; *p = a[0]; }",
          "private memory"},
     };

@@ -15,10 +15,13 @@ enum bt_item {
     BT_ITEM_WORK_DIM,
     BT_ITEM_LANE,
     BT_ITEM_LIVE_LANES, /* work-items from the vector's first to the end of its row */
+    BT_ITEM_DEPTH,      /* of recursive calls */
 
     /* Addresses: local memory comes first, and private memory follows it. */
     BT_ITEM_LOCAL_START,
     BT_ITEM_PRIVATE_START,
     BT_ITEM_PRIVATE_END,
+    BT_ITEM_STACK_START, /* of the frames of recursive functions; empty if there are none */
+    BT_ITEM_STACK_END,
     BT_ITEM_COUNT,
 };

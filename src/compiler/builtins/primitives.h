@@ -30,9 +30,11 @@ PRIMITIVE local void *__bt_collective_space(void);
 
 CONVERGENT void __bt_barrier(void);
 
-/* A sub-group is one vector of BT_SUB_GROUP_SIZE lanes, which run in lockstep. */
+/* A sub-group is one vector, whose lanes run in lockstep. */
+PRIMITIVE uint __bt_sub_group_size(void);
+PRIMITIVE bool __bt_requires_sub_group_size(void);
 CONVERGENT void __bt_lockstep(void);
-CONVERGENT uint __bt_ballot(bool vote);
+CONVERGENT ulong __bt_ballot(bool vote);
 CONVERGENT uint __bt_shuffle(uint value, uint lane);
 
 /* A sampler's CLK_* bits. */

@@ -6,7 +6,7 @@
 
 static uint sub_groups_in(uint items)
 {
-    return (items + BT_SUB_GROUP_SIZE - 1) / BT_SUB_GROUP_SIZE;
+    return (items + __bt_sub_group_size() - 1) / __bt_sub_group_size();
 }
 
 static uint enqueued_size(void)
@@ -16,7 +16,8 @@ static uint enqueued_size(void)
 
 BUILTIN uint get_max_sub_group_size(void)
 {
-    return min(enqueued_size(), (uint)BT_SUB_GROUP_SIZE);
+    uint size = __bt_sub_group_size();
+    return __bt_requires_sub_group_size() ? size : min(enqueued_size(), size);
 }
 
 BUILTIN uint get_num_sub_groups(void)
@@ -42,12 +43,12 @@ static uint first_linear_id(void)
 
 BUILTIN uint get_sub_group_id(void)
 {
-    return first_linear_id() / BT_SUB_GROUP_SIZE;
+    return first_linear_id() / __bt_sub_group_size();
 }
 
 BUILTIN uint get_sub_group_size(void)
 {
-    return min(group_size() - first_linear_id(), (uint)BT_SUB_GROUP_SIZE);
+    return min(group_size() - first_linear_id(), __bt_sub_group_size());
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags)
@@ -85,33 +86,43 @@ BUILTIN int sub_group_elect(void)
     return get_sub_group_local_id() == first_active_lane();
 }
 
+static uint4 as_ballot(ulong lanes)
+{
+    return (uint4)((uint)lanes, (uint)(lanes >> 32), 0, 0);
+}
+
+static ulong lanes_of(uint4 ballot)
+{
+    return upsample(ballot.y, ballot.x);
+}
+
 BUILTIN uint4 sub_group_ballot(int predicate)
 {
-    return (uint4)(__bt_ballot(predicate), 0, 0, 0);
+    return as_ballot(__bt_ballot(predicate));
 }
 
-static uint lanes_below(uint lane)
+static ulong lanes_up_to(uint lane)
 {
-    return (1u << lane) - 1;
+    return (2ul << lane) - 1;
 }
 
-static uint possible(uint lanes)
+static ulong possible(ulong lanes)
 {
-    return lanes & lanes_below(get_max_sub_group_size());
+    return lanes & lanes_up_to(get_max_sub_group_size() - 1);
 }
 
 #define LANE_MASK(name, lanes)                                                                     \
     BUILTIN uint4 get_sub_group_##name##_mask(void)                                                \
     {                                                                                              \
         uint lane = get_sub_group_local_id();                                                      \
-        return (uint4)(possible(lanes), 0, 0, 0);                                                  \
+        return as_ballot(possible(lanes));                                                         \
     }
 
-LANE_MASK(eq, 1u << lane)
-LANE_MASK(ge, ~lanes_below(lane))
-LANE_MASK(gt, ~lanes_below(lane + 1))
-LANE_MASK(le, lanes_below(lane + 1))
-LANE_MASK(lt, lanes_below(lane))
+LANE_MASK(eq, 1ul << lane)
+LANE_MASK(ge, ~0ul << lane)
+LANE_MASK(gt, ~lanes_up_to(lane))
+LANE_MASK(le, lanes_up_to(lane))
+LANE_MASK(lt, lanes_up_to(lane) >> 1)
 
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index)
 {
@@ -120,32 +131,32 @@ BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index)
 
 BUILTIN int sub_group_inverse_ballot(uint4 ballot)
 {
-    return ballot.x >> get_sub_group_local_id() & 1;
+    return lanes_of(ballot) >> get_sub_group_local_id() & 1;
 }
 
 BUILTIN uint sub_group_ballot_bit_count(uint4 ballot)
 {
-    return popcount(possible(ballot.x));
+    return popcount(possible(lanes_of(ballot)));
 }
 
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot)
 {
-    return popcount(ballot.x & get_sub_group_le_mask().x);
+    return popcount(lanes_of(ballot & get_sub_group_le_mask()));
 }
 
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot)
 {
-    return popcount(ballot.x & get_sub_group_lt_mask().x);
+    return popcount(lanes_of(ballot & get_sub_group_lt_mask()));
 }
 
 BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot)
 {
-    return ctz(possible(ballot.x));
+    return ctz(possible(lanes_of(ballot)));
 }
 
 BUILTIN uint sub_group_ballot_find_msb(uint4 ballot)
 {
-    return 31 - clz(possible(ballot.x));
+    return 63 - clz(possible(lanes_of(ballot)));
 }
 
 /* ---- Shuffles ---- */
@@ -222,8 +233,10 @@ FOR_EACH_WIDE_TYPE(SHUFFLES)
 #define SCAN(type, name, combine, neutral)                                                         \
     BUILTIN type sub_group_scan_inclusive_##name(type value)                                       \
     {                                                                                              \
-        _Pragma("unroll") for (uint gap = 1; gap < BT_SUB_GROUP_SIZE; gap *= 2)                    \
+        _Pragma("unroll") for (uint gap = 1; gap < BT_MAX_SUB_GROUP_SIZE; gap *= 2)                \
         {                                                                                          \
+            if (gap >= __bt_sub_group_size())                                                      \
+                continue;                                                                          \
             type before = sub_group_shuffle_up(value, gap);                                        \
             value = get_sub_group_local_id() < gap ? value : (type)combine(before, value);         \
         }                                                                                          \

@@ -71,7 +71,8 @@ bool __bt_is_local(const generic void *pointer)
 
 bool __bt_is_private(const generic void *pointer)
 {
-    return is_between(pointer, item(BT_ITEM_PRIVATE_START), item(BT_ITEM_PRIVATE_END));
+    return is_between(pointer, item(BT_ITEM_PRIVATE_START), item(BT_ITEM_PRIVATE_END)) ||
+           is_between(pointer, item(BT_ITEM_STACK_START), item(BT_ITEM_STACK_END));
 }
 
 /* Clang turns to_local and its kin into calls of these. */

@@ -3,8 +3,10 @@
 #include "compiler/ir/ir.h"
 #include "compiler/library.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+/* A function with a barrier is always inlined, and each copy of the barrier starts a region. */
+enum { MAX_BARRIER_COPIES = 16384 };
 
 /* A function or a global variable. */
 struct symbol {
@@ -12,9 +14,10 @@ struct symbol {
     struct bt_list uses;  /* the symbols that its body or initialiser names */
     uint64_t frame_bytes; /* a function's own private variables */
     uint64_t stack_bytes; /* with those of its deepest chain of calls */
+    uint64_t barriers;    /* once all that it calls is inlined */
     unsigned traits;      /* that its own instructions give a kernel */
-    unsigned survey; /* the last one that reached it */
-    bool on_path;
+    unsigned survey;      /* the last one that reached it */
+    bool on_path, recurses;
 };
 
 struct bt_call_graph {
@@ -54,20 +57,27 @@ static uint64_t add_sizes(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+static bool is_assembly(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+}
+
 /* Before optimisation, a pointer that is only passed on is loaded straight from a variable. */
 static bool finds_pointer(LLVMValueRef instruction)
 {
     if (LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMPointerTypeKind)
         return false;
-    return LLVMIsAIntToPtrInst(instruction) ||
-           (LLVMIsALoadInst(instruction) && !LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)));
+    if (!LLVMIsALoadInst(instruction))
+        return LLVMIsAIntToPtrInst(instruction) || is_assembly(instruction);
+    LLVMValueRef variable = LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0));
+    return !variable || LLVMGetAllocatedType(variable) != LLVMTypeOf(instruction);
 }
 
 static bool communicates(LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
         return LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction);
-    return LLVMIsAtomic(instruction);
+    return LLVMIsAtomic(instruction) || is_assembly(instruction);
 }
 
 static bool jumps_back(LLVMValueRef function)
@@ -112,25 +122,9 @@ struct bt_call_graph *bt_call_graph_new(LLVMModuleRef program)
     return graph;
 }
 
-/* The name as the source spells it: "dot" for _Z3dotDv4_fS_. */
-static struct bt_span source_name(LLVMValueRef value)
-{
-    static const char kernel_body[] = "__clang_ocl_kern_imp_";
-    struct bt_span name;
-    name.data = LLVMGetValueName2(value, &name.size);
-    if (strncmp(name.data, kernel_body, strlen(kernel_body)) == 0)
-        return (struct bt_span){name.data + strlen(kernel_body), name.size - strlen(kernel_body)};
-    if (strncmp(name.data, "_Z", 2) != 0)
-        return name;
-
-    char *start;
-    size_t size = strtoul(name.data + 2, &start, 10);
-    return size && size <= strlen(start) ? (struct bt_span){start, size} : name;
-}
-
 static bool refuse(struct bt_call_graph *graph, const struct symbol *symbol, const char *reason)
 {
-    struct bt_span name = source_name(symbol->value);
+    struct bt_span name = bt_source_name(symbol->value);
     bt_buffer_printf(graph->log, "error: in kernel '%s': '%.*s' %s\n", graph->info->name,
                      (int)name.size, name.data, reason);
     return false;
@@ -165,13 +159,23 @@ static unsigned traits_of_builtin(struct bt_span name)
     return traits;
 }
 
-static bool visit_declaration(struct bt_call_graph *graph, const struct symbol *symbol)
+static bool is_barrier(struct bt_span name)
+{
+    static const char *const starts[] = {"barrier", "work_group_", "wait_group_events"};
+    for (size_t i = 0; i < BT_COUNT(starts); i++)
+        if (strncmp(name.data, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static bool visit_declaration(struct bt_call_graph *graph, struct symbol *symbol)
 {
     const char *name = bt_name(symbol->value);
     if (!LLVMIsAFunction(symbol->value) || !is_provided(symbol->value, name))
         return refuse(graph, symbol, "is used but never defined");
 
-    graph->info->traits |= traits_of_builtin(source_name(symbol->value));
+    symbol->barriers = is_barrier(bt_source_name(symbol->value));
+    graph->info->traits |= traits_of_builtin(bt_source_name(symbol->value));
     return true;
 }
 
@@ -185,12 +189,14 @@ static void visit_local_variable(struct bt_call_graph *graph, LLVMValueRef varia
 
 static bool visit(struct bt_call_graph *graph, struct symbol *symbol)
 {
-    if (symbol->survey == graph->survey)
-        return !symbol->on_path || !LLVMIsAFunction(symbol->value) ||
-               refuse(graph, symbol, "calls itself, and OpenCL C does not allow recursion");
+    if (symbol->survey == graph->survey) {
+        symbol->recurses |= symbol->on_path && LLVMIsAFunction(symbol->value);
+        return true;
+    }
 
     symbol->survey = graph->survey;
     symbol->stack_bytes = symbol->frame_bytes;
+    symbol->barriers = 0;
     if (LLVMIsDeclaration(symbol->value))
         return visit_declaration(graph, symbol);
     graph->info->traits |= symbol->traits;
@@ -202,9 +208,17 @@ static bool visit(struct bt_call_graph *graph, struct symbol *symbol)
     BT_FOR_EACH (struct symbol *, used, symbol->uses) {
         sound = sound && visit(graph, used);
         uint64_t bytes = add_sizes(symbol->frame_bytes, used->stack_bytes);
-        symbol->stack_bytes = BT_MAX(symbol->stack_bytes, bytes);
+        symbol->stack_bytes =
+            used->on_path ? symbol->stack_bytes : BT_MAX(symbol->stack_bytes, bytes);
+        symbol->barriers = add_sizes(symbol->barriers, used->barriers);
     }
     symbol->on_path = false;
+    graph->info->traits |= symbol->recurses ? BT_KERNEL_LOOPS : 0;
+    if (sound && symbol->recurses && symbol->barriers)
+        return refuse(graph, symbol,
+                      "is recursive, so it cannot hold a barrier or a work-group function");
+    if (sound && symbol->barriers > MAX_BARRIER_COPIES)
+        return refuse(graph, symbol, "reaches a barrier by more than 16,384 chains of calls");
     return sound;
 }
 

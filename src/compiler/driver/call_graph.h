@@ -11,6 +11,6 @@ struct bt_call_graph;
 struct bt_call_graph *bt_call_graph_new(LLVMModuleRef program);
 
 /* Adds to the traits and sets the memory sizes in `info`. Fails, saying why in `log`, if the kernel
- * recurses, or uses a function or variable that is defined nowhere. */
+ * uses a function or variable that is defined nowhere, or a barrier that cannot be inlined. */
 bool bt_survey_kernel(struct bt_call_graph *graph, LLVMValueRef kernel, struct bt_kernel_info *info,
                       struct bt_buffer *log);

@@ -31,6 +31,32 @@ static const char *metadata_string(LLVMValueRef kernel, const char *name, unsign
     return string ? LLVMGetMDString(string, &(unsigned){0}) : "";
 }
 
+static const char sub_group_attribute[] = "intel_reqd_sub_group_size";
+
+/* Stored binaries may ask for a size that their build ignored, and go on ignoring it. */
+unsigned bt_required_sub_group_size(LLVMValueRef kernel)
+{
+    uint64_t size = metadata_number(kernel, sub_group_attribute, 0);
+    bool is_offered =
+        size >= BT_MIN_SUB_GROUP_SIZE && size <= BT_MAX_SUB_GROUP_SIZE && bt_is_power_of_two(size);
+    return is_offered ? size : 0;
+}
+
+bool bt_check_sub_group_sizes(LLVMModuleRef module, struct bt_buffer *log)
+{
+    BT_FOR_FUNCTIONS (f, module) {
+        if (!bt_is_kernel(f) || !metadata_operand(f, sub_group_attribute, 0) ||
+            bt_required_sub_group_size(f))
+            continue;
+        bt_buffer_printf(
+            log, "error: kernel '%s' has %s(%" PRIu64 "); it takes a power of two from %d to %d\n",
+            bt_name(f), sub_group_attribute, metadata_number(f, sub_group_attribute, 0),
+            BT_MIN_SUB_GROUP_SIZE, BT_MAX_SUB_GROUP_SIZE);
+        return false;
+    }
+    return true;
+}
+
 /* The type of what the application passes: a struct arrives as a pointer. */
 static LLVMTypeRef passed_type(LLVMValueRef kernel, unsigned index)
 {
@@ -130,6 +156,10 @@ static char *spell_attributes(LLVMValueRef kernel)
                              metadata_number(kernel, sizes[i], 1),
                              metadata_number(kernel, sizes[i], 2));
 
+    if (bt_required_sub_group_size(kernel))
+        bt_buffer_printf(&text, "%s%s(%u)", text.size ? " " : "", sub_group_attribute,
+                         bt_required_sub_group_size(kernel));
+
     LLVMValueRef hint = metadata_operand(kernel, "vec_type_hint", 0);
     if (hint) {
         bt_buffer_printf(&text, "%svec_type_hint(", text.size ? " " : "");
@@ -146,6 +176,7 @@ static bool describe_kernel(struct bt_call_graph *graph, LLVMValueRef kernel,
         (struct bt_kernel_info){.name = bt_name(kernel), .attributes = spell_attributes(kernel)};
     for (unsigned i = 0; i < 3; i++)
         info->required_size[i] = metadata_number(kernel, "reqd_work_group_size", i);
+    info->required_sub_group_size = bt_required_sub_group_size(kernel);
     if (bt_has_option(kernel, BT_NON_UNIFORM_ATTRIBUTE))
         info->traits |= BT_KERNEL_NON_UNIFORM;
 

@@ -99,7 +99,6 @@ static void make_inlinable(LLVMModuleRef module)
 {
     BT_FOR_FUNCTIONS (f, module) {
         bt_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
-        bt_remove_attribute(f, LLVMAttributeFunctionIndex, "noinline");
         /* C99 lets an inline definition stand in for the external one, which few programs have. */
         if (LLVMGetLinkage(f) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(f, LLVMInternalLinkage);

@@ -71,7 +71,8 @@ static bool compile(struct job *job, enum bt_binary_type type)
 
     LLVMModuleRef module = bt_compile_source(job->context, request->inputs, request->input_count,
                                              &job->options, &results->log, &results->dependencies);
-    return module && write_program(job, module, type);
+    return module && bt_check_sub_group_sizes(module, &results->log) &&
+           write_program(job, module, type);
 }
 
 static LLVMModuleRef read_input(struct job *job, size_t index, const char *kernel,

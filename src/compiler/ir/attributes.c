@@ -37,6 +37,15 @@ bool bt_has_option(LLVMValueRef function, const char *string_attribute)
                                          strlen(string_attribute));
 }
 
+void bt_copy_function_attributes(LLVMValueRef from, LLVMValueRef to)
+{
+    unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
+    LLVMAttributeRef *attributes = BT_NEW(LLVMAttributeRef, count);
+    LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
+    for (unsigned i = 0; i < count; i++)
+        LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[i]);
+}
+
 static unsigned metadata_kind(LLVMValueRef inst, const char *kind)
 {
     return LLVMGetMDKindIDInContext(LLVMGetValueContext(inst), kind, strlen(kind));

@@ -113,6 +113,28 @@ LLVMValueRef bt_intrinsic(LLVMBuilderRef b, const char *name, LLVMTypeRef *overl
                    count);
 }
 
+LLVMValueRef bt_call_marker(LLVMBuilderRef b, const char *name, LLVMValueRef *args, size_t count)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(bt_current_function(b));
+    LLVMValueRef marker = LLVMGetNamedFunction(module, name);
+    if (!marker) {
+        LLVMTypeRef *types = BT_NEW(LLVMTypeRef, count);
+        for (size_t i = 0; i < count; i++)
+            types[i] = LLVMTypeOf(args[i]);
+        LLVMTypeRef nothing = LLVMVoidTypeInContext(LLVMGetBuilderContext(b));
+        marker = LLVMAddFunction(module, name, LLVMFunctionType(nothing, types, count, false));
+        bt_add_attribute(marker, LLVMAttributeFunctionIndex, "nounwind", 0);
+    }
+    return bt_call(b, marker, args, count);
+}
+
+LLVMValueRef bt_stack_pointer(LLVMBuilderRef b)
+{
+    LLVMValueRef pointer =
+        bt_intrinsic(b, "llvm.stacksave", BT_TYPES(bt_pointer_type(b, BT_PRIVATE)), NULL, 0);
+    return LLVMBuildPtrToInt(b, pointer, bt_int_type(b, 64), "");
+}
+
 void bt_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef block)
 {
     LLVMAddIncoming(phi, &value, &block, 1);

@@ -4,6 +4,7 @@
 #include "compiler/ir/arena.h"
 #include "compiler/ir/loops.h"
 #include "compiler/ir/shim.h"
+#include "util/buffer.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
@@ -40,6 +41,9 @@ unsigned bt_instruction_count(LLVMValueRef function);
 /* ---- Reading ---- */
 
 const char *bt_name(LLVMValueRef value);
+
+/* As the source spells it: "dot" for _Z3dotDv4_fS_. */
+struct bt_span bt_source_name(LLVMValueRef value);
 
 /* 0 for what is not an instruction. */
 LLVMOpcode bt_opcode(LLVMValueRef value);
@@ -80,6 +84,22 @@ static inline bool bt_is_machine_word(uint64_t bits)
 /* Adds the parameters, variables and other sources that `pointer` may be derived from. */
 void bt_find_roots(LLVMValueRef pointer, struct bt_list *roots);
 
+/* ---- Functions ---- */
+
+LLVMValueRef bt_function_of(LLVMValueRef inst);
+LLVMTypeRef bt_result_type(LLVMValueRef function);
+unsigned bt_index_of_parameter(LLVMValueRef parameter);
+struct bt_list bt_calls_of(LLVMValueRef function);
+
+/* The bytes of an alloca, or 0 if that is no constant; and of all those of a function. */
+uint64_t bt_alloca_size(LLVMValueRef inst);
+uint64_t bt_frame_size(LLVMValueRef function);
+
+/* One of the program's own functions that is not inlined. See passes/subroutines.h. */
+#define BT_SUBROUTINE_ATTRIBUTE "bt-subroutine"
+bool bt_is_subroutine(LLVMValueRef function);
+bool bt_calls_subroutine(LLVMValueRef inst);
+
 /* ---- A value as its scalars, in order: the elements of a vector, the fields of a struct ---- */
 
 LLVMTypeRef bt_member_type(LLVMTypeRef aggregate, unsigned index);
@@ -96,6 +116,7 @@ void bt_add_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, c
                       uint64_t value);
 void bt_remove_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, const char *name);
 bool bt_has_option(LLVMValueRef function, const char *string_attribute);
+void bt_copy_function_attributes(LLVMValueRef from, LLVMValueRef to);
 
 LLVMValueRef bt_metadata(LLVMValueRef inst, const char *kind);
 LLVMValueRef bt_function_metadata(LLVMValueRef function, const char *kind);
@@ -137,6 +158,11 @@ LLVMValueRef bt_store(LLVMBuilderRef b, LLVMValueRef value, LLVMValueRef address
 LLVMValueRef bt_call(LLVMBuilderRef b, LLVMValueRef function, LLVMValueRef *args, size_t count);
 LLVMValueRef bt_intrinsic(LLVMBuilderRef b, const char *name, LLVMTypeRef *overloads,
                           size_t overload_count, LLVMValueRef *args, size_t count);
+
+/* Calls a function without a result or a body, which a later pass will find by its name. */
+LLVMValueRef bt_call_marker(LLVMBuilderRef b, const char *name, LLVMValueRef *args, size_t count);
+
+LLVMValueRef bt_stack_pointer(LLVMBuilderRef b); /* as an integer */
 void bt_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef block);
 
 /* `a && c`, where NULL is true, and `c` may be poison where `a` is false. */

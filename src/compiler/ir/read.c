@@ -124,8 +124,7 @@ unsigned bt_element_count(LLVMTypeRef type)
 
 LLVMTargetDataRef bt_layout_of(LLVMValueRef inst)
 {
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst));
-    return LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    return LLVMGetModuleDataLayout(LLVMGetGlobalParent(bt_function_of(inst)));
 }
 
 void bt_find_roots(LLVMValueRef pointer, struct bt_list *roots)

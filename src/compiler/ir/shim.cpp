@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -119,6 +120,12 @@ uint64_t bt_highest_index(LLVMValueRef value, LLVMValueRef user)
     SimplifyQuery query(unwrap<Instruction>(user)->getDataLayout());
     ConstantRange range = computeConstantRangeIncludingKnownBits(unwrap(value), false, query);
     return range.isAllNonNegative() ? range.getUnsignedMax().getLimitedValue() : UINT64_MAX;
+}
+
+uint64_t bt_known_divisor(LLVMValueRef value, LLVMValueRef user)
+{
+    KnownBits bits = computeKnownBits(unwrap(value), unwrap<Instruction>(user)->getDataLayout());
+    return uint64_t{1} << bits.countMinTrailingZeros();
 }
 
 bool bt_is_undefined_if_poison(LLVMValueRef inst)

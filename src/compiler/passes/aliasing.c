@@ -5,10 +5,12 @@
  *
  * Memory is divided into classes: each local array, each buffer known to be apart from the others,
  * the remaining buffers, and our own blocks. Unlike `restrict`, this holds between work-items too.
+ * A subroutine knows only the address spaces, and its classes are not those of its callers.
  */
 #include "compiler/passes/kernel.h"
 
 #include <stdio.h>
+#include <string.h>
 
 typedef uint64_t class_set;
 
@@ -46,7 +48,12 @@ static void find_classes(const struct bt_kernel *k, LLVMValueRef function, struc
     classes->in_space[BT_PRIVATE] = only(STACK) | only(PRIVATE_ARRAYS);
     classes->in_space[BT_GLOBAL] = only(OTHER_BUFFERS);
     classes->in_space[BT_LOCAL] = only(OTHER_LOCALS) | only(TALLIES);
+    classes->in_space[BT_GENERIC] =
+        classes->in_space[BT_PRIVATE] | classes->in_space[BT_GLOBAL] | classes->in_space[BT_LOCAL];
     assign(classes, LLVMGetParam(function, BT_PARAM_PROGRAM_DATA), only(OTHER_BUFFERS));
+    if (bt_is_subroutine(function))
+        return;
+
     assign(classes, LLVMGetParam(function, BT_PARAM_LOCALS), only(TALLIES));
     assign(classes, LLVMGetParam(function, BT_PARAM_PRIVATE), only(PRIVATE_ARRAYS));
     assign(classes, LLVMGetParam(function, BT_PARAM_SAVED), only(SAVED_VALUES));
@@ -63,16 +70,15 @@ static void find_classes(const struct bt_kernel *k, LLVMValueRef function, struc
             classes->count < MOST_CLASSES)
             class = classes->count++;
         classes->in_space[space] |= only(class);
+        classes->in_space[BT_GENERIC] |= only(class);
         assign(classes, parameter, only(class));
     }
-    classes->in_space[BT_GENERIC] =
-        classes->in_space[BT_PRIVATE] | classes->in_space[BT_GLOBAL] | classes->in_space[BT_LOCAL];
 }
 
 /* Named by strings, so that every function of the kernel gets the same ones. */
-static void make_scopes(LLVMContextRef context, struct classes *classes)
+static void make_scopes(LLVMContextRef context, const char *family, struct classes *classes)
 {
-    LLVMMetadataRef title = LLVMMDStringInContext2(context, "bt", 2);
+    LLVMMetadataRef title = LLVMMDStringInContext2(context, family, strlen(family));
     LLVMMetadataRef domain = LLVMMDNodeInContext2(context, &title, 1);
     for (unsigned i = 0; i < classes->count; i++) {
         char name[16];
@@ -101,7 +107,10 @@ static class_set classes_reached(const struct classes *classes, LLVMValueRef add
         class_set own = (class_set)bt_map_get(&classes->of_parameter, root);
         set |= own ? own : classes->in_space[BT_MIN(bt_space_of(root), BT_GENERIC)];
     }
-    return set;
+    /* Private memory that a generic parameter points to is cast back for interleaving. */
+    return bt_space_of(address) == BT_PRIVATE && set == classes->in_space[BT_GENERIC]
+               ? classes->in_space[BT_PRIVATE]
+               : set;
 }
 
 void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function)
@@ -109,7 +118,7 @@ void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function)
     LLVMContextRef context = LLVMGetModuleContext(k->module);
     struct classes classes = {0};
     find_classes(k, function, &classes);
-    make_scopes(context, &classes);
+    make_scopes(context, bt_is_subroutine(function) ? "bt.subroutine" : "bt", &classes);
     BT_FOR_CODE (inst, function) {
         LLVMValueRef address = bt_address_of(inst);
         if (!address)

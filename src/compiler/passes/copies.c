@@ -78,9 +78,9 @@ static void expand(LLVMBuilderRef b, LLVMValueRef call, uint64_t size)
     LLVMInstructionEraseFromParent(call);
 }
 
-void bt_expand_copies(struct bt_kernel *k)
+void bt_expand_copies(struct bt_kernel *k, LLVMValueRef function)
 {
-    BT_FOR_CODE (inst, k->item)
+    BT_FOR_CODE (inst, function)
         if (LLVMIsAMemIntrinsic(inst) && LLVMIsAConstantInt(LLVMGetOperand(inst, 2)))
             expand(k->b, inst, LLVMConstIntGetZExtValue(LLVMGetOperand(inst, 2)));
 }

@@ -62,7 +62,8 @@ void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops)
         LLVMGetBuilderContext(b),
         BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector), bt_i32(b, k->lanes),
                   bt_i32(b, k->axis), bt_i32(b, k->prefers_columns),
-                  bt_i32(b, k->flushes_denormals), bt_i32(b, is_shallow(k))),
+                  bt_i32(b, k->flushes_denormals), bt_i32(b, is_shallow(k)),
+                  bt_i32(b, k->recurses)),
         false);
     /* The user's code may have a constant of that name. */
     LLVMValueRef namesake = LLVMGetNamedGlobal(k->module, BT_KERNEL_SYMBOL);

@@ -10,7 +10,8 @@ static const char *name_of_memory(const struct bt_kernel *k, LLVMValueRef functi
                                          "local memory", "generic memory"};
     struct bt_list roots = {0};
     bt_find_roots(address, &roots);
-    for (unsigned i = 0; i < k->arg_count + k->locals.count && roots.count == 1; i++)
+    bool may_have_name = roots.count == 1 && !bt_is_subroutine(function);
+    for (unsigned i = 0; i < k->arg_count + k->locals.count && may_have_name; i++)
         if (roots.items[0] == LLVMGetParam(function, BT_PARAM_ARGS + i) && k->names[i])
             return k->names[i];
     return spaces[BT_MIN(bt_space_of(address), BT_GENERIC)];

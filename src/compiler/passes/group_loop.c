@@ -126,6 +126,13 @@ static void divide_scratch(struct builder *g)
         LLVMSetAlignment(g->args[i] = bt_variable(b, shared), BT_CACHE_LINE);
 }
 
+static void find_stack(struct builder *g)
+{
+    LLVMValueRef end = g->args[BT_ITEM_STACK_END] = bt_stack_pointer(g->b);
+    g->args[BT_ITEM_STACK_START] =
+        LLVMBuildSub(g->b, end, bt_i64(g->b, BT_RECURSION_STACK_SIZE), "");
+}
+
 /* ---- Once for each region of each group ---- */
 
 static void call_region(struct builder *g, const struct bt_region *region,
@@ -352,6 +359,8 @@ LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
     read_launch(&g);
     read_arguments(&g, types + BT_PARAM_ARGS);
     divide_scratch(&g);
+    if (k->recurses)
+        find_stack(&g);
     run_groups(&g);
     return g.function;
 }

@@ -6,6 +6,7 @@
  *
  * Requires: built-ins linked. Also notes what the kernel's attributes and primitives say about it.
  */
+#include "compiler/driver/describe.h"
 #include "compiler/driver/frontend.h"
 #include "compiler/passes/kernel.h"
 
@@ -47,6 +48,7 @@ static void note_properties(struct bt_kernel *k)
     k->flushes_denormals = bt_has_option(k->source, BT_FLUSH_DENORMALS_ATTRIBUTE);
     k->is_unoptimised = bt_has_option(k->source, BT_OPT_DISABLE_ATTRIBUTE);
     k->debug_scope = LLVMGetSubprogram(k->source);
+    k->required_sub_group_size = bt_required_sub_group_size(k->source);
     read_local_size(k);
 
     k->arg_count = LLVMCountParams(k->source);
@@ -104,8 +106,7 @@ static LLVMTypeRef item_type(const struct bt_kernel *k)
         } else if (i < BT_PARAM_ARGS) {
             types[i] = bt_pointer_type(k->b, i == BT_PARAM_LOCALS ? BT_LOCAL : BT_PRIVATE);
         } else if (i < BT_PARAM_ARGS + k->arg_count) {
-            types[i] = LLVMTypeOf(LLVMGetParam(k->source, i - BT_PARAM_ARGS));
-            types[i] = is_opaque(types[i]) ? bt_pointer_type(k->b, BT_CONSTANT) : types[i];
+            types[i] = bt_passed_type(k, LLVMTypeOf(LLVMGetParam(k->source, i - BT_PARAM_ARGS)));
         } else {
             types[i] = bt_pointer_type(k->b, BT_LOCAL);
         }
@@ -165,15 +166,13 @@ static void share_struct(struct bt_kernel *k, unsigned arg)
         bt_add_attribute(k->item, index, "dereferenceable", size);
 }
 
-/* An image or a sampler, which is a pointer once bt_lower_primitives() has removed this call. */
 static LLVMValueRef as_opaque(struct bt_kernel *k, unsigned arg, LLVMTypeRef type)
 {
     LLVMValueRef pointer = bt_param(k, BT_PARAM_ARGS + arg);
     uint32_t known = k->variant->args[arg];
     if (known && strcmp(LLVMGetTargetExtTypeName(type), "spirv.Sampler") == 0)
         pointer = LLVMConstIntToPtr(bt_i64(k->b, known & ~BT_KNOWN_SAMPLER), LLVMTypeOf(pointer));
-    LLVMTypeRef signature = LLVMFunctionType(type, BT_TYPES(LLVMTypeOf(pointer)), false);
-    return bt_call(k->b, LLVMAddFunction(k->module, "bt.opaque", signature), BT_VALUES(pointer));
+    return bt_cast_opaque(k, pointer, type);
 }
 
 void bt_make_item_function(struct bt_kernel *k)

@@ -47,11 +47,29 @@ LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type)
 }
 
 /* The suffix keeps it apart from the C library's functions. LLVM numbers any namesakes. */
+void bt_name_function(LLVMValueRef function, struct bt_span name)
+{
+    size_t room = name.size + sizeof ".cl";
+    char *full = BT_NEW(char, room);
+    LLVMSetValueName2(function, full, snprintf(full, room, "%.*s.cl", (int)name.size, name.data));
+}
+
 void bt_name_after_kernel(const struct bt_kernel *k, LLVMValueRef function)
 {
-    size_t room = strlen(k->name) + sizeof ".cl";
-    char *name = BT_NEW(char, room);
-    LLVMSetValueName2(function, name, snprintf(name, room, "%s.cl", k->name));
+    bt_name_function(function, (struct bt_span){k->name, strlen(k->name)});
+}
+
+LLVMTypeRef bt_passed_type(const struct bt_kernel *k, LLVMTypeRef type)
+{
+    return bt_is_kind(type, LLVMTargetExtTypeKind) ? bt_pointer_type(k->b, BT_CONSTANT) : type;
+}
+
+LLVMValueRef bt_cast_opaque(const struct bt_kernel *k, LLVMValueRef value, LLVMTypeRef type)
+{
+    if (LLVMTypeOf(value) == type)
+        return value;
+    LLVMTypeRef signature = LLVMFunctionType(type, BT_TYPES(LLVMTypeOf(value)), false);
+    return bt_call(k->b, LLVMAddFunction(k->module, "bt.opaque", signature), BT_VALUES(value));
 }
 
 struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,
@@ -72,9 +90,10 @@ struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef functio
         parameters[by_lane[i]] = counting;
     for (size_t i = 0; i < BT_COUNT(by_vector) && across_group; i++)
         parameters[by_vector[i]] = BT_VARYING_SHAPE;
+    for (unsigned i = BT_PARAM_ARGS; i < LLVMCountParams(function); i++)
+        parameters[i] = bt_is_subroutine(function) ? BT_VARYING_SHAPE : BT_UNIFORM_SHAPE;
 
-    struct bt_shape_options options = {k->lanes, parameters,
-                                       k->variant->flags & BT_VARIANT_SMALL_BUFFERS, across_group,
+    struct bt_shape_options options = {k->lanes, parameters, k->has_small_buffers, across_group,
                                        k->keeps_whole};
     return bt_analyse_shapes(function, &options);
 }

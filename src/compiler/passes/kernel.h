@@ -51,6 +51,7 @@ struct bt_kernel {
 
     LLVMValueRef source;         /* the kernel as written; gone once it is inlined */
     LLVMMetadataRef debug_scope; /* its own, with -g, for the function that takes its place */
+    struct bt_map debug_scopes;  /* likewise, of subroutines */
     LLVMValueRef item;
     struct bt_list regions;
 
@@ -62,10 +63,12 @@ struct bt_kernel {
     struct bt_list locals, program_variables; /* struct bt_placed */
     struct bt_list tallies;                   /* see tallies.c */
 
-    uint32_t local_size[3]; /* as enqueued; zeros if not known */
-    bool has_full_groups;   /* all are of that size */
+    uint32_t local_size[3];           /* as enqueued; zeros if not known */
+    bool has_full_groups;             /* all are of that size */
+    unsigned required_sub_group_size; /* or 0 */
     bool relaxes_math, flushes_denormals, is_unoptimised;
-    bool has_barriers, has_sub_groups, tests_address_spaces;
+    bool has_barriers, has_sub_groups, tests_address_spaces, recurses;
+    bool has_small_buffers; /* see struct bt_shape_options */
 
     bool interrupts_vectors; /* at barriers or yields, so that each needs memory of its own */
 
@@ -82,6 +85,11 @@ struct bt_kernel {
 static inline LLVMValueRef bt_param(const struct bt_kernel *k, unsigned index)
 {
     return LLVMGetParam(k->item, index);
+}
+
+static inline unsigned bt_sub_group_size(const struct bt_kernel *k)
+{
+    return k->required_sub_group_size ? k->required_sub_group_size : BT_SUB_GROUP_SIZE;
 }
 
 /* How many work-items there are for vectors to cover in one go; 0 if not known. */
@@ -113,13 +121,20 @@ static inline uint64_t bt_context_size(const struct bt_kernel *k)
 LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type);
 
 /* For a profiler to show. */
+void bt_name_function(LLVMValueRef function, struct bt_span name);
 void bt_name_after_kernel(const struct bt_kernel *k, LLVMValueRef function);
 
 /* Adds a line to the remarks, if someone asked for them. */
 void bt_remark(const struct bt_kernel *k, const char *format, ...) BT_PRINTF(2);
 void bt_write_remarks(const struct bt_kernel *k, struct bt_buffer *text);
 
-/* Of the item function or a region, between the lanes of a vector or across the whole group. */
+/* Images, samplers and events are passed as pointers. Until bt_lower_primitives(), a call converts
+ * between the two. Any other value is left as it is. */
+LLVMTypeRef bt_passed_type(const struct bt_kernel *k, LLVMTypeRef type);
+LLVMValueRef bt_cast_opaque(const struct bt_kernel *k, LLVMValueRef value, LLVMTypeRef type);
+
+/* Of the item function or a region, between the lanes of a vector or across the whole group. Of a
+ * subroutine, they are only a guess. */
 struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,
                                  bool across_group);
 
@@ -131,9 +146,10 @@ LLVMValueRef bt_make_initialiser(struct bt_kernel *k);
 void bt_make_item_function(struct bt_kernel *k);
 void bt_retarget(struct bt_kernel *k);
 void bt_define_division(struct bt_kernel *k);
+void bt_plan_inlining(struct bt_kernel *k);
 void bt_lower_primitives(struct bt_kernel *k);
 void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function);
-void bt_unroll_private_loops(struct bt_kernel *k);
+void bt_unroll_private_loops(LLVMValueRef function);
 void bt_keep_tallies(struct bt_kernel *k);
 
 /* ---- To regions of vectors ---- */
@@ -145,15 +161,16 @@ void bt_choose_lanes(struct bt_kernel *k);
 /* Runs the next five, as far as the choice of lanes calls for them. */
 void bt_prepare_for_lanes(struct bt_kernel *k);
 void bt_linearise_ids(struct bt_kernel *k);
-void bt_expand_copies(struct bt_kernel *k);
-void bt_blend_small_arrays(struct bt_kernel *k);
+void bt_expand_copies(struct bt_kernel *k, LLVMValueRef function);
+void bt_blend_small_arrays(struct bt_kernel *k, LLVMValueRef function);
 void bt_unroll_rows(struct bt_kernel *k);
-void bt_place_private_memory(struct bt_kernel *k);
+void bt_place_private_memory(struct bt_kernel *k, struct bt_list functions);
+
 void bt_bound_regions(struct bt_kernel *k);
 void bt_split_at_barriers(struct bt_kernel *k);
 bool bt_mark_yields(struct bt_kernel *k);
 void bt_cut_at_yields(struct bt_kernel *k, struct bt_region *region);
-void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function);
+void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function, const struct bt_shapes *shapes);
 void bt_explain_region(const struct bt_kernel *k, LLVMValueRef function,
                        const struct bt_shapes *shapes);
 

@@ -1,5 +1,6 @@
 /* Decides how many work-items run at once, and along which dimension. */
 #include "compiler/passes/plan.h"
+#include "compiler/passes/subroutines.h"
 #include "compiler/vectoriser/vectoriser.h"
 
 enum {
@@ -7,6 +8,7 @@ enum {
     MOST_SPILLING = 1000000, /* registers times instructions: the time to allocate follows that */
     MOST_WIDENED_LENGTH = 1200, /* instructions, times the registers that each fills */
     MOST_SPILLED = 12,          /* registers that widening may fill beyond the processor's */
+    MAX_RECURSIVE_FRAME = 1024, /* bytes: the lanes share one stack */
     TINY_BODY = 8,              /* instructions beside which the loop around them shows */
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
@@ -58,13 +60,25 @@ static void widen_further(struct bt_kernel *k, const struct bt_plan *plan)
     }
 }
 
-static bool may_wait_for_other_items(const struct bt_kernel *k)
+static bool may_wait_for_other_items(const struct bt_kernel *k, LLVMValueRef function)
 {
-    LLVMValueRef copy = bt_clone_function(k->item);
+    LLVMValueRef copy = bt_clone_function(function);
     bt_canonicalise_flow(k->target, copy);
     bool may_wait = bt_loops_that_may_wait(bt_analyse_flow(copy)).count > 0;
     LLVMDeleteFunction(copy);
     return may_wait;
+}
+
+/* Returns why the item function, or a subroutine, is unfit for lanes; or NULL. */
+static const char *objection_to(const struct bt_kernel *k, LLVMValueRef function)
+{
+    if (LLVMCountBasicBlocks(function) > MOST_BLOCKS)
+        return "it has too many branches to vectorise in reasonable time";
+    if (bt_is_recursive(function) && bt_frame_size(function) > MAX_RECURSIVE_FRAME)
+        return "a recursive function has large variables, and lanes would soon fill the stack";
+    if (may_wait_for_other_items(k, function))
+        return "a loop depends on an atomic or volatile read, and might wait for another lane";
+    return NULL;
 }
 
 /* Returns why not, if the kernel is better off scalar. */
@@ -74,10 +88,12 @@ static const char *choose_vector(struct bt_kernel *k)
         return "as asked";
     if (k->is_unoptimised)
         return "it was built with -cl-opt-disable";
-    if (LLVMCountBasicBlocks(k->item) > MOST_BLOCKS)
-        return "it has too many branches to vectorise in reasonable time";
-    if (may_wait_for_other_items(k))
-        return "a loop depends on an atomic or volatile read, and might wait for another lane";
+    struct bt_list functions = bt_item_functions(k);
+    BT_FOR_EACH (LLVMValueRef, function, functions) {
+        const char *objection = objection_to(k, function);
+        if (objection)
+            return objection;
+    }
 
     struct bt_plan plan = choose_axis(k);
     if (plan.gain == 0)
@@ -95,7 +111,8 @@ static const char *choose_vector(struct bt_kernel *k)
                    ? "its accesses are too scattered for a vector to be faster"
                    : "a vector would not be faster";
     bt_adopt_plan(k, &plan);
-    widen_further(k, &plan);
+    if (functions.count == 1) /* the estimate does not see into subroutines */
+        widen_further(k, &plan);
     return NULL;
 }
 
@@ -107,8 +124,8 @@ void bt_choose_lanes(struct bt_kernel *k)
     if (k->has_sub_groups) {
         bt_canonicalise_flow(k->target, k->item);
         k->interrupts_vectors |= bt_mark_yields(k);
-        k->lanes = BT_SUB_GROUP_SIZE;
-        k->is_linear = !k->has_full_groups || k->local_size[0] % BT_SUB_GROUP_SIZE != 0;
+        k->lanes = bt_sub_group_size(k);
+        k->is_linear = !k->has_full_groups || k->local_size[0] % k->lanes != 0;
     } else {
         objection = choose_vector(k);
     }

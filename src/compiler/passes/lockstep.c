@@ -25,13 +25,19 @@ static void reach(struct influence *influence, LLVMValueRef inst)
         bt_list_add(&influence->values, inst);
 }
 
+static bool may_be_private(LLVMValueRef pointer)
+{
+    struct bt_list roots = {0};
+    bt_find_roots(pointer, &roots);
+    BT_FOR_EACH (LLVMValueRef, root, roots)
+        if (bt_space_of(root) == BT_PRIVATE || bt_space_of(root) == BT_GENERIC)
+            return bt_space_of(pointer) == BT_PRIVATE || bt_space_of(pointer) == BT_GENERIC;
+    return false;
+}
+
 static bool may_store_privately(LLVMValueRef inst)
 {
-    if (LLVMIsAStoreInst(inst))
-        return bt_space_of(bt_address_of(inst)) == BT_PRIVATE ||
-               bt_space_of(bt_address_of(inst)) == BT_GENERIC;
-    return LLVMIsACallInst(inst) && bt_has_side_effects(inst) && !bt_calls(inst, "__bt_") &&
-           !bt_calls(inst, "printf");
+    return LLVMIsAStoreInst(inst) ? may_be_private(bt_address_of(inst)) : bt_calls_subroutine(inst);
 }
 
 /* Follows a branch to where its paths meet. Returns whether one of them may leave a loop. */
@@ -78,8 +84,7 @@ struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow)
     struct bt_list loops = {0};
     BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks) {
         BT_FOR_INSTRUCTIONS (inst, node->block) {
-            if (!node->scope || !bt_synchronises(inst) ||
-                !steers_its_loop(flow, node, inst))
+            if (!node->scope || !bt_synchronises(inst) || !steers_its_loop(flow, node, inst))
                 continue;
             for (struct bt_flow_node *loop = node->scope; loop; loop = loop->scope)
                 bt_list_add_once(&loops, loop);

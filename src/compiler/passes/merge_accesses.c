@@ -152,9 +152,9 @@ static struct group *add_to_group(struct merger *m, LLVMValueRef inst)
     return group;
 }
 
-void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function)
+void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function, const struct bt_shapes *shapes)
 {
-    struct merger m = {.b = k->b, .shapes = bt_item_shapes(k, function, false)};
+    struct merger m = {.b = k->b, .shapes = shapes};
     BT_FOR_CODE (inst, function) {
         if (bt_touches_memory(inst) || LLVMIsATerminatorInst(inst))
             close_groups(&m, inst, bt_is_plain_access(inst) ? add_to_group(&m, inst) : NULL);

@@ -1,26 +1,43 @@
 /* Takes the vector form's first steps on copies of the item function, and estimates the results. */
 #include "compiler/passes/plan.h"
 
+#include "compiler/passes/subroutines.h"
 #include "compiler/vectoriser/vectoriser.h"
 #include "compiler/vectoriser/whole.h"
+
+static void reshape_memory(struct bt_kernel *k, LLVMValueRef function)
+{
+    bt_expand_copies(k, function);
+    bt_canonicalise_flow(k->target, function);
+    bt_blend_small_arrays(k, function);
+}
 
 static void reshape_for_lanes(struct bt_kernel *k)
 {
     if (k->is_linear)
         bt_linearise_ids(k);
-    bt_expand_copies(k);
-    bt_canonicalise_flow(k->target, k->item);
-    bt_blend_small_arrays(k);
+    reshape_memory(k, k->item);
     bt_unroll_rows(k);
 }
 
 void bt_prepare_for_lanes(struct bt_kernel *k)
 {
-    if (k->lanes > 1)
+    struct bt_list functions = bt_item_functions(k);
+    if (k->lanes > 1) {
         reshape_for_lanes(k);
-    if (k->lanes > 1 && !k->keeps_whole)
-        bt_scalarise(k->target, k->item);
-    bt_place_private_memory(k);
+        if (!k->keeps_whole)
+            bt_scalarise(k->target, k->item);
+        for (unsigned i = 1; i < functions.count; i++)
+            reshape_memory(k, functions.items[i]);
+    }
+    bt_place_private_memory(k, functions);
+
+    /* The item function gets the same as it is cut into regions. */
+    for (unsigned i = 1; i < functions.count && k->lanes > 1; i++) {
+        bt_annotate_aliasing(k, functions.items[i]);
+        bt_run_function_passes(k->target, functions.items[i],
+                               "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+    }
 }
 
 void bt_adopt_plan(struct bt_kernel *k, const struct bt_plan *plan)
@@ -33,9 +50,11 @@ void bt_adopt_plan(struct bt_kernel *k, const struct bt_plan *plan)
 
 static void lay_out(struct bt_kernel *trial)
 {
-    bt_place_private_memory(trial);
+    struct bt_list item_alone = {0};
+    bt_list_add(&item_alone, trial->item);
+    bt_place_private_memory(trial, item_alone);
     bt_canonicalise_flow(trial->target, trial->item);
-    bt_merge_accesses(trial, trial->item);
+    bt_merge_accesses(trial, trial->item, bt_item_shapes(trial, trial->item, false));
 }
 
 /* `alone` is the cost of one work-item on the scalar path. */

@@ -17,11 +17,6 @@ enum { TIGHT_LOOP = 40 };
 
 static const char request_name[] = "bt.request_polls";
 
-static LLVMValueRef function_of(LLVMValueRef inst)
-{
-    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst));
-}
-
 static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
 {
     if (loop->most_work <= MOST_UNPOLLED_WORK)
@@ -49,16 +44,8 @@ static struct bt_list find_long_loops(LLVMValueRef function)
 /* The call keeps the flag's address in the function, whatever becomes of its parameters. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop)
 {
-    if (k->variant->flags & BT_VARIANT_NO_POLLS)
-        return;
-    LLVMValueRef request = LLVMGetNamedFunction(k->module, request_name);
-    if (!request) {
-        LLVMTypeRef nothing = LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b));
-        request = LLVMAddFunction(k->module, request_name,
-                                  LLVMFunctionType(nothing, BT_TYPES(LLVMTypeOf(stop)), false));
-        bt_add_attribute(request, LLVMAttributeFunctionIndex, "nounwind", 0);
-    }
-    bt_call(k->b, request, BT_VALUES(stop));
+    if (!(k->variant->flags & BT_VARIANT_NO_POLLS))
+        bt_call_marker(k->b, request_name, BT_VALUES(stop));
 }
 
 /* The instructions to poll before: in long loops, and after calls that may have been stopped. */
@@ -83,7 +70,7 @@ static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
 static void grant(struct bt_kernel *k, LLVMValueRef request, const struct bt_map *polling)
 {
     LLVMBuilderRef b = k->b;
-    LLVMValueRef function = function_of(request), flag = LLVMGetOperand(request, 0);
+    LLVMValueRef function = bt_function_of(request), flag = LLVMGetOperand(request, 0);
     LLVMInstructionEraseFromParent(request);
     bt_remove_attribute(function, LLVMAttributeFunctionIndex, "noreturn");
     struct bt_list places = find_places(k, function, polling);
@@ -91,7 +78,11 @@ static void grant(struct bt_kernel *k, LLVMValueRef request, const struct bt_map
     LLVMBasicBlockRef stopped =
         LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(b), function, "");
     LLVMPositionBuilderAtEnd(b, stopped);
-    LLVMBuildRetVoid(b);
+    LLVMSetCurrentDebugLocation2(b, NULL);
+    if (bt_is_kind(bt_result_type(function), LLVMVoidTypeKind))
+        LLVMBuildRetVoid(b);
+    else
+        LLVMBuildRet(b, LLVMConstNull(bt_result_type(function)));
     BT_FOR_EACH (LLVMValueRef, place, places) {
         LLVMBasicBlockRef rest = bt_open_gap(b, place);
         LLVMValueRef stop = bt_load(b, bt_int_type(b, 32), flag, 4);
@@ -107,7 +98,7 @@ void bt_insert_polls(struct bt_kernel *k)
         return;
     struct bt_map polling = {0};
     BT_FOR_USES (use, requested)
-        bt_map_add(&polling, function_of(LLVMGetUser(use)));
+        bt_map_add(&polling, bt_function_of(LLVMGetUser(use)));
     BT_FOR_USES (use, requested)
         grant(k, LLVMGetUser(use), &polling);
     LLVMDeleteFunction(requested);

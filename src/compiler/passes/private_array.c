@@ -10,19 +10,30 @@ static bool add_access(struct bt_private_array *array, LLVMValueRef inst)
            LLVMGetAlignment(inst) >= bits / 8;
 }
 
-static bool comes_only_from(LLVMValueRef pointer, LLVMValueRef alloca)
+static bool comes_only_from(LLVMValueRef pointer, LLVMValueRef start)
 {
     struct bt_list roots = {0};
     bt_find_roots(pointer, &roots);
-    return roots.count == 1 && roots.items[0] == alloca;
+    return roots.count == 1 && roots.items[0] == start;
 }
 
-bool bt_find_accesses(LLVMValueRef alloca, struct bt_private_array *array)
+/* Two parameters may point into one array, whose layout would then change their distance. */
+static bool compares_safely(LLVMValueRef comparison, LLVMValueRef start)
+{
+    for (unsigned i = 0; i < 2 && LLVMIsAArgument(start); i++) {
+        LLVMValueRef operand = LLVMGetOperand(comparison, i);
+        if (!LLVMIsConstant(operand) && !comes_only_from(operand, start))
+            return false;
+    }
+    return true;
+}
+
+bool bt_find_accesses(LLVMValueRef start, struct bt_private_array *array)
 {
     struct bt_list pointers = {0};
     struct bt_map seen = {0};
     *array = (struct bt_private_array){.widest = 1};
-    bt_list_add(&pointers, alloca);
+    bt_list_add(&pointers, start);
     BT_FOR_EACH (LLVMValueRef, pointer, pointers) {
         BT_FOR_USES (use, pointer) {
             LLVMValueRef user = LLVMGetUser(use);
@@ -32,10 +43,12 @@ bool bt_find_accesses(LLVMValueRef alloca, struct bt_private_array *array)
                     return false;
             } else if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast ||
                        ((opcode == LLVMPHI || opcode == LLVMSelect) &&
-                        comes_only_from(user, alloca))) {
+                        comes_only_from(user, start))) {
                 if (bt_map_add(&seen, user))
                     bt_list_add(&pointers, user);
-            } else if (opcode != LLVMICmp) {
+            } else if (bt_calls_subroutine(user)) {
+                bt_list_add(&array->arguments, use);
+            } else if (opcode != LLVMICmp || !compares_safely(user, start)) {
                 return false;
             }
         }

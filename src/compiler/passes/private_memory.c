@@ -5,25 +5,26 @@
  *
  * The copies are interleaved, so that a uniform index is a contiguous access. If the address
  * escapes they follow one another instead. They go to scratch memory if they must outlive a region,
- * be recognised by their address, or would burden the stack.
+ * be recognised by their address, or would burden the stack; but never in a recursive function.
+ *
+ * A subroutine that is handed a pointer into interleaved copies gets the first lane's address.
  *
  * Requires: bt_expand_copies(), for more than one lane.
  */
-#include "compiler/passes/kernel.h"
-#include "compiler/passes/private_array.h"
+#include "compiler/passes/private_layout.h"
+#include "compiler/passes/subroutines.h"
 
 enum { MOST_ON_STACK = 256 << 10 };
 
-static uint64_t size_of(LLVMValueRef alloca)
+static LLVMValueRef parameter(const struct bt_kernel *k, unsigned index)
 {
-    return LLVMABISizeOfType(bt_layout_of(alloca), LLVMGetAllocatedType(alloca)) *
-           LLVMConstIntGetZExtValue(LLVMGetOperand(alloca, 0));
+    return LLVMGetParam(bt_current_function(k->b), index);
 }
 
 static LLVMValueRef allocate(struct bt_kernel *k, uint64_t size, unsigned alignment, bool on_stack)
 {
     if (!on_stack)
-        return bt_offset(k->b, bt_param(k, BT_PARAM_PRIVATE),
+        return bt_offset(k->b, parameter(k, BT_PARAM_PRIVATE),
                          bt_i64(k->b, bt_reserve(&k->private_bytes, size, alignment)));
     LLVMValueRef block = LLVMBuildAlloca(k->b, LLVMArrayType2(bt_int_type(k->b, 8), size), "");
     LLVMSetAlignment(block, alignment);
@@ -34,7 +35,7 @@ static LLVMValueRef interleaved_address(struct bt_kernel *k, LLVMValueRef block,
                                         LLVMValueRef offset, unsigned size)
 {
     LLVMBuilderRef b = k->b;
-    LLVMValueRef lane = LLVMBuildTrunc(b, bt_param(k, BT_ITEM_LANE), bt_int_type(b, 32), "");
+    LLVMValueRef lane = LLVMBuildTrunc(b, parameter(k, BT_ITEM_LANE), bt_int_type(b, 32), "");
     LLVMValueRef within =
         size < unit ? LLVMBuildAnd(b, offset, bt_i32(b, unit - 1), "") : bt_i32(b, 0);
     LLVMValueRef row =
@@ -46,11 +47,11 @@ static LLVMValueRef interleaved_address(struct bt_kernel *k, LLVMValueRef block,
 }
 
 /* The elements of a vector are no longer next to each other, so each has an access of its own. */
-static void interleave_access(struct bt_kernel *k, struct bt_private_array *array,
+static void interleave_access(struct bt_kernel *k, struct bt_private_variable *variable,
                               LLVMValueRef block, LLVMValueRef inst)
 {
     LLVMBuilderRef b = k->b;
-    LLVMValueRef start = bt_offset_into(b, array, bt_address_of(inst));
+    LLVMValueRef start = bt_offset_into(b, &variable->array, bt_address_of(inst));
     LLVMTypeRef type = bt_accessed_type(inst), scalar = bt_scalar_type(type);
     unsigned size = LLVMStoreSizeOfType(bt_layout_of(inst), scalar);
     LLVMValueRef *elements = BT_NEW(LLVMValueRef, bt_element_count(type));
@@ -59,7 +60,7 @@ static void interleave_access(struct bt_kernel *k, struct bt_private_array *arra
         bt_split_parts(b, LLVMGetOperand(inst, 0), elements);
     for (unsigned i = 0; i < bt_element_count(type); i++) {
         LLVMValueRef offset = LLVMBuildAdd(b, start, bt_i32(b, i * size), "");
-        LLVMValueRef address = interleaved_address(k, block, array->widest, offset, size);
+        LLVMValueRef address = interleaved_address(k, block, variable->unit, offset, size);
         elements[i] = LLVMIsAStoreInst(inst) ? bt_store(b, elements[i], address, size)
                                              : bt_load(b, scalar, address, size);
     }
@@ -68,40 +69,79 @@ static void interleave_access(struct bt_kernel *k, struct bt_private_array *arra
     LLVMInstructionEraseFromParent(inst);
 }
 
-static void place_variable(struct bt_kernel *k, LLVMValueRef alloca, bool on_stack)
+static void interleave_argument(struct bt_kernel *k, struct bt_private_variable *variable,
+                                LLVMValueRef block, LLVMUseRef use)
 {
-    struct bt_private_array array;
-    bool interleaves = k->lanes > 1 && bt_find_accesses(alloca, &array);
+    LLVMBuilderRef b = k->b;
+    LLVMValueRef pointer = LLVMGetUsedValue(use);
+    LLVMValueRef offset = bt_offset_into(b, &variable->array, pointer);
+    LLVMPositionBuilderBefore(b, LLVMGetUser(use));
+    offset =
+        LLVMBuildSExt(b, LLVMBuildMul(b, offset, bt_i32(b, k->lanes), ""), bt_int_type(b, 64), "");
+    bt_set_use(use, LLVMBuildPointerCast(b, bt_offset(b, block, offset), LLVMTypeOf(pointer), ""));
+}
+
+static void interleave(struct bt_kernel *k, struct bt_private_variable *variable,
+                       LLVMValueRef block)
+{
+    BT_FOR_EACH (LLVMValueRef, access, variable->array.accesses)
+        interleave_access(k, variable, block, access);
+    BT_FOR_EACH (LLVMUseRef, use, variable->array.arguments)
+        interleave_argument(k, variable, block, use);
+}
+
+static void place_alloca(struct bt_kernel *k, struct bt_private_variable *variable, bool on_stack)
+{
+    LLVMValueRef alloca = variable->start;
     unsigned alignment = LLVMGetAlignment(alloca);
-    uint64_t size = bt_round_up(size_of(alloca), interleaves ? array.widest : alignment);
+    uint64_t size =
+        bt_round_up(bt_alloca_size(alloca), variable->unit ? variable->unit : alignment);
     if (k->lanes > 1)
         alignment = BT_MAX(alignment, k->target->vector_bytes);
 
-    bt_position_at_start(k->b, LLVMGetEntryBasicBlock(k->item));
+    bt_position_at_start(k->b, LLVMGetEntryBasicBlock(bt_function_of(alloca)));
     LLVMValueRef start = allocate(k, size * k->lanes, alignment, on_stack);
-    if (interleaves) {
-        BT_FOR_EACH (LLVMValueRef, access, array.accesses)
-            interleave_access(k, &array, start, access);
-    } else if (k->lanes > 1) {
+    if (variable->unit)
+        interleave(k, variable, start);
+    else if (k->lanes > 1)
         start = bt_offset(k->b, start,
-                          LLVMBuildMul(k->b, bt_param(k, BT_ITEM_LANE), bt_i64(k->b, size), ""));
-    }
+                          LLVMBuildMul(k->b, parameter(k, BT_ITEM_LANE), bt_i64(k->b, size), ""));
     bt_replace(alloca, start);
 }
 
-void bt_place_private_memory(struct bt_kernel *k)
+static void interleave_parameter(struct bt_kernel *k, struct bt_private_variable *variable)
 {
-    struct bt_list variables = {0};
-    uint64_t total = 0;
-    BT_FOR_CODE (inst, k->item) {
-        if (LLVMIsAAllocaInst(inst) && LLVMIsAConstantInt(LLVMGetOperand(inst, 0))) {
-            bt_list_add(&variables, inst);
-            total += size_of(inst) * k->lanes;
-        }
+    bt_position_at_start(k->b, LLVMGetEntryBasicBlock(LLVMGetParamParent(variable->start)));
+    interleave(k, variable,
+               LLVMBuildPointerCast(k->b, variable->start, bt_pointer_type(k->b, BT_PRIVATE), ""));
+}
+
+static struct bt_map functions_on_stack(const struct bt_kernel *k, struct bt_list functions)
+{
+    struct bt_map on_stack = {0};
+    uint64_t room = k->tests_address_spaces ? 0 : MOST_ON_STACK;
+    BT_FOR_EACH (LLVMValueRef, function, functions) {
+        uint64_t size = bt_frame_size(function) * k->lanes;
+        bool fits = size <= room && !(function == k->item && k->interrupts_vectors);
+        room -= fits ? size : 0;
+        if (fits || bt_is_recursive(function))
+            bt_map_add(&on_stack, function);
     }
-    bool on_stack = !k->interrupts_vectors && !k->tests_address_spaces && total <= MOST_ON_STACK;
-    if (on_stack && k->lanes == 1)
-        return;
-    BT_FOR_EACH (LLVMValueRef, alloca, variables)
-        place_variable(k, alloca, on_stack);
+    return on_stack;
+}
+
+void bt_place_private_memory(struct bt_kernel *k, struct bt_list functions)
+{
+    struct bt_map stacked = functions_on_stack(k, functions);
+    struct bt_list variables = bt_choose_private_layouts(k->b, functions, k->lanes > 1);
+    BT_FOR_EACH (struct bt_private_variable *, variable, variables) {
+        if (LLVMIsAArgument(variable->start)) {
+            if (variable->unit)
+                interleave_parameter(k, variable);
+            continue;
+        }
+        bool on_stack = bt_map_get(&stacked, bt_function_of(variable->start));
+        if (k->lanes > 1 || !on_stack)
+            place_alloca(k, variable, on_stack);
+    }
 }

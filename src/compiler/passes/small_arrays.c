@@ -24,7 +24,7 @@ static struct candidate *consider(LLVMBuilderRef b, LLVMValueRef alloca)
     LLVMTargetDataRef layout = bt_layout_of(alloca);
     uint64_t size = LLVMABISizeOfType(layout, LLVMGetAllocatedType(alloca));
     if (size > MOST_ELEMENTS * sizeof(uint64_t) || !bt_find_accesses(alloca, array) ||
-        size > MOST_ELEMENTS * array->widest)
+        array->arguments.count > 0 || size > MOST_ELEMENTS * array->widest)
         return NULL;
     BT_FOR_EACH (LLVMValueRef, access, array->accesses)
         if (!bt_is_plain_access(access) || LLVMGetAlignment(access) < array->widest ||
@@ -68,10 +68,10 @@ static void blend_access(LLVMBuilderRef b, struct candidate *candidate, LLVMValu
     LLVMInstructionEraseFromParent(access);
 }
 
-void bt_blend_small_arrays(struct bt_kernel *k)
+void bt_blend_small_arrays(struct bt_kernel *k, LLVMValueRef function)
 {
     struct bt_list candidates = {0};
-    BT_FOR_INSTRUCTIONS (inst, LLVMGetEntryBasicBlock(k->item)) {
+    BT_FOR_INSTRUCTIONS (inst, LLVMGetEntryBasicBlock(function)) {
         struct candidate *candidate = LLVMIsAAllocaInst(inst) ? consider(k->b, inst) : NULL;
         if (candidate)
             bt_list_add(&candidates, candidate);
@@ -80,11 +80,11 @@ void bt_blend_small_arrays(struct bt_kernel *k)
         return;
 
     /* Across the group, what is loaded from private memory counts as varying. */
-    const struct bt_shapes *shapes = bt_item_shapes(k, k->item, true);
+    const struct bt_shapes *shapes = bt_item_shapes(k, function, true);
     BT_FOR_EACH (struct candidate *, candidate, candidates)
         if (lanes_index_differently(shapes, candidate))
             BT_FOR_EACH (LLVMValueRef, access, candidate->array.accesses)
                 blend_access(k->b, candidate, access);
-    bt_run_function_passes(k->target, k->item,
+    bt_run_function_passes(k->target, function,
                            "adce,sroa,early-cse,instcombine<no-verify-fixpoint>");
 }

@@ -16,7 +16,7 @@ static void consider(const struct bt_loop_facts *loop, void *unused)
         bt_request_unrolling(loop);
 }
 
-void bt_unroll_private_loops(struct bt_kernel *k)
+void bt_unroll_private_loops(LLVMValueRef function)
 {
-    bt_visit_loops(k->item, consider, NULL);
+    bt_visit_loops(function, consider, NULL);
 }

@@ -1,4 +1,4 @@
-/* Emits calls: of intrinsics, of our primitives, and of the built-ins that are not inlined. */
+/* Emits calls: of intrinsics, of our primitives, and of the functions that are not inlined. */
 #include "compiler/vectoriser/whole.h"
 
 LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call)
@@ -26,9 +26,7 @@ LLVMValueRef bt_call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef 
     unsigned count = LLVMCountParams(wide);
     LLVMValueRef *args = BT_NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++) {
-        if (i == bt_operand_count(call))
-            args[i] = bt_mask_or_all(w, w->mask);
-        else if (bt_is_kind(LLVMTypeOf(LLVMGetParam(wide, i)), LLVMVectorTypeKind))
+        if (bt_is_kind(LLVMTypeOf(LLVMGetParam(wide, i)), LLVMVectorTypeKind))
             args[i] = bt_vector_of(w, LLVMGetOperand(call, i));
         else
             args[i] = LLVMGetOperand(call, i);
@@ -51,10 +49,10 @@ void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts)
         return;
     }
     LLVMValueRef wide = bt_involves_vectors(call) ? NULL : bt_widen_intrinsic(call, w->lanes);
-    if (!wide)
-        wide = bt_widen_callee(w, LLVMGetCalledValue(call));
     if (wide)
         parts[0] = bt_call_wide(w, call, wide);
+    else if (bt_has_vector_form(call))
+        bt_call_vector_form(w, call, parts);
     else
         bt_widen_per_lane(w, call, parts);
 }

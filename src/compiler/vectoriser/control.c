@@ -32,7 +32,8 @@ struct emitter {
     const struct bt_flow *flow;
     struct place *places; /* by node id */
     struct bt_map variables_of_phi;
-    LLVMValueRef result; /* a variable, or NULL */
+    LLVMValueRef *results; /* a variable for each part */
+    unsigned result_count;
 };
 
 static bool diverges(const struct emitter *e, const struct bt_flow_node *node)
@@ -225,8 +226,11 @@ static void emit_terminator(struct emitter *e, const struct bt_flow_node *node, 
     } else if (LLVMGetNumSuccessors(inst) == 1) {
         jump(e, node, bt_flow_node_of(e->flow, LLVMGetSuccessor(inst, 0)));
     } else {
-        if (e->result && LLVMIsAReturnInst(inst))
-            blend_into(e->w, e->result, bt_vector_of(e->w, LLVMGetOperand(inst, 0)), e->w->mask);
+        if (e->result_count && LLVMIsAReturnInst(inst)) {
+            const LLVMValueRef *parts = bt_parts_of(e->w, LLVMGetOperand(inst, 0));
+            for (unsigned i = 0; i < e->result_count; i++)
+                LLVMBuildStore(e->w->b, parts[i], e->results[i]); /* there is one return */
+        }
         LLVMBuildBr(e->w->b, e->places[node->id].next);
     }
 }
@@ -299,13 +303,17 @@ static void emit_block(struct emitter *e, const struct bt_flow_node *node)
     }
 }
 
-LLVMValueRef bt_widen_body(struct bt_widener *w, LLVMValueRef function)
+LLVMValueRef *bt_widen_body(struct bt_widener *w, LLVMValueRef function)
 {
     const struct bt_flow *flow = w->shapes->flow;
-    struct emitter e = {w, flow, BT_NEW(struct place, flow->nodes.count), {0}, NULL};
-    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    if (!bt_is_kind(result, LLVMVoidTypeKind))
-        e.result = bt_variable(w->b, bt_wide_type(w, result));
+    LLVMTypeRef result = bt_result_type(function);
+    struct emitter e = {.w = w,
+                        .flow = flow,
+                        .places = BT_NEW(struct place, flow->nodes.count),
+                        .results = BT_NEW(LLVMValueRef, bt_part_count(result)),
+                        .result_count = bt_part_count(result)};
+    for (unsigned i = 0; i < e.result_count; i++)
+        e.results[i] = bt_variable(w->b, bt_wide_part_type(w, result, i));
 
     BT_FOR_EACH (struct bt_flow_node *, node, flow->nodes) {
         /* The scalar function's allocas must stay in the entry block. */
@@ -326,5 +334,7 @@ LLVMValueRef bt_widen_body(struct bt_widener *w, LLVMValueRef function)
             emit_block(&e, node);
     }
     LLVMPositionBuilderAtEnd(w->b, e.places[0].after);
-    return e.result ? bt_read(w->b, e.result) : NULL;
+    for (unsigned i = 0; i < e.result_count; i++)
+        e.results[i] = bt_read(w->b, e.results[i]);
+    return e.results;
 }

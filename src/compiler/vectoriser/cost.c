@@ -1,6 +1,5 @@
 #include "compiler/vectoriser/cost.h"
 
-#include "compiler/vectoriser/vectoriser.h"
 #include "compiler/vectoriser/whole.h"
 
 #include <math.h>
@@ -8,7 +7,7 @@
 static const double rounds_of_a_loop = 12;
 static const double waste_of_divergent_loop = 1.6; /* it runs as long as its slowest lane */
 static const double scalar_operation = 0.3, vector_operation = 0.6;
-static const double branch_on_data = 2;
+static const double branch_on_data = 2, builtin_call = 30, subroutine_call = 300;
 static const double scalar_access = 0.5, cache_line_fetch = 2.5, wait_for_load = 3;
 static const double lane_of_gather = 1.1, lane_of_loads = 1.5, lane_of_scatter = 2.5,
                     lane_of_bytes = 2, lane_of_rows = 1.2, lane_of_loop = 2;
@@ -51,7 +50,7 @@ static double scalar_cost(const struct bt_target *target, LLVMValueRef inst)
     if (bt_address_of(inst))
         return scalar_access * registers;
     if (is_real_call(inst))
-        return 30;
+        return bt_calls_subroutine(inst) ? subroutine_call : builtin_call;
     /* No conditional move takes a float, so the back end mostly makes a branch of it. */
     if (LLVMIsASelectInst(inst) && !target->has_mask_registers &&
         (bt_is_kind(type, LLVMFloatTypeKind) || bt_is_kind(type, LLVMDoubleTypeKind)))
@@ -149,7 +148,7 @@ static double vector_cost(const struct bt_target *target, const struct bt_shapes
         return 0;
 
     double registers = fmax(1, bt_registers_for(target, inst, LLVMTypeOf(inst), lanes));
-    if (is_real_call(inst) && bt_is_function_of_scalars(LLVMGetCalledValue(inst)))
+    if (LLVMIsACallInst(inst) && bt_has_vector_form(inst))
         return 2 * scalar_cost(target, inst) * registers;
     if (bt_address_of(inst) || is_real_call(inst))
         return cost_per_lane(target, lanes, inst);

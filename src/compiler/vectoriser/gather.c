@@ -39,7 +39,7 @@ static bool has_short_terms(const struct bt_shapes *shapes, LLVMValueRef inst)
     return true;
 }
 
-/* The start of the small buffer that `address` points into, or NULL. */
+/* A place that all lanes know in the small buffer that `address` points into, or NULL. */
 static LLVMValueRef small_buffer_of(const struct bt_shapes *shapes, LLVMValueRef address)
 {
     enum bt_address_space space = bt_space_of(address);
@@ -48,7 +48,7 @@ static LLVMValueRef small_buffer_of(const struct bt_shapes *shapes, LLVMValueRef
         return NULL;
     while (LLVMIsAGetElementPtrInst(address))
         address = LLVMGetOperand(address, 0);
-    return LLVMIsAArgument(address);
+    return bt_is_uniform(shapes, address) ? LLVMIsAArgument(address) : NULL;
 }
 
 bool bt_has_short_offsets(const struct bt_shapes *shapes, LLVMValueRef inst)

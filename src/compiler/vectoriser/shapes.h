@@ -65,8 +65,9 @@ bool bt_all_or_none_reach(const struct bt_shapes *shapes, LLVMBasicBlockRef bloc
 
 #define BT_BARRIER "__bt_barrier"
 
-/* A function whose call the vectoriser leaves as one call for all lanes. */
+/* Functions whose calls the vectoriser leaves as one call for all lanes. */
 #define BT_YIELD "__bt_yield"
+#define BT_RECURSION_GUARD "__bt_recursion_guard"
 
 /* A ballot or a shuffle: an operation of a sub-group, whose work-items are the lanes. */
 static inline bool bt_is_cross_lane(LLVMValueRef inst)

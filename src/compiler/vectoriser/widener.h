@@ -3,7 +3,7 @@
 
 #include "compiler/backend/target.h"
 #include "compiler/ir/vectors.h"
-#include "compiler/vectoriser/shapes.h"
+#include "compiler/vectoriser/callees.h"
 
 /* What stands for one value of the scalar function. A proven stride needs only the base, a varying
  * value only the parts, and anything in between has all three. */
@@ -17,6 +17,7 @@ struct bt_wide {
 struct bt_widener {
     const struct bt_target *target;
     const struct bt_shapes *shapes;
+    struct bt_callees *callees;
     LLVMBuilderRef b;
     unsigned lanes;
     struct bt_map wide_of_value;
@@ -83,7 +84,7 @@ void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
 bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst);
 void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts);
 
-/* Passes a vector for each vector parameter of `wide`, and the mask if it has one more. */
+/* Of an intrinsic. Passes a vector for each vector parameter of `wide`. */
 LLVMValueRef bt_call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef wide);
 
 /* Of a ballot or a shuffle. The result is a scalar where the call is uniform. */
@@ -103,10 +104,13 @@ struct bt_map bt_find_possible_poison(const struct bt_shapes *shapes);
 /* ---- control.c ---- */
 
 /* Emits the scalar function's blocks from the builder's position on, under `w->mask`, and leaves
- * the builder where all lanes have returned. Returns their result, if the function has one. */
-LLVMValueRef bt_widen_body(struct bt_widener *w, LLVMValueRef function);
+ * the builder where all lanes have returned. Returns the parts of their result. */
+LLVMValueRef *bt_widen_body(struct bt_widener *w, LLVMValueRef function);
 
-/* ---- vectoriser.c ---- */
+/* ---- callees.c ---- */
 
-/* The vector form of a pure function of scalars, whose last parameter is the mask; or NULL. */
-LLVMValueRef bt_widen_callee(const struct bt_widener *caller, LLVMValueRef callee);
+void bt_call_vector_form(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts);
+
+/* Binds the parameters of `function`, a copy of the form's scalar one, and sets the mask. */
+void bt_receive_arguments(struct bt_widener *w, const struct bt_callee *form,
+                          LLVMValueRef function);

@@ -3,8 +3,10 @@
 
 #include "devices/cpu/printer.h"
 #include "scheduler/clock.h"
+#include "util/log.h"
 
 #include <pmmintrin.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +61,32 @@ static uint64_t call_in_turn(struct bt_kernel_run *run, const struct bt_kernel_c
     return done + call_kernel(entry, run->args, launch, &part, scratch);
 }
 
+static _Thread_local jmp_buf *after_overflow;
+
+static void overflow(void)
+{
+    longjmp(*after_overflow, 1);
+}
+
+/* Generated code holds nothing that would have to be unwound. */
+static cl_int call_recursive(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
+                             struct bt_launch *launch, struct bt_slice *slice, void *scratch)
+{
+    jmp_buf here;
+    unsigned mode = _mm_getcsr();
+    after_overflow = &here;
+    launch->overflow = overflow;
+    if (setjmp(here) == 0) {
+        slice->count = call_in_turn(run, entry, launch, slice, scratch);
+        return CL_SUCCESS;
+    }
+    _mm_setcsr(mode);
+    slice->count = 0;
+    bt_log("a kernel recursed beyond %d MiB of stack or %d calls", BT_RECURSION_STACK_SIZE >> 20,
+           BT_MAX_CALL_DEPTH);
+    return CL_OUT_OF_RESOURCES;
+}
+
 static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
                          struct bt_slice *slice)
 {
@@ -69,9 +97,13 @@ static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code 
 
     struct bt_printer printer;
     bt_printer_start(&printer, &run->launch, &run->printed);
-    slice->count = call_in_turn(run, entry, &printer.launch, slice, scratch);
+    cl_int status = CL_SUCCESS;
+    if (entry->recurses)
+        status = call_recursive(run, entry, &printer.launch, slice, scratch);
+    else
+        slice->count = call_in_turn(run, entry, &printer.launch, slice, scratch);
     bt_printer_finish(&printer);
-    return CL_SUCCESS;
+    return status;
 }
 
 static cl_int run_slice(void *payload, struct bt_slice *slice)
