@@ -8,6 +8,7 @@ static void write_arg(struct bt_buffer *wire, const struct bt_arg_info *arg)
 {
     bt_put_string(wire, arg->name);
     bt_put_string(wire, arg->type_name);
+    bt_put_string(wire, arg->base_type_name);
     bt_put_number(wire, arg->kind);
     bt_put_number(wire, arg->offset);
     bt_put_number(wire, arg->size);
@@ -19,6 +20,7 @@ static void read_arg(struct bt_reader *reader, struct bt_arg_info *arg)
 {
     arg->name = bt_get_string(reader);
     arg->type_name = bt_get_string(reader);
+    arg->base_type_name = bt_get_string(reader);
     arg->kind = (enum bt_arg_kind)bt_get_number(reader);
     arg->offset = bt_get_number(reader);
     arg->size = bt_get_number(reader);

@@ -14,6 +14,7 @@ enum bt_arg_kind {
 
 struct bt_arg_info {
     const char *name, *type_name;
+    const char *base_type_name; /* with no typedef */
     enum bt_arg_kind kind;
     uint32_t offset, size; /* in the block of arguments */
     uint32_t access;       /* a cl_kernel_arg_access_qualifier */

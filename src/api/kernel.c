@@ -140,12 +140,35 @@ static bool allows_access(cl_mem image, cl_kernel_arg_access_qualifier access)
            !(access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && image->flags & CL_MEM_READ_ONLY);
 }
 
+/* A depth image also serves as a plain one, with a single channel. */
+static bool is_of_type(cl_mem image, const char *name)
+{
+    static const struct {
+        const char *name;
+        cl_mem_object_type type;
+        bool needs_depth;
+    } types[] = {
+        {"image2d_t", CL_MEM_OBJECT_IMAGE2D, false},
+        {"image3d_t", CL_MEM_OBJECT_IMAGE3D, false},
+        {"image1d_t", CL_MEM_OBJECT_IMAGE1D, false},
+        {"image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER, false},
+        {"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY, false},
+        {"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY, false},
+        {"image2d_depth_t", CL_MEM_OBJECT_IMAGE2D, true},
+        {"image2d_array_depth_t", CL_MEM_OBJECT_IMAGE2D_ARRAY, true},
+    };
+    for (size_t i = 0; i < BT_COUNT(types); i++)
+        if (types[i].type == image->type && strcmp(types[i].name, name) == 0)
+            return !types[i].needs_depth || BT_IMAGE_ORDER(image->image.format) == CL_DEPTH;
+    return false;
+}
+
 static cl_int set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
 {
     const struct bt_arg_info *arg = &kernel->info->args[index];
     if (arg->kind == BT_ARG_IMAGE) {
-        if (!bt_is_image(memory))
-            return refuse(kernel, index, CL_INVALID_MEM_OBJECT, "needs an image");
+        if (!bt_is_image(memory) || !is_of_type(memory, arg->base_type_name))
+            return refuse(kernel, index, CL_INVALID_MEM_OBJECT, "needs an image of its type");
         if (!allows_access(memory, arg->access))
             return refuse(kernel, index, CL_INVALID_ARG_VALUE,
                           "does what the image's flags forbid");

@@ -133,6 +133,33 @@ Test(kernel, wrong_arguments_are_refused)
     CL_FAILS(clEnqueueTask(cl.queue, kernel, 0, NULL, NULL), CL_INVALID_KERNEL_ARGS);
 }
 
+Test(kernel, an_image_must_be_of_its_arguments_type_even_behind_a_typedef)
+{
+    cl_kernel kernel = build_kernel(SOURCE(typedef image3d_t volume; kernel void k(
+        image1d_t a, image1d_buffer_t b, image1d_array_t c, volume d, image2d_t e,
+        image2d_array_t f, image2d_depth_t g, image2d_array_depth_t h) {}),
+        "-cl-std=CL3.0");
+    static const cl_mem_object_type types[] = {
+        CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE1D_ARRAY,
+        CL_MEM_OBJECT_IMAGE3D, CL_MEM_OBJECT_IMAGE2D,        CL_MEM_OBJECT_IMAGE2D_ARRAY,
+        CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY};
+    enum { FIRST_DEPTH = 6 };
+
+    for (cl_uint i = 0; i < BT_COUNT(types); i++) {
+        cl_image_format format = {i >= FIRST_DEPTH ? CL_DEPTH : CL_R, CL_FLOAT};
+        cl_image_desc desc = {types[i], 2, 2, 2, .image_array_size = 2};
+        if (types[i] == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+            desc.buffer = make_buffer(8, NULL);
+        cl_mem image = KEEP(CL_MAKE(clCreateImage, cl.context, 0, &format, &desc, NULL));
+        for (cl_uint arg = 0; arg < BT_COUNT(types); arg++) {
+            bool fits = arg == i || (arg < FIRST_DEPTH && types[arg] == types[i]);
+            cr_assert_eq(clSetKernelArg(kernel, arg, sizeof image, &image),
+                         fits ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, "image %u, argument %u", i,
+                         arg);
+        }
+    }
+}
+
 Test(kernel, values_of_every_alignment_arrive)
 {
     static const char source[] = SOURCE(

@@ -114,6 +114,7 @@ static bool describe_arguments(LLVMValueRef kernel, struct bt_kernel_info *info,
         info->args[info->arg_count++] = (struct bt_arg_info){
             .name = metadata_string(kernel, "kernel_arg_name", i),
             .type_name = metadata_string(kernel, "kernel_arg_type", i),
+            .base_type_name = metadata_string(kernel, "kernel_arg_base_type", i),
             .kind = kind,
             .offset = info->arg_bytes,
             .size = size,
