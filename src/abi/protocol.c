@@ -22,6 +22,7 @@ size_t bt_write_request(struct bt_buffer *wire, const struct bt_request *request
     bt_put_string(wire, request->options);
     bt_put_string(wire, request->kernel);
     bt_put_string(wire, request->cpu);
+    bt_put_span(wire, request->processor);
     bt_put_span(wire, request->variant);
     bt_put_number(wire, request->input_count);
     for (size_t i = 0; i < request->input_count; i++) {
@@ -41,6 +42,7 @@ bool bt_read_request(struct bt_span wire, struct bt_request *request)
     request->options = bt_get_string(&reader);
     request->kernel = bt_get_string(&reader);
     request->cpu = bt_get_string(&reader);
+    request->processor = bt_get_span(&reader);
     request->variant = bt_get_span(&reader);
     request->input_count = bt_get_count(&reader);
     request->inputs = calloc(request->input_count + 1, sizeof *request->inputs);

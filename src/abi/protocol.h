@@ -30,7 +30,8 @@ struct bt_input {
 struct bt_request {
     enum bt_job_kind job;
     const char *options;
-    const char *kernel, *cpu; /* without a processor's name, code is for this machine */
+    const char *kernel, *cpu; /* without a processor's name, code is for `processor` */
+    struct bt_span processor; /* the client's: abi/processor.h; none stands for the compiler's */
     struct bt_span variant;   /* a struct bt_variant; none asks for code that serves any launch */
     size_t input_count;
     struct bt_input *inputs;

@@ -6,14 +6,6 @@
 #include "core/compiler/process.h"
 #include "core/trace/trace.h"
 
-static struct bt_hash make_key(const struct bt_device *device, enum bt_job_kind job,
-                               struct bt_span request)
-{
-    struct bt_hash key = bt_hash_more(bt_compiler_identity(), request);
-    bool is_portable = job != BT_JOB_GENERATE && job != BT_JOB_EXPLAIN;
-    return is_portable ? key : bt_hash_more(key, device->ops->kernels->identify());
-}
-
 static cl_int ask_process(struct bt_span request, const atomic_bool *is_moot,
                           struct bt_answer *answer, struct bt_buffer *log)
 {
@@ -52,10 +44,13 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
     *answer = (struct bt_answer){0};
     uint64_t began = bt_now();
     struct bt_buffer wire = {0};
-    size_t decisive = bt_write_request(&wire, request);
+    struct bt_request whole = *request;
+    whole.processor = device->ops->kernels->identify();
+    size_t decisive = bt_write_request(&wire, &whole);
     cl_int err = CL_OUT_OF_HOST_MEMORY;
     if (!wire.failed) {
-        struct bt_hash key = make_key(device, request->job, (struct bt_span){wire.data, decisive});
+        struct bt_hash key =
+            bt_hash_more(bt_compiler_identity(), (struct bt_span){wire.data, decisive});
         err = find_answer(bt_buffer_span(&wire), key, is_moot, answer, log);
     }
     bt_buffer_free(&wire);

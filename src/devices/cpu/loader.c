@@ -2,34 +2,18 @@
  * profilers, else from a memfd for debuggers, else into anonymous memory. */
 #include "devices/cpu/kernel.h"
 
+#include "abi/processor.h"
 #include "devices/cpu/elf.h"
 #include "util/file.h"
 
-#include <cpuid.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static uint32_t identity[12];
-
-/* The model and its features, without what differs from core to core. */
-static void read_identity(void)
-{
-    uint32_t unused, *id = identity;
-    __get_cpuid(1, &id[0], &unused, &id[1], &id[2]);
-    __get_cpuid_count(7, 0, &unused, &id[3], &id[4], &id[5]);
-    __get_cpuid_count(7, 1, &id[6], &unused, &unused, &id[7]);
-    __get_cpuid(0x80000001, &unused, &unused, &id[8], &id[9]);
-    if (id[1] & bit_OSXSAVE)
-        __asm__("xgetbv" : "=a"(id[10]), "=d"(id[11]) : "c"(0));
-}
-
 struct bt_span bt_cpu_identify(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_identity);
-    return (struct bt_span){(const char *)identity, sizeof identity};
+    return bt_own_processor();
 }
 
 /* The child of a fork in the middle of dlopen() or dlclose() can hang when it next loads anything,
