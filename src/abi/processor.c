@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
-static struct bt_processor own;
+static struct bt_cpu_identity own;
 
 static bool has_all(uint32_t bits, uint32_t wanted)
 {
@@ -55,5 +55,5 @@ const char *bt_name_processor(struct bt_span processor)
     if (processor.size != sizeof own || processor.data[sizeof own - 1] != '\0' ||
         memcmp(processor.data, bt_own_processor().data, sizeof own) == 0)
         return NULL;
-    return processor.data + offsetof(struct bt_processor, level);
+    return processor.data + offsetof(struct bt_cpu_identity, level);
 }

@@ -4,12 +4,12 @@
 
 #include "util/buffer.h"
 
-struct bt_processor {
+struct bt_cpu_identity {
     uint32_t cpuid[12]; /* the model and its features, without what differs from core to core */
     char level[16];     /* the best of x86-64, x86-64-v2, -v3 and -v4 that it has all of */
 };
 
-/* The bytes of a struct bt_processor. */
+/* The bytes of a struct bt_cpu_identity. */
 struct bt_span bt_own_processor(void);
 
 /* LLVM's name for the processor that another process has described, or NULL if it is this one's.

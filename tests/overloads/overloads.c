@@ -30,7 +30,7 @@ static FILE *run_clang(const char *standard, const char *action, const char *opt
         if (!(feature->flags & BT_IN_LANGUAGE))
             continue;
         bt_buffer_printf(&enabled, ",+%s", feature->name);
-        if (feature->flags & BT_EXTENSION || strstr(standard, "3.0")) {
+        if (feature->flags & BT_EXTENSION || !strstr(standard, "CL1.")) {
             arguments[count++] = "-D";
             arguments[count++] = feature->name;
         }
@@ -103,6 +103,11 @@ static void check_overloads(const char *standard)
 Test(overloads, all_of_opencl_c_1_2_are_defined)
 {
     check_overloads("-cl-std=CL1.2");
+}
+
+Test(overloads, all_of_opencl_c_2_0_are_defined)
+{
+    check_overloads("-cl-std=CL2.0");
 }
 
 Test(overloads, all_of_opencl_c_3_0_are_defined)

@@ -31,7 +31,7 @@ Test(options, bad_ones_are_refused_by_name)
         {"-Xclang -ast-dump", "'-Xclang'"},
         {"-include other.h", "'-include'"},
         {"file.cl", "'file.cl'"},
-        {"-cl-std=CL2.0", "'-cl-std=CL2.0' is not supported"},
+        {"-cl-std=CL2.1", "'-cl-std=CL2.1' is not supported"},
         {"-create-library", "for linking only"},
         {"-w -D", "'-D' needs a value"},
         {"-I \"open", "closing quote"},

@@ -70,6 +70,7 @@ bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer 
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
     tune_llvm();
     if (cpu && !bt_is_processor_name(cpu)) {
         bt_buffer_printf(log, "error: '%s' is not the name of an x86-64 processor\n", cpu);

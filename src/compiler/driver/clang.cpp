@@ -5,10 +5,16 @@ extern "C" {
 extern const char bt_base_header[];
 }
 
+#include "compiler/driver/absent_features.h"
+#include "compiler/driver/clang_target.h"
+#include "compiler/driver/inline_definitions.h"
+
 #include <clang/Basic/Diagnostic.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -123,10 +129,61 @@ IntrusiveRefCntPtr<vfs::FileSystem> file_system(const bt_clang_job *job)
     return all;
 }
 
+class Printer : public clang::TextDiagnosticPrinter
+{
+    raw_ostream &log;
+    SmallPtrSet<const char *, 2> named;
+
+  public:
+    Printer(raw_ostream &log, clang::DiagnosticOptions &options)
+        : TextDiagnosticPrinter(log, options), log(log)
+    {
+    }
+
+    void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                          const clang::Diagnostic &diagnostic) override
+    {
+        const char *feature = level >= clang::DiagnosticsEngine::Error
+                                  ? bt_absent_feature_behind(diagnostic)
+                                  : nullptr;
+        TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+        if (feature && named.insert(feature).second)
+            log << "note: this device does not support " << feature << "\n";
+    }
+};
+
+class Action : public clang::EmitLLVMOnlyAction
+{
+    bt_inline_definitions &inline_definitions;
+
+  public:
+    Action(LLVMContext &context, bt_inline_definitions &inline_definitions)
+        : EmitLLVMOnlyAction(&context), inline_definitions(inline_definitions)
+    {
+    }
+
+  protected:
+    bool BeginInvocation(clang::CompilerInstance &compiler) override
+    {
+        compiler.setTarget(bt_spir_with_assembly(compiler.getTarget()));
+        bt_disable_absent_features(compiler.getLangOpts());
+        return true;
+    }
+
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                          StringRef file) override
+    {
+        std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+        consumers.push_back(inline_definitions.make_consumer());
+        consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+        return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+    }
+};
+
 std::unique_ptr<Module> compile(LLVMContext &context, const bt_clang_job *job, raw_ostream &log)
 {
     clang::DiagnosticOptions options;
-    clang::TextDiagnosticPrinter printer(log, options);
+    Printer printer(log, options);
     clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
     auto invocation = std::make_shared<clang::CompilerInvocation>();
     if (!clang::CompilerInvocation::CreateFromArgs(
@@ -138,8 +195,12 @@ std::unique_ptr<Module> compile(LLVMContext &context, const bt_clang_job *job, r
     compiler.createDiagnostics(&printer, false);
     compiler.setVerboseOutputStream(log);
 
-    clang::EmitLLVMOnlyAction action(&context);
-    return compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+    bt_inline_definitions inline_definitions = {job->will_be_linked, {}};
+    Action action(context, inline_definitions);
+    std::unique_ptr<Module> module = compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+    if (module)
+        inline_definitions.set_linkage(*module);
+    return module;
 }
 
 } // namespace

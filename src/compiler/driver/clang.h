@@ -13,6 +13,7 @@ struct bt_clang_job {
     size_t argument_count;
     const struct bt_input *files; /* as if on disk, and found before what is */
     size_t file_count;
+    bool will_be_linked; /* with other sources */
     struct bt_buffer *log, *dependencies;
 };
 

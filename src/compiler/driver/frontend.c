@@ -49,6 +49,7 @@ static const char *language_argument(unsigned language)
     case 100: return "-cl-std=CL1.0";
     case 110: return "-cl-std=CL1.1";
     case 120: return "-cl-std=CL1.2";
+    case 200: return "-cl-std=CL2.0";
     default: return "-cl-std=CL3.0";
     }
 }
@@ -68,7 +69,7 @@ static void add_features(struct bt_buffer *arguments, unsigned language, struct 
         if (!(feature->flags & BT_IN_LANGUAGE))
             continue;
         bt_buffer_printf(enabled, ",+%s", feature->name);
-        if (language >= 300 || feature->flags & BT_EXTENSION ||
+        if (language >= 200 || feature->flags & BT_EXTENSION ||
             strstr(feature->name, "integer_dot_product")) {
             add(arguments, "-D");
             add(arguments, feature->name);
@@ -99,9 +100,6 @@ static void make_inlinable(LLVMModuleRef module)
 {
     BT_FOR_FUNCTIONS (f, module) {
         bt_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
-        /* C99 lets an inline definition stand in for the external one, which few programs have. */
-        if (LLVMGetLinkage(f) == LLVMAvailableExternallyLinkage)
-            LLVMSetLinkage(f, LLVMInternalLinkage);
     }
 }
 
@@ -122,23 +120,24 @@ void bt_record_options(LLVMModuleRef module, const struct bt_options *options)
     }
 }
 
-LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_input *inputs,
-                                size_t input_count, const struct bt_options *options,
-                                struct bt_buffer *log, struct bt_buffer *dependencies)
+LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request *request,
+                                const struct bt_options *options, struct bt_buffer *log,
+                                struct bt_buffer *dependencies)
 {
     struct bt_buffer arguments = {0}, features = {0};
     bt_buffer_append(&arguments, fixed_arguments, sizeof fixed_arguments);
     /* Embedded headers seem to lie in the current directory, and come before any -I. */
-    if (input_count > 1)
+    if (request->input_count > 1)
         add(&arguments, "-I.");
     add_features(&arguments, options->language, &features);
     add_options(&arguments, options);
-    add(&arguments, inputs[0].name);
+    add(&arguments, request->inputs[0].name);
 
     struct bt_clang_job job = {.arguments = (const char *const *)arguments.data,
                                .argument_count = arguments.size / sizeof(char *),
-                               .files = inputs,
-                               .file_count = input_count,
+                               .files = request->inputs,
+                               .file_count = request->input_count,
+                               .will_be_linked = request->job == BT_JOB_COMPILE,
                                .log = log,
                                .dependencies = dependencies};
     LLVMModuleRef module = arguments.failed ? NULL : bt_run_clang(context, &job);

@@ -13,10 +13,10 @@
 #define BT_OPT_DISABLE_ATTRIBUTE "bt-opt-disable"
 #define BT_NON_UNIFORM_ATTRIBUTE "bt-non-uniform-groups"
 
-/* `inputs` are the source, then its embedded headers. Returns NULL after an error. */
-LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_input *inputs,
-                                size_t input_count, const struct bt_options *options,
-                                struct bt_buffer *log, struct bt_buffer *dependencies);
+/* For a request to compile or to build, whose `options` have been parsed. NULL after an error. */
+LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request *request,
+                                const struct bt_options *options, struct bt_buffer *log,
+                                struct bt_buffer *dependencies);
 
 /* Records in every function of `module` those options that matter after the front end. */
 void bt_record_options(LLVMModuleRef module, const struct bt_options *options);

@@ -1,15 +1,20 @@
 #include "compiler/driver/jobs.h"
 
 #include "abi/dependencies.h"
+#include "abi/processor.h"
 #include "compiler/backend/target.h"
+#include "compiler/driver/assembly.h"
 #include "compiler/driver/bitcode.h"
 #include "compiler/driver/describe.h"
 #include "compiler/driver/frontend.h"
 #include "compiler/ir/ir.h"
 
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Modules belong to the context, and go with it. */
 struct job {
@@ -17,6 +22,8 @@ struct job {
     struct bt_results *results;
     struct bt_options options;
     LLVMContextRef context;
+    const char *host_cpu; /* LLVM's name for the client's processor; NULL if that is ours */
+    const char *cpu;      /* what code is for: the one that the request names, or else that */
 };
 
 /* Without a handler, LLVM prints its diagnostics, and exits after an error. */
@@ -45,6 +52,79 @@ static void prune(LLVMModuleRef program)
     LLVMDisposePassBuilderOptions(options);
 }
 
+/* Copies a variant to aligned memory, with a word for each of `arg_count` arguments. */
+static const struct bt_variant *complete_variant(struct bt_span given, unsigned arg_count,
+                                                 struct bt_buffer *storage)
+{
+    size_t size = sizeof(struct bt_variant) + arg_count * sizeof(uint32_t);
+    struct bt_variant *variant = bt_buffer_extend(storage, size);
+    if (variant) {
+        memset(variant, 0, size);
+        if (given.size)
+            memcpy(variant, given.data, BT_MIN(given.size, size));
+        variant->arg_count = arg_count;
+    }
+    return variant;
+}
+
+/* Consumes `module`. */
+static bool generate_code(struct job *job, LLVMModuleRef module, const char *name,
+                          struct bt_span given, enum bt_output form, struct bt_buffer *code)
+{
+    LLVMValueRef kernel = LLVMGetNamedFunction(module, name);
+    struct bt_buffer variant = {0}, *log = &job->results->log;
+    struct bt_generate_job details = {
+        .kernel = name,
+        .variant = complete_variant(given, kernel ? LLVMCountParams(kernel) : 0, &variant),
+        .cpu = job->cpu,
+        .output = form,
+        .remarks = job->request->job == BT_JOB_EXPLAIN ? log : NULL};
+    bool done = details.variant && bt_generate(module, &details, code, log);
+    bt_buffer_free(&variant);
+    return done;
+}
+
+static bool try_assembly(struct job *job, struct bt_span bitcode, const char *kernel)
+{
+    struct bt_buffer *log = &job->results->log;
+    LLVMModuleRef module = bt_read_module(job->context, bitcode, kernel, log);
+    if (!module || !bt_has_assembly(module)) {
+        LLVMDisposeModule(module);
+        return module != NULL;
+    }
+
+    /* Said beforehand, since some assembly is a fatal error to the back end. */
+    size_t said = log->size;
+    bt_buffer_printf(log, "error: kernel '%s' reaches inline assembly that fails for x86-64:\n",
+                     kernel);
+
+    struct bt_variant general = {.flags = bt_variant_flags(job->options.flags)};
+    struct bt_buffer code = {0};
+    bool done =
+        bt_prepare_assembly(module, log) &&
+        generate_code(job, module, kernel, (struct bt_span){(const char *)&general, sizeof general},
+                      BT_OUTPUT_SHARED_OBJECT, &code);
+    if (done)
+        log->size = said;
+    bt_buffer_free(&code);
+    return done;
+}
+
+/* Whether a kernel reaches its assembly, and whether that assembles, shows only in generating its
+ * code. It is a build that has a log, so that is tried now, on the binary in the job's output. */
+static bool check_assembly(struct job *job, LLVMModuleRef program)
+{
+    if (!bt_has_assembly(program))
+        return true;
+
+    struct bt_binary binary;
+    bool is_usable = bt_read_binary(bt_buffer_span(&job->results->output), &binary);
+    BT_FOR_FUNCTIONS (f, program)
+        is_usable =
+            is_usable && (!bt_is_kernel(f) || try_assembly(job, binary.bitcode, bt_name(f)));
+    return is_usable;
+}
+
 static bool write_program(struct job *job, LLVMModuleRef module, enum bt_binary_type type)
 {
     struct bt_results *results = job->results;
@@ -54,7 +134,7 @@ static bool write_program(struct job *job, LLVMModuleRef module, enum bt_binary_
             return false;
     }
     bt_write_module(module, type, &results->output);
-    return true;
+    return type != BT_BINARY_EXECUTABLE || check_assembly(job, module);
 }
 
 static bool compile(struct job *job, enum bt_binary_type type)
@@ -69,8 +149,8 @@ static bool compile(struct job *job, enum bt_binary_type type)
         return false;
     }
 
-    LLVMModuleRef module = bt_compile_source(job->context, request->inputs, request->input_count,
-                                             &job->options, &results->log, &results->dependencies);
+    LLVMModuleRef module = bt_compile_source(job->context, request, &job->options, &results->log,
+                                             &results->dependencies);
     return module && bt_check_sub_group_sizes(module, &results->log) &&
            write_program(job, module, type);
 }
@@ -110,7 +190,8 @@ static bool link_inputs(struct job *job)
     if (types == BT_BINARY_EXECUTABLE && request->input_count == 1) {
         struct bt_span binary = request->inputs[0].bytes;
         bt_buffer_append(&job->results->output, binary.data, binary.size);
-        return bt_describe_program(program, &job->results->description, &job->results->log);
+        return bt_describe_program(program, &job->results->description, &job->results->log) &&
+               check_assembly(job, program);
     }
 
     /* The math options of a link only give leave. They act on whole kernels, so they are declined
@@ -120,51 +201,24 @@ static bool link_inputs(struct job *job)
     return write_program(job, program, BT_BINARY_EXECUTABLE);
 }
 
-/* Copies the request's variant to aligned memory, with a word for each of `arg_count` arguments. */
-static const struct bt_variant *complete_variant(struct bt_span given, unsigned arg_count,
-                                                 struct bt_buffer *storage)
-{
-    size_t size = sizeof(struct bt_variant) + arg_count * sizeof(uint32_t);
-    struct bt_variant *variant = bt_buffer_extend(storage, size);
-    if (variant) {
-        memset(variant, 0, size);
-        if (given.size)
-            memcpy(variant, given.data, BT_MIN(given.size, size));
-        variant->arg_count = arg_count;
-    }
-    return variant;
-}
-
 static bool generate(struct job *job, enum bt_output form)
 {
     const struct bt_request *request = job->request;
-    struct bt_results *results = job->results;
     LLVMModuleRef module = read_input(job, 0, request->kernel, &(enum bt_binary_type){0});
-    if (!module)
-        return false;
-
-    LLVMValueRef kernel = LLVMGetNamedFunction(module, request->kernel);
-    struct bt_buffer variant = {0};
-    struct bt_generate_job details = {
-        .kernel = request->kernel,
-        .variant =
-            complete_variant(request->variant, kernel ? LLVMCountParams(kernel) : 0, &variant),
-        .cpu = request->cpu && *request->cpu ? request->cpu : NULL,
-        .output = form,
-        .remarks = request->job == BT_JOB_EXPLAIN ? &results->log : NULL};
-    bool done = details.variant && bt_generate(module, &details, &results->output, &results->log);
-    bt_buffer_free(&variant);
-    return done;
+    return module && generate_code(job, module, request->kernel, request->variant, form,
+                                   &job->results->output);
 }
 
 /* Code is generated later, but it is a build that has a log to say this in. */
-static bool check_processor(const char *cpu, struct bt_buffer *log)
+static bool check_processor(const struct job *job)
 {
-    if (!cpu || !*cpu)
+    const char *cpu = job->cpu;
+    struct bt_buffer *log = &job->results->log;
+    if (cpu == job->host_cpu)
         return true;
 
     struct bt_target wanted, own;
-    bool is_usable = bt_target_open(&wanted, cpu, log) && bt_target_open(&own, NULL, log);
+    bool is_usable = bt_target_open(&wanted, cpu, log) && bt_target_open(&own, job->host_cpu, log);
     if (is_usable) {
         is_usable = wanted.vector_bytes <= own.vector_bytes && wanted.has_fma <= own.has_fma;
         bt_target_close(&wanted);
@@ -177,19 +231,36 @@ static bool check_processor(const char *cpu, struct bt_buffer *log)
 
 static bool dispatch(struct job *job, enum bt_output form)
 {
-    const char *cpu = job->request->cpu;
-    struct bt_buffer *log = &job->results->log;
     switch (job->request->job) {
     case BT_JOB_COMPILE: return compile(job, BT_BINARY_OBJECT);
-    case BT_JOB_BUILD: return check_processor(cpu, log) && compile(job, BT_BINARY_EXECUTABLE);
-    case BT_JOB_LINK: return check_processor(cpu, log) && link_inputs(job);
+    case BT_JOB_BUILD: return check_processor(job) && compile(job, BT_BINARY_EXECUTABLE);
+    case BT_JOB_LINK: return check_processor(job) && link_inputs(job);
     default: return generate(job, form);
     }
+}
+
+static struct bt_buffer *current_log;
+static void (*report_log)(const struct bt_buffer *log);
+
+static void die(const char *reason)
+{
+    bt_buffer_printf(current_log, "error: the compiler failed: %s\n", reason);
+    report_log(current_log);
+    _exit(EXIT_FAILURE);
+}
+
+void bt_on_fatal_error(void (*report)(const struct bt_buffer *log))
+{
+    report_log = report;
+    LLVMInstallFatalErrorHandler(die);
 }
 
 bool bt_run_job(const struct bt_request *request, enum bt_output form, struct bt_results *results)
 {
     struct job job = {.request = request, .results = results, .context = LLVMContextCreate()};
+    current_log = &results->log;
+    job.host_cpu = bt_name_processor(request->processor);
+    job.cpu = request->cpu && *request->cpu ? request->cpu : job.host_cpu;
     LLVMContextSetDiagnosticHandler(job.context, log_error, &results->log);
     bool done = dispatch(&job, form);
     LLVMContextDispose(job.context);

@@ -13,3 +13,6 @@ struct bt_results {
 bool bt_run_job(const struct bt_request *request, enum bt_output form, struct bt_results *results);
 
 void bt_results_free(struct bt_results *results);
+
+/* If LLVM cannot go on with a job, `report` gets its log, and the process then exits. */
+void bt_on_fatal_error(void (*report)(const struct bt_buffer *log));

@@ -150,11 +150,16 @@ static void apply_build_options(struct command *command)
     bt_options_free(&options);
 }
 
+static void print_log(const struct bt_buffer *log)
+{
+    bt_write_descriptor(STDERR_FILENO, bt_buffer_span(log));
+}
+
 static void run_or_exit(const struct bt_request *request, enum bt_output form,
                         struct bt_results *results)
 {
     bool done = bt_run_job(request, form, results);
-    bt_write_descriptor(STDERR_FILENO, bt_buffer_span(&results->log));
+    print_log(&results->log);
     if (!done)
         exit(EXIT_FAILURE);
 }
@@ -236,6 +241,7 @@ int main(int argc, char **argv)
     if (argc == 2 && strcmp(argv[1], BT_SERVE_OPTION) == 0)
         return bt_serve();
 
+    bt_on_fatal_error(print_log);
     struct command command = {.form = BT_OUTPUT_SHARED_OBJECT};
     parse_command(&command, argv + 1);
     apply_build_options(&command);

@@ -3,7 +3,6 @@
 #include "compiler/driver/jobs.h"
 
 #include <fcntl.h>
-#include <llvm-c/ErrorHandling.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -46,13 +45,10 @@ static void die_with_client(bool enabled)
     fcntl(SOCKET, F_SETFL, enabled ? O_ASYNC : 0);
 }
 
-static void report_fatal_error(const char *reason)
+static void report_fatal_error(const struct bt_buffer *log)
 {
-    struct bt_results results = {0};
     die_with_client(false);
-    bt_buffer_printf(&results.log, "error: the compiler failed: %s\n", reason);
-    respond(false, &results);
-    _exit(EXIT_FAILURE);
+    respond(false, &(struct bt_results){.log = *log});
 }
 
 static bool answer(const struct bt_request *request)
@@ -99,7 +95,7 @@ int bt_serve(void)
     sigaction(SIGIO, &(struct sigaction){.sa_handler = exit_if_hung_up, .sa_flags = SA_RESTART},
               NULL);
     fcntl(SOCKET, F_SETOWN, getpid());
-    LLVMInstallFatalErrorHandler(report_fatal_error);
+    bt_on_fatal_error(report_fatal_error);
 
     while (serve_one() && !has_grown_large())
         continue;
