@@ -74,3 +74,35 @@ Test(cgroup, version_1_is_read_even_where_a_container_sees_only_its_own_group)
     put("fs/memory/memory.limit_in_bytes", "4096\n");
     expect_limits(2, 4096);
 }
+
+Test(cgroup, the_limit_at_which_memory_is_throttled_counts)
+{
+    put("self", "0::/service\n");
+    put("fs/service/memory.max", "max\n");
+    put("fs/service/memory.high", "3000\n");
+    expect_limits(UINT64_MAX, 3000);
+    put("fs/service/memory.max", "2000\n");
+    expect_limits(UINT64_MAX, 2000);
+}
+
+Test(cgroup, a_subgroup_of_a_containers_own_group_is_found)
+{
+    put("self", "5:memory:/docker/1f/jobs/7\n4:cpu:/docker/1f/jobs/7\n");
+    put("fs/memory/memory.limit_in_bytes", "8192\n");
+    put("fs/memory/jobs/7/memory.limit_in_bytes", "4096\n");
+    put("fs/memory/7/memory.limit_in_bytes", "1\n");
+    put("fs/cpu/jobs/7/cpu.cfs_quota_us", "-1\n");
+    put("fs/cpu/jobs/cpu.cfs_quota_us", "300000\n");
+    put("fs/cpu/jobs/cpu.cfs_period_us", "100000\n");
+    expect_limits(3, 4096);
+}
+
+Test(cgroup, both_versions_are_read_on_a_hybrid_mount)
+{
+    put("self", "4:cpuacct,cpu:/job\n0::/job\n");
+    put("fs/cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
+    put("fs/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+    cr_assert_eq(symlink("cpu,cpuacct", "fs/cpu"), 0);
+    put("fs/unified/job/memory.max", "5000\n");
+    expect_limits(2, 5000);
+}

@@ -2,6 +2,7 @@
 
 #include "devices/cpu/system_file.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,9 +24,9 @@ static void tighten(uint64_t *limit, uint64_t amount, uint64_t unit)
         *limit = BT_MIN(*limit, bt_divide_up(amount, unit));
 }
 
-static void read_group(const char *path, struct bt_cgroup_limits *limits)
+static void read_group(int hierarchy, const char *path, struct bt_cgroup_limits *limits)
 {
-    int group = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int group = openat(hierarchy, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (group < 0)
         return;
 
@@ -34,34 +35,68 @@ static void read_group(const char *path, struct bt_cgroup_limits *limits)
     tighten(&limits->processors, read_number(group, "cpu.cfs_quota_us", 0),
             read_number(group, "cpu.cfs_period_us", 0));
     tighten(&limits->memory, read_number(group, "memory.max", 0), 1);
+    tighten(&limits->memory, read_number(group, "memory.high", 0), 1);
     tighten(&limits->memory, read_number(group, "memory.limit_in_bytes", 0), 1);
     close(group);
 }
 
-static void read_ancestors(const char *mount, const char *controllers, const char *group,
+/* Groups are named from the root of their hierarchy, but a container has only a part of that
+ * mounted. So the directory is the longest tail of the name that exists. */
+static const char *mounted_part(int hierarchy, const char *group)
+{
+    for (const char *tail = group; tail && tail[0] && tail[1]; tail = strchr(tail + 1, '/'))
+        if (faccessat(hierarchy, tail + 1, F_OK, 0) == 0)
+            return tail;
+    return "";
+}
+
+static void read_ancestors(const char *mount, const char *name, const char *group,
                            struct bt_cgroup_limits *limits)
 {
-    char path[1024];
-    snprintf(path, sizeof path, "%s/%s%s", mount, controllers, group);
-    for (char *end = strchr(path, '\0'); end && (size_t)(end - path) > strlen(mount);
-         end = strrchr(path, '/')) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", mount, name);
+    int hierarchy = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (hierarchy < 0)
+        return;
+
+    snprintf(path, sizeof path, ".%s", mounted_part(hierarchy, group));
+    for (char *end = strchr(path, '\0'); end; end = strrchr(path, '/')) {
         *end = '\0';
-        read_group(path, limits);
+        read_group(hierarchy, path, limits);
     }
+    close(hierarchy);
+}
+
+static void read_hierarchy(const char *mount, char *controllers, const char *group,
+                           struct bt_cgroup_limits *limits)
+{
+    /* Version 2 names no controllers. Beside version 1, it has a directory of its own. */
+    if (!*controllers) {
+        read_ancestors(mount, "", group, limits);
+        read_ancestors(mount, "unified", group, limits);
+        return;
+    }
+
+    /* Several that are mounted together may be in another order there, with a link for each. */
+    if (strchr(controllers, ','))
+        read_ancestors(mount, controllers, group, limits);
+    for (const char *name; (name = strsep(&controllers, ","));)
+        if (strcmp(name, "cpu") == 0 || strcmp(name, "memory") == 0)
+            read_ancestors(mount, name, group, limits);
 }
 
 struct bt_cgroup_limits bt_cgroup_limits(const char *membership, const char *mount)
 {
     struct bt_cgroup_limits limits = {UINT64_MAX, UINT64_MAX};
-    char text[4096], *lines = text;
+    char text[16384], *lines = text;
     bt_read_system_file(AT_FDCWD, membership, text, sizeof text);
 
-    /* Each line is "id:controllers:group", where version 2 names no controllers. */
+    /* Each line is "id:controllers:group". */
     for (char *line; (line = strsep(&lines, "\n"));) {
         strsep(&line, ":");
-        const char *controllers = strsep(&line, ":");
-        if (line && (!*controllers || strstr(controllers, "cpu") || strstr(controllers, "memory")))
-            read_ancestors(mount, controllers, line, &limits);
+        char *controllers = strsep(&line, ":");
+        if (line)
+            read_hierarchy(mount, controllers, line, &limits);
     }
     return limits;
 }
