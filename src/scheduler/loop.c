@@ -47,11 +47,12 @@ static void stop_idle_wake_ups(struct ev_loop *loop)
     ev_periodic_stop(loop, &periodic);
 }
 
-/* libev allocates only here, where waiting for memory holds up no call of the application's. */
+/* libev allocates only here, where waiting for memory holds up no call of the application's.
+ * Of its back ends, epoll needs a descriptor, and poll() fails once RLIMIT_NOFILE is lowered. */
 static void loop_main(void *unused)
 {
     (void)unused;
-    state.loop = ev_loop_new(EVBACKEND_POLL | EVFLAG_NOENV | EVFLAG_NOINOTIFY);
+    state.loop = ev_loop_new(EVBACKEND_SELECT | EVFLAG_NOENV | EVFLAG_NOINOTIFY);
     stop_idle_wake_ups(state.loop);
     ev_io_start(state.loop, &state.doorbell);
     ev_run(state.loop, 0);

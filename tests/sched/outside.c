@@ -231,3 +231,19 @@ Test(outside, running_out_of_descriptors_is_an_error_that_passes)
     close(ends[1]);
     CL_OK(clWaitForEvents(EVENTS(KEEP(timer), KEEP(readable))));
 }
+
+Test(outside, both_go_on_when_the_host_gives_up_opening_files)
+{
+    int writer;
+    cl_event readable = watch_new_pipe(&writer);
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    for (int round = 0; round < 3; round++) {
+        cl_event timer = KEEP(CL_MAKE(clCreateTimerEvent, cl.context, 0, 5 * MILLISECOND));
+        CL_OK(clWaitForEvents(1, &timer));
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
+    }
+    close(writer);
+    CL_OK(clWaitForEvents(1, &readable));
+    setrlimit(RLIMIT_NOFILE, &usual);
+}
