@@ -1,5 +1,5 @@
 # Defines baton_hwloc and baton_ev: private copies of those static libraries, in which references to
-# the C library are redirected. src/util/patient_heap.h and src/devices/cpu/hwloc_host.c say why.
+# the C library are redirected. src/util/patient_*.[ch] and src/devices/cpu/hwloc_host.c say why.
 
 option(BATON_SHARED_HWLOC "Link the system's shared hwloc, plugins and all" OFF)
 option(BATON_SHARED_EV "Link the system's shared libev" OFF)
@@ -39,6 +39,7 @@ function(baton_private_copy name entry_point)
 endfunction()
 
 baton_private_copy(hwloc hwloc_topology_load SOURCES devices/cpu/hwloc_host.c
-    RENAMES getenv program_invocation_name udev_new udev_unref udev_device_unref
+    RENAMES getenv program_invocation_name fprintf __fprintf_chk fputc fwrite
+        udev_new udev_unref udev_device_unref
         udev_device_new_from_subsystem_sysname udev_device_get_property_value)
-baton_private_copy(ev ev_run)
+baton_private_copy(ev ev_run SOURCES util/patient_select.c RENAMES select)

@@ -78,18 +78,17 @@ struct bt_team *bt_team_of_all(const struct bt_processor *processors, unsigned c
     struct bt_worker *workers = allocate_lines(count * sizeof *workers);
     if (!workers)
         return NULL;
-    cpu_set_t cpus;
-    CPU_ZERO(&cpus);
+    struct bt_cpu_set cpus = {0};
     for (unsigned i = 0; i < count; i++) {
         workers[i].processor = processors[i];
         workers[i].index = i;
-        CPU_OR(&cpus, &cpus, &processors[i].range);
+        CPU_OR_S(sizeof cpus, cpus.parts, cpus.parts, processors[i].range.parts);
     }
 
     bt_lock(&lock);
     struct bt_team *team = teams ? NULL : new_team(workers, NULL, count);
     if (team)
-        bt_crew = (struct bt_crew){workers, count, CPU_COUNT(&cpus)};
+        bt_crew = (struct bt_crew){workers, count, bt_count_cpus(&cpus)};
     bt_unlock(&lock);
     if (!team)
         free(workers);

@@ -1,10 +1,9 @@
 /* The processors that the scheduler may use, and teams: the subsets of them that queues run on. */
 #pragma once
 
-#include "util/common.h"
+#include "scheduler/affinity.h"
 
 #include <CL/cl.h>
-#include <sched.h>
 
 enum { BT_PLACE_LEVELS = 4, BT_WORKER_STACK_SIZE = 9 << 20 };
 
@@ -14,7 +13,7 @@ struct bt_processor {
     unsigned cpu;
 
     /* Where it may roam otherwise: say, the allowed CPUs of its NUMA node. */
-    cpu_set_t range;
+    struct bt_cpu_set range;
 
     /* The parts of the machine that it lies in, from the largest to the smallest: say package,
      * NUMA node, last-level cache and core. Workers steal first from those with which they share

@@ -1,5 +1,7 @@
 #include "scheduler/thread.h"
 
+#include "scheduler/affinity.h"
+
 #include <fenv.h>
 #include <signal.h>
 #include <stdio.h>
@@ -36,6 +38,7 @@ static void *thread_main(void *argument)
     struct launch launch = *(struct launch *)argument;
     free(argument);
     prctl(PR_SET_NAME, launch.name);
+    bt_confine_thread();
     bt_thread_reset_floating_point();
     launch.run(launch.argument);
     return NULL;

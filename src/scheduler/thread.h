@@ -5,8 +5,11 @@
 
 #include <pthread.h>
 
-/* Starts a detached thread with asynchronous signals blocked and the default floating-point mode.
- * `name` has at most 15 characters. A `stack_size` of 0 asks for the system's default. */
+#define BT_THREAD_PREFIX "baton-"
+
+/* Starts a detached thread with asynchronous signals blocked and the default floating-point mode,
+ * inside the process's affinity mask. `name` has at most 15 characters, and starts with that
+ * prefix. A `stack_size` of 0 asks for the system's default. */
 bool bt_thread_start(const char *name, size_t stack_size, void (*run)(void *), void *argument);
 
 /* All exceptions masked, rounding to nearest, denormals kept. */

@@ -152,12 +152,11 @@ static bool run_in_slices(struct visit *visit, struct bt_unit_range range,
     return gives_way;
 }
 
-static void set_pinned(struct bt_worker *worker, bool pinned)
+__attribute__((noinline)) static void set_pinned(struct bt_worker *worker, bool pinned)
 {
-    cpu_set_t own_cpu;
-    CPU_ZERO(&own_cpu);
-    CPU_SET(worker->processor.cpu, &own_cpu);
-    sched_setaffinity(0, sizeof own_cpu, pinned ? &own_cpu : &worker->processor.range);
+    struct bt_cpu_set own_cpu = {0};
+    CPU_SET_S(worker->processor.cpu, sizeof own_cpu, own_cpu.parts);
+    bt_bind_thread(pinned ? &own_cpu : &worker->processor.range);
     worker->own.pinned = pinned;
 }
 

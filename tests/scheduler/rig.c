@@ -7,12 +7,12 @@
 
 struct bt_team *hire(unsigned count)
 {
-    cpu_set_t allowed;
-    cr_assert_eq(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    struct bt_cpu_set allowed;
+    cr_assert_eq(sched_getaffinity(0, BT_CPUS(&allowed)), 0);
     struct bt_processor *processors = calloc(count, sizeof *processors);
-    for (unsigned i = 0, cpu = 0; i < count; i++, cpu = (cpu + 1) % CPU_SETSIZE) {
-        while (!CPU_ISSET(cpu, &allowed))
-            cpu = (cpu + 1) % CPU_SETSIZE;
+    for (unsigned i = 0, cpu = 0; i < count; i++, cpu = (cpu + 1) % BT_MAX_CPUS) {
+        while (!CPU_ISSET_S(cpu, sizeof allowed, allowed.parts))
+            cpu = (cpu + 1) % BT_MAX_CPUS;
         processors[i] = (struct bt_processor){cpu, allowed, {i / 16, i / 8, i / 4, i / 2}};
     }
     struct bt_team *team = bt_team_of_all(processors, count);

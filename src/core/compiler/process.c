@@ -1,6 +1,7 @@
 #include "core/compiler/process.h"
 
 #include "abi/protocol.h"
+#include "scheduler/affinity.h"
 #include "scheduler/clock.h"
 #include "util/settings.h"
 
@@ -269,6 +270,7 @@ static cl_int exchange(struct slot *slot, struct bt_span request, const atomic_b
         if (!offer(slot, request, response))
             return end_and_explain(slot, errno, log);
     }
+    bt_share_affinity(slot->pid); /* it may have started before the host's mask changed */
     return await_answer(slot, is_moot, response) ? CL_SUCCESS : end_and_explain(slot, errno, log);
 }
 

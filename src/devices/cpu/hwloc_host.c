@@ -3,19 +3,43 @@
  *
  * hwloc loads every plugin that is installed, whether or not it is needed. That takes milliseconds,
  * and runs the constructors of libstdc++, libX11 and more in the host. Only the environment can
- * stop it, and that is the host's. */
+ * stop it, and that is the host's. Other variables make it print, write files or find nothing, so
+ * it sees only those that describe a machine. */
+#include "devices/cpu/hwloc_host.h"
+
+#include "util/common.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+static bool ignores_environment;
+
+void bt_hwloc_ignore_environment(void)
+{
+    ignores_environment = true;
+}
+
 char *bt_hwloc_getenv(const char *name)
 {
+    static const char *const honoured[] = {"HWLOC_XMLFILE", "HWLOC_SYNTHETIC", "HWLOC_FSROOT"};
     if (strcmp(name, "HWLOC_PLUGINS_PATH") == 0)
         return "";
-    if (strcmp(name, "HWLOC_HIDE_ERRORS") == 0)
-        return "2"; /* all of them: Baton prints nothing unasked */
-    return secure_getenv(name);
+    for (size_t i = 0; i < BT_COUNT(honoured) && !ignores_environment; i++)
+        if (strcmp(name, honoured[i]) == 0)
+            return secure_getenv(name);
+    return NULL;
 }
+
+/* All that it would write is complaints. */
+long bt_hwloc_fprintf(void)
+{
+    return 0;
+}
+
+#define SILENT __attribute__((alias("bt_hwloc_fprintf")))
+long bt_hwloc___fprintf_chk(void) SILENT;
+long bt_hwloc_fputc(void) SILENT;
+long bt_hwloc_fwrite(void) SILENT;
 
 char *bt_hwloc_program_invocation_name;
 

@@ -1,6 +1,7 @@
 #include "devices/cpu/topology.h"
 
 #include "devices/cpu/cgroup.h"
+#include "devices/cpu/hwloc_host.h"
 #include "scheduler/team.h"
 #include "util/patient_heap.h"
 #include "util/settings.h"
@@ -18,20 +19,49 @@ static hwloc_topology_t load(void)
     if (hwloc_topology_init(&machine) != 0)
         return NULL;
 
-    /* Without DONT_CHANGE_BINDING, discovery would move the host's thread from CPU to CPU. A
-     * machine that is only imagined, through hwloc's variables, has no binding to restrict it. */
-    bool imagined = secure_getenv("HWLOC_SYNTHETIC") || secure_getenv("HWLOC_XMLFILE");
-    unsigned long flags = HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
-    if (!imagined)
-        flags |= HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM | HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING;
-    hwloc_topology_set_flags(machine, flags);
+    /* Or discovery would move the host's thread from CPU to CPU. */
+    hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
     hwloc_topology_set_io_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_NONE);
 
-    if (hwloc_topology_load(machine) != 0) {
+    if (hwloc_topology_load(machine) != 0 || hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU) < 1) {
         hwloc_topology_destroy(machine);
         return NULL;
     }
     return machine;
+}
+
+static hwloc_topology_t load_described_or_real(void)
+{
+    hwloc_topology_t machine = load();
+    if (machine)
+        return machine;
+    bt_hwloc_ignore_environment();
+    return load();
+}
+
+/* One that hwloc was asked to make up, and not told to take for this one. */
+static bool is_imagined(hwloc_topology_t machine)
+{
+    const char *source = hwloc_obj_get_info_by_name(hwloc_get_root_obj(machine), "Backend");
+    const char *is_this = secure_getenv("HWLOC_THISSYSTEM");
+    return secure_getenv("HWLOC_SYNTHETIC") && source && strcmp(source, "Synthetic") == 0 &&
+           !(is_this && strcmp(is_this, "1") == 0);
+}
+
+/* Returns how many CPUs the process has. hwloc's own way to do this gives up if threads differ in
+ * their masks. A machine that has none of the process's CPUs stays as it is. */
+static uint64_t restrict_to_process(hwloc_topology_t machine)
+{
+    struct bt_cpu_set allowed;
+    if (is_imagined(machine) || !bt_process_affinity(&allowed))
+        return UINT64_MAX;
+
+    hwloc_cpuset_t set = hwloc_bitmap_alloc();
+    hwloc_cpuset_from_glibc_sched_affinity(machine, set, allowed.parts, sizeof allowed);
+    if (!hwloc_bitmap_isincluded(hwloc_topology_get_topology_cpuset(machine), set))
+        hwloc_topology_restrict(machine, set, 0);
+    hwloc_bitmap_free(set);
+    return bt_count_cpus(&allowed);
 }
 
 /* ---- Workers ---- */
@@ -69,7 +99,8 @@ static void place_worker(hwloc_topology_t machine, hwloc_obj_t cpu, struct bt_pr
     hwloc_obj_t node =
         hwloc_get_next_obj_covering_cpuset_by_type(machine, cpu->cpuset, HWLOC_OBJ_NUMANODE, NULL);
     hwloc_cpuset_t range = (node ? node : hwloc_get_root_obj(machine))->cpuset;
-    hwloc_cpuset_to_glibc_sched_affinity(machine, range, &processor->range, sizeof(cpu_set_t));
+    hwloc_cpuset_to_glibc_sched_affinity(machine, range, processor->range.parts,
+                                         sizeof processor->range);
     processor->cpu = cpu->os_index;
 }
 
@@ -134,14 +165,16 @@ static void describe(hwloc_topology_t machine, uint64_t memory_limit,
 
 bool bt_read_topology(struct bt_topology *topology, struct bt_device_description *description)
 {
-    hwloc_topology_t machine = bt_take_reserve(ENOUGH_FOR_HWLOC) ? load() : NULL;
+    hwloc_topology_t machine = bt_take_reserve(ENOUGH_FOR_HWLOC) ? load_described_or_real() : NULL;
+    uint64_t cpu_count = machine ? restrict_to_process(machine) : 0;
     bt_free_reserve();
     if (!machine)
         return false;
 
     struct bt_cgroup_limits limits = bt_cgroup_limits("/proc/self/cgroup", "/sys/fs/cgroup");
     describe(machine, limits.memory, description);
-    bool placed = place_workers(machine, count_workers(machine, limits.processors), topology);
+    unsigned count = count_workers(machine, BT_MIN(cpu_count, limits.processors));
+    bool placed = place_workers(machine, count, topology);
     hwloc_topology_destroy(machine);
     return placed;
 }
