@@ -24,6 +24,8 @@ install(CODE "
     string(REGEX REPLACE \"^/usr(/local)?/?$\" \"\" root \"\${CMAKE_INSTALL_PREFIX}\")
     file(INSTALL \"${PROJECT_BINARY_DIR}/install/baton.icd\"
         DESTINATION \"\${root}/etc/OpenCL/vendors\")")
+# A directory for OCL_ICD_VENDORS that names no other platform.
+install(FILES ${PROJECT_BINARY_DIR}/install/baton.icd DESTINATION ${private_dir})
 
 # ---- For programs that use cl_ext_sched ----
 

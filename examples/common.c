@@ -19,7 +19,7 @@ bool open_device(void)
     cl_platform_id platforms[16];
     cl_uint count = 0;
     if (clGetPlatformIDs(COUNT(platforms), platforms, &count) != CL_SUCCESS)
-        fail("finding a platform (set OCL_ICD_VENDORS to build/baton.icd)", __FILE__, __LINE__);
+        fail("finding a platform (set OCL_ICD_VENDORS to the build directory)", __FILE__, __LINE__);
 
     bool has_sched = false;
     for (cl_uint i = 0; i < count && i < COUNT(platforms) && !has_sched; i++) {

@@ -5,14 +5,21 @@
 #include <string.h>
 
 /* The loader calls through a slot without looking, so none may be NULL. */
-static cl_int only_on_windows(void)
+static cl_int unsupported(void)
 {
     return CL_INVALID_OPERATION;
 }
 
 #define ENTRY(name) .name = name
 
-const cl_icd_dispatch bt_dispatch = {
+/* Nor does it look at a platform's version, so the table goes on past the last slot of OpenCL 3.0.
+ * The headers may or may not name those that follow. */
+enum { SUGGESTED_LOCAL_WORK_SIZE_SLOT = 149, SLOT_COUNT = 512 };
+
+static union {
+    cl_icd_dispatch named;
+    void *slots[SLOT_COUNT];
+} table = {{
     ENTRY(clBuildProgram),
     ENTRY(clCloneKernel),
     ENTRY(clCompileProgram),
@@ -148,23 +155,32 @@ const cl_icd_dispatch bt_dispatch = {
     .clEnqueueAcquireEGLObjectsKHR = clEnqueueAcquireGLObjects,
     .clEnqueueReleaseEGLObjectsKHR = clEnqueueAcquireGLObjects,
 
-    .clGetDeviceIDsFromD3D10KHR = only_on_windows,
-    .clCreateFromD3D10BufferKHR = only_on_windows,
-    .clCreateFromD3D10Texture2DKHR = only_on_windows,
-    .clCreateFromD3D10Texture3DKHR = only_on_windows,
-    .clEnqueueAcquireD3D10ObjectsKHR = only_on_windows,
-    .clEnqueueReleaseD3D10ObjectsKHR = only_on_windows,
-    .clGetDeviceIDsFromD3D11KHR = only_on_windows,
-    .clCreateFromD3D11BufferKHR = only_on_windows,
-    .clCreateFromD3D11Texture2DKHR = only_on_windows,
-    .clCreateFromD3D11Texture3DKHR = only_on_windows,
-    .clCreateFromDX9MediaSurfaceKHR = only_on_windows,
-    .clEnqueueAcquireD3D11ObjectsKHR = only_on_windows,
-    .clEnqueueReleaseD3D11ObjectsKHR = only_on_windows,
-    .clGetDeviceIDsFromDX9MediaAdapterKHR = only_on_windows,
-    .clEnqueueAcquireDX9MediaSurfacesKHR = only_on_windows,
-    .clEnqueueReleaseDX9MediaSurfacesKHR = only_on_windows,
-};
+    .clGetDeviceIDsFromD3D10KHR = unsupported,
+    .clCreateFromD3D10BufferKHR = unsupported,
+    .clCreateFromD3D10Texture2DKHR = unsupported,
+    .clCreateFromD3D10Texture3DKHR = unsupported,
+    .clEnqueueAcquireD3D10ObjectsKHR = unsupported,
+    .clEnqueueReleaseD3D10ObjectsKHR = unsupported,
+    .clGetDeviceIDsFromD3D11KHR = unsupported,
+    .clCreateFromD3D11BufferKHR = unsupported,
+    .clCreateFromD3D11Texture2DKHR = unsupported,
+    .clCreateFromD3D11Texture3DKHR = unsupported,
+    .clCreateFromDX9MediaSurfaceKHR = unsupported,
+    .clEnqueueAcquireD3D11ObjectsKHR = unsupported,
+    .clEnqueueReleaseD3D11ObjectsKHR = unsupported,
+    .clGetDeviceIDsFromDX9MediaAdapterKHR = unsupported,
+    .clEnqueueAcquireDX9MediaSurfacesKHR = unsupported,
+    .clEnqueueReleaseDX9MediaSurfacesKHR = unsupported,
+}};
+
+extern const cl_icd_dispatch bt_dispatch __attribute__((alias("table")));
+
+__attribute__((constructor)) static void fill_later_slots(void)
+{
+    table.slots[SUGGESTED_LOCAL_WORK_SIZE_SLOT] = clGetKernelSuggestedLocalWorkSizeKHR;
+    for (size_t i = SUGGESTED_LOCAL_WORK_SIZE_SLOT + 1; i < SLOT_COUNT; i++)
+        table.slots[i] = unsupported;
+}
 
 #define FUNCTION(name) {#name, name}
 

@@ -31,6 +31,22 @@ Test(platform, no_dispatch_slot_is_null_or_leads_back_to_the_loader)
     }
 }
 
+/* A loader calls the slots that it knows, whatever the platform's version. */
+Test(platform, slots_of_later_versions_answer)
+{
+    enum { SUGGESTED_LOCAL_WORK_SIZE = 149 };
+    void **slots = *(void ***)cl.queue;
+    __typeof__(clGetKernelSuggestedLocalWorkSizeKHR) *suggest = slots[SUGGESTED_LOCAL_WORK_SIZE];
+    cl_kernel kernel =
+        build_kernel("__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k() {}", "");
+    size_t local_size = 0;
+    CL_OK(suggest(cl.queue, kernel, 1, NULL, &(size_t){1024}, &local_size));
+    cr_assert_eq(local_size, 8);
+
+    for (size_t i = SUGGESTED_LOCAL_WORK_SIZE + 1; i < 512; i++)
+        CL_FAILS(((cl_int (*)(cl_command_queue))slots[i])(cl.queue), CL_INVALID_OPERATION);
+}
+
 Test(platform, the_library_keeps_its_entry_points_to_itself)
 {
     void *library = dlopen(BATON_BUILD_DIR "/libbaton.so", RTLD_NOW | RTLD_NOLOAD);

@@ -24,3 +24,9 @@ Test(bindings, link_a_program_and_run_it_from_its_binary_on_a_shared_vector, .ti
     cl::mapSVM(numbers);
     cr_assert_eq(std::accumulate(numbers.begin(), numbers.end(), 0), 99 * 100 * 199 / 6);
 }
+
+Test(bindings, build_a_program_as_it_is_made_which_asks_for_opencl_c_2, .timeout = 60.0)
+{
+    cl::Program program("kernel void k(void) {}", true);
+    cr_assert_eq(program.getInfo<CL_PROGRAM_NUM_KERNELS>(), 1);
+}

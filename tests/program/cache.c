@@ -228,6 +228,7 @@ Test(cache, a_library_without_its_compiler_says_so)
     cr_assert(bt_read_file(BATON_BUILD_DIR "/libbaton.so", 1 << 28, &library));
     write_bytes("libbaton.so", library.data, library.size);
     bt_buffer_free(&library);
-    setenv("OCL_ICD_VENDORS", "./libbaton.so", true);
+    write_text("baton.icd", "./libbaton.so\n");
+    setenv("OCL_ICD_VENDORS", ".", true);
     cr_assert_eq(in_child(run_without_compiler), 0);
 }

@@ -12,6 +12,6 @@ os.environ.update(
     PYTHONPATH=str(ROOT / "python"),
     PYTHONDONTWRITEBYTECODE="1",
     PYOPENCL_NO_CACHE="1",
-    OCL_ICD_VENDORS=str(BUILD / "baton.icd"),
+    OCL_ICD_VENDORS=str(BUILD),
     BATON_CACHE_DIR=str(BUILD / "test-cache"),
 )

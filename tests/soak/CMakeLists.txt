@@ -9,4 +9,4 @@ add_dependencies(soak baton baton-cc)
 
 add_test(NAME soak COMMAND soak 3)
 set_tests_properties(soak PROPERTIES ENVIRONMENT
-    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/baton.icd;BATON_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR};BATON_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")

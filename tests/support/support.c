@@ -14,7 +14,7 @@ static struct kept {
 /* Before main(), so that it also holds for tests that open the device in their own way. */
 __attribute__((constructor)) static void select_built_runtime(void)
 {
-    setenv("OCL_ICD_VENDORS", BATON_BUILD_DIR "/baton.icd", true);
+    setenv("OCL_ICD_VENDORS", BATON_BUILD_DIR, true);
     setenv("BATON_CACHE_DIR", BATON_BUILD_DIR "/test-cache", false);
 }
 
