@@ -116,18 +116,17 @@ Test(assumptions, a_hoisted_index_may_be_poison_in_the_first_lane)
                                                                      sum_of_left_neighbours);
 }
 
-static int straddled(int id, int size)
+static int own_input(int id, int size)
 {
     (void)size;
-    int at = INPUT(id) % 7;
-    return at % 2 ? (at / 2 + 1) << 16 : at / 2;
+    return INPUT(id);
 }
 
-Test(assumptions, a_small_array_may_be_read_across_its_elements)
+Test(assumptions, lanes_do_not_share_what_they_allocate)
 {
-    check_paths("", SOURCE(
-                    int a[4] = {0, 1, 2, 3};
-                    a[in[id] & 3] = in[id] & 3;
-                    out[id] = as_int(vload2(0, (short *)a + in[id] % 7));
-                ), SIZES(16), straddled);
+    check_paths("",
+                "private int *a = __builtin_alloca(4 * size);"
+                "for (int i = 0; i < size; i++) a[i] = in[id] + i;"
+                "out[id] = a[in[id] % size] - in[id] % size;",
+                SIZES(16), own_input);
 }

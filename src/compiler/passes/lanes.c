@@ -76,6 +76,9 @@ static const char *objection_to(const struct bt_kernel *k, LLVMValueRef function
         return "it has too many branches to vectorise in reasonable time";
     if (bt_is_recursive(function) && bt_frame_size(function) > MAX_RECURSIVE_FRAME)
         return "a recursive function has large variables, and lanes would soon fill the stack";
+    BT_FOR_CODE (inst, function)
+        if (LLVMIsAAllocaInst(inst) && !LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
+            return "it takes private memory of a size that is not known in advance";
     if (may_wait_for_other_items(k, function))
         return "a loop depends on an atomic or volatile read, and might wait for another lane";
     return NULL;
