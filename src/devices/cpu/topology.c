@@ -171,7 +171,7 @@ bool bt_read_topology(struct bt_topology *topology, struct bt_device_description
     if (!machine)
         return false;
 
-    struct bt_cgroup_limits limits = bt_cgroup_limits("/proc/self/cgroup", "/sys/fs/cgroup");
+    struct bt_cgroup_limits limits = bt_cgroup_limits("/proc/thread-self/cgroup", "/sys/fs/cgroup");
     describe(machine, limits.memory, description);
     unsigned count = count_workers(machine, BT_MIN(cpu_count, limits.processors));
     bool placed = place_workers(machine, count, topology);
