@@ -36,7 +36,7 @@ Test(platform, slots_of_later_versions_answer)
 {
     enum { SUGGESTED_LOCAL_WORK_SIZE = 149 };
     void **slots = *(void ***)cl.queue;
-    __typeof__(clGetKernelSuggestedLocalWorkSizeKHR) *suggest = slots[SUGGESTED_LOCAL_WORK_SIZE];
+    clGetKernelSuggestedLocalWorkSizeKHR_fn suggest = slots[SUGGESTED_LOCAL_WORK_SIZE];
     cl_kernel kernel =
         build_kernel("__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k() {}", "");
     size_t local_size = 0;

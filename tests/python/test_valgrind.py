@@ -45,7 +45,8 @@ def run_host(prefix: list[str], **variables: str) -> str:
 
 
 def test_code_suits_the_processor_that_the_host_sees_whatever_is_cached(tmp_path: Path) -> None:
-    for prefix in ([], VALGRIND, VALGRIND, []):
+    for is_native in (True, False, False, True):
+        prefix = [] if is_native else VALGRIND
         assert run_host(prefix, BATON_CACHE_DIR=str(tmp_path)) == "0 510.0\n"
 
 

@@ -13,32 +13,6 @@
  * malloc() maps blocks by themselves. */
 enum { ENOUGH_FOR_HWLOC = 33 << 20 };
 
-static hwloc_topology_t load(void)
-{
-    hwloc_topology_t machine;
-    if (hwloc_topology_init(&machine) != 0)
-        return NULL;
-
-    /* Or discovery would move the host's thread from CPU to CPU. */
-    hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-    hwloc_topology_set_io_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_NONE);
-
-    if (hwloc_topology_load(machine) != 0 || hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU) < 1) {
-        hwloc_topology_destroy(machine);
-        return NULL;
-    }
-    return machine;
-}
-
-static hwloc_topology_t load_described_or_real(void)
-{
-    hwloc_topology_t machine = load();
-    if (machine)
-        return machine;
-    bt_hwloc_ignore_environment();
-    return load();
-}
-
 /* One that hwloc was asked to make up, and not told to take for this one. */
 static bool is_imagined(hwloc_topology_t machine)
 {
@@ -62,6 +36,35 @@ static uint64_t restrict_to_process(hwloc_topology_t machine)
         hwloc_topology_restrict(machine, set, 0);
     hwloc_bitmap_free(set);
     return bt_count_cpus(&allowed);
+}
+
+static hwloc_topology_t load(uint64_t *cpu_count)
+{
+    hwloc_topology_t machine;
+    if (hwloc_topology_init(&machine) != 0)
+        return NULL;
+
+    /* Or discovery would move the host's thread from CPU to CPU. */
+    hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    hwloc_topology_set_io_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_NONE);
+
+    bool is_loaded = hwloc_topology_load(machine) == 0;
+    if (is_loaded)
+        *cpu_count = restrict_to_process(machine);
+    if (!is_loaded || hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU) < 1) {
+        hwloc_topology_destroy(machine);
+        return NULL;
+    }
+    return machine;
+}
+
+static hwloc_topology_t load_described_or_real(uint64_t *cpu_count)
+{
+    hwloc_topology_t machine = load(cpu_count);
+    if (machine)
+        return machine;
+    bt_hwloc_ignore_environment();
+    return load(cpu_count);
 }
 
 /* ---- Workers ---- */
@@ -165,8 +168,9 @@ static void describe(hwloc_topology_t machine, uint64_t memory_limit,
 
 bool bt_read_topology(struct bt_topology *topology, struct bt_device_description *description)
 {
-    hwloc_topology_t machine = bt_take_reserve(ENOUGH_FOR_HWLOC) ? load_described_or_real() : NULL;
-    uint64_t cpu_count = machine ? restrict_to_process(machine) : 0;
+    uint64_t cpu_count = 0;
+    hwloc_topology_t machine =
+        bt_take_reserve(ENOUGH_FOR_HWLOC) ? load_described_or_real(&cpu_count) : NULL;
     bt_free_reserve();
     if (!machine)
         return false;
