@@ -1,5 +1,5 @@
 # Defines baton_hwloc and baton_ev: private copies of those static libraries, in which references to
-# the C library are redirected. src/util/patient_*.[ch] and src/devices/cpu/hwloc_host.c say why.
+# the C library are redirected. src/util/nofail_*.[ch] and src/devices/cpu/hwloc_host.c say why.
 
 option(BATON_SHARED_HWLOC "Link the system's shared hwloc, plugins and all" OFF)
 option(BATON_SHARED_EV "Link the system's shared libev" OFF)
@@ -22,7 +22,7 @@ function(baton_private_copy name entry_point)
             ${${upper}_ARCHIVE} ${copy})
         execute_process(
             COMMAND ${CMAKE_C_COMPILER} -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -I.
-                -Wl,-z,defs -u ${entry_point} util/patient_heap.c util/private_streams.c
+                -Wl,-z,defs -u ${entry_point} util/nofail_alloc.c util/private_streams.c
                 ${arg_SOURCES} ${copy} ${hide} -lm -o ${PROJECT_BINARY_DIR}/CMakeFiles/${name}_trial.so
             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src RESULT_VARIABLE trial ERROR_QUIET)
     endif()
@@ -42,4 +42,4 @@ baton_private_copy(hwloc hwloc_topology_load SOURCES devices/cpu/hwloc_host.c
     RENAMES getenv program_invocation_name fprintf __fprintf_chk fputc fwrite
         udev_new udev_unref udev_device_unref
         udev_device_new_from_subsystem_sysname udev_device_get_property_value)
-baton_private_copy(ev ev_run SOURCES util/patient_select.c RENAMES select)
+baton_private_copy(ev ev_run SOURCES util/nofail_select.c RENAMES select)

@@ -17,9 +17,8 @@ file(GLOB util_sources CONFIGURE_DEPENDS util/*.c abi/*.c)
 add_library(baton_util STATIC ${util_sources})
 target_link_libraries(baton_util PUBLIC baton_headers Threads::Threads m)
 
-file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.c)
-add_library(baton_scheduler STATIC ${scheduler_sources} scheduler/work.h)
-set_target_properties(baton_scheduler PROPERTIES LINKER_LANGUAGE C)
+file(GLOB_RECURSE scheduler_sources CONFIGURE_DEPENDS os/*.c scheduler/*.c)
+add_library(baton_scheduler STATIC ${scheduler_sources})
 target_link_libraries(baton_scheduler PUBLIC baton_util baton_ev)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c devices/*.c)

@@ -2,7 +2,7 @@
 #include "abi/kernel.h"
 #include "api/memory_checks.h"
 #include "api/reply.h"
-#include "core/svm.h"
+#include "core/memory/svm.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Building, compiling and linking programs. */
-#include "core/build.h"
+#include "core/program/build.h"
 
 #include "api/reply.h"
 

@@ -2,7 +2,7 @@
 #include "abi/kernel.h"
 #include "api/features.h"
 #include "core/partition.h"
-#include "scheduler/clock.h"
+#include "os/clock.h"
 
 /* What a topic answers to a name that is not its own. No error code is positive. */
 enum { UNANSWERED = 1 };

@@ -1,7 +1,7 @@
 #include "api/enqueue.h"
 
 #include "core/context.h"
-#include "core/event.h"
+#include "core/queue/event.h"
 
 cl_int bt_check_enqueue(const struct bt_enqueue *enqueue)
 {

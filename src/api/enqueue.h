@@ -1,8 +1,8 @@
 /* The checks that all enqueue calls share. */
 #pragma once
 
-#include "core/command.h"
-#include "core/queue.h"
+#include "core/queue/command.h"
+#include "core/queue/queue.h"
 
 /* Gathers the parameters that the specification gives the same names in every enqueue call. */
 #define BT_ENQUEUE(type, blocking)                                                                 \

@@ -1,9 +1,9 @@
 /* Events, user events, callbacks and profiling. */
-#include "core/event.h"
+#include "core/queue/event.h"
 
 #include "api/enqueue.h"
 #include "api/reply.h"
-#include "scheduler/progress.h"
+#include "scheduler/graph/progress.h"
 
 CL_API_ENTRY cl_event CL_API_CALL clCreateUserEvent(cl_context context, cl_int *errcode_ret)
 {

@@ -1,8 +1,8 @@
 /* cl_ext_sched: event sets. */
-#include "core/event_set.h"
+#include "core/queue/event_set.h"
 
 #include "api/reply.h"
-#include "core/event.h"
+#include "core/queue/event.h"
 
 static bool is_live_set(cl_event_set_ext set)
 {

@@ -1,5 +1,5 @@
 /* Creating images, and asking about them and their formats. */
-#include "core/image.h"
+#include "core/memory/image.h"
 
 #include "api/memory_checks.h"
 #include "api/reply.h"

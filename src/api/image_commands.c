@@ -1,7 +1,7 @@
 /* Reading, writing, copying, filling and mapping images. */
 #include "api/memory_checks.h"
 #include "api/reply.h"
-#include "core/image.h"
+#include "core/memory/image.h"
 
 /* Some of an image's pixels, as bytes. */
 struct area {

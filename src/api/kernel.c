@@ -1,10 +1,10 @@
 /* Making kernels, and setting their arguments. */
-#include "core/kernel.h"
+#include "core/program/kernel.h"
 
 #include "api/reply.h"
-#include "core/build.h"
-#include "core/compiler/background.h"
-#include "core/sampler.h"
+#include "core/memory/sampler.h"
+#include "core/program/background.h"
+#include "core/program/build.h"
 
 #include <string.h>
 

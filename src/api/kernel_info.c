@@ -1,6 +1,6 @@
 /* Asking about kernels: their arguments, work-groups and sub-groups. */
 #include "api/reply.h"
-#include "core/kernel.h"
+#include "core/program/kernel.h"
 
 #include <CL/cl_ext.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Launching kernels. */
-#include "core/launch.h"
+#include "core/program/launch.h"
 
 #include "api/enqueue.h"
 

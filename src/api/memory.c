@@ -1,7 +1,7 @@
 /* What buffers and images share: counts, queries, destructors, unmapping and migration. */
 #include "api/memory_checks.h"
 #include "api/reply.h"
-#include "core/svm.h"
+#include "core/memory/svm.h"
 
 CL_API_ENTRY cl_int CL_API_CALL clRetainMemObject(cl_mem memobj)
 {

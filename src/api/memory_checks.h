@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/enqueue.h"
-#include "core/transfer.h"
+#include "core/memory/transfer.h"
 
 enum {
     BT_KERNEL_ACCESS_FLAGS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,

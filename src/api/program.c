@@ -1,9 +1,9 @@
 /* Making programs, and asking about them. */
-#include "core/program.h"
+#include "core/program/program.h"
 
 #include "api/reply.h"
-#include "core/build.h"
-#include "core/compiler/background.h"
+#include "core/program/background.h"
+#include "core/program/build.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Command queues. */
-#include "core/queue.h"
+#include "core/queue/queue.h"
 
 #include "api/reply.h"
 #include "core/context.h"
-#include "scheduler/parking.h"
+#include "scheduler/pool/deferred_wake.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Samplers. */
-#include "core/sampler.h"
+#include "core/memory/sampler.h"
 
 #include "api/reply.h"
 

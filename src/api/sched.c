@@ -2,8 +2,8 @@
 #include "api/enqueue.h"
 #include "api/reply.h"
 #include "core/context.h"
-#include "core/event.h"
-#include "scheduler/cancel.h"
+#include "core/queue/event.h"
+#include "scheduler/graph/cancel.h"
 
 #include <poll.h>
 

@@ -1,5 +1,5 @@
 /* Shared virtual memory. The device shares the address space, so commands take any pointer. */
-#include "core/svm.h"
+#include "core/memory/svm.h"
 
 #include "api/memory_checks.h"
 

@@ -1,6 +1,6 @@
 #include "core/destructor.h"
 
-#include "scheduler/callbacks.h"
+#include "scheduler/loop/callbacks.h"
 
 #include <stdlib.h>
 

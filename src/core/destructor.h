@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/object.h"
-#include "scheduler/job.h"
+#include "scheduler/loop/job.h"
 
 /* Stands for the callback types of contexts and memory objects, which differ only in the type of
  * the handle. */

@@ -1,9 +1,9 @@
 #include "core/device.h"
 
 #include "core/trace/trace.h"
-#include "scheduler/sync.h"
-#include "scheduler/team.h"
-#include "scheduler/thread.h"
+#include "os/fork.h"
+#include "os/lock.h"
+#include "scheduler/pool/worker_group.h"
 #include "util/duplicate.h"
 
 struct _cl_platform_id bt_platform = {{&bt_dispatch, BT_PLATFORM, 1, 1, NULL}};

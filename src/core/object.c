@@ -1,6 +1,6 @@
 #include "core/object.h"
 
-#include "core/census.h"
+#include "core/leak_tracker.h"
 
 #include <stdlib.h>
 

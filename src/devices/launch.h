@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/kernel.h"
-#include "scheduler/work.h"
+#include "scheduler/pool/work.h"
 #include "util/buffer.h"
 
 /* One variant of a kernel's machine code, from before it is generated until it is unloaded. */

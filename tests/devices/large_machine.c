@@ -1,7 +1,7 @@
 /* A machine with more CPUs than a cpu_set_t holds. hwloc makes it up, and the linker's --wrap puts
  * these functions in the place of its kernel. */
 #include "devices/cpu/topology.h"
-#include "scheduler/team.h"
+#include "scheduler/pool/worker_group.h"
 
 #include <criterion/criterion.h>
 #include <errno.h>

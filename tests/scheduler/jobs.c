@@ -1,10 +1,10 @@
 /* The callback threads, the loop and its timers. */
 #include "rig.h"
 
-#include "scheduler/callbacks.h"
-#include "scheduler/loop.h"
-#include "scheduler/set.h"
-#include "scheduler/timer.h"
+#include "scheduler/graph/set.h"
+#include "scheduler/loop/callbacks.h"
+#include "scheduler/loop/loop.h"
+#include "scheduler/loop/timer.h"
 
 RIG_SUITE(jobs);
 

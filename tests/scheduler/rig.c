@@ -1,6 +1,7 @@
 #include "rig.h"
 
-#include "scheduler/graph.h"
+#include "os/cpu.h"
+#include "scheduler/graph/graph.h"
 
 #include <stdlib.h>
 #include <unistd.h>

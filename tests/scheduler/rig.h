@@ -1,8 +1,8 @@
 /* The scheduler alone: made-up processors, and commands whose work is a test's function. */
 #pragma once
 
-#include "scheduler/cancel.h"
-#include "scheduler/lane.h"
+#include "scheduler/graph/cancel.h"
+#include "scheduler/graph/queue.h"
 
 #include <criterion/criterion.h>
 

@@ -1,7 +1,8 @@
 #include "rig.h"
 
-#include "scheduler/crew.h"
-#include "scheduler/progress.h"
+#include "os/cpu.h"
+#include "scheduler/graph/progress.h"
+#include "scheduler/pool/pool.h"
 
 #include <fenv.h>
 #include <signal.h>

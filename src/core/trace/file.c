@@ -1,7 +1,7 @@
 #include "core/trace/file.h"
 
-#include "scheduler/sync.h"
-#include "scheduler/thread.h"
+#include "os/fork.h"
+#include "os/lock.h"
 #include "util/file.h"
 #include "util/json.h"
 #include "util/log.h"

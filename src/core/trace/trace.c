@@ -2,9 +2,9 @@
  * handles' addresses, so that objects pay nothing for them while there is no trace. */
 #include "core/trace/trace.h"
 
-#include "core/event.h"
+#include "core/queue/event.h"
 #include "core/trace/file.h"
-#include "scheduler/clock.h"
+#include "os/clock.h"
 #include "util/json.h"
 #include "util/names.h"
 #include "util/settings.h"

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "abi/protocol.h"
-#include "core/command.h"
-#include "scheduler/observer.h"
+#include "core/queue/command.h"
+#include "scheduler/graph/observer.h"
 
 /* Opens the file, if one is asked for. Called once, before there is any context. */
 void bt_trace_start(void);

@@ -4,7 +4,7 @@
 #include "devices/cpu/system_file.h"
 #include "devices/cpu/topology.h"
 #include "devices/cpu/transfer.h"
-#include "scheduler/team.h"
+#include "scheduler/pool/worker_group.h"
 #include "util/hash.h"
 #include "util/settings.h"
 

@@ -2,7 +2,7 @@
 #include "devices/cpu/kernel.h"
 
 #include "devices/cpu/printer.h"
-#include "scheduler/clock.h"
+#include "os/clock.h"
 #include "util/log.h"
 
 #include <pmmintrin.h>

@@ -2,8 +2,8 @@
 
 #include "devices/cpu/cgroup.h"
 #include "devices/cpu/hwloc_host.h"
-#include "scheduler/team.h"
-#include "util/patient_heap.h"
+#include "scheduler/pool/worker_group.h"
+#include "util/nofail_alloc.h"
 #include "util/settings.h"
 
 #include <hwloc.h>

@@ -1,0 +1,117 @@
+#include "core/leak_tracker.h"
+
+#include "core/program/kernel.h"
+#include "core/queue/event.h"
+#include "os/fork.h"
+#include "util/log.h"
+#include "util/names.h"
+
+#include <search.h>
+#include <stdio.h>
+
+enum { MOST_LINES = 100 };
+
+static struct census {
+    struct bt_lock lock; /* guards `objects`, and keeps each of them from being destroyed */
+    void *objects;       /* a search tree */
+} census;
+
+/* What the parent made is the parent's to release. */
+BT_IN_FORKED_CHILD(forget_objects)
+{
+    census = (struct census){0};
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+void bt_census_enter(void *handle)
+{
+    if (!bt_log_enabled())
+        return;
+
+    /* Where memory is too short for its entry, the object goes unreported. */
+    bt_lock(&census.lock);
+    tsearch(handle, &census.objects, compare_addresses);
+    bt_unlock(&census.lock);
+}
+
+void bt_census_leave(void *handle)
+{
+    if (!bt_log_enabled())
+        return;
+
+    bt_lock(&census.lock);
+    tdelete(handle, &census.objects, compare_addresses);
+    bt_unlock(&census.lock);
+}
+
+/* ---- The report ---- */
+
+/* Another thread may still be filling the object in, so only what is there is read. */
+static void describe(struct bt_object *object, char *text, size_t size)
+{
+    static const char *const kinds[] = {"platform",      "sub-device", "context", "queue",
+                                        "memory object", "sampler",    "program", "kernel",
+                                        "event",         "event set"};
+    const char *kind = kinds[object->kind - BT_PLATFORM];
+    void *handle = object;
+
+    if (object->kind == BT_MEMORY)
+        snprintf(text, size, "%s %p of %zu bytes", bt_is_buffer(handle) ? "buffer" : "image",
+                 handle, ((cl_mem)handle)->size);
+    else if (object->kind == BT_KERNEL && ((cl_kernel)handle)->info)
+        snprintf(text, size, "%s %p (%s)", kind, handle, ((cl_kernel)handle)->info->name);
+    else if (object->kind == BT_EVENT)
+        snprintf(text, size, "%s %p (%s)", kind, handle, bt_command_name(((cl_event)handle)->type));
+    else
+        snprintf(text, size, "%s %p", kind, handle);
+}
+
+/* A gate that is in the census is an event, and is still there to be read. */
+static cl_event unset_user_event_before(cl_event command)
+{
+    const struct bt_node *node = &command->node;
+    for (unsigned i = 0; i < node->edge_count && !bt_node_has_ended(node); i++) {
+        cl_event gate = node->edges[i].gate ? bt_event_of(node->edges[i].gate) : NULL;
+        if (tfind(gate, &census.objects, compare_addresses) && gate->type == CL_COMMAND_USER &&
+            !bt_node_has_ended(&gate->node))
+            return gate;
+    }
+    return NULL;
+}
+
+static void report_object(const void *tree_node, VISIT visit, void *line_count)
+{
+    if (visit != postorder && visit != leaf)
+        return;
+
+    struct bt_object *object = *(void *const *)tree_node;
+    size_t *lines = line_count;
+    unsigned references = object->references;
+    if (references && ++*lines <= MOST_LINES) {
+        char text[256];
+        describe(object, text, sizeof text);
+        bt_log("at exit, %s still has %u reference%s", text, references,
+               references == 1 ? "" : "s");
+    }
+
+    cl_event command = (cl_event)object;
+    cl_event gate = object->kind == BT_EVENT ? unset_user_event_before(command) : NULL;
+    if (gate && ++*lines <= MOST_LINES)
+        bt_log("at exit, a %s on queue %p waits for user event %p, which was never set",
+               bt_command_name(command->type), (void *)command->queue, (void *)gate);
+}
+
+/* A library's destructors follow those of the application, which may yet release things. */
+__attribute__((destructor)) static void report(void)
+{
+    size_t lines = 0;
+    bt_lock(&census.lock);
+    twalk_r(census.objects, report_object, &lines);
+    bt_unlock(&census.lock);
+    if (lines > MOST_LINES)
+        bt_log("at exit, there are %zu more like those", lines - MOST_LINES);
+}

@@ -1,0 +1,151 @@
+#include "core/memory/svm.h"
+
+#include "core/queue/queue.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct allocation {
+    struct bt_storage storage;
+    size_t size;
+};
+
+/* One lock for all contexts, so that fork() can take it: our own threads free allocations too. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_trees(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_trees(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void lock_around_fork(void)
+{
+    pthread_atfork(lock_trees, unlock_trees, unlock_trees);
+}
+
+/* Ranges that overlap are equal, so a range of one byte finds the allocation around it. */
+static int compare(const void *left, const void *right)
+{
+    const struct allocation *a = left, *b = right;
+    uintptr_t a_start = (uintptr_t)a->storage.address, b_start = (uintptr_t)b->storage.address;
+    if (a_start < b_start)
+        return b_start - a_start < a->size ? 0 : -1;
+    return a_start - b_start < b->size ? 0 : 1;
+}
+
+/* The caller holds the lock. */
+static struct allocation *find(cl_context context, const void *pointer)
+{
+    struct allocation byte = {.storage.address = (char *)pointer, .size = 1};
+    struct allocation **found = tfind(&byte, &context->svm, compare);
+    return found ? *found : NULL;
+}
+
+static void discard(cl_context context, struct allocation *allocation)
+{
+    bt_context_home(context)->ops->free(&allocation->storage);
+    free(allocation);
+}
+
+void *bt_svm_allocate(cl_context context, size_t size, size_t alignment)
+{
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation ||
+        !bt_context_home(context)->ops->allocate(&allocation->storage, size, alignment)) {
+        free(allocation);
+        return NULL;
+    }
+    allocation->size = size;
+
+    lock_trees();
+    bool recorded = tsearch(allocation, &context->svm, compare);
+    unlock_trees();
+    if (!recorded) {
+        discard(context, allocation);
+        return NULL;
+    }
+    bt_hold(context);
+    return allocation->storage.address;
+}
+
+void bt_svm_free(cl_context context, void *pointer)
+{
+    if (!pointer)
+        return;
+
+    lock_trees();
+    struct allocation *allocation = find(context, pointer);
+    bool is_start = allocation && allocation->storage.address == pointer;
+    if (is_start)
+        tdelete(allocation, &context->svm, compare);
+    unlock_trees();
+
+    if (is_start) {
+        discard(context, allocation);
+        bt_drop(context);
+    } else {
+        bt_fail(context, CL_INVALID_VALUE, "%p is not a live shared allocation of this context",
+                pointer);
+    }
+}
+
+size_t bt_svm_bytes_from(cl_context context, const void *pointer)
+{
+    lock_trees();
+    const struct allocation *allocation = find(context, pointer);
+    size_t bytes =
+        allocation ? allocation->storage.address + allocation->size - (char *)pointer : 0;
+    unlock_trees();
+    return bytes;
+}
+
+struct free_job {
+    cl_command_queue queue; /* held by the command */
+    bt_svm_free_fn *function;
+    void *user_data;
+    cl_uint count;
+    void *pointers[];
+};
+
+static cl_int run_free(void *payload, BT_UNUSED struct bt_slice *slice)
+{
+    struct free_job *job = payload;
+    if (job->function) {
+        job->function(job->queue, job->count, job->pointers, job->user_data);
+    } else {
+        for (cl_uint i = 0; i < job->count; i++)
+            bt_svm_free(job->queue->context, job->pointers[i]);
+    }
+    return CL_SUCCESS;
+}
+
+cl_int bt_enqueue_svm_free(const struct bt_enqueue *enqueue, void *const *pointers, cl_uint count,
+                           bt_svm_free_fn *function, void *user_data)
+{
+    /* Even without a function, a bad pointer ends in the context's callback. */
+    static const struct bt_work work = {.run = run_free,
+                                        .flags = BT_WORK_GIVES_BACK | BT_WORK_RUNS_HOST_CODE};
+
+    size_t list_size = count * sizeof *pointers;
+    struct bt_command_plan plan = {.work = &work,
+                                   .units = 1,
+                                   .payload_size = sizeof(struct free_job) + list_size,
+                                   .hold_count = 1};
+    cl_event command = bt_command_new(enqueue, &plan);
+    if (!command)
+        return CL_OUT_OF_HOST_MEMORY;
+
+    struct free_job *job = bt_command_payload(command);
+    *job = (struct free_job){enqueue->queue, function, user_data, count};
+    if (count)
+        memcpy(job->pointers, pointers, list_size);
+    bt_command_hold(command, enqueue->queue);
+    return bt_command_submit(command, enqueue);
+}

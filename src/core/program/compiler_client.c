@@ -1,0 +1,70 @@
+#include "core/program/compiler_client.h"
+
+#include "abi/dependencies.h"
+#include "core/program/background.h"
+#include "core/program/cache.h"
+#include "core/program/compiler_process.h"
+#include "core/trace/trace.h"
+
+static cl_int ask_process(struct bt_span request, const atomic_bool *is_moot,
+                          struct bt_answer *answer, struct bt_buffer *log)
+{
+    bt_buffer_free(&answer->storage);
+    /* One more than the background can occupy, so that it never holds up a blocking build. */
+    cl_int err = bt_exchange(request, bt_background_limit() + 1, is_moot, &answer->storage, log);
+    if (err == CL_SUCCESS &&
+        !bt_read_response(bt_buffer_span(&answer->storage), &answer->response)) {
+        bt_buffer_printf(log, "error: the compiler's answer is malformed\n");
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
+    return err;
+}
+
+static cl_int find_answer(struct bt_span request, struct bt_hash key, const atomic_bool *is_moot,
+                          struct bt_answer *answer, struct bt_buffer *log)
+{
+    struct bt_response *response = &answer->response;
+    bool has_cache = bt_cache_locate(key, &answer->path);
+    if (has_cache && bt_cache_read(answer->path.data, key, &answer->storage, response) &&
+        bt_dependencies_hold(response->dependencies)) {
+        answer->was_cached = true;
+        return CL_SUCCESS;
+    }
+
+    cl_int err = ask_process(request, is_moot, answer, log);
+    if (err != CL_SUCCESS || !response->succeeded || !has_cache ||
+        !bt_cache_write(answer->path.data, key, response))
+        bt_buffer_free(&answer->path);
+    return err;
+}
+
+cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *request,
+                       const atomic_bool *is_moot, struct bt_answer *answer, struct bt_buffer *log)
+{
+    *answer = (struct bt_answer){0};
+    uint64_t began = bt_now();
+    struct bt_buffer wire = {0};
+    struct bt_request whole = *request;
+    whole.processor = device->ops->kernels->identify();
+    size_t decisive = bt_write_request(&wire, &whole);
+    cl_int err = CL_OUT_OF_HOST_MEMORY;
+    if (!wire.failed) {
+        struct bt_hash key =
+            bt_hash_more(bt_compiler_identity(), (struct bt_span){wire.data, decisive});
+        err = find_answer(bt_buffer_span(&wire), key, is_moot, answer, log);
+    }
+    bt_buffer_free(&wire);
+    if (err == CL_SUCCESS) {
+        bt_buffer_append(log, answer->response.log.data, answer->response.log.size);
+        err = answer->response.succeeded ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+    }
+    if (bt_is_tracing())
+        bt_trace_job(request, began, answer->was_cached, err);
+    return err;
+}
+
+void bt_answer_free(struct bt_answer *answer)
+{
+    bt_buffer_free(&answer->storage);
+    bt_buffer_free(&answer->path);
+}

@@ -1,0 +1,52 @@
+/* Kernel objects: a routine of each of a program's devices, and the arguments set so far. */
+#pragma once
+
+#include "core/memory/memory.h"
+#include "core/program/program.h"
+
+struct bt_arg {
+    bool is_set, is_svm;
+    cl_mem memory; /* watched, not held; may be NULL */
+    size_t local_size;
+};
+
+/* The application sets arguments on one thread at a time, and launches from any number. */
+struct _cl_kernel {
+    struct bt_object object;
+
+    /* Immutable. */
+    cl_program program; /* held */
+    const struct bt_kernel_info *info;
+    struct bt_routine **routines; /* for each target of the program; NULL where it has none */
+
+    struct bt_arg *args;
+    char *block;     /* as abi/kernel.h lays it out, but for local pointers */
+    uint32_t *known; /* as in struct bt_variant */
+    unsigned memory_count;
+
+    /* What launches have worked out from the arguments, until one of those changes. */
+    _Atomic(struct bt_version *) version;
+    atomic_uint memory_facts; /* BT_VARIANT_* flags, and one that says they are known; or 0 */
+};
+
+/* Starts generating its code, unless that depends on the arguments. */
+cl_int bt_kernel_new(cl_program program, const char *name, cl_kernel *kernel_ret);
+
+/* Whether bt_kernel_new() would find one definition. */
+bool bt_kernel_is_defined(cl_program program, const char *name);
+
+/* Returns NULL if memory ran out. */
+cl_kernel bt_kernel_clone(cl_kernel original);
+
+/* That of `device`, or else of its nearest ancestor that the program was built for; or NULL. */
+struct bt_routine *bt_kernel_routine(cl_kernel kernel, cl_device_id device);
+
+/* Each of these suits the argument's kind. `memory` may be NULL for a buffer. */
+void bt_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value);
+void bt_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory);
+void bt_kernel_set_svm(cl_kernel kernel, cl_uint index, const void *pointer);
+void bt_kernel_set_local(cl_kernel kernel, cl_uint index, size_t size);
+void bt_kernel_set_sampler(cl_kernel kernel, cl_uint index, uint32_t bits);
+
+/* Variables and arguments together; it saturates. */
+uint64_t bt_kernel_local_bytes(cl_kernel kernel, const struct bt_routine *routine);

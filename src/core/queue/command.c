@@ -1,0 +1,199 @@
+/* A command is one block from its queue's pool:
+ *
+ *     event | objects that it holds | edges | payload
+ */
+#include "core/queue/command.h"
+
+#include "core/leak_tracker.h"
+#include "core/queue/event.h"
+#include "core/queue/queue.h"
+#include "core/trace/trace.h"
+#include "os/cpu.h"
+#include "scheduler/graph/graph.h"
+#include "scheduler/pool/run_queue.h"
+
+enum { PAYLOAD_ALIGNMENT = 16, MOST_HOLDS_SEARCHED = 8, MOST_HOLDS_INHERITED = 1024 };
+
+struct command {
+    struct _cl_event event;
+    struct bt_node *prerequisite; /* retained until the command is submitted */
+    enum bt_order order;
+    unsigned hold_count;
+    size_t size;
+    struct hold {
+        struct bt_object *object;
+        unsigned count;
+    } holds[];
+};
+
+static struct command *command_of(cl_event event)
+{
+    return BT_CONTAINER_OF(event, struct command, event);
+}
+
+/* An object's count of holds would move between the enqueuing core and the worker's with every
+ * command of a stream. So a command leaves its holds to the next, if that has the same objects. */
+static bool bequeath(struct hold hold, struct command *heir)
+{
+    for (unsigned i = 0; i < BT_MIN(heir->hold_count, MOST_HOLDS_SEARCHED); i++) {
+        if (heir->holds[i].object == hold.object && hold.count < MOST_HOLDS_INHERITED) {
+            heir->holds[i].count += hold.count;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void let_go(struct bt_node *node, struct bt_node *heir)
+{
+    struct command *command = command_of(bt_event_of(node));
+    for (unsigned i = 0; i < command->hold_count; i++) {
+        struct hold hold = command->holds[i];
+        if (heir && bequeath(hold, command_of(bt_event_of(heir))))
+            continue;
+        if (hold.count > 1)
+            hold.object->holds -= hold.count - 1;
+        bt_drop(hold.object);
+    }
+}
+
+static void destroy(struct bt_node *node)
+{
+    cl_event event = bt_event_of(node);
+    bt_census_leave(event);
+    if (bt_is_tracing())
+        bt_trace_forget(event);
+    /* Volatile, so that a stale handle fails even if the block is freed next. */
+    *(volatile enum bt_kind *)&event->object.kind = BT_DEAD;
+    bt_event_pool_give(&event->queue->pool, event, command_of(event)->size);
+}
+
+static void faulted(struct bt_node *node)
+{
+    bt_failure_note(bt_event_of(node), node->outcome);
+}
+
+static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_order)
+{
+    if (!out_of_order)
+        return BT_IN_ORDER;
+    bool is_barrier = enqueue->type == CL_COMMAND_BARRIER;
+    bool is_marker = enqueue->type == CL_COMMAND_MARKER;
+    return (is_barrier ? BT_HOLDS_BACK : 0) |
+           ((is_barrier || is_marker) && !enqueue->wait_count ? BT_FOLLOWS_ALL : 0);
+}
+
+cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan)
+{
+    static const struct bt_node_owner owner = {let_go, destroy, faulted};
+    cl_command_queue queue = enqueue->queue;
+    cl_command_queue_properties properties = BT_PEEK(&queue->properties);
+    enum bt_order order = order_of(enqueue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+
+    size_t edge_count =
+        (size_t)enqueue->wait_count + !!plan->prerequisite + !(order & BT_FOLLOWS_ALL);
+    size_t edges_at = sizeof(struct command) + plan->hold_count * sizeof(struct hold);
+    size_t payload_at =
+        bt_round_up(edges_at + edge_count * sizeof(struct bt_edge), PAYLOAD_ALIGNMENT);
+    if (plan->payload_size > PTRDIFF_MAX - payload_at)
+        return NULL;
+    size_t size = payload_at + plan->payload_size;
+    bt_prefetch(&queue->lane.tail_lock, 1);
+    struct command *command = bt_event_pool_take(&queue->pool, size);
+    if (!command)
+        return NULL;
+
+    command->prerequisite = plan->prerequisite;
+    if (command->prerequisite)
+        bt_node_retain(command->prerequisite);
+    command->order = order;
+    command->hold_count = 0;
+    command->size = size;
+
+    cl_event event = &command->event;
+    bt_object_init(event, BT_EVENT, NULL);
+    event->context = queue->context;
+    event->queue = queue;
+    event->type = enqueue->type;
+    atomic_init(&event->unseen_failure, 0);
+
+    struct bt_node *node = &event->node;
+    bt_node_init(node, &owner);
+    node->work = plan->work;
+    node->units = plan->units;
+    node->edges = (struct bt_edge *)((char *)command + edges_at);
+    node->payload = (char *)command + payload_at;
+    node->timed = properties & CL_QUEUE_PROFILING_ENABLE;
+    if (bt_is_tracing())
+        bt_trace_event(event, enqueue, plan->kernel);
+    if (bt_node_flags(node) & BT_WORK_IS_LIGHT)
+        bt_command_make_light(event);
+    return event;
+}
+
+void bt_command_make_light(cl_event command)
+{
+    struct bt_node *node = &command->node;
+    node->is_light =
+        node->units > 0 && node->units <= bt_grain(node) && command->queue->lane.team->is_whole;
+}
+
+void *bt_command_payload(cl_event command)
+{
+    return command->node.payload;
+}
+
+void bt_command_hold(cl_event command, void *handle)
+{
+    struct command *holder = command_of(command);
+    holder->holds[holder->hold_count++] = (struct hold){handle, 1};
+    bt_hold(handle);
+}
+
+static void join_graph(struct command *command, const struct bt_enqueue *enqueue)
+{
+    struct bt_node *node = &command->event.node;
+    struct bt_wave wave = {0};
+    bt_lane_prepare(&enqueue->queue->lane, node);
+    for (cl_uint i = 0; i < enqueue->wait_count; i++)
+        bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &wave);
+    if (command->prerequisite) {
+        bt_node_add_edge(node, command->prerequisite, BT_PART_EDGE, &wave);
+        bt_node_release(command->prerequisite);
+    }
+    bt_lane_submit(node, command->order, &wave);
+}
+
+static cl_int block_on(cl_event command)
+{
+    struct bt_node *node = &command->node;
+    bt_wait(node, BT_AT_SETTLING);
+    cl_int status = bt_event_tell_status(command);
+    if (status == CL_COMPLETE)
+        return bt_failure_report(command->queue, false);
+    if (node->started || !node->stop)
+        return status;
+
+    /* This error is also word of the fault that caused it. */
+    if (node->fault)
+        bt_failure_report(command->queue, false);
+    return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
+cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue)
+{
+    bt_census_enter(command);
+    /* Before it can fail, which looks at the references. */
+    if (!enqueue->event_ret && !enqueue->blocking)
+        BT_POKE(&command->object.references, 0);
+    join_graph(command_of(command), enqueue);
+    cl_int err = enqueue->blocking ? block_on(command) : CL_SUCCESS;
+    if (err == CL_SUCCESS && enqueue->event_ret) {
+        *enqueue->event_ret = command;
+    } else {
+        if (enqueue->blocking)
+            BT_POKE(&command->object.references, 0);
+        bt_node_release(&command->node);
+    }
+    return err;
+}

@@ -1,0 +1,45 @@
+/* How an enqueue call becomes a node of the graph: make a command, fill it in, submit it. */
+#pragma once
+
+#include "scheduler/pool/work.h"
+
+/* The arguments that all enqueue calls share, already validated. */
+struct bt_enqueue {
+    cl_command_queue queue;
+    cl_command_type type;
+    cl_uint wait_count;
+    const cl_event *wait_list;
+    cl_event *event_ret;
+    bool blocking;
+};
+
+struct bt_node;
+
+/* What a command does. Without `work`, or without units, it only takes its place in the order. */
+struct bt_command_plan {
+    const struct bt_work *work;
+    uint64_t units;
+    size_t payload_size;
+    const char *kernel;  /* its name, if it is a launch */
+    unsigned hold_count; /* the most calls of bt_command_hold() */
+
+    /* Optional: something internal, such as code generation, that must end first. Like a user
+     * event it does not delay settling, and if it fails, the command gets its status. */
+    struct bt_node *prerequisite;
+};
+
+/* Returns NULL if memory ran out. Otherwise the command must be submitted, which cannot fail for
+ * want of memory. */
+cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan);
+
+/* Says of this command what BT_WORK_IS_LIGHT says of all of a kind. */
+void bt_command_make_light(cl_event command);
+
+/* Uninitialised, and aligned to 16 bytes. */
+void *bt_command_payload(cl_event command);
+
+/* Keeps an object alive until the command has ended, and perhaps some microseconds more. */
+void bt_command_hold(cl_event command, void *handle);
+
+/* Returns the result of the enqueue call, after waiting if that is a blocking one. */
+cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue);

@@ -1,0 +1,35 @@
+/* A lock of one word that starts as {0} and needs no destruction. */
+#pragma once
+
+#include "os/futex.h"
+#include "util/atomic.h"
+
+enum { BT_UNLOCKED, BT_LOCKED, BT_CONTENDED };
+
+struct bt_lock {
+    atomic_uint word;
+};
+
+void bt_lock_slowly(struct bt_lock *lock);
+
+static inline bool bt_try_lock(struct bt_lock *lock)
+{
+    unsigned expected = BT_UNLOCKED;
+    return atomic_compare_exchange_strong(&lock->word, &expected, BT_LOCKED);
+}
+
+static inline void bt_lock(struct bt_lock *lock)
+{
+    if (!bt_try_lock(lock))
+        bt_lock_slowly(lock);
+}
+
+/* Without a fence, so that the section's cache misses overlap with what follows. A thread that
+ * loses its processor between the two steps may miss a new sleeper, so sleepers only nap. */
+static inline void bt_unlock(struct bt_lock *lock)
+{
+    bool is_contended = atomic_load_explicit(&lock->word, memory_order_relaxed) == BT_CONTENDED;
+    atomic_store_explicit(&lock->word, BT_UNLOCKED, memory_order_release);
+    if (is_contended)
+        bt_futex_wake(&lock->word);
+}

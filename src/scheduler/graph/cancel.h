@@ -1,0 +1,12 @@
+/* Cancelling, now or when something else completes. */
+#pragma once
+
+#include "scheduler/graph/wait.h"
+
+/* Cancels as one step. Nodes that had not started have ended when this returns. */
+void bt_cancel(const struct bt_node_list *nodes);
+
+/* These change nothing if they fail. With its lane, a command of BT_WORK_TELLS_SETTLING is
+ * cancelled only as it settles. */
+cl_int bt_cancel_lane(struct bt_lane *lane);
+cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *trigger);

@@ -1,0 +1,93 @@
+#include "scheduler/graph/node.h"
+
+#include "os/fork.h"
+#include "scheduler/graph/observer.h"
+
+const struct bt_observer *bt_observer;
+
+void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner)
+{
+    *node = (struct bt_node){
+        .owner = owner,
+        .generation = (uint16_t)bt_generation(),
+        .references = 1,
+        .phase = BT_PENDING,
+        .status = CL_SUBMITTED,
+    };
+    bt_ring_init(&node->watchers);
+}
+
+void bt_node_retain(struct bt_node *node)
+{
+    atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
+}
+
+bool bt_node_try_retain(struct bt_node *node)
+{
+    unsigned count = BT_PEEK(&node->references);
+    while (count && !atomic_compare_exchange_weak(&node->references, &count, count + 1))
+        ;
+    return count != 0;
+}
+
+void bt_node_release(struct bt_node *node)
+{
+    if (atomic_fetch_sub(&node->references, 1) != 1)
+        return;
+    /* A gate that nothing refers to goes without ending, but must still let go of what it has. */
+    if (!bt_node_has_ended(node) && node->work && node->work->finish)
+        node->work->finish(node->payload, CL_CANCELLED_EXT);
+    node->owner->destroy(node);
+}
+
+bool bt_node_usable(const struct bt_node *node)
+{
+    return node->generation == (uint16_t)bt_generation() ||
+           (node->lock.word == BT_UNLOCKED && node->moment == BT_AT_SETTLING);
+}
+
+void bt_node_watch_locked(struct bt_node *node, struct bt_watcher *watcher,
+                          const struct bt_watch *watch, struct bt_wave *wave)
+{
+    *watcher = (struct bt_watcher){.watch = watch};
+    if (watch->failed && node->status < 0)
+        watch->failed(watcher, node, wave);
+    if (node->moment >= watch->moment)
+        watch->notify(watcher, node, wave);
+    else
+        bt_ring_append(&node->watchers, &watcher->link);
+}
+
+void bt_node_watch(struct bt_node *node, struct bt_watcher *watcher, const struct bt_watch *watch,
+                   struct bt_wave *wave)
+{
+    bt_lock(&node->lock);
+    bt_node_watch_locked(node, watcher, watch, wave);
+    bt_unlock(&node->lock);
+}
+
+bool bt_node_unwatch(struct bt_node *node, struct bt_watcher *watcher)
+{
+    bt_lock(&node->lock);
+    bool waiting = watcher->link.next != NULL;
+    if (waiting)
+        bt_ring_remove(&watcher->link);
+    bt_unlock(&node->lock);
+    return waiting;
+}
+
+void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_wave *wave)
+{
+    bool fails = node->moment < BT_AT_END && node->status < 0;
+    node->moment = moment;
+    for (struct bt_link *link = node->watchers.next, *next; link != &node->watchers; link = next) {
+        struct bt_watcher *watcher = BT_CONTAINER_OF(link, struct bt_watcher, link);
+        next = link->next;
+        if (fails && watcher->watch->failed)
+            watcher->watch->failed(watcher, node, wave);
+        if (watcher->watch->moment <= moment) {
+            bt_ring_remove(link);
+            watcher->watch->notify(watcher, node, wave);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+/* A lane is what the scheduler sees of a command queue: its unsettled commands, in order.
+ *
+ * (7) A command joins its lane's list when it is submitted, and leaves when it has settled. So one
+ *     that follows all before it needs no edges: it has one blocker until it heads the list.
+ */
+#pragma once
+
+#include "scheduler/graph/node.h"
+#include "scheduler/pool/worker_group.h"
+
+enum bt_priority { BT_LOW, BT_MEDIUM, BT_HIGH, BT_PRIORITIES };
+
+struct bt_lane {
+    /* Set by bt_lane_init(). */
+    struct bt_team *team;
+    enum bt_priority priority;
+    bool may_spin;
+    unsigned number;
+
+    atomic_uint generation;
+    atomic_uint seat; /* a hint: where in the team its work went last */
+
+    /* Hints too, for parking.c: whether light commands are waited for as soon as they are ready. */
+    struct {
+        _Atomic uint64_t handed_over;
+        atomic_int prompt_waits;
+        atomic_bool awaits_wait;
+    } habit;
+
+    /* While commands are waiting, those who add them and those who remove them share no lock.
+     * Adding takes `tail_lock`. Removing takes `lock`, and then the other only at the tail. */
+    _Alignas(BT_CACHE_LINE) struct bt_lock lock;
+    struct bt_entry start; /* stands before the head */
+
+    _Alignas(BT_CACHE_LINE) struct bt_lock tail_lock; /* guards these three, and tail->next */
+    struct bt_entry *tail;
+    struct bt_entry *barrier; /* the latest unsettled command that holds back later ones */
+    uint64_t appended;        /* entries, ever */
+
+    /* What `appended` has been when the list became empty. It may lag, or go back. */
+    _Alignas(BT_CACHE_LINE) _Atomic uint64_t drained;
+};
+
+/* A lane owns nothing. Its memory must outlast the nodes that were submitted to it. */
+cl_int bt_lane_init(struct bt_lane *lane, struct bt_team *team, enum bt_priority priority,
+                    bool may_spin);
+
+/* False in a forked child for a lane that was in use at the fork. */
+bool bt_lane_usable(struct bt_lane *lane);
+
+/* A command is submitted in three steps, with one wave: this; bt_node_add_edge() for whatever it
+ * waits for; and bt_lane_submit(), which needs room for one more edge unless the command follows
+ * all. The caller's reference stays the caller's. */
+void bt_lane_prepare(struct bt_lane *lane, struct bt_node *command);
+void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave *wave);
+
+/* For a command that has settled. */
+void bt_lane_remove(struct bt_node *command, struct bt_wave *wave);
+
+/* Starts fetching what a worker is likely to need after this unsettled command. */
+void bt_lane_look_ahead(const struct bt_node *command);
+
+/* Blocks until every command submitted so far has settled. */
+void bt_lane_finish(struct bt_lane *lane);
+
+/* The first unsettled command, retained, as long as `command` has not ended; otherwise NULL. */
+struct bt_node *bt_lane_head_before(struct bt_node *command);
+
+/* Returns the unsettled commands, retained, in a list to be freed; or NULL if memory ran out. */
+struct bt_node **bt_lane_snapshot(struct bt_lane *lane, size_t *count);
