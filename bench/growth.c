@@ -24,7 +24,7 @@ static double run_once(enum shape shape, int count, int queue_count)
         CL(clSetKernelArg(nothing, 0, sizeof argument, &argument));
     }
     cl_command_queue *queues = calloc(queue_count, sizeof *queues);
-    cl_event gate = clCreateUserEvent(context, NULL), *events = calloc(count, sizeof *events);
+    cl_event blocker = clCreateUserEvent(context, NULL), *events = calloc(count, sizeof *events);
     for (int i = 0; i < queue_count; i++)
         queues[i] = new_queue(CL_QUEUE_PROPERTIES,
                               shape == CHAIN ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -34,14 +34,14 @@ static double run_once(enum shape shape, int count, int queue_count)
     for (int i = 0; i < count; i++) {
         bool waits = shape != CHAIN || i < queue_count;
         CL(clEnqueueNDRangeKernel(queues[i % queue_count], nothing, 1, NULL, &(size_t){1}, NULL,
-                                  waits, waits ? &gate : NULL,
+                                  waits, waits ? &blocker : NULL,
                                   shape == FAN_IN ? &events[i] : NULL));
     }
     bytes_per_command = (double)(heap_in_use() - heap) / count;
     enqueue_bump(queues[0], 0, shape == FAN_IN ? count : 0, shape == FAN_IN ? events : NULL, NULL);
     for (int i = 0; shape == FAN_IN && i < count; i++)
         CL(clReleaseEvent(events[i]));
-    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL(clSetUserEventStatus(blocker, CL_COMPLETE));
     for (int i = 0; i < queue_count; i++)
         CL(clFinish(queues[i]));
     double elapsed = now_us() - start;
@@ -49,7 +49,7 @@ static double run_once(enum shape shape, int count, int queue_count)
     expect_bumps(queues[0], 1);
     for (int i = 1; i < queue_count; i++)
         CL(clReleaseCommandQueue(queues[i]));
-    CL(clReleaseEvent(gate));
+    CL(clReleaseEvent(blocker));
     free(events);
     free(queues);
     return elapsed / count;

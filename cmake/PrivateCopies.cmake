@@ -14,7 +14,7 @@ function(baton_private_copy name entry_point)
 
     if(${upper}_ARCHIVE AND NOT BATON_SHARED_${upper})
         set(heap malloc calloc realloc strdup)
-        list(TRANSFORM heap REPLACE ".+" "--redefine-sym=\\0=bt_patient_\\0")
+        list(TRANSFORM heap REPLACE ".+" "--redefine-sym=\\0=bt_nofail_\\0")
         set(streams stderr stdout)
         list(TRANSFORM streams REPLACE ".+" "--redefine-sym=\\0=bt_private_\\0")
         list(TRANSFORM arg_RENAMES REPLACE ".+" "--redefine-sym=\\0=bt_${name}_\\0")

@@ -7,14 +7,14 @@
 static cl_int transfer_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t offset,
                              size_t size, const void *ptr, enum bt_direction direction)
 {
-    struct bt_side side;
+    struct bt_endpoint endpoint;
     cl_int err = bt_check_enqueue(enqueue);
     if (err == CL_SUCCESS)
-        err = bt_locate_range(enqueue, buffer, offset, size, &side);
+        err = bt_locate_range(enqueue, buffer, offset, size, &endpoint);
     if (err != CL_SUCCESS)
         return err;
-    return bt_copy_with_host(enqueue, BT_ROW(size), &side,
-                             &(struct bt_place){.address = (char *)ptr}, direction);
+    return bt_copy_with_host(enqueue, BT_ROW(size), &endpoint,
+                             &(struct bt_pitched_ptr){.address = (char *)ptr}, direction);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer,
@@ -47,7 +47,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBuffer(cl_command_queue command_que
                                                     cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_BUFFER, false);
-    struct bt_side from, to;
+    struct bt_endpoint from, to;
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
         err = bt_locate_range(&enqueue, src_buffer, src_offset, size, &from);
@@ -66,7 +66,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue command_que
                                                     cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_FILL_BUFFER, false);
-    struct bt_side to;
+    struct bt_endpoint to;
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
         err = bt_locate_range(&enqueue, buffer, offset, size, &to);
@@ -85,26 +85,26 @@ CL_API_ENTRY void *CL_API_CALL clEnqueueMapBuffer(cl_command_queue command_queue
                                                   cl_int *errcode_ret)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_MAP_BUFFER, blocking_map);
-    struct bt_side side = {0};
+    struct bt_endpoint endpoint = {0};
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
-        err = bt_locate_range(&enqueue, buffer, offset, size, &side);
+        err = bt_locate_range(&enqueue, buffer, offset, size, &endpoint);
     if (err == CL_SUCCESS)
-        err = bt_map(&enqueue, &side, size, map_flags);
-    return bt_made(side.place.address, err, errcode_ret);
+        err = bt_map(&enqueue, &endpoint, size, map_flags);
+    return bt_made(endpoint.pitched.address, err, errcode_ret);
 }
 
 /* ---- Rectangles ---- */
 
-/* One side, as the application describes it. A pitch of 0 means that there are no gaps. */
+/* One endpoint, as the application describes it. A pitch of 0 means that there are no gaps. */
 struct rectangle {
     const size_t *origin;
     size_t row_pitch, slice_pitch;
 };
 
-/* Finds the box, its pitches, and how far from the start of the memory it begins. */
+/* Finds the region, its pitches, and how far from the start of the memory it begins. */
 static cl_int measure(cl_context context, const size_t *region, struct rectangle rectangle,
-                      struct bt_box *box, struct bt_place *place, size_t *offset)
+                      struct bt_region *extent, struct bt_pitched_ptr *pitched, size_t *offset)
 {
     if (!rectangle.origin || !region || !region[0] || !region[1] || !region[2])
         return bt_fail(context, CL_INVALID_VALUE,
@@ -118,26 +118,26 @@ static cl_int measure(cl_context context, const size_t *region, struct rectangle
                        "pitches of %zu and %zu do not suit slices of %zu rows of %zu bytes",
                        row_pitch, slice_pitch, region[1], region[0]);
 
-    *box = (struct bt_box){{region[0], region[1], region[2]}};
-    *place = (struct bt_place){NULL, row_pitch, slice_pitch};
+    *extent = (struct bt_region){{region[0], region[1], region[2]}};
+    *pitched = (struct bt_pitched_ptr){NULL, row_pitch, slice_pitch};
     *offset = bt_saturating_mad(rectangle.origin[1], row_pitch, rectangle.origin[0]);
     *offset = bt_saturating_mad(rectangle.origin[2], slice_pitch, *offset);
     return CL_SUCCESS;
 }
 
 static cl_int locate_in_buffer(const struct bt_enqueue *enqueue, cl_mem buffer,
-                               const size_t *region, struct rectangle rectangle, struct bt_box *box,
-                               struct bt_side *side)
+                               const size_t *region, struct rectangle rectangle,
+                               struct bt_region *extent, struct bt_endpoint *endpoint)
 {
-    struct bt_place place = {0};
+    struct bt_pitched_ptr pitched = {0};
     size_t offset = 0;
     cl_int err = bt_check_buffer(enqueue, buffer);
     if (err == CL_SUCCESS)
-        err = measure(buffer->context, region, rectangle, box, &place, &offset);
+        err = measure(buffer->context, region, rectangle, extent, &pitched, &offset);
     if (err == CL_SUCCESS)
-        err = bt_locate_range(enqueue, buffer, offset, bt_box_span(box, &place), side);
-    side->place.row_pitch = place.row_pitch;
-    side->place.slice_pitch = place.slice_pitch;
+        err = bt_locate_range(enqueue, buffer, offset, bt_region_span(extent, &pitched), endpoint);
+    endpoint->pitched.row_pitch = pitched.row_pitch;
+    endpoint->pitched.slice_pitch = pitched.slice_pitch;
     return err;
 }
 
@@ -146,20 +146,20 @@ static cl_int transfer_rectangle(const struct bt_enqueue *enqueue, cl_mem buffer
                                  struct rectangle in_host, const void *ptr,
                                  enum bt_direction direction)
 {
-    struct bt_box box;
-    struct bt_side side;
-    struct bt_place host;
+    struct bt_region extent;
+    struct bt_endpoint endpoint;
+    struct bt_pitched_ptr host;
     size_t offset = 0;
     cl_int err = bt_check_enqueue(enqueue);
     if (err == CL_SUCCESS)
-        err = locate_in_buffer(enqueue, buffer, region, in_buffer, &box, &side);
+        err = locate_in_buffer(enqueue, buffer, region, in_buffer, &extent, &endpoint);
     if (err == CL_SUCCESS)
-        err = measure(buffer->context, region, in_host, &box, &host, &offset);
+        err = measure(buffer->context, region, in_host, &extent, &host, &offset);
     if (err != CL_SUCCESS)
         return err;
 
     host.address = ptr ? (char *)bt_saturating_mad(1, offset, (uintptr_t)ptr) : NULL;
-    return bt_copy_with_host(enqueue, &box, &side, &host, direction);
+    return bt_copy_with_host(enqueue, &extent, &endpoint, &host, direction);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueReadBufferRect(
@@ -197,19 +197,19 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBufferRect(
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_BUFFER_RECT, false);
     struct rectangle source = {src_origin, src_row_pitch, src_slice_pitch};
     struct rectangle destination = {dst_origin, dst_row_pitch, dst_slice_pitch};
-    struct bt_box box;
-    struct bt_side from, to;
+    struct bt_region extent;
+    struct bt_endpoint from, to;
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
-        err = locate_in_buffer(&enqueue, src_buffer, region, source, &box, &from);
+        err = locate_in_buffer(&enqueue, src_buffer, region, source, &extent, &from);
     if (err == CL_SUCCESS)
-        err = locate_in_buffer(&enqueue, dst_buffer, region, destination, &box, &to);
+        err = locate_in_buffer(&enqueue, dst_buffer, region, destination, &extent, &to);
     if (err != CL_SUCCESS)
         return err;
 
-    if (src_buffer == dst_buffer && from.place.row_pitch != to.place.row_pitch &&
-        from.place.slice_pitch != to.place.slice_pitch)
+    if (src_buffer == dst_buffer && from.pitched.row_pitch != to.pitched.row_pitch &&
+        from.pitched.slice_pitch != to.pitched.slice_pitch)
         return bt_fail(src_buffer->context, CL_INVALID_VALUE,
                        "a copy within one buffer cannot change both pitches");
-    return bt_copy_unless_overlapping(&enqueue, &box, &to, &from);
+    return bt_copy_unless_overlapping(&enqueue, &extent, &to, &from);
 }

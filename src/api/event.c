@@ -19,7 +19,7 @@ CL_API_ENTRY cl_int CL_API_CALL clSetUserEventStatus(cl_event event, cl_int exec
         return CL_INVALID_EVENT;
     if (execution_status > CL_COMPLETE)
         return CL_INVALID_VALUE;
-    return bt_gate_end(&event->node, execution_status) ? CL_SUCCESS : CL_INVALID_OPERATION;
+    return bt_external_end(&event->node, execution_status) ? CL_SUCCESS : CL_INVALID_OPERATION;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clRetainEvent(cl_event event)

@@ -5,8 +5,8 @@
 
 /* Some of an image's pixels, as bytes. */
 struct area {
-    struct bt_box box;
-    struct bt_side side;
+    struct bt_region region;
+    struct bt_endpoint endpoint;
 };
 
 static cl_int locate(const struct bt_enqueue *enqueue, cl_mem image, const size_t *origin,
@@ -32,26 +32,27 @@ static cl_int locate(const struct bt_enqueue *enqueue, cl_mem image, const size_
 
         size_t unit = axis == 0 ? bt_pixel_size(layout.format) : 1;
         at[axis] = origin[given] * unit;
-        area->box.size[axis] = region[given] * unit;
+        area->region.size[axis] = region[given] * unit;
     }
 
-    area->side = (struct bt_side){image, {image->address, layout.row_pitch, layout.slice_pitch}};
-    area->side.place.address = bt_address_in(&area->side.place, at);
+    area->endpoint =
+        (struct bt_endpoint){image, {image->address, layout.row_pitch, layout.slice_pitch}};
+    area->endpoint.pitched.address = bt_address_in(&area->endpoint.pitched, at);
     return CL_SUCCESS;
 }
 
 /* Replaces each pitch of 0 by the one that leaves no gaps. */
-static void default_pitches(const struct bt_box *box, struct bt_place *place)
+static void default_pitches(const struct bt_region *region, struct bt_pitched_ptr *pitched)
 {
-    if (!place->row_pitch)
-        place->row_pitch = box->size[0];
-    if (!place->slice_pitch)
-        place->slice_pitch = bt_saturating_mad(place->row_pitch, box->size[1], 0);
+    if (!pitched->row_pitch)
+        pitched->row_pitch = region->size[0];
+    if (!pitched->slice_pitch)
+        pitched->slice_pitch = bt_saturating_mad(pitched->row_pitch, region->size[1], 0);
 }
 
 static cl_int transfer_with_host(const struct bt_enqueue *enqueue, cl_mem image,
-                                 const size_t *origin, const size_t *region, struct bt_place host,
-                                 enum bt_direction direction)
+                                 const size_t *origin, const size_t *region,
+                                 struct bt_pitched_ptr host, enum bt_direction direction)
 {
     struct area area;
     cl_int err = bt_check_enqueue(enqueue);
@@ -63,12 +64,13 @@ static cl_int transfer_with_host(const struct bt_enqueue *enqueue, cl_mem image,
     /* The specification asks for 0 here, but programs pass what they would for any image. */
     if (!bt_image_has_slices(image->type))
         host.slice_pitch = 0;
-    default_pitches(&area.box, &host);
-    if (host.row_pitch < area.box.size[0] || host.slice_pitch / area.box.size[1] < host.row_pitch)
+    default_pitches(&area.region, &host);
+    if (host.row_pitch < area.region.size[0] ||
+        host.slice_pitch / area.region.size[1] < host.row_pitch)
         return bt_fail(image->context, CL_INVALID_VALUE,
                        "pitches of %zu and %zu are too small for the region", host.row_pitch,
                        host.slice_pitch);
-    return bt_copy_with_host(enqueue, &area.box, &area.side, &host, direction);
+    return bt_copy_with_host(enqueue, &area.region, &area.endpoint, &host, direction);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueReadImage(cl_command_queue command_queue, cl_mem image,
@@ -79,7 +81,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueReadImage(cl_command_queue command_queu
                                                    const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_READ_IMAGE, blocking_read);
-    struct bt_place host = {ptr, row_pitch, slice_pitch};
+    struct bt_pitched_ptr host = {ptr, row_pitch, slice_pitch};
     return transfer_with_host(&enqueue, image, origin, region, host, BT_READ);
 }
 
@@ -89,16 +91,16 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueWriteImage(
     cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_WRITE_IMAGE, blocking_write);
-    struct bt_place host = {(char *)ptr, input_row_pitch, input_slice_pitch};
+    struct bt_pitched_ptr host = {(char *)ptr, input_row_pitch, input_slice_pitch};
     return transfer_with_host(&enqueue, image, origin, region, host, BT_WRITE);
 }
 
 /* Makes rows of a 1D array's layers, to match those of an image of another type. */
 static void layers_as_rows(struct area *area)
 {
-    if (area->side.memory->type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
-        area->box = (struct bt_box){{area->box.size[0], area->box.size[2], 1}};
-        area->side.place.row_pitch = area->side.place.slice_pitch;
+    if (area->endpoint.memory->type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
+        area->region = (struct bt_region){{area->region.size[0], area->region.size[2], 1}};
+        area->endpoint.pitched.row_pitch = area->endpoint.pitched.slice_pitch;
     }
 }
 
@@ -123,7 +125,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue command_queu
 
     layers_as_rows(&from);
     layers_as_rows(&to);
-    return bt_copy_unless_overlapping(&enqueue, &from.box, &to.side, &from.side);
+    return bt_copy_unless_overlapping(&enqueue, &from.region, &to.endpoint, &from.endpoint);
 }
 
 static cl_int transfer_with_buffer(const struct bt_enqueue *enqueue, cl_mem image,
@@ -131,21 +133,21 @@ static cl_int transfer_with_buffer(const struct bt_enqueue *enqueue, cl_mem imag
                                    size_t offset)
 {
     struct area area;
-    struct bt_side packed;
+    struct bt_endpoint packed;
     cl_int err = bt_check_enqueue(enqueue);
     if (err == CL_SUCCESS)
         err = locate(enqueue, image, origin, region, &area);
     if (err == CL_SUCCESS)
-        err = bt_locate_range(enqueue, buffer, offset, bt_box_bytes(&area.box), &packed);
+        err = bt_locate_range(enqueue, buffer, offset, bt_region_bytes(&area.region), &packed);
     if (err != CL_SUCCESS)
         return err;
     if (image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER && image->parent == buffer)
         return bt_fail(image->context, CL_INVALID_MEM_OBJECT, "the image was made from the buffer");
 
-    default_pitches(&area.box, &packed.place);
+    default_pitches(&area.region, &packed.pitched);
     if (enqueue->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER)
-        return bt_copy_unless_overlapping(enqueue, &area.box, &packed, &area.side);
-    return bt_copy_unless_overlapping(enqueue, &area.box, &area.side, &packed);
+        return bt_copy_unless_overlapping(enqueue, &area.region, &packed, &area.endpoint);
+    return bt_copy_unless_overlapping(enqueue, &area.region, &area.endpoint, &packed);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyImageToBuffer(
@@ -185,7 +187,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueFillImage(cl_command_queue command_queu
     char pixel[BT_MAX_PIXEL_SIZE];
     cl_image_format format = bt_image_layout(image).format;
     bt_pack_pixel(format, fill_color, pixel);
-    return bt_enqueue_fill(&enqueue, &area.box, &area.side, pixel, bt_pixel_size(format));
+    return bt_enqueue_fill(&enqueue, &area.region, &area.endpoint, pixel, bt_pixel_size(format));
 }
 
 CL_API_ENTRY void *CL_API_CALL clEnqueueMapImage(cl_command_queue command_queue, cl_mem image,
@@ -208,11 +210,11 @@ CL_API_ENTRY void *CL_API_CALL clEnqueueMapImage(cl_command_queue command_queue,
     if (!image_row_pitch || (has_slices && !image_slice_pitch))
         err = bt_fail(image->context, CL_INVALID_VALUE, "there is nowhere to return a pitch");
     else
-        err = bt_map(&enqueue, &area.side, bt_box_bytes(&area.box), map_flags);
+        err = bt_map(&enqueue, &area.endpoint, bt_region_bytes(&area.region), map_flags);
     if (err == CL_SUCCESS) {
-        *image_row_pitch = area.side.place.row_pitch;
+        *image_row_pitch = area.endpoint.pitched.row_pitch;
         if (image_slice_pitch)
-            *image_slice_pitch = has_slices ? area.side.place.slice_pitch : 0;
+            *image_slice_pitch = has_slices ? area.endpoint.pitched.slice_pitch : 0;
     }
-    return bt_made(area.side.place.address, err, errcode_ret);
+    return bt_made(area.endpoint.pitched.address, err, errcode_ret);
 }

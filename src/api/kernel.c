@@ -72,14 +72,14 @@ CL_API_ENTRY cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_
     bt_lock_programs();
     struct bt_module *module = bt_program_executable(program);
     if (module)
-        bt_hold(module);
+        bt_retain_internal(module);
     bt_unlock_programs();
     if (!module)
         return bt_fail(program->context, CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built");
 
     cl_uint count;
     cl_int err = make_all(program, &module->description, num_kernels, kernels, &count);
-    bt_drop(module);
+    bt_release_internal(module);
     if (err == CL_SUCCESS && num_kernels_ret)
         *num_kernels_ret = count;
     return err;

@@ -9,7 +9,7 @@ static cl_int enqueue_order(cl_command_queue queue, cl_command_type type, cl_uin
     if (err != CL_SUCCESS)
         return err;
 
-    static const struct bt_work after_all = {.flags = BT_WORK_TELLS_SETTLING};
+    static const struct bt_work after_all = {.flags = BT_WORK_IS_MARKER};
     struct bt_command_plan plan = {.work = wait_count ? NULL : &after_all};
     cl_event command = bt_command_new(&enqueue, &plan);
     return command ? bt_command_submit(command, &enqueue) : CL_OUT_OF_HOST_MEMORY;

@@ -80,7 +80,7 @@ cl_int bt_check_image(const struct bt_enqueue *enqueue, cl_mem image)
 }
 
 cl_int bt_locate_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t offset, size_t size,
-                       struct bt_side *side)
+                       struct bt_endpoint *endpoint)
 {
     cl_int err = bt_check_buffer(enqueue, buffer);
     if (err != CL_SUCCESS)
@@ -90,7 +90,7 @@ cl_int bt_locate_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t o
                        "%zu bytes at offset %zu do not fit a buffer of %zu", size, offset,
                        buffer->size);
 
-    *side = (struct bt_side){buffer, {.address = buffer->address + offset}};
+    *endpoint = (struct bt_endpoint){buffer, {.address = buffer->address + offset}};
     return CL_SUCCESS;
 }
 
@@ -128,30 +128,30 @@ static cl_int check_host_access(cl_mem memory, cl_map_flags access)
     return CL_SUCCESS;
 }
 
-cl_int bt_check_addresses(cl_context context, const struct bt_box *box,
-                          const struct bt_place *place)
+cl_int bt_check_addresses(cl_context context, const struct bt_region *region,
+                          const struct bt_pitched_ptr *pitched)
 {
-    if (!place->address)
+    if (!pitched->address)
         return bt_fail(context, CL_INVALID_VALUE, "a transfer's pointer is NULL");
-    if (bt_box_span(box, place) > UINTPTR_MAX - (uintptr_t)place->address)
+    if (bt_region_span(region, pitched) > UINTPTR_MAX - (uintptr_t)pitched->address)
         return bt_fail(context, CL_INVALID_VALUE,
                        "a transfer runs past the end of the address space");
     return CL_SUCCESS;
 }
 
-cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_box *box,
-                         const struct bt_side *object, const struct bt_place *host,
+cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                         const struct bt_endpoint *object, const struct bt_pitched_ptr *host,
                          enum bt_direction direction)
 {
-    cl_int err = bt_check_addresses(enqueue->queue->context, box, host);
+    cl_int err = bt_check_addresses(enqueue->queue->context, region, host);
     if (err == CL_SUCCESS)
         err = check_host_access(object->memory, direction);
     if (err != CL_SUCCESS)
         return err;
 
-    struct bt_side other = {.place = *host};
-    return direction == BT_READ ? bt_enqueue_copy(enqueue, box, &other, object)
-                                : bt_enqueue_copy(enqueue, box, object, &other);
+    struct bt_endpoint other = {.pitched = *host};
+    return direction == BT_READ ? bt_enqueue_copy(enqueue, region, &other, object)
+                                : bt_enqueue_copy(enqueue, region, object, &other);
 }
 
 static cl_mem owner_of(cl_mem memory)
@@ -161,36 +161,37 @@ static cl_mem owner_of(cl_mem memory)
     return memory;
 }
 
-cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct bt_box *box,
-                                  const struct bt_side *to, const struct bt_side *from)
+cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                                  const struct bt_endpoint *to, const struct bt_endpoint *from)
 {
     cl_context context = enqueue->queue->context;
-    cl_int err = bt_check_addresses(context, box, &to->place);
+    cl_int err = bt_check_addresses(context, region, &to->pitched);
     if (err == CL_SUCCESS)
-        err = bt_check_addresses(context, box, &from->place);
+        err = bt_check_addresses(context, region, &from->pitched);
     if (err != CL_SUCCESS)
         return err;
 
     /* Separate objects that were lent the same host memory are the application's affair. */
     if (owner_of(to->memory) == owner_of(from->memory) &&
-        bt_boxes_overlap(box, &to->place, &from->place))
+        bt_regions_overlap(region, &to->pitched, &from->pitched))
         return bt_fail(context, CL_MEM_COPY_OVERLAP, "a copy's source and destination overlap");
-    return bt_enqueue_copy(enqueue, box, to, from);
+    return bt_enqueue_copy(enqueue, region, to, from);
 }
 
-cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_side *side, size_t size,
+cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_endpoint *endpoint, size_t size,
               cl_map_flags flags)
 {
     /* The specification does not allow CL_MAP_WRITE with the hint, but programs pass both. */
     cl_map_flags allowed =
         CL_MAP_WRITE | (flags & CL_MAP_READ ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION);
     cl_context context = enqueue->queue->context;
-    if (!side->place.address || size == 0)
+    if (!endpoint->pitched.address || size == 0)
         return bt_fail(context, CL_INVALID_VALUE, "there is nothing to map");
     if (flags & ~allowed)
         return bt_fail(context, CL_INVALID_VALUE,
                        "map flags 0x%lx are unknown or contradict each other", flags);
 
-    cl_int err = side->memory ? check_host_access(side->memory, flags) : CL_SUCCESS;
-    return err == CL_SUCCESS ? bt_enqueue_map(enqueue, side->memory, side->place.address) : err;
+    cl_int err = endpoint->memory ? check_host_access(endpoint->memory, flags) : CL_SUCCESS;
+    return err == CL_SUCCESS ? bt_enqueue_map(enqueue, endpoint->memory, endpoint->pitched.address)
+                             : err;
 }

@@ -35,23 +35,23 @@ cl_int bt_check_image(const struct bt_enqueue *enqueue, cl_mem image);
 
 /* Finds a range of a buffer. */
 cl_int bt_locate_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t offset, size_t size,
-                       struct bt_side *side);
+                       struct bt_endpoint *endpoint);
 
-/* That a box has an address, and that its end has one too. */
-cl_int bt_check_addresses(cl_context context, const struct bt_box *box,
-                          const struct bt_place *place);
+/* That a region has an address, and that its end has one too. */
+cl_int bt_check_addresses(cl_context context, const struct bt_region *region,
+                          const struct bt_pitched_ptr *pitched);
 
 cl_int bt_check_pattern(cl_context context, const void *pattern, size_t pattern_size,
                         uintptr_t start, size_t size);
 cl_int bt_check_migration_flags(cl_context context, cl_mem_migration_flags flags);
 
-/* These finish an enqueue call whose sides have been found. */
-cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_box *box,
-                         const struct bt_side *object, const struct bt_place *host,
+/* These finish an enqueue call whose endpoints have been found. */
+cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                         const struct bt_endpoint *object, const struct bt_pitched_ptr *host,
                          enum bt_direction direction);
-cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct bt_box *box,
-                                  const struct bt_side *to, const struct bt_side *from);
-cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_side *side, size_t size,
+cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                                  const struct bt_endpoint *to, const struct bt_endpoint *from);
+cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_endpoint *endpoint, size_t size,
               cl_map_flags flags);
 
-#define BT_ROW(size) (&(struct bt_box){{size, 1, 1}})
+#define BT_ROW(size) (&(struct bt_region){{size, 1, 1}})

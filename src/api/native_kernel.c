@@ -38,7 +38,7 @@ static cl_int enqueue_call(const struct bt_enqueue *enqueue, void (*function)(vo
     struct bt_command_plan plan = {.work = enqueue->queue->device->device.ops->call,
                                    .units = 1,
                                    .payload_size = sizeof(struct bt_call) + given->size,
-                                   .hold_count = given->buffer_count};
+                                   .retained_count = given->buffer_count};
     cl_event command = bt_command_new(enqueue, &plan);
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;
@@ -54,7 +54,7 @@ static cl_int enqueue_call(const struct bt_enqueue *enqueue, void (*function)(vo
         memcpy(call->arguments + ((const char *)given->locations[i] - given->block), &address,
                sizeof address);
         if (buffer)
-            bt_command_hold(command, buffer);
+            bt_command_retain(command, buffer);
     }
     return bt_command_submit(command, enqueue);
 }

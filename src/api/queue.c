@@ -166,12 +166,12 @@ clSetCommandQueueProperty(cl_command_queue command_queue, cl_command_queue_prope
     return CL_SUCCESS;
 }
 
-/* Commands start without it, but a light one may be kept back for some microseconds. */
+/* Commands start without it, but an inline one may be kept back for some microseconds. */
 CL_API_ENTRY cl_int CL_API_CALL clFlush(cl_command_queue command_queue)
 {
     if (!bt_is_live_queue(command_queue))
         return CL_INVALID_COMMAND_QUEUE;
-    bt_unpark();
+    bt_flush_deferred_wake();
     return CL_SUCCESS;
 }
 
@@ -179,6 +179,6 @@ CL_API_ENTRY cl_int CL_API_CALL clFinish(cl_command_queue command_queue)
 {
     if (!bt_is_live_queue(command_queue))
         return CL_INVALID_COMMAND_QUEUE;
-    bt_lane_finish(&command_queue->lane);
+    bt_sched_queue_finish(&command_queue->sched);
     return bt_failure_report(command_queue, true);
 }

@@ -52,7 +52,7 @@ CL_API_ENTRY cl_int CL_API_CALL clCancelCommandQueue(cl_command_queue command_qu
 {
     if (!bt_is_live_queue(command_queue))
         return CL_INVALID_COMMAND_QUEUE;
-    return bt_cancel_lane(&command_queue->lane);
+    return bt_cancel_queue(&command_queue->sched);
 }
 
 CL_API_ENTRY cl_event CL_API_CALL clCreateTimerEvent(cl_context context, cl_timer_flags_ext flags,

@@ -54,9 +54,9 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue command_queue,
     return bt_enqueue_svm_free(&enqueue, svm_pointers, num_svm_pointers, pfn_free_func, user_data);
 }
 
-static struct bt_side side_at(const void *pointer)
+static struct bt_endpoint endpoint_at(const void *pointer)
 {
-    return (struct bt_side){.place.address = (char *)pointer};
+    return (struct bt_endpoint){.pitched.address = (char *)pointer};
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue command_queue,
@@ -66,7 +66,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue command_queu
                                                    const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_SVM_MEMCPY, blocking_copy);
-    struct bt_side to = side_at(dst_ptr), from = side_at(src_ptr);
+    struct bt_endpoint to = endpoint_at(dst_ptr), from = endpoint_at(src_ptr);
     cl_int err = bt_check_enqueue(&enqueue);
     if (err != CL_SUCCESS)
         return err;
@@ -80,10 +80,10 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue command_que
                                                     cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_SVM_MEMFILL, false);
-    struct bt_side to = side_at(svm_ptr);
+    struct bt_endpoint to = endpoint_at(svm_ptr);
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
-        err = bt_check_addresses(command_queue->context, BT_ROW(size), &to.place);
+        err = bt_check_addresses(command_queue->context, BT_ROW(size), &to.pitched);
     if (err == CL_SUCCESS)
         err = bt_check_pattern(command_queue->context, pattern, pattern_size, (uintptr_t)svm_ptr,
                                size);
@@ -99,9 +99,9 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue command_queue,
                                                 const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_SVM_MAP, blocking_map);
-    struct bt_side side = side_at(svm_ptr);
+    struct bt_endpoint endpoint = endpoint_at(svm_ptr);
     cl_int err = bt_check_enqueue(&enqueue);
-    return err == CL_SUCCESS ? bt_map(&enqueue, &side, size, flags) : err;
+    return err == CL_SUCCESS ? bt_map(&enqueue, &endpoint, size, flags) : err;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,

@@ -12,7 +12,7 @@ static void dispose(void *handle)
     cl_context context = handle;
     for (cl_uint i = 0; i < context->device_count; i++) {
         context->devices[i]->device.ops->trim();
-        bt_drop(context->devices[i]);
+        bt_release_internal(context->devices[i]);
     }
     free(context->devices);
     free(context->properties);
@@ -45,7 +45,7 @@ cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
 
     for (cl_uint i = 0; i < device_count; i++) {
         if (!bt_context_has_device(context, devices[i])) {
-            bt_hold(devices[i]);
+            bt_retain_internal(devices[i]);
             context->devices[context->device_count++] = devices[i];
         }
     }

@@ -57,7 +57,7 @@ void bt_destructors_run(struct bt_destructors *list, void *handle, void (*dispos
     if (may_call_back)
         call_and_dispose(&list->job);
     else
-        bt_defer(&list->job);
+        bt_callbacks_post(&list->job);
 }
 
 void bt_release_and_call_back(void *handle)

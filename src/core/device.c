@@ -23,9 +23,9 @@ cl_device_id bt_root_device(void)
 {
     if (!discovered) {
         bt_lock(&discovery_lock);
-        if (!root.team && (root.team = bt_cpu_discover(&root.device)))
+        if (!root.workers && (root.workers = bt_cpu_discover(&root.device)))
             bt_trace_start();
-        discovered = root.team != NULL;
+        discovered = root.workers != NULL;
         bt_unlock(&discovery_lock);
     }
     return discovered ? &root : NULL;
@@ -34,7 +34,7 @@ cl_device_id bt_root_device(void)
 static void destroy(struct bt_object *object)
 {
     cl_device_id device = (cl_device_id)object;
-    bt_drop(device->parent);
+    bt_release_internal(device->parent);
     free((void *)device->device.units);
     free(device->partition);
     bt_object_free(device);
@@ -49,15 +49,15 @@ cl_device_id bt_sub_device_new(cl_device_id parent, const unsigned *units, unsig
         return NULL;
 
     bt_object_init(device, BT_DEVICE, destroy);
-    bt_hold(parent);
+    bt_retain_internal(parent);
     device->parent = parent;
-    device->team = bt_team_of(units, unit_count);
+    device->workers = bt_worker_group_of(units, unit_count);
     device->device = parent->device;
     device->device.unit_count = unit_count;
     device->device.units = bt_duplicate(units, unit_count * sizeof *units);
     device->partition_length = partition_length;
     device->partition = bt_duplicate(partition, partition_length * sizeof *partition);
-    if (!device->team || !device->device.units || !device->partition) {
+    if (!device->workers || !device->device.units || !device->partition) {
         bt_release(device);
         return NULL;
     }

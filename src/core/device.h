@@ -14,8 +14,8 @@ extern struct _cl_platform_id bt_platform;
 struct _cl_device_id {
     struct bt_object object;
     struct bt_device device;
-    struct bt_team *team; /* the workers of its compute units */
-    cl_device_id parent;  /* held; NULL for the root */
+    struct bt_worker_group *workers; /* the workers of its compute units */
+    cl_device_id parent;             /* held; NULL for the root */
     size_t partition_length;
     cl_device_partition_property *partition; /* how it was split from its parent */
 };

@@ -9,17 +9,17 @@
 #include <search.h>
 #include <stdio.h>
 
-enum { MOST_LINES = 100 };
+enum { MAX_LINES = 100 };
 
-static struct census {
+static struct tracker {
     struct bt_lock lock; /* guards `objects`, and keeps each of them from being destroyed */
     void *objects;       /* a search tree */
-} census;
+} tracker;
 
 /* What the parent made is the parent's to release. */
 BT_IN_FORKED_CHILD(forget_objects)
 {
-    census = (struct census){0};
+    tracker = (struct tracker){0};
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -27,25 +27,25 @@ static int compare_addresses(const void *a, const void *b)
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
 
-void bt_census_enter(void *handle)
+void bt_leak_tracker_add(void *handle)
 {
     if (!bt_log_enabled())
         return;
 
     /* Where memory is too short for its entry, the object goes unreported. */
-    bt_lock(&census.lock);
-    tsearch(handle, &census.objects, compare_addresses);
-    bt_unlock(&census.lock);
+    bt_lock(&tracker.lock);
+    tsearch(handle, &tracker.objects, compare_addresses);
+    bt_unlock(&tracker.lock);
 }
 
-void bt_census_leave(void *handle)
+void bt_leak_tracker_remove(void *handle)
 {
     if (!bt_log_enabled())
         return;
 
-    bt_lock(&census.lock);
-    tdelete(handle, &census.objects, compare_addresses);
-    bt_unlock(&census.lock);
+    bt_lock(&tracker.lock);
+    tdelete(handle, &tracker.objects, compare_addresses);
+    bt_unlock(&tracker.lock);
 }
 
 /* ---- The report ---- */
@@ -70,15 +70,15 @@ static void describe(struct bt_object *object, char *text, size_t size)
         snprintf(text, size, "%s %p", kind, handle);
 }
 
-/* A gate that is in the census is an event, and is still there to be read. */
+/* An external event that is in the leak tracker is an event, and is still there to be read. */
 static cl_event unset_user_event_before(cl_event command)
 {
     const struct bt_node *node = &command->node;
     for (unsigned i = 0; i < node->edge_count && !bt_node_has_ended(node); i++) {
-        cl_event gate = node->edges[i].gate ? bt_event_of(node->edges[i].gate) : NULL;
-        if (tfind(gate, &census.objects, compare_addresses) && gate->type == CL_COMMAND_USER &&
-            !bt_node_has_ended(&gate->node))
-            return gate;
+        cl_event external = node->edges[i].external ? bt_event_of(node->edges[i].external) : NULL;
+        if (tfind(external, &tracker.objects, compare_addresses) &&
+            external->type == CL_COMMAND_USER && !bt_node_has_ended(&external->node))
+            return external;
     }
     return NULL;
 }
@@ -91,7 +91,7 @@ static void report_object(const void *tree_node, VISIT visit, void *line_count)
     struct bt_object *object = *(void *const *)tree_node;
     size_t *lines = line_count;
     unsigned references = object->references;
-    if (references && ++*lines <= MOST_LINES) {
+    if (references && ++*lines <= MAX_LINES) {
         char text[256];
         describe(object, text, sizeof text);
         bt_log("at exit, %s still has %u reference%s", text, references,
@@ -99,19 +99,19 @@ static void report_object(const void *tree_node, VISIT visit, void *line_count)
     }
 
     cl_event command = (cl_event)object;
-    cl_event gate = object->kind == BT_EVENT ? unset_user_event_before(command) : NULL;
-    if (gate && ++*lines <= MOST_LINES)
+    cl_event external = object->kind == BT_EVENT ? unset_user_event_before(command) : NULL;
+    if (external && ++*lines <= MAX_LINES)
         bt_log("at exit, a %s on queue %p waits for user event %p, which was never set",
-               bt_command_name(command->type), (void *)command->queue, (void *)gate);
+               bt_command_name(command->type), (void *)command->queue, (void *)external);
 }
 
 /* A library's destructors follow those of the application, which may yet release things. */
 __attribute__((destructor)) static void report(void)
 {
     size_t lines = 0;
-    bt_lock(&census.lock);
-    twalk_r(census.objects, report_object, &lines);
-    bt_unlock(&census.lock);
-    if (lines > MOST_LINES)
-        bt_log("at exit, there are %zu more like those", lines - MOST_LINES);
+    bt_lock(&tracker.lock);
+    twalk_r(tracker.objects, report_object, &lines);
+    bt_unlock(&tracker.lock);
+    if (lines > MAX_LINES)
+        bt_log("at exit, there are %zu more like those", lines - MAX_LINES);
 }

@@ -2,7 +2,7 @@
  * Without it, these functions do nothing. */
 #pragma once
 
-void bt_census_enter(void *handle);
+void bt_leak_tracker_add(void *handle);
 
 /* Before the object's memory or anything that it holds is given up. It need not have entered. */
-void bt_census_leave(void *handle);
+void bt_leak_tracker_remove(void *handle);

@@ -10,12 +10,12 @@ void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_o
     object->dispatch = &bt_dispatch;
     object->kind = kind;
     atomic_init(&object->references, 1);
-    atomic_init(&object->holds, 1);
+    atomic_init(&object->internal_references, 1);
     object->destroy = destroy;
 
     /* Events enter once they are whole, and internal objects have no kind. */
     if (kind != BT_EVENT && kind != BT_DEAD)
-        bt_census_enter(object);
+        bt_leak_tracker_add(object);
 }
 
 void bt_retain(void *handle)
@@ -23,34 +23,34 @@ void bt_retain(void *handle)
     struct bt_object *object = handle;
     /* A query can hand back an object that only its children still hold. */
     if (atomic_fetch_add_explicit(&object->references, 1, memory_order_relaxed) == 0)
-        bt_hold(object);
+        bt_retain_internal(object);
 }
 
 void bt_release(void *handle)
 {
     struct bt_object *object = handle;
     if (atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1)
-        bt_drop(object);
+        bt_release_internal(object);
 }
 
-void bt_hold(void *handle)
+void bt_retain_internal(void *handle)
 {
     struct bt_object *object = handle;
-    atomic_fetch_add_explicit(&object->holds, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&object->internal_references, 1, memory_order_relaxed);
 }
 
-void bt_drop(void *handle)
+void bt_release_internal(void *handle)
 {
     struct bt_object *object = handle;
-    if (atomic_fetch_sub_explicit(&object->holds, 1, memory_order_acq_rel) == 1) {
-        bt_census_leave(object);
+    if (atomic_fetch_sub_explicit(&object->internal_references, 1, memory_order_acq_rel) == 1) {
+        bt_leak_tracker_remove(object);
         object->destroy(object);
     }
 }
 
 void bt_object_free(void *handle)
 {
-    bt_census_leave(handle);
+    bt_leak_tracker_remove(handle);
 
     /* Volatile, or the compiler drops a store that only precedes free(). */
     ((volatile struct bt_object *)handle)->kind = BT_DEAD;

@@ -23,12 +23,12 @@ enum bt_kind {
     BT_EVENT_SET,
 };
 
-/* The application counts `references`. Other objects and commands count `holds`, where all the
- * references together are one. Dropping the last hold destroys the object. */
+/* The application counts `references`. Other objects and commands count `internal_references`,
+ * where all the references together are one. Dropping the last hold destroys the object. */
 struct bt_object {
     const cl_icd_dispatch *dispatch;
     enum bt_kind kind;
-    atomic_uint references, holds;
+    atomic_uint references, internal_references;
     void (*destroy)(struct bt_object *object);
 };
 
@@ -37,8 +37,8 @@ struct bt_object {
 void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_object *));
 void bt_retain(void *handle);
 void bt_release(void *handle);
-void bt_hold(void *handle);
-void bt_drop(void *handle);
+void bt_retain_internal(void *handle);
+void bt_release_internal(void *handle);
 
 /* Frees an object from malloc(), so that a stale handle to it no longer passes for one. */
 void bt_object_free(void *handle);

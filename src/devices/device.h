@@ -43,28 +43,28 @@ struct bt_storage {
     size_t block_size;
 };
 
-/* A box of bytes: `size[0]` in a row, `size[1]` rows in a slice, `size[2]` slices. */
-struct bt_box {
+/* A region of bytes: `size[0]` in a row, `size[1]` rows in a slice, `size[2]` slices. */
+struct bt_region {
     size_t size[3];
 };
 
-/* Where a box lies. */
-struct bt_place {
+/* Where a region lies. */
+struct bt_pitched_ptr {
     char *address;
     size_t row_pitch, slice_pitch;
 };
 
-/* The payload of `copy`, whose units are the box's bytes. Either side may be host memory. */
+/* The payload of `copy`, whose units are the region's bytes. Either endpoint may be host memory. */
 struct bt_copy {
-    struct bt_box box;
-    struct bt_place to, from;
+    struct bt_region region;
+    struct bt_pitched_ptr to, from;
 };
 
-/* The payload of `fill`, whose units are the box's bytes. The pattern repeats with a period
+/* The payload of `fill`, whose units are the region's bytes. The pattern repeats with a period
  * that is a power of two, and divides a row's size. */
 struct bt_fill {
-    struct bt_box box;
-    struct bt_place to;
+    struct bt_region region;
+    struct bt_pitched_ptr to;
     char pattern[BT_MAX_PATTERN_SIZE];
 };
 
@@ -100,14 +100,14 @@ struct bt_device {
 
 /* Describes the machine's processors, hands them to the scheduler, and returns their team. Only
  * after NULL may it be called again. */
-struct bt_team *bt_cpu_discover(struct bt_device *device);
+struct bt_worker_group *bt_cpu_discover(struct bt_device *device);
 
-static inline uint64_t bt_box_bytes(const struct bt_box *box)
+static inline uint64_t bt_region_bytes(const struct bt_region *region)
 {
-    return (uint64_t)box->size[0] * box->size[1] * box->size[2];
+    return (uint64_t)region->size[0] * region->size[1] * region->size[2];
 }
 
-static inline char *bt_address_in(const struct bt_place *place, const size_t at[3])
+static inline char *bt_address_in(const struct bt_pitched_ptr *pitched, const size_t at[3])
 {
-    return place->address + at[2] * place->slice_pitch + at[1] * place->row_pitch + at[0];
+    return pitched->address + at[2] * pitched->slice_pitch + at[1] * pitched->row_pitch + at[0];
 }

@@ -25,11 +25,11 @@ struct bt_code {
 /* The payload of a launch, whose units are work-groups. The device fills in `launch.print`. */
 struct bt_kernel_run {
     struct bt_launch launch;
-    const struct bt_code *code; /* loaded by the time that the command runs */
-    struct bt_code *tuned;      /* optional: takes over, between slices, once it is loaded */
-    uint64_t stated_groups;     /* how many the application counts: they may have been reshaped */
-    atomic_uint printed;        /* starts at 0 */
-    atomic_uint starter;        /* starts as BT_ANY_WORKER, or as 0 to keep the groups in order */
+    const struct bt_code *code;  /* loaded by the time that the command runs */
+    struct bt_code *specialised; /* optional: takes over, between chunks, once it is loaded */
+    uint64_t stated_groups;      /* how many the application counts: they may have been reshaped */
+    atomic_uint printed;         /* starts at 0 */
+    atomic_uint starter;         /* starts as BT_ANY_WORKER, or as 0 to keep the groups in order */
     _Alignas(BT_ARG_ALIGNMENT) char args[];
 };
 

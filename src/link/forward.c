@@ -21,14 +21,14 @@
     X(clWaitForEventSet);                                                                          \
     X(clGetEventSetInfo)
 
-enum { MOST_PLATFORMS = 64 };
+enum { MAX_PLATFORMS = 64 };
 
 /* The platforms that have the extension. Written once. */
 static struct provider {
     const void *dispatch;
 #define DECLARE(name) name##_fn name
     FUNCTIONS(DECLARE);
-} providers[MOST_PLATFORMS];
+} providers[MAX_PLATFORMS];
 static cl_uint provider_count;
 
 static const void *dispatch_of(const void *object)
@@ -50,11 +50,11 @@ static void add_provider(cl_platform_id platform)
 
 static void find_providers(void)
 {
-    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
-    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS)
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
         return;
-    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++)
+    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
         add_provider(platforms[i]);
 }
 

@@ -99,7 +99,7 @@ void bt_confine_thread(void)
         sched_setaffinity(0, BT_CPUS(&set));
 }
 
-void bt_share_affinity(pid_t child)
+void bt_copy_affinity_to(pid_t child)
 {
     struct bt_cpu_set own;
     if (sched_getaffinity(0, BT_CPUS(&own)) == 0)

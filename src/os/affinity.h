@@ -32,4 +32,4 @@ void bt_bind_thread(const struct bt_cpu_set *wanted);
 void bt_confine_thread(void);
 
 /* Gives a child process the caller's mask. */
-void bt_share_affinity(pid_t child);
+void bt_copy_affinity_to(pid_t child);

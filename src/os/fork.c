@@ -1,13 +1,13 @@
 #include "os/fork.h"
 
-static unsigned generation;
+static unsigned fork_epoch;
 
-BT_IN_FORKED_CHILD(begin_generation)
+BT_IN_FORKED_CHILD(begin_epoch)
 {
-    generation++;
+    fork_epoch++;
 }
 
-unsigned bt_generation(void)
+unsigned bt_fork_epoch(void)
 {
-    return generation;
+    return fork_epoch;
 }

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 /* Changes in a forked child, where the threads of every earlier generation are gone. */
-unsigned bt_generation(void);
+unsigned bt_fork_epoch(void);
 
 /* Defines a function that a forked child runs before fork() returns. */
 #define BT_IN_FORKED_CHILD(name)                                                                   \

@@ -9,7 +9,7 @@ void bt_lock_slowly(struct bt_lock *lock)
 {
     for (int spin = 0; spin < LOCK_SPINS; spin++) {
         bt_relax();
-        if (BT_PEEK(&lock->word) == BT_UNLOCKED && bt_try_lock(lock))
+        if (BT_LOAD_RELAXED(&lock->word) == BT_UNLOCKED && bt_try_lock(lock))
             return;
     }
     while (atomic_exchange(&lock->word, BT_CONTENDED) != BT_UNLOCKED)

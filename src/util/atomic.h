@@ -3,5 +3,5 @@
 
 #include <stdatomic.h>
 
-#define BT_PEEK(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
-#define BT_POKE(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
+#define BT_LOAD_RELAXED(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
+#define BT_STORE_RELAXED(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)

@@ -21,7 +21,7 @@ void bt_free_reserve(void)
     free(atomic_exchange(&reserve, NULL));
 }
 
-void *bt_patient_realloc(void *block, size_t size)
+void *bt_nofail_realloc(void *block, size_t size)
 {
     for (;;) {
         void *moved = realloc(block, BT_MAX(size, 1));
@@ -33,20 +33,20 @@ void *bt_patient_realloc(void *block, size_t size)
     }
 }
 
-void *bt_patient_malloc(size_t size)
+void *bt_nofail_malloc(size_t size)
 {
-    return bt_patient_realloc(NULL, size);
+    return bt_nofail_realloc(NULL, size);
 }
 
-void *bt_patient_calloc(size_t count, size_t size)
+void *bt_nofail_calloc(size_t count, size_t size)
 {
     if (__builtin_mul_overflow(count, size, &size))
         return NULL;
-    return memset(bt_patient_malloc(size), 0, size);
+    return memset(bt_nofail_malloc(size), 0, size);
 }
 
-char *bt_patient_strdup(const char *text)
+char *bt_nofail_strdup(const char *text)
 {
     size_t size = strlen(text) + 1;
-    return memcpy(bt_patient_malloc(size), text, size);
+    return memcpy(bt_nofail_malloc(size), text, size);
 }

@@ -9,7 +9,7 @@
 bool bt_take_reserve(size_t size);
 void bt_free_reserve(void);
 
-void *bt_patient_malloc(size_t size);
-void *bt_patient_calloc(size_t count, size_t size);
-void *bt_patient_realloc(void *block, size_t size);
-char *bt_patient_strdup(const char *text);
+void *bt_nofail_malloc(size_t size);
+void *bt_nofail_calloc(size_t count, size_t size);
+void *bt_nofail_realloc(void *block, size_t size);
+char *bt_nofail_strdup(const char *text);

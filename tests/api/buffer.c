@@ -202,7 +202,7 @@ Test(buffer, a_native_kernel_gets_a_copy_of_its_arguments_with_addresses_for_buf
 {
     int values[] = {1, 2, 3};
     cl_mem buffer = make_buffer(sizeof values, values);
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     struct doubling job = {2, (int *)buffer};
     const void *inside = &job.values, *outside = (char *)inside + 1;
 
@@ -214,9 +214,9 @@ Test(buffer, a_native_kernel_gets_a_copy_of_its_arguments_with_addresses_for_buf
     CL_FAILS(clEnqueueNativeKernel(cl.queue, NULL, NULL, 0, 0, NULL, NULL, 0, NULL, NULL),
              CL_INVALID_VALUE);
     CL_OK(clEnqueueNativeKernel(cl.queue, double_values, &job, sizeof job, 1, &buffer, &inside, 1,
-                                &gate, NULL));
+                                &blocker, NULL));
     job.count = 0;
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     read_buffer(buffer, values, sizeof values);
     cr_assert_arr_eq(values, ((int[]){2, 4, 3}), sizeof values);
 }

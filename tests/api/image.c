@@ -25,7 +25,7 @@ static const struct shape {
     {{CL_MEM_OBJECT_IMAGE3D, 7, 5, .image_depth = 3}, {7, 5, 3}},
 };
 
-enum { MOST_PIXELS = 7 * 5 * 3 };
+enum { MAX_PIXELS = 7 * 5 * 3 };
 
 static cl_mem make_image(cl_mem_flags flags, cl_image_format format, const cl_image_desc *desc,
                          void *pixels)
@@ -34,9 +34,9 @@ static cl_mem make_image(cl_mem_flags flags, cl_image_format format, const cl_im
 }
 
 /* Each pixel holds `first` plus its index. */
-static cl_mem numbered_image(const struct shape *shape, cl_uint first, cl_uint pixels[MOST_PIXELS])
+static cl_mem numbered_image(const struct shape *shape, cl_uint first, cl_uint pixels[MAX_PIXELS])
 {
-    for (cl_uint i = 0; i < MOST_PIXELS; i++)
+    for (cl_uint i = 0; i < MAX_PIXELS; i++)
         pixels[i] = first + i;
     return make_image(CL_MEM_COPY_HOST_PTR, words, &shape->desc, pixels);
 }
@@ -60,7 +60,7 @@ Test(image, copies_between_every_two_types_move_just_their_region)
     for (size_t round = 0; round < 8 * BT_COUNT(shapes) * BT_COUNT(shapes); round++) {
         const struct shape *from = &shapes[round % BT_COUNT(shapes)];
         const struct shape *to = &shapes[round / BT_COUNT(shapes) % BT_COUNT(shapes)];
-        cl_uint source[MOST_PIXELS], expected[MOST_PIXELS], actual[MOST_PIXELS];
+        cl_uint source[MAX_PIXELS], expected[MAX_PIXELS], actual[MAX_PIXELS];
         cl_mem src = numbered_image(from, 1000, source), dst = numbered_image(to, 0, expected);
 
         size_t region[3], src_origin[3], dst_origin[3];
@@ -81,7 +81,7 @@ Test(image, copies_between_every_two_types_move_just_their_region)
 
 Test(image, pixels_pass_through_a_buffer_packed)
 {
-    cl_uint pixels[MOST_PIXELS], packed[5];
+    cl_uint pixels[MAX_PIXELS], packed[5];
     cl_mem image = numbered_image(&shapes[4], 0, pixels), buffer = make_buffer(sizeof packed, NULL);
     CL_OK(clEnqueueCopyImageToBuffer(cl.queue, image, buffer, AT(1, 2, 1), AT(2, 1, 2), 4, 0, NULL,
                                      NULL));
@@ -256,7 +256,7 @@ Test(image, bad_descriptions_are_refused)
 
 Test(image, bad_regions_are_refused)
 {
-    cl_uint pixels[MOST_PIXELS];
+    cl_uint pixels[MAX_PIXELS];
     cl_mem image = numbered_image(&shapes[2], 0, pixels),
            other = make_image(0, rgba, &shapes[2].desc, NULL);
     const size_t *zero = AT(0, 0, 0);
@@ -309,7 +309,7 @@ Test(image, a_slice_pitch_is_ignored_where_there_are_no_slices)
 {
     const struct shape *flat[] = {&shapes[0], &shapes[2]};
     for (size_t i = 0; i < BT_COUNT(flat); i++) {
-        cl_uint written[MOST_PIXELS] = {0}, read[MOST_PIXELS] = {0};
+        cl_uint written[MAX_PIXELS] = {0}, read[MAX_PIXELS] = {0};
         const size_t *region = flat[i]->extent;
         size_t size = region[0] * region[1] * sizeof *read;
         cl_mem image = make_image(0, words, &flat[i]->desc, NULL);

@@ -64,14 +64,14 @@ static void CL_CALLBACK announce(BT_UNUSED cl_mem memory, BT_UNUSED void *user_d
     sem_post(&destroyed);
 }
 
-/* Leaves a read that waits for `gate` as the only user of a buffer. */
-static cl_event read_released_buffer(cl_event gate, char text[4])
+/* Leaves a read that waits for `blocker` as the only user of a buffer. */
+static cl_event read_released_buffer(cl_event blocker, char text[4])
 {
     cl_event read;
     cl_mem buffer = CL_MAKE(clCreateBuffer, cl.context, CL_MEM_COPY_HOST_PTR, 4, "abc");
     sem_init(&destroyed, false, 0);
     CL_OK(clSetMemObjectDestructorCallback(buffer, announce, NULL));
-    CL_OK(clEnqueueReadBuffer(cl.queue, buffer, CL_FALSE, 0, 4, text, 1, &gate, &read));
+    CL_OK(clEnqueueReadBuffer(cl.queue, buffer, CL_FALSE, 0, 4, text, 1, &blocker, &read));
     CL_OK(clReleaseMemObject(buffer));
     cr_assert_neq(sem_trywait(&destroyed), 0);
     return KEEP(read);
@@ -80,9 +80,9 @@ static cl_event read_released_buffer(cl_event gate, char text[4])
 Test(lifetime, a_command_keeps_its_buffer_until_it_ends)
 {
     char text[4] = "";
-    cl_event gate = make_user_event();
-    read_released_buffer(gate, text);
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    cl_event blocker = make_user_event();
+    read_released_buffer(blocker, text);
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     sem_wait(&destroyed);
     cr_assert_str_eq(text, "abc");
 }

@@ -144,13 +144,13 @@ Test(settings, the_log_names_just_the_objects_that_were_never_released)
 static void leave_a_command_waiting(void)
 {
     static int word;
-    static cl_event gate;
+    static cl_event blocker;
     clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU, 1, &cl.device, NULL);
     cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
     cl.queue = clCreateCommandQueueWithProperties(cl.context, cl.device, NULL, NULL);
-    gate = clCreateUserEvent(cl.context, NULL);
+    blocker = clCreateUserEvent(cl.context, NULL);
     clEnqueueSVMMap(cl.queue, CL_TRUE, CL_MAP_READ, &word, 4, 0, NULL, NULL);
-    clEnqueueSVMMemFill(cl.queue, &word, "x", 1, 4, 1, &gate, NULL);
+    clEnqueueSVMMemFill(cl.queue, &word, "x", 1, 4, 1, &blocker, NULL);
     clReleaseCommandQueue(cl.queue);
     clReleaseContext(cl.context);
 }

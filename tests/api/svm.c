@@ -90,10 +90,10 @@ Test(svm, commands_take_shared_and_system_memory_alike)
 Test(svm, an_enqueued_free_waits_its_turn)
 {
     void *bytes = allocate(8);
-    cl_event gate = make_user_event();
-    CL_OK(clEnqueueSVMFree(cl.queue, 1, &bytes, NULL, NULL, 1, &gate, NULL));
+    cl_event blocker = make_user_event();
+    CL_OK(clEnqueueSVMFree(cl.queue, 1, &bytes, NULL, NULL, 1, &blocker, NULL));
     cr_assert(is_shared(bytes));
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(cl.queue));
     cr_assert_not(is_shared(bytes));
 }

@@ -1,17 +1,17 @@
-/* One command's submission, against the end of a gate in its wait list, the settling of the command
- * before it, a worker, and two threads that cancel it. After graph.c, lane.c and cancel.c.
- * The command may be a marker with no wait list, which a thread may cancel with its whole lane.
+/* One command's submission, against the end of an external event in its wait list, the settling of the command
+ * before it, a worker, and two threads that cancel it. After graph.c, queue.c and cancel.c.
+ * The command may be a marker with no wait list, which a thread may cancel with its whole queue.
  *
- * What happens under a lock is one atomic step. Each thread works off its own wave. */
+ * What happens under a lock is one atomic step. Each thread works off its own worklist. */
 
-mtype = { BUILDING, PENDING, DOOMED, STARTED, ENDING, OPEN, COMPLETE, FAILED, CANCELLED };
+mtype = { BUILDING, PENDING, CANCEL_PENDING, STARTED, ENDING, OPEN, COMPLETE, FAILED, CANCELLED };
 
-mtype gate = OPEN, phase = BUILDING, status = OPEN, stop = OPEN;
-bool is_marker, named, edge_linked, in_lane, earlier_settled, shared, started, running, whole, settled;
+mtype external = OPEN, phase = BUILDING, status = OPEN, stop = OPEN;
+bool is_marker, named, edge_linked, in_queue, earlier_settled, shared, started, running, whole, settled;
 byte blockers = 1, references = 2, ends;
 
-/* The calling thread's wave. */
-#define WAVE bool claimed, unblocked; mtype outcome
+/* The calling thread's worklist. */
+#define WORKLIST bool claimed, unblocked; mtype outcome
 
 #define touch() assert(references > 0)
 
@@ -41,7 +41,7 @@ inline end_if_over() {
     fi
 }
 
-inline run_wave() {
+inline run_worklist() {
     do
     :: claimed ->
         claimed = false;
@@ -74,10 +74,10 @@ inline run_wave() {
     od
 }
 
-/* The gate's lock is held. */
+/* The external event's lock is held. */
 inline notify_edge() {
     if
-    :: gate == FAILED ->
+    :: external == FAILED ->
         atomic { if :: stop == OPEN -> stop = FAILED :: else fi };
         claim_end(PENDING, stop)
     :: else
@@ -86,42 +86,42 @@ inline notify_edge() {
 }
 
 active proctype submitter() {
-    WAVE;
+    WORKLIST;
     bool behind;
     if
     :: is_marker = true
     :: blockers++;
-        atomic { if :: gate == OPEN -> edge_linked = true :: else -> notify_edge() fi }
+        atomic { if :: external == OPEN -> edge_linked = true :: else -> notify_edge() fi }
     fi;
     atomic {
         behind = !earlier_settled;
-        in_lane = true;
+        in_queue = true;
         phase = PENDING;
 #if FAULT != 2 /* a failure that came during BUILDING is forgotten */
         if :: stop != OPEN -> claim_end(PENDING, stop) :: else fi
 #endif
     };
     if :: !behind -> unblock() :: else fi;
-    run_wave()
+    run_worklist()
 }
 
-active proctype gate_setter() {
-    WAVE;
+active proctype external_setter() {
+    WORKLIST;
     atomic {
-        if :: gate = COMPLETE :: gate = FAILED fi;
+        if :: external = COMPLETE :: external = FAILED fi;
         if :: edge_linked -> edge_linked = false; notify_edge() :: else fi
     };
-    run_wave()
+    run_worklist()
 }
 
 active proctype earlier_command() {
-    WAVE;
-    atomic { earlier_settled = true; if :: in_lane -> unblock() :: else fi };
-    run_wave()
+    WORKLIST;
+    atomic { earlier_settled = true; if :: in_queue -> unblock() :: else fi };
+    run_worklist()
 }
 
 active proctype worker() {
-    WAVE;
+    WORKLIST;
 end:
     shared;
     atomic {
@@ -130,43 +130,43 @@ end:
         :: phase == PENDING -> phase = STARTED; started = true; running = stop == OPEN
         :: else
         fi;
-        assert(!started || (gate == COMPLETE && earlier_settled))
+        assert(!started || (external == COMPLETE && earlier_settled))
     };
     if
     :: running ->
         if :: whole = true :: stop != OPEN fi;
         atomic { running = false; end_if_over() };
-        run_wave()
+        run_worklist()
     :: else
     fi;
     references--
 }
 
 active [2] proctype canceller() {
-    WAVE;
-    bool with_lane;
+    WORKLIST;
+    bool with_queue;
     if
     :: skip
-    :: atomic { in_lane && !settled -> references++; if :: with_lane = true :: named = true fi };
+    :: atomic { in_queue && !settled -> references++; if :: with_queue = true :: named = true fi };
         atomic {
             if
-#if FAULT != 4 /* a marker is cancelled with its lane like any other command */
-            :: with_lane && is_marker -> stop = CANCELLED
+#if FAULT != 4 /* a marker is cancelled with its queue like any other command */
+            :: with_queue && is_marker -> stop = CANCELLED
 #endif
-            :: else -> if :: phase == PENDING -> phase = DOOMED :: else fi
+            :: else -> if :: phase == PENDING -> phase = CANCEL_PENDING :: else fi
             fi
         };
-        claim_end(DOOMED, CANCELLED);
+        claim_end(CANCEL_PENDING, CANCELLED);
         if
         :: !claimed && phase == STARTED ->
             atomic { if :: stop == OPEN -> stop = CANCELLED :: else fi; end_if_over() }
         :: else
         fi;
-        run_wave();
+        run_worklist();
 #if FAULT != 3 /* it does not wait for another thread that has claimed the end */
         if :: phase == ENDING && !started -> status != OPEN :: else fi;
 #endif
-        assert(started || status != OPEN || (with_lane && is_marker));
+        assert(started || status != OPEN || (with_queue && is_marker));
         references--
     fi
 }

@@ -1,33 +1,33 @@
-/* Two workers that fall asleep, turn BRISK and are woken, against a thread that submits two
- * commands that can only end if they run at the same time. After crew.c, worker.c and sentry.c.
+/* Two workers that fall asleep, turn BATCHING and are woken, against a thread that submits two
+ * commands that can only end if they run at the same time. After pool.c, worker.c and watchdog.c.
  * A lost wake-up leaves a process stuck where it may not end.
  *
  * A futex wait is a guard on the futex's word. To keep the model small, a recruiter reads both
  * workers in one step. */
 
-mtype = { ASLEEP, SEARCHING, WORKING, BRISK };
+mtype = { ASLEEP, SEARCHING, WORKING, BATCHING };
 
 mtype state[2] = ASLEEP;
 byte waiting[2], met;
 bool on_duty;
 
 #define OTHER (1 - self)
-#define VACANT(w) (waiting[w] && state[w] != BRISK)
-#define RECEPTIVE(w) (state[w] == SEARCHING || state[w] == BRISK)
+#define VACANT(w) (waiting[w] && state[w] != BATCHING)
+#define RECEPTIVE(w) (state[w] == SEARCHING || state[w] == BATCHING)
 
 inline wake(sleeper) {
     atomic { if :: state[sleeper] == ASLEEP -> state[sleeper] = SEARCHING; done = true :: else fi }
 }
 
 /* Sees to it that one worker is searching, if one can. */
-inline recruit_near(near) {
+inline wake_near(near) {
     done = state[0] == SEARCHING || state[1] == SEARCHING;
     atomic { if :: !done -> wake(near) :: else fi };
     atomic { if :: !done -> wake(1 - near) :: else fi; done = false }
 }
 
-inline recruit(home) {
-    if :: VACANT(0) || VACANT(1) -> recruit_near(home) :: else fi
+inline wake_helpers(home) {
+    if :: VACANT(0) || VACANT(1) -> wake_near(home) :: else fi
 }
 
 inline take(from) {
@@ -35,13 +35,13 @@ inline take(from) {
 }
 
 active proctype submitter() {
-    byte count, seat;
+    byte count, run_queue;
     bool done;
     do
     :: count < 2 ->
-        atomic { count++; if :: seat = 0 :: seat = count > 1 fi; waiting[seat]++ };
-        if :: !RECEPTIVE(seat) -> recruit_near(seat) :: else fi;
-        seat = 0
+        atomic { count++; if :: run_queue = 0 :: run_queue = count > 1 fi; waiting[run_queue]++ };
+        if :: !RECEPTIVE(run_queue) -> wake_near(run_queue) :: else fi;
+        run_queue = 0
     :: else -> break
     od;
     met == 2
@@ -52,29 +52,29 @@ active [2] proctype worker() {
     bool job, done, changes;
     mtype after;
     /* Earlier work may have left it awake. */
-    atomic { if :: state[self] == ASLEEP -> state[self] = BRISK; on_duty = true :: skip fi };
+    atomic { if :: state[self] == ASLEEP -> state[self] = BATCHING; on_duty = true :: skip fi };
 end_asleep:
     state[self] != ASLEEP;
 search:
     take(self);
-    if :: !job && state[OTHER] != BRISK -> take(OTHER) :: else fi;
+    if :: !job && state[OTHER] != BATCHING -> take(OTHER) :: else fi;
     if
     :: job ->
         atomic {
-            if :: after = WORKING :: after = BRISK fi;
+            if :: after = WORKING :: after = BATCHING fi;
             changes = state[self] != after
         };
         if :: changes -> state[self] = after :: else fi;
-#if FAULT != 1 /* the sentry is not told */
-        if :: changes && after == BRISK -> on_duty = true :: else fi;
+#if FAULT != 1 /* the watchdog is not told */
+        if :: changes && after == BATCHING -> on_duty = true :: else fi;
 #endif
-        if :: changes || (after == WORKING && waiting[self]) -> recruit(self) :: else fi;
+        if :: changes || (after == WORKING && waiting[self]) -> wake_helpers(self) :: else fi;
         atomic { changes = false; after = 0; met++ };
         atomic { met == 2 -> job = false };
         goto search
     :: else
     fi;
-    if :: state[self] != BRISK -> state[self] = SEARCHING :: else fi;
+    if :: state[self] != BATCHING -> state[self] = SEARCHING :: else fi;
     state[self] = ASLEEP;
 #if FAULT != 2 /* no last look after announcing the sleep */
     if
@@ -85,13 +85,13 @@ search:
     goto end_asleep
 }
 
-/* Any BRISK worker may look stuck to it, and it goes off duty whenever there is none. */
-active proctype sentry() {
+/* Any BATCHING worker may look stuck to it, and it goes off duty whenever there is none. */
+active proctype watchdog() {
     bool done;
 end:
     do
-    :: atomic { on_duty && state[0] == BRISK -> state[0] = WORKING }; recruit(0)
-    :: atomic { on_duty && state[1] == BRISK -> state[1] = WORKING }; recruit(1)
-    :: atomic { on_duty && state[0] != BRISK && state[1] != BRISK -> on_duty = false }
+    :: atomic { on_duty && state[0] == BATCHING -> state[0] = WORKING }; wake_helpers(0)
+    :: atomic { on_duty && state[1] == BATCHING -> state[1] = WORKING }; wake_helpers(1)
+    :: atomic { on_duty && state[0] != BATCHING && state[1] != BATCHING -> on_duty = false }
     od
 }

@@ -53,14 +53,14 @@ Test(build, rebuilding_waits_for_kernels_but_not_for_their_commands)
     cl_program program = build_program(valued, "-DVALUE=1");
     cl_kernel kernel = CL_MAKE(clCreateKernel, program, "k");
     cl_mem out = make_buffer(sizeof(int), NULL);
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     SET_ARGS(kernel, ARG(out));
-    CL_OK(clEnqueueTask(cl.queue, kernel, 1, &gate, NULL));
+    CL_OK(clEnqueueTask(cl.queue, kernel, 1, &blocker, NULL));
     CL_FAILS(clBuildProgram(program, 0, NULL, "-DVALUE=2", NULL, NULL), CL_INVALID_OPERATION);
 
     CL_OK(clReleaseKernel(kernel));
     CL_OK(clBuildProgram(program, 0, NULL, "-DVALUE=2", NULL, NULL));
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     int earlier;
     read_buffer(out, &earlier, sizeof earlier);
     cr_assert_eq(earlier, 1);

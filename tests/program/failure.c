@@ -151,11 +151,11 @@ Test(failure, another_queue_reports_a_command_that_waited_for_the_failed_one)
 
 Test(failure, a_cancel_and_a_failed_user_event_are_not_reported)
 {
-    cl_event gates[] = {make_user_event(), make_user_event(), make_user_event()};
-    for (size_t i = 0; i < BT_COUNT(gates); i++)
-        CL_OK(clEnqueueFillBuffer(cl.queue, out, "x", 1, 0, 1, 1, &gates[i], NULL));
-    CL_OK(clSetUserEventStatus(gates[0], CL_OUT_OF_RESOURCES));
-    CL_OK(clCancelEvent(gates[1]));
+    cl_event blockers[] = {make_user_event(), make_user_event(), make_user_event()};
+    for (size_t i = 0; i < BT_COUNT(blockers); i++)
+        CL_OK(clEnqueueFillBuffer(cl.queue, out, "x", 1, 0, 1, 1, &blockers[i], NULL));
+    CL_OK(clSetUserEventStatus(blockers[0], CL_OUT_OF_RESOURCES));
+    CL_OK(clCancelEvent(blockers[1]));
     CL_OK(clCancelCommandQueue(cl.queue));
     expect_nothing_to_report();
 }

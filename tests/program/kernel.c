@@ -194,16 +194,16 @@ Test(kernel, arguments_are_captured_at_enqueue_and_by_a_clone)
     int values[3];
     cl_kernel kernel = build_kernel(store, "");
     cl_mem out = make_buffer(sizeof values, NULL);
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     SET_ARGS(kernel, ARG(out), ARG(0));
     cl_kernel clone = KEEP(CL_MAKE(clCloneKernel, kernel));
 
     for (int i = 1; i < 3; i++) {
         CL_OK(clSetKernelArg(kernel, 1, sizeof i, &i));
-        CL_OK(clEnqueueTask(cl.queue, kernel, 1, &gate, NULL));
+        CL_OK(clEnqueueTask(cl.queue, kernel, 1, &blocker, NULL));
     }
     CL_OK(clEnqueueTask(cl.queue, clone, 0, NULL, NULL));
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     read_buffer(out, values, sizeof values);
     cr_assert_arr_eq(values, ((int[]){1, 2, 3}), sizeof values);
 }

@@ -1,4 +1,4 @@
-/* Ranges, work-group sizes, and the versions of a kernel's code that launches switch between. */
+/* Ranges, work-group sizes, and the variants of a kernel's code that launches switch between. */
 #include "program/helpers.h"
 
 #include "util/file.h"
@@ -177,7 +177,7 @@ Test(launch, local_memory_is_apart_aligned_and_limited)
     CL_FAILS(clEnqueueTask(cl.queue, kernel, 0, NULL, NULL), CL_OUT_OF_RESOURCES);
 }
 
-/* Each version of a kernel's code is a shared object, which has one executable mapping. */
+/* Each variant of a kernel's code is a shared object, which has one executable mapping. */
 static int loaded_objects(void)
 {
     struct bt_buffer maps = {0};
@@ -191,7 +191,8 @@ static int loaded_objects(void)
 
 enum { ITEMS = 1 << 14 };
 
-/* Launches `kernel` until tuned code has been loaded for it. A small launch brings general code. */
+/* Launches `kernel` until specialised code has been loaded for it. A small launch brings general
+ * code. */
 static void make_hot(cl_kernel kernel, size_t items)
 {
     launch(kernel, 64, 64);
@@ -207,7 +208,7 @@ static int first_int(cl_mem buffer)
     return value;
 }
 
-Test(launch, tuned_code_is_used_only_where_its_assumptions_hold)
+Test(launch, specialised_code_is_used_only_where_its_assumptions_hold)
 {
     static const char source[] = SOURCE(
         kernel void k(global int *a, global int *b) {
@@ -250,7 +251,7 @@ Test(launch, the_code_for_a_large_first_launch_does_not_serve_other_shapes)
     cr_assert_eq(first_int(out), 64);
 }
 
-Test(launch, tuned_code_for_full_groups_is_not_used_for_short_ones)
+Test(launch, specialised_code_for_full_groups_is_not_used_for_short_ones)
 {
     cl_kernel kernel = build_kernel("kernel void k(global int *out) { out[get_global_size(0) - 1 - "
                                     "get_global_id(0)] = get_local_size(0); }",
@@ -266,7 +267,7 @@ Test(launch, tuned_code_for_full_groups_is_not_used_for_short_ones)
     cr_assert_eq(first_int(out), 24);
 }
 
-Test(launch, tuned_code_allows_for_pointers_kept_in_memory)
+Test(launch, specialised_code_allows_for_pointers_kept_in_memory)
 {
     static int values[ITEMS];
     int *address = values;

@@ -132,7 +132,7 @@ static long busy_milliseconds(pid_t process)
     return used.tv_sec * 1000 + used.tv_nsec / 1000000;
 }
 
-Test(process, a_guess_is_stopped_when_its_program_is_released)
+Test(process, speculative_codegen_is_stopped_when_its_program_is_released)
 {
     const char *source = "#define TEN(x) x x x x x x x x x x\n"
                          "kernel void k(global uint *v) { uint x = v[get_global_id(0)], y = 1;"

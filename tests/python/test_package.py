@@ -29,7 +29,7 @@ class Device:
         source = "kernel void count(volatile global long *n) { for (;;) *n += 1; }"
         self.kernel = cl.Program(self.context, source).build().count
 
-    def gate(self) -> cl.UserEvent:
+    def blocker(self) -> cl.UserEvent:
         return cl.UserEvent(self.context)
 
     def marker(self, *after: cl.Event) -> cl.Event:
@@ -51,7 +51,7 @@ def device() -> Device:
 
 
 def test_wait_any_returns_the_first_event_that_ended_however(device: Device) -> None:
-    events = [device.gate() for _ in range(3)]
+    events = [device.blocker() for _ in range(3)]
     events[2].set_status(COMPLETE)
     assert baton.wait_any(events) is events[2]
     baton.cancel(events[1])
@@ -60,16 +60,16 @@ def test_wait_any_returns_the_first_event_that_ended_however(device: Device) -> 
 
 @pytest.mark.parametrize("timeout", [-1, 0, 0.002, 0.05])
 def test_wait_any_times_out_and_never_early(device: Device, timeout: float) -> None:
-    gate, start = device.gate(), time.monotonic()
-    assert baton.wait_any([gate, gate], timeout) is None
+    blocker, start = device.blocker(), time.monotonic()
+    assert baton.wait_any([blocker, blocker], timeout) is None
     assert time.monotonic() - start >= timeout
 
 
 @pytest.mark.parametrize("timeout", [None, 1e300])
 def test_wait_any_lets_other_threads_run(device: Device, timeout: float) -> None:
-    gate = device.gate()
-    threading.Timer(0.05, gate.set_status, [COMPLETE]).start()
-    assert baton.wait_any([gate], timeout) is gate
+    blocker = device.blocker()
+    threading.Timer(0.05, blocker.set_status, [COMPLETE]).start()
+    assert baton.wait_any([blocker], timeout) is blocker
 
 
 def test_ctrl_c_interrupts_wait_any(device: Device) -> None:
@@ -77,7 +77,7 @@ def test_ctrl_c_interrupts_wait_any(device: Device) -> None:
     main = threading.main_thread().ident
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, signal.pthread_kill, [main, signal.SIGINT]).start()
-        baton.wait_any([device.gate()])
+        baton.wait_any([device.blocker()])
     signal.signal(signal.SIGINT, previous)
 
 
@@ -85,7 +85,7 @@ def test_bad_arguments_are_named(device: Device) -> None:
     with pytest.raises(ValueError, match="at least one"):
         baton.wait_any([])
     with pytest.raises(TypeError, match="not list"):
-        baton.cancel([device.gate()])
+        baton.cancel([device.blocker()])
 
 
 def test_another_vendors_platform_is_named_in_the_error() -> None:
@@ -107,15 +107,15 @@ def test_cancel_stops_a_kernel_and_progress_says_how_far_it_came(device: Device)
 
 def test_many_tasks_await_one_event_with_no_thread_and_one_descriptor(device: Device) -> None:
     async def scenario() -> None:
-        gate = device.gate()
+        blocker = device.blocker()
         descriptors = len(os.listdir("/proc/self/fd"))
-        events = [gate, gate, *(device.marker(gate) for _ in range(200))]
+        events = [blocker, blocker, *(device.marker(blocker) for _ in range(200))]
         tasks = [asyncio.create_task(baton.wait(event)) for event in events]
         await asyncio.sleep(0.01)
         assert not any(task.done() for task in tasks)
         assert threading.active_count() == threads
         assert len(os.listdir("/proc/self/fd")) == descriptors + 1
-        gate.set_status(COMPLETE)
+        blocker.set_status(COMPLETE)
         await asyncio.gather(*tasks)
 
     for thread in set(threading.enumerate()) - {threading.current_thread()}:
@@ -126,10 +126,10 @@ def test_many_tasks_await_one_event_with_no_thread_and_one_descriptor(device: De
 
 
 def test_a_failure_is_raised_with_its_status(device: Device) -> None:
-    gate = device.gate()
-    gate.set_status(-5)
+    blocker = device.blocker()
+    blocker.set_status(-5)
     with pytest.raises(baton.CommandFailed) as raised:
-        asyncio.run(baton.wait(gate))
+        asyncio.run(baton.wait(blocker))
     assert raised.value.status == -5
 
 
@@ -242,17 +242,17 @@ def test_a_wait_that_anyio_cancels_sleeps_until_settling(
 FORKING_HOST = """
 import asyncio, os, sys, baton, pyopencl as cl
 context = cl.create_some_context(False)
-gates = [cl.UserEvent(context) for _ in range(2)]
+blockers = [cl.UserEvent(context) for _ in range(2)]
 
 async def main():
-    started = asyncio.create_task(baton.wait(gates[0]))
+    started = asyncio.create_task(baton.wait(blockers[0]))
     await asyncio.sleep(0)
-    unstarted = asyncio.create_task(baton.wait(gates[1]))
+    unstarted = asyncio.create_task(baton.wait(blockers[1]))
     if os.fork() == 0:
         sys.exit(0)
     assert os.wait()[1] == 0
-    for gate in gates:
-        gate.set_status(0)
+    for blocker in blockers:
+        blocker.set_status(0)
     await asyncio.gather(started, unstarted)
 
 {run}(main())
@@ -268,8 +268,8 @@ def test_a_forked_child_exits_without_a_traceback_and_disturbs_no_wait(run: str)
 
 def test_other_tasks_learn_that_one_cancelled_their_event(device: Device) -> None:
     async def scenario() -> None:
-        gate = device.gate()
-        first, second = (asyncio.create_task(baton.wait(gate)) for _ in range(2))
+        blocker = device.blocker()
+        first, second = (asyncio.create_task(baton.wait(blocker)) for _ in range(2))
         await asyncio.sleep(0)
         first.cancel()
         with pytest.raises(baton.Cancelled):

@@ -65,9 +65,9 @@ def test_queues_workers_and_the_compiler_have_tracks(tmp_path: Path) -> None:
 
 def test_arrows_lead_from_what_was_waited_for(tmp_path: Path) -> None:
     trace = trace_of("""
-gate = cl.UserEvent(context)
-first = nop(queue, (1,), None, wait_for=[gate])
-gate.set_status(0)
+blocker = cl.UserEvent(context)
+first = nop(queue, (1,), None, wait_for=[blocker])
+blocker.set_status(0)
 first.wait()
 cl.enqueue_marker(cl.CommandQueue(context), wait_for=[first]).wait()
 """, tmp_path)

@@ -1,16 +1,16 @@
-/* Light commands, which the thread that waits for one may run itself. */
+/* Inline commands, which the thread that waits for one may run itself. */
 #include "rig.h"
 
 #include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
 
-SCHED_SUITE(helping);
+SCHED_SUITE(caller_runs);
 
 static volatile cl_int words[4];
 
 /* Its code is loaded when this returns. */
-static cl_kernel light_kernel(const char *body)
+static cl_kernel inline_kernel(const char *body)
 {
     char source[256];
     snprintf(source, sizeof source, "kernel void k(global volatile int *p) { if (p[3]) { %s } }",
@@ -46,9 +46,9 @@ static void free_the_workers(cl_command_queue queue)
     CL_OK(clFinish(queue));
 }
 
-Test(helping, standard_waits_need_no_worker_and_the_extensions_run_nothing)
+Test(caller_runs, standard_waits_need_no_worker_and_the_extensions_run_nothing)
 {
-    cl_kernel count = light_kernel("p[0]++;");
+    cl_kernel count = inline_kernel("p[0]++;");
     cl_command_queue busy = occupy_the_workers();
     cl_event first = enqueue(count);
     cr_assert(stays_pending(first));
@@ -70,7 +70,7 @@ Test(helping, standard_waits_need_no_worker_and_the_extensions_run_nothing)
     cr_assert_eq(words[0], 4);
 }
 
-Test(helping, a_command_that_its_waiter_ran_leaves_nothing_for_a_worker_to_let_go_of)
+Test(caller_runs, a_command_that_its_waiter_ran_leaves_nothing_for_a_worker_to_release)
 {
     static atomic_bool destroyed;
     cl_command_queue busy = occupy_the_workers();
@@ -85,9 +85,10 @@ Test(helping, a_command_that_its_waiter_ran_leaves_nothing_for_a_worker_to_let_g
     free_the_workers(busy);
 }
 
-Test(helping, the_kernel_and_its_host_each_keep_their_floating_point_mode)
+Test(caller_runs, the_kernel_and_its_host_each_keep_their_floating_point_mode)
 {
-    cl_kernel round = light_kernel("p[0] = (int)(float)(16777216 + p[3]); p[1] = 1.0f / p[2] > 9;");
+    cl_kernel round =
+        inline_kernel("p[0] = (int)(float)(16777216 + p[3]); p[1] = 1.0f / p[2] > 9;");
     cl_command_queue busy = occupy_the_workers();
     fesetround(FE_UPWARD);
     feenableexcept(FE_DIVBYZERO);
@@ -109,9 +110,9 @@ static void *cancel_once_running(void *event)
     return NULL;
 }
 
-Test(helping, a_kernel_is_cancelled_on_the_thread_that_waits_for_it)
+Test(caller_runs, a_kernel_is_cancelled_on_the_thread_that_waits_for_it)
 {
-    cl_kernel endless = light_kernel("for (;;) p[0] = 1;");
+    cl_kernel endless = inline_kernel("for (;;) p[0] = 1;");
     cl_command_queue busy = occupy_the_workers();
     cl_event event = enqueue(endless);
     pthread_t canceller;
@@ -129,9 +130,9 @@ static void *cancel_soon(void *event)
     return NULL;
 }
 
-Test(helping, a_wait_for_an_event_does_not_get_caught_in_an_earlier_command)
+Test(caller_runs, a_wait_for_an_event_does_not_get_caught_in_an_earlier_command)
 {
-    cl_kernel endless = light_kernel("for (;;) p[0] = 1;");
+    cl_kernel endless = inline_kernel("for (;;) p[0] = 1;");
     cl_command_queue busy = occupy_the_workers();
     cl_event earlier = enqueue(endless), later = enqueue(endless);
     pthread_t canceller;
@@ -142,9 +143,9 @@ Test(helping, a_wait_for_an_event_does_not_get_caught_in_an_earlier_command)
     free_the_workers(busy);
 }
 
-Test(helping, a_command_does_not_overtake_a_higher_priority)
+Test(caller_runs, a_command_does_not_overtake_a_higher_priority)
 {
-    cl_kernel count = light_kernel("p[0]++;");
+    cl_kernel count = inline_kernel("p[0]++;");
     cl_event urgent =
         start_many_groups(make_hinted_queue(CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR));
     cl_command_queue busy = make_hinted_queue(CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR);
@@ -158,9 +159,9 @@ Test(helping, a_command_does_not_overtake_a_higher_priority)
     free_the_workers(busy);
 }
 
-Test(helping, a_program_that_always_waited_need_not_wait_or_flush)
+Test(caller_runs, a_program_that_always_waited_need_not_wait_or_flush)
 {
-    cl_kernel count = light_kernel("p[0]++;");
+    cl_kernel count = inline_kernel("p[0]++;");
     for (int round = 0, expected = 0; round < 3; round++) {
         for (int frame = 0; frame < 50; frame++, expected++) {
             sleep_for(MILLISECOND);

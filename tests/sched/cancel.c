@@ -186,8 +186,8 @@ Test(cancel, a_cancelled_user_event_cannot_be_set)
 
 Test(cancel, setting_the_cancelled_status_is_the_same_as_cancelling)
 {
-    cl_event gate = make_user_event(), command = enqueue_count(cl.queue, EVENTS(gate));
-    CL_OK(clSetUserEventStatus(gate, CL_CANCELLED_EXT));
+    cl_event blocker = make_user_event(), command = enqueue_count(cl.queue, EVENTS(blocker));
+    CL_OK(clSetUserEventStatus(blocker, CL_CANCELLED_EXT));
     ASSERT_ENDS(command, CL_CANCELLED_EXT);
 }
 
@@ -238,8 +238,8 @@ Test(cancel, never_reaches_an_svm_free_which_waits_for_settling)
 
 Test(cancel, other_failures_do_reach_an_unmap)
 {
-    cl_event gate = make_user_event(), unmap = enqueue_unmap(cl.queue, EVENTS(gate));
-    CL_OK(clSetUserEventStatus(gate, -5));
+    cl_event blocker = make_user_event(), unmap = enqueue_unmap(cl.queue, EVENTS(blocker));
+    CL_OK(clSetUserEventStatus(blocker, -5));
     ASSERT_ENDS(unmap, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }
 

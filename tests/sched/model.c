@@ -28,7 +28,7 @@ void model_cancel_queue(struct model *model, int queue)
         if (!is_command(event->kind) || event->queue != queue)
             continue;
         if (tells_settling(event))
-            event->doomed = true;
+            event->cancel_pending = true;
         else
             model_cancel(model, BIT(i));
     }
@@ -59,16 +59,16 @@ cl_int model_inheritance(const struct model *model, int event, uint64_t among)
 /* Edges point to earlier events, so one pass in order is enough. */
 void model_run(struct model *model)
 {
-    uint64_t settled = 0, gates = 0;
+    uint64_t settled = 0, externals = 0;
     for (int i = 0; i < model->count; i++) {
         struct model_event *event = &model->events[i];
         uint64_t blockers = (event->waits | event->follows) & ~settled;
         cl_int inherited = model_inheritance(model, i, UINT64_MAX);
         if (event->kind == SHORT_TIMER || (is_command(event->kind) && (inherited < 0 || !blockers)))
-            model_end(model, i, event->doomed ? CL_CANCELLED_EXT : inherited);
-        event->settled = event->status != PENDING && !(blockers & ~gates);
+            model_end(model, i, event->cancel_pending ? CL_CANCELLED_EXT : inherited);
+        event->settled = event->status != PENDING && !(blockers & ~externals);
         settled |= event->settled ? BIT(i) : 0;
-        gates |= is_command(event->kind) ? 0 : BIT(i);
+        externals |= is_command(event->kind) ? 0 : BIT(i);
     }
 }
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MOST_EVENTS = 64, QUEUES = 4, PENDING = CL_SUBMITTED };
+enum { MAX_EVENTS = 64, QUEUES = 4, PENDING = CL_SUBMITTED };
 #define BIT(index) (UINT64_C(1) << (index))
 
 enum kind { WORK, UNMAP, MARKER, BARRIER, USER, SHORT_TIMER, LONG_TIMER };
@@ -20,8 +20,8 @@ struct model {
         uint64_t targets; /* what it cancels by completing */
         cl_int status;
         bool settled;
-        bool doomed; /* it will end cancelled when nothing blocks it */
-    } events[MOST_EVENTS];
+        bool cancel_pending; /* it will end cancelled when nothing blocks it */
+    } events[MAX_EVENTS];
 };
 
 static inline bool is_command(enum kind kind)

@@ -10,13 +10,13 @@ SCHED_SUITE(progress);
 
 Test(progress, a_kernel_counts_work_groups)
 {
-    cl_event gate = make_user_event(), event;
+    cl_event blocker = make_user_event(), event;
     cl_kernel kernel = build_kernel("kernel void k(void) {}", "");
     CL_OK(clEnqueueNDRangeKernel(cl.queue, kernel, 2, NULL, (size_t[]){64, 6}, (size_t[]){8, 2},
-                                 EVENTS(gate), &event));
+                                 EVENTS(blocker), &event));
     KEEP(event);
     ASSERT_PROGRESS(event, 0, 24);
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(cl.queue));
     ASSERT_PROGRESS(event, 24, 24);
 }
@@ -50,12 +50,12 @@ Test(progress, a_transfer_counts_bytes)
 
 Test(progress, the_rest_count_to_one)
 {
-    cl_event gate = make_user_event(), timer = make_timer(HOUR);
-    cl_event events[] = {gate, enqueue_marker(cl.queue, EVENTS(gate)),
+    cl_event blocker = make_user_event(), timer = make_timer(HOUR);
+    cl_event events[] = {blocker, enqueue_marker(cl.queue, EVENTS(blocker)),
                          enqueue_count(cl.queue, NO_EVENTS)};
     for (size_t i = 0; i < BT_COUNT(events); i++)
         ASSERT_PROGRESS(events[i], 0, 1);
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(cl.queue));
     for (size_t i = 0; i < BT_COUNT(events); i++)
         ASSERT_PROGRESS(events[i], 1, 1);

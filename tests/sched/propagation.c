@@ -29,8 +29,8 @@ Test(propagation, a_stopped_kernel_cancels_those_that_wait_for_it)
 
 Test(propagation, other_failures_arrive_as_the_standard_error)
 {
-    cl_event gate = make_user_event(), first = enqueue_count(cl.queue, EVENTS(gate));
-    CL_OK(clSetUserEventStatus(gate, -5));
+    cl_event blocker = make_user_event(), first = enqueue_count(cl.queue, EVENTS(blocker));
+    CL_OK(clSetUserEventStatus(blocker, -5));
     ASSERT_ENDS(first, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     ASSERT_ENDS(enqueue_count(cl.queue, EVENTS(first)),
                 CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
@@ -195,12 +195,12 @@ Test(propagation, a_blocking_enqueue_that_is_cancelled_says_so_and_maps_nothing)
 {
     pthread_t thread;
     cl_mem buffer = make_buffer(4, NULL);
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     pthread_create(&thread, NULL, keep_cancelling, cl.queue);
-    CL_FAILS(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, 4, &(int){0}, EVENTS(gate), NULL),
+    CL_FAILS(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, 4, &(int){0}, EVENTS(blocker), NULL),
              CL_CANCELLED_EXT);
     CL_MAKE_FAILS(CL_CANCELLED_EXT, clEnqueueMapBuffer, cl.queue, buffer, CL_TRUE, CL_MAP_READ, 0,
-                  4, EVENTS(gate), NULL);
+                  4, EVENTS(blocker), NULL);
     let_go = true;
     pthread_join(thread, NULL);
     cr_assert_eq(CL_INFO(cl_uint, clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT), 0);
@@ -221,14 +221,14 @@ Test(propagation, cancelling_a_queue_reaches_commands_without_events_and_no_late
 {
     int value;
     cl_mem buffer = make_buffer(sizeof value, NULL);
-    cl_event gate = make_user_event(), elsewhere = enqueue_count(make_queue(0), EVENTS(gate));
-    cl_event first = enqueue_count(cl.queue, EVENTS(gate));
+    cl_event blocker = make_user_event(), elsewhere = enqueue_count(make_queue(0), EVENTS(blocker));
+    cl_event first = enqueue_count(cl.queue, EVENTS(blocker));
     for (int i = 0; i < 1000; i++)
         CL_OK(clEnqueueFillBuffer(cl.queue, buffer, &(int){1}, 4, 0, 4, NO_EVENTS, NULL));
     CL_OK(clCancelCommandQueue(cl.queue));
     ASSERT_STATUS(first, CL_CANCELLED_EXT);
     read_buffer(buffer, &value, sizeof value);
     cr_assert_eq(value, 0);
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     ASSERT_ENDS(elsewhere, CL_COMPLETE);
 }

@@ -70,7 +70,7 @@ Test(queues, bad_wait_lists_and_statuses_are_refused)
 Test(queues, out_of_order_only_events_and_barriers_hold_a_command_back)
 {
     cl_command_queue queue = make_unordered_queue();
-    cl_event gate = make_user_event(), held = enqueue_count(queue, EVENTS(gate)), marker;
+    cl_event blocker = make_user_event(), held = enqueue_count(queue, EVENTS(blocker)), marker;
     CL_OK(clEnqueueMarker(queue, &marker));
     cl_event free = enqueue_count(queue, NO_EVENTS);
     ASSERT_ENDS(enqueue_barrier(queue, EVENTS(free)), CL_COMPLETE);
@@ -80,17 +80,17 @@ Test(queues, out_of_order_only_events_and_barriers_hold_a_command_back)
     CL_OK(clEnqueueWaitForEvents(queue, EVENTS(held)));
     cl_event behind = enqueue_count(queue, NO_EVENTS);
     cr_assert(stays_pending(behind));
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clWaitForEvents(EVENTS(marker, behind)));
 }
 
 Test(queues, an_event_may_take_the_place_of_one_that_it_waits_for)
 {
-    cl_event gate = make_user_event(), event = gate;
+    cl_event blocker = make_user_event(), event = blocker;
     CL_OK(clEnqueueMarkerWithWaitList(cl.queue, 1, &event, &event));
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     ASSERT_ENDS(KEEP(event), CL_COMPLETE);
-    cr_assert_neq(event, gate);
+    cr_assert_neq(event, blocker);
 }
 
 Test(queues, an_event_keeps_its_queue_and_then_nothing_is_left)
@@ -129,15 +129,15 @@ Test(queues, a_stream_lets_go_of_its_buffer_before_an_unrelated_command_runs)
     static atomic_bool freed;
     atomic_bool *flag = &freed;
     cl_mem buffer = CL_MAKE(clCreateBuffer, cl.context, 0, 4, NULL);
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     CL_OK(clSetMemObjectDestructorCallback(buffer, note_freeing, &freed));
     for (int i = 0; i < 3000; i++)
-        CL_OK(clEnqueueFillBuffer(cl.queue, buffer, &i, 4, 0, 4, EVENTS(gate), NULL));
+        CL_OK(clEnqueueFillBuffer(cl.queue, buffer, &i, 4, 0, 4, EVENTS(blocker), NULL));
     CL_OK(clEnqueueNativeKernel(cl.queue, await_freeing, &flag, sizeof flag, 0, NULL, NULL,
                                 NO_EVENTS, NULL));
     CL_OK(clReleaseMemObject(buffer));
     cr_assert_not(freed);
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(cl.queue));
 }
 
@@ -183,12 +183,12 @@ static bool has_profile(cl_event event)
 Test(queues, a_profile_is_in_order_on_the_monotonic_clock)
 {
     cl_command_queue queue = make_queue(PROFILED);
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     uint64_t last = now();
-    cl_event events[] = {enqueue_count(queue, EVENTS(gate)), enqueue_marker(queue, NO_EVENTS)};
+    cl_event events[] = {enqueue_count(queue, EVENTS(blocker)), enqueue_marker(queue, NO_EVENTS)};
     cr_assert_not(has_profile(events[0]));
     uint64_t opened = now();
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(queue));
 
     for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED;
@@ -201,7 +201,7 @@ Test(queues, a_profile_is_in_order_on_the_monotonic_clock)
     cr_assert_geq(CL_INFO(cl_ulong, clGetEventProfilingInfo, events[1], CL_PROFILING_COMMAND_START),
                   last);
     cr_assert_leq(last, now());
-    cr_assert_not(has_profile(gate));
+    cr_assert_not(has_profile(blocker));
 }
 
 #define TIME_OF(event, name)                                                                       \
@@ -210,15 +210,15 @@ Test(queues, a_profile_is_in_order_on_the_monotonic_clock)
 Test(queues, the_submit_time_is_when_nothing_blocked_the_command_any_more)
 {
     cl_command_queue queue = make_queue(PROFILED), other = make_queue(PROFILED | UNORDERED);
-    cl_event gate = make_user_event(), chain[6];
-    chain[0] = enqueue_marker(queue, EVENTS(gate));
+    cl_event blocker = make_user_event(), chain[6];
+    chain[0] = enqueue_marker(queue, EVENTS(blocker));
     chain[1] = enqueue_count(queue, NO_EVENTS);
     chain[2] = enqueue_count(queue, NO_EVENTS);
     chain[3] = enqueue_count(other, EVENTS(chain[2]));
     chain[4] = enqueue_barrier(other, NO_EVENTS);
     chain[5] = enqueue_count(other, NO_EVENTS);
     uint64_t opened = now(), ready = opened;
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(other));
 
     for (size_t i = 0; i < BT_COUNT(chain); i++) {
@@ -232,14 +232,14 @@ Test(queues, the_submit_time_is_when_nothing_blocked_the_command_any_more)
 Test(queues, profiling_can_be_switched_on_a_live_queue)
 {
     cl_command_queue_properties old;
-    cl_event gate = make_user_event(), before = enqueue_count(cl.queue, EVENTS(gate));
+    cl_event blocker = make_user_event(), before = enqueue_count(cl.queue, EVENTS(blocker));
     CL_OK(clSetCommandQueueProperty(cl.queue, PROFILED, CL_TRUE, &old));
     cr_assert_eq(old, 0);
     cl_event during = enqueue_count(cl.queue, NO_EVENTS);
     CL_OK(clSetCommandQueueProperty(cl.queue, PROFILED, CL_FALSE, &old));
     cr_assert_eq(old, PROFILED);
     cl_event after = enqueue_count(cl.queue, NO_EVENTS);
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(cl.queue));
     cr_assert(!has_profile(before) && has_profile(during) && !has_profile(after));
     CL_FAILS(clSetCommandQueueProperty(cl.queue, 1 << 20, CL_TRUE, NULL), CL_INVALID_VALUE);

@@ -28,13 +28,13 @@ static struct trial {
 
     atomic_int published; /* events that other threads may touch */
     atomic_bool complete; /* there will be no more */
-    cl_event events[MOST_EVENTS];
+    cl_event events[MAX_EVENTS];
     _Atomic uint64_t asked_to_cancel, asked_to_fail;
     atomic_int queues_cancelled;
 
-    atomic_int runs[MOST_EVENTS];
-    _Atomic uint64_t ended_before[MOST_EVENTS]; /* what had ended when it ran */
-    struct calls calls[MOST_EVENTS];
+    atomic_int runs[MAX_EVENTS];
+    _Atomic uint64_t ended_before[MAX_EVENTS]; /* what had ended when it ran */
+    struct calls calls[MAX_EVENTS];
 } trial;
 
 static unsigned below(uint64_t *random, unsigned bound)
@@ -53,7 +53,7 @@ static uint64_t some_of(uint64_t *random, int count, int most)
 static cl_uint list_of(uint64_t mask, cl_event *list)
 {
     cl_uint count = 0;
-    for (int i = 0; i < MOST_EVENTS; i++)
+    for (int i = 0; i < MAX_EVENTS; i++)
         if (mask & BIT(i))
             list[count++] = trial.events[i];
     return count;
@@ -76,7 +76,7 @@ static cl_event make_event(int index)
 {
     const struct model_event *plan = &trial.model.events[index];
     cl_command_queue queue = trial.queues[plan->queue];
-    cl_event list[MOST_EVENTS], event = NULL;
+    cl_event list[MAX_EVENTS], event = NULL;
     cl_uint count = list_of(plan->waits, list);
     const cl_event *waits = count ? list : NULL;
     switch (plan->kind) {
@@ -193,7 +193,7 @@ static void take_random_step(void)
     struct model_event *event = &trial.model.events[index];
     uint64_t mask =
         some_of(&trial.random, trial.model.count, 2) | BIT(below(&trial.random, trial.model.count));
-    cl_event list[MOST_EVENTS];
+    cl_event list[MAX_EVENTS];
     cl_uint count = list_of(mask, list);
     unsigned choice = below(&trial.random, 20);
 
@@ -217,13 +217,13 @@ Test(random_graphs, match_the_model_after_every_step)
 {
     for (int seed = 1; seed <= STEPWISE_SEEDS; seed++) {
         begin_trial(seed);
-        while (trial.model.count < MOST_EVENTS) {
+        while (trial.model.count < MAX_EVENTS) {
             add_random_event();
             compare_with_model();
             take_random_step();
             compare_with_model();
         }
-        for (int i = MOST_EVENTS - 1; i >= 0; i--) {
+        for (int i = MAX_EVENTS - 1; i >= 0; i--) {
             if (!is_command(trial.model.events[i].kind)) {
                 CL_OK(clCancelEvent(trial.events[i]));
                 model_cancel(&trial.model, BIT(i));
@@ -238,7 +238,7 @@ Test(random_graphs, match_the_model_after_every_step)
 
 static void meddle_once(uint64_t *random, int count)
 {
-    cl_event list[MOST_EVENTS];
+    cl_event list[MAX_EVENTS];
     int index = (int)below(random, count);
     uint64_t mask = some_of(random, count, 1) | BIT(count - 1);
     unsigned choice = below(random, 40);
@@ -288,9 +288,9 @@ static bool is_allowed(int index)
             (is_command(event->kind) && trial.queues_cancelled >> event->queue & 1));
 }
 
-static void open_remaining_gates(void)
+static void set_remaining_user_events(void)
 {
-    for (int i = 0; i < MOST_EVENTS; i++) {
+    for (int i = 0; i < MAX_EVENTS; i++) {
         if (trial.model.events[i].kind == USER)
             clSetUserEventStatus(trial.events[i], CL_COMPLETE);
         if (trial.model.events[i].kind == LONG_TIMER) {
@@ -307,15 +307,15 @@ Test(random_graphs, end_as_the_model_allows_while_threads_cancel_and_fail_them)
         pthread_t meddlers[MEDDLERS];
         for (uintptr_t i = 0; i < MEDDLERS; i++)
             pthread_create(&meddlers[i], NULL, meddle, (void *)((uintptr_t)seed * MEDDLERS + i));
-        while (trial.model.count < MOST_EVENTS)
+        while (trial.model.count < MAX_EVENTS)
             add_random_event();
-        open_remaining_gates();
-        for (int i = 0; i < MOST_EVENTS; i++)
+        set_remaining_user_events();
+        for (int i = 0; i < MAX_EVENTS; i++)
             trial.model.events[i].status = final_status(trial.events[i]);
         trial.complete = true;
         for (int i = 0; i < MEDDLERS; i++)
             pthread_join(meddlers[i], NULL);
-        for (int i = 0; i < MOST_EVENTS; i++)
+        for (int i = 0; i < MAX_EVENTS; i++)
             CHECK(is_allowed(i), i);
         end_trial();
     }

@@ -175,13 +175,13 @@ Test(rules, any_object_may_be_released_while_commands_wait_on_a_user_event)
     cl_context context = make_watched_context(&destroyed);
     cl_command_queue queue = CL_MAKE(clCreateCommandQueueWithProperties, context, cl.device, NULL);
     cl_mem buffer = CL_MAKE(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, sizeof value, &value);
-    cl_event gate = CL_MAKE(clCreateUserEvent, context);
-    CL_OK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof copy, &copy, 1, &gate, NULL));
+    cl_event blocker = CL_MAKE(clCreateUserEvent, context);
+    CL_OK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof copy, &copy, 1, &blocker, NULL));
     CL_OK(clReleaseMemObject(buffer));
     CL_OK(clReleaseCommandQueue(queue));
     CL_OK(clReleaseContext(context));
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
-    CL_OK(clReleaseEvent(gate));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
+    CL_OK(clReleaseEvent(blocker));
     AWAIT(destroyed);
     cr_assert_eq(copy, 7);
 }

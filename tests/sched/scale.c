@@ -29,13 +29,13 @@ Test(scale, one_event_releases_a_crowd_and_one_command_waits_for_it)
     static cl_int count, seen;
     cl_kernel kernel = counter_of("-DSTEP=atomic_inc(p)", &count);
     cl_command_queue queue = make_unordered_queue();
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     for (int i = 0; i < MANY; i++)
-        events[i] = enqueue(queue, kernel, EVENTS(gate));
+        events[i] = enqueue(queue, kernel, EVENTS(blocker));
     CL_OK(clEnqueueSVMMemcpy(queue, CL_FALSE, &seen, &count, sizeof seen, MANY, events, NULL));
     for (int i = 0; i < MANY; i++)
         CL_OK(clReleaseEvent(events[i]));
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     CL_OK(clFinish(queue));
     cr_assert_eq(seen, MANY);
 }
@@ -45,13 +45,13 @@ Test(scale, a_long_chain_waits_behind_one_event)
     static cl_int count;
     cl_kernel kernel = counter_of("-DSTEP=++*p", &count);
     cl_command_queue queue = make_unordered_queue();
-    cl_event gate = make_user_event(), last = enqueue(queue, kernel, EVENTS(gate));
+    cl_event blocker = make_user_event(), last = enqueue(queue, kernel, EVENTS(blocker));
     for (int i = 1; i < MANY; i++) {
         cl_event before = last;
         last = enqueue(queue, kernel, EVENTS(before));
         CL_OK(clReleaseEvent(before));
     }
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     ASSERT_ENDS(KEEP(last), CL_COMPLETE);
     cr_assert_eq(count, MANY);
 }

@@ -74,12 +74,12 @@ Test(triggers, one_lets_go_of_its_trigger_when_all_the_others_have_ended)
 
 Test(triggers, the_caller_may_release_all_the_events_at_once)
 {
-    cl_event command, gate = CL_MAKE(clCreateUserEvent, cl.context);
+    cl_event command, blocker = CL_MAKE(clCreateUserEvent, cl.context);
     cl_event deadline = CL_MAKE(clCreateTimerEvent, cl.context, 0, 5 * MILLISECOND);
-    CL_OK(clEnqueueMarkerWithWaitList(cl.queue, EVENTS(gate), &command));
+    CL_OK(clEnqueueMarkerWithWaitList(cl.queue, EVENTS(blocker), &command));
     CL_OK(clCancelEventsOn(EVENTS(command), deadline));
     CL_OK(clReleaseEvent(command));
-    CL_OK(clReleaseEvent(gate));
+    CL_OK(clReleaseEvent(blocker));
     CL_OK(clReleaseEvent(deadline));
     ASSERT_ENDS(enqueue_count(cl.queue, NO_EVENTS), CL_COMPLETE);
 }

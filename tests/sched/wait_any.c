@@ -28,7 +28,7 @@ Test(wait_any, gives_the_lowest_index_that_has_ended_however_it_ended)
 
 Test(wait_any, a_timeout_is_never_early_and_leaves_the_index_alone)
 {
-    cl_event gate = make_user_event(), command = enqueue_count(cl.queue, EVENTS(gate));
+    cl_event blocker = make_user_event(), command = enqueue_count(cl.queue, EVENTS(blocker));
     const uint64_t timeouts[] = {0, 1, 30000, 1500000, 20 * MILLISECOND};
     for (size_t i = 0; i < BT_COUNT(timeouts); i++) {
         cl_uint index = 9;
@@ -37,7 +37,7 @@ Test(wait_any, a_timeout_is_never_early_and_leaves_the_index_alone)
         cr_assert_geq(now() - start, timeouts[i]);
         cr_assert_eq(index, 9);
     }
-    CL_OK(clCancelEvent(gate));
+    CL_OK(clCancelEvent(blocker));
 }
 
 Test(wait_any, huge_timeouts_do_not_overflow)
@@ -67,7 +67,7 @@ static void *pester(void *thread)
 /* A wait that each signal restarted would never end. */
 Test(wait_any, signals_neither_shorten_nor_lengthen_either_wait)
 {
-    cl_event gate = make_user_event();
+    cl_event blocker = make_user_event();
     cl_event_set_ext set = make_set();
     pthread_t self = pthread_self(), thread;
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = count_signal}, NULL);
@@ -75,7 +75,7 @@ Test(wait_any, signals_neither_shorten_nor_lengthen_either_wait)
     AWAIT(signals);
 
     uint64_t start = now();
-    CL_FAILS(clWaitForAnyEvent(1, &gate, 60 * MILLISECOND, NULL), CL_TIMEOUT_EXT);
+    CL_FAILS(clWaitForAnyEvent(1, &blocker, 60 * MILLISECOND, NULL), CL_TIMEOUT_EXT);
     cr_assert_geq(now() - start, 60 * MILLISECOND);
     start = now();
     CL_FAILS(

@@ -47,7 +47,7 @@ Test(jobs, a_callback_that_blocks_does_not_hold_up_the_next)
         arrived = 0;
         for (int i = 0; i < 5; i++) {
             jobs[i].run = wait_for_four_more;
-            bt_defer(&jobs[i]);
+            bt_callbacks_post(&jobs[i]);
         }
         AWAIT(finished == 5 * round);
         cr_assert_eq(arrived, 5);
@@ -58,21 +58,21 @@ Test(jobs, timers_fire_in_order_of_time_whatever_was_withdrawn)
 {
     enum { TIMERS = 500, STRIDE = 211 };
     static struct bt_timer timers[TIMERS];
-    struct bt_node *gates[TIMERS];
+    struct bt_node *externals[TIMERS];
     struct bt_set set;
     bt_set_init(&set);
 
     uint64_t start = bt_deadline_in(300 * BT_MILLISECOND), ranks[TIMERS];
     for (int i = 0; i < TIMERS; i++) {
         ranks[i] = i * STRIDE % TIMERS;
-        gates[i] = bt_gate_new();
-        bt_set_add(&set, gates[i], &ranks[i]);
-        cr_assert_eq(bt_timer_arm(&timers[i], gates[i], start + ranks[i] * BT_MICROSECOND),
+        externals[i] = bt_external_new();
+        bt_set_add(&set, externals[i], &ranks[i]);
+        cr_assert_eq(bt_timer_arm(&timers[i], externals[i], start + ranks[i] * BT_MICROSECOND),
                      CL_SUCCESS);
     }
     for (int i = 0; i < TIMERS; i += 2) {
-        cr_assert(bt_set_remove(&set, gates[i]));
-        bt_node_release(gates[i]);
+        cr_assert(bt_set_remove(&set, externals[i]));
+        bt_node_release(externals[i]);
     }
     for (uint64_t rank = 1; rank < TIMERS; rank += 2) {
         struct bt_delivery delivery;

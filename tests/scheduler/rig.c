@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct bt_team *hire(unsigned count)
+struct bt_worker_group *make_pool(unsigned count)
 {
     struct bt_cpu_set allowed;
     cr_assert_eq(sched_getaffinity(0, BT_CPUS(&allowed)), 0);
@@ -16,20 +16,20 @@ struct bt_team *hire(unsigned count)
             cpu = (cpu + 1) % BT_MAX_CPUS;
         processors[i] = (struct bt_processor){cpu, allowed, {i / 16, i / 8, i / 4, i / 2}};
     }
-    struct bt_team *team = bt_team_of_all(processors, count);
+    struct bt_worker_group *group = bt_worker_group_of_all(processors, count);
     free(processors);
-    cr_assert(team);
-    return team;
+    cr_assert(group);
+    return group;
 }
 
-struct bt_lane *new_lane(struct bt_team *team, enum bt_priority priority)
+struct bt_sched_queue *new_queue(struct bt_worker_group *group, enum bt_priority priority)
 {
-    static struct bt_lane lanes[128];
+    static struct bt_sched_queue queues[128];
     static atomic_uint count;
     unsigned index = count++;
-    cr_assert_lt(index, BT_COUNT(lanes));
-    cr_assert_eq(bt_lane_init(&lanes[index], team, priority, true), CL_SUCCESS);
-    return &lanes[index];
+    cr_assert_lt(index, BT_COUNT(queues));
+    cr_assert_eq(bt_sched_queue_init(&queues[index], group, priority, true), CL_SUCCESS);
+    return &queues[index];
 }
 
 struct command {
@@ -43,24 +43,24 @@ static void free_command(struct bt_node *node)
     free(node);
 }
 
-struct bt_node *submit(struct bt_lane *lane, struct task task)
+struct bt_node *submit(struct bt_sched_queue *queue, struct spec spec)
 {
     static const struct bt_node_owner heap = {.destroy = free_command};
     struct command *command = malloc(sizeof *command);
     struct bt_node *node = &command->node;
     command->work =
-        (struct bt_work){.run = task.run, .grain = task.grain, .flags = BT_WORK_COUNTS_UNITS};
+        (struct bt_work){.run = spec.run, .grain = spec.grain, .flags = BT_WORK_COUNTS_UNITS};
     bt_node_init(node, &heap);
     node->work = &command->work;
-    node->payload = task.payload;
-    node->units = BT_MAX(task.units, 1);
+    node->payload = spec.payload;
+    node->units = BT_MAX(spec.units, 1);
     node->edges = command->edges;
 
-    struct bt_wave wave = {0};
-    bt_lane_prepare(lane, node);
-    if (task.after)
-        bt_node_add_edge(node, task.after, BT_WAIT_EDGE, &wave);
-    bt_lane_submit(node, task.order, &wave);
+    struct bt_worklist worklist = {0};
+    bt_sched_queue_prepare(queue, node);
+    if (spec.after)
+        bt_node_add_edge(node, spec.after, BT_WAIT_EDGE, &worklist);
+    bt_sched_queue_submit(node, spec.order, &worklist);
     return node;
 }
 
@@ -81,24 +81,24 @@ void nap(void)
     usleep(100);
 }
 
-cl_int count_units(void *counter, struct bt_slice *slice)
+cl_int count_units(void *counter, struct bt_chunk *chunk)
 {
-    *(atomic_uint *)counter += slice->count;
+    *(atomic_uint *)counter += chunk->count;
     return CL_SUCCESS;
 }
 
-cl_int crawl(void *counter, struct bt_slice *slice)
+cl_int crawl(void *counter, struct bt_chunk *chunk)
 {
-    count_units(counter, slice);
-    for (uint64_t until = bt_now() + slice->count * 5 * BT_MICROSECOND; bt_now() < until;)
+    count_units(counter, chunk);
+    for (uint64_t until = bt_now() + chunk->count * 5 * BT_MICROSECOND; bt_now() < until;)
         bt_relax();
     return CL_SUCCESS;
 }
 
-cl_int run_until_stopped(void *counter, struct bt_slice *slice)
+cl_int run_until_stopped(void *counter, struct bt_chunk *chunk)
 {
-    count_units(counter, slice);
-    AWAIT(*slice->stop);
-    slice->count = 0;
+    count_units(counter, chunk);
+    AWAIT(*chunk->stop);
+    chunk->count = 0;
     return CL_SUCCESS;
 }

@@ -8,15 +8,15 @@
 
 #define RIG_SUITE(name) TestSuite(name, .timeout = 60)
 
-/* Gives the scheduler `count` workers, dealt round the CPUs that the test may use. Each two share a
+/* Gives the scheduler `count` workers, dealt round the CPUs that the test may use. Each two task a
  * core, each four a cache, and so on. */
-struct bt_team *hire(unsigned count);
+struct bt_worker_group *make_pool(unsigned count);
 
 /* Lasts until the test ends. */
-struct bt_lane *new_lane(struct bt_team *team, enum bt_priority priority);
+struct bt_sched_queue *new_queue(struct bt_worker_group *group, enum bt_priority priority);
 
-struct task {
-    cl_int (*run)(void *payload, struct bt_slice *slice);
+struct spec {
+    cl_int (*run)(void *payload, struct bt_chunk *chunk);
     void *payload;
     uint64_t units, grain; /* 0 units stands for 1 */
     enum bt_order order;
@@ -24,7 +24,7 @@ struct task {
 };
 
 /* Returns a reference. */
-struct bt_node *submit(struct bt_lane *lane, struct task task);
+struct bt_node *submit(struct bt_sched_queue *queue, struct spec spec);
 
 /* Waits for a node to end, releases it, and returns its status. */
 cl_int conclude(struct bt_node *node);
@@ -33,9 +33,9 @@ void cancel(struct bt_node *node);
 void nap(void);
 
 /* Work. The payload of each is an atomic_uint, which counts the units that began. */
-cl_int count_units(void *counter, struct bt_slice *slice);
-cl_int crawl(void *counter, struct bt_slice *slice); /* some microseconds a unit */
-cl_int run_until_stopped(void *counter, struct bt_slice *slice);
+cl_int count_units(void *counter, struct bt_chunk *chunk);
+cl_int crawl(void *counter, struct bt_chunk *chunk); /* some microseconds a unit */
+cl_int run_until_stopped(void *counter, struct bt_chunk *chunk);
 
 /* For a wait that the suite's timeout bounds. */
 #define AWAIT(condition)                                                                           \

@@ -16,30 +16,30 @@ RIG_SUITE(workers);
 
 enum { UNITS = 10007, GRAIN = 7 };
 
-static cl_int mark_units(void *marks, struct bt_slice *slice)
+static cl_int mark_units(void *marks, struct bt_chunk *chunk)
 {
-    for (uint64_t unit = slice->first; unit < slice->first + slice->count; unit++)
+    for (uint64_t unit = chunk->first; unit < chunk->first + chunk->count; unit++)
         ((unsigned char *)marks)[unit]++;
-    if (slice->first % 16 == 0)
+    if (chunk->first % 16 == 0)
         sched_yield();
-    return slice->first % GRAIN ? -1 : CL_SUCCESS;
+    return chunk->first % GRAIN ? -1 : CL_SUCCESS;
 }
 
 Test(workers, sixty_four_run_each_unit_once_while_priorities_interrupt_them)
 {
-    enum { LANES = 12, ROUNDS = 10 };
-    static unsigned char marks[LANES][UNITS];
-    struct bt_team *team = hire(64);
-    struct bt_lane *lanes[LANES];
-    for (int i = 0; i < LANES; i++)
-        lanes[i] = new_lane(team, i % BT_PRIORITIES);
-    for (int i = 0; i < LANES * ROUNDS; i++)
-        bt_node_release(submit(lanes[i % LANES], (struct task){mark_units, marks[i % LANES], UNITS,
-                                                               GRAIN, BT_IN_ORDER, NULL}));
+    enum { QUEUES = 12, ROUNDS = 10 };
+    static unsigned char marks[QUEUES][UNITS];
+    struct bt_worker_group *group = make_pool(64);
+    struct bt_sched_queue *queues[QUEUES];
+    for (int i = 0; i < QUEUES; i++)
+        queues[i] = new_queue(group, i % BT_PRIORITIES);
+    for (int i = 0; i < QUEUES * ROUNDS; i++)
+        bt_node_release(submit(queues[i % QUEUES], (struct spec){mark_units, marks[i % QUEUES],
+                                                                 UNITS, GRAIN, BT_IN_ORDER, NULL}));
 
     size_t wrong = 0;
-    for (int i = 0; i < LANES; i++) {
-        bt_lane_finish(lanes[i]);
+    for (int i = 0; i < QUEUES; i++) {
+        bt_sched_queue_finish(queues[i]);
         for (int unit = 0; unit < UNITS; unit++)
             wrong += marks[i][unit] != ROUNDS;
     }
@@ -52,10 +52,10 @@ struct meeting {
     unsigned expected;
 };
 
-static cl_int meet(void *payload, struct bt_slice *slice)
+static cl_int meet(void *payload, struct bt_chunk *chunk)
 {
     struct meeting *meeting = payload;
-    meeting->arrived += slice->count;
+    meeting->arrived += chunk->count;
     AWAIT(meeting->arrived >= meeting->expected);
     return CL_SUCCESS;
 }
@@ -63,50 +63,51 @@ static cl_int meet(void *payload, struct bt_slice *slice)
 Test(workers, one_command_spreads_over_all_of_them)
 {
     struct meeting meeting = {.expected = 64};
-    struct bt_lane *lane = new_lane(hire(64), BT_MEDIUM);
-    cr_assert_eq(conclude(submit(lane, (struct task){meet, &meeting, .units = 64})), CL_COMPLETE);
+    struct bt_sched_queue *queue = new_queue(make_pool(64), BT_MEDIUM);
+    cr_assert_eq(conclude(submit(queue, (struct spec){meet, &meeting, .units = 64})), CL_COMPLETE);
 }
 
-static void hold_meeting(struct bt_lane *lane, unsigned size, struct bt_node *after)
+static void hold_meeting(struct bt_sched_queue *queue, unsigned size, struct bt_node *after)
 {
     struct meeting meeting = {.expected = size};
     for (unsigned i = 0; i < size; i++)
-        bt_node_release(submit(lane, (struct task){meet, &meeting, .after = after}));
+        bt_node_release(submit(queue, (struct spec){meet, &meeting, .after = after}));
     if (after)
-        bt_gate_end(after, CL_COMPLETE);
-    bt_lane_finish(lane);
+        bt_external_end(after, CL_COMPLETE);
+    bt_sched_queue_finish(queue);
     cr_assert_eq(meeting.arrived, size);
 }
 
 Test(workers, independent_commands_run_at_the_same_time)
 {
-    struct bt_lane *lane = new_lane(hire(16), BT_MEDIUM);
-    struct bt_node *gate = bt_gate_new();
-    hold_meeting(lane, 16, gate);
-    bt_node_release(gate);
+    struct bt_sched_queue *queue = new_queue(make_pool(16), BT_MEDIUM);
+    struct bt_node *external = bt_external_new();
+    hold_meeting(queue, 16, external);
+    bt_node_release(external);
     for (int i = 0; i < 50; i++)
-        hold_meeting(lane, 2 + i % 15, NULL);
+        hold_meeting(queue, 2 + i % 15, NULL);
 }
 
 Test(workers, help_comes_when_a_stream_of_short_commands_turns_long)
 {
-    struct bt_lane *lane = new_lane(hire(4), BT_MEDIUM);
+    struct bt_sched_queue *queue = new_queue(make_pool(4), BT_MEDIUM);
     atomic_uint ran = 0;
     for (int round = 0; round < 20; round++) {
         struct meeting meeting = {.expected = 4};
         for (int i = 0; i < 2000; i++)
-            bt_node_release(submit(lane, (struct task){count_units, &ran, .order = BT_IN_ORDER}));
-        cr_assert_eq(conclude(submit(lane, (struct task){meet, &meeting, 4, .order = BT_IN_ORDER})),
-                     CL_COMPLETE);
+            bt_node_release(submit(queue, (struct spec){count_units, &ran, .order = BT_IN_ORDER}));
+        cr_assert_eq(
+            conclude(submit(queue, (struct spec){meet, &meeting, 4, .order = BT_IN_ORDER})),
+            CL_COMPLETE);
     }
 }
 
 Test(workers, no_wake_up_is_lost_as_they_fall_asleep)
 {
-    struct bt_lane *lane = new_lane(hire(3), BT_MEDIUM);
+    struct bt_sched_queue *queue = new_queue(make_pool(3), BT_MEDIUM);
     atomic_uint ran = 0;
     for (unsigned i = 0; i < 3000; i++) {
-        conclude(submit(lane, (struct task){count_units, &ran, .units = 1 + i % 2}));
+        conclude(submit(queue, (struct spec){count_units, &ran, .units = 1 + i % 2}));
         for (uint64_t until = bt_now() + (uint64_t)(i * 37 % 120) * BT_MICROSECOND;
              bt_now() < until;)
             bt_relax();
@@ -114,9 +115,9 @@ Test(workers, no_wake_up_is_lost_as_they_fall_asleep)
     cr_assert_eq(ran, 4500);
 }
 
-static struct bt_node *start_load(struct bt_lane *lane, atomic_uint *units)
+static struct bt_node *start_load(struct bt_sched_queue *queue, atomic_uint *units)
 {
-    struct bt_node *load = submit(lane, (struct task){crawl, units, .units = ENDLESS});
+    struct bt_node *load = submit(queue, (struct spec){crawl, units, .units = ENDLESS});
     AWAIT(*units > 100);
     return load;
 }
@@ -129,10 +130,10 @@ static void stop_load(struct bt_node *load)
 
 Test(workers, a_higher_priority_takes_all_of_them_and_gives_them_back)
 {
-    struct bt_team *team = hire(4);
+    struct bt_worker_group *group = make_pool(4);
     atomic_uint low_units = 0, high_units = 0;
-    struct bt_node *low = start_load(new_lane(team, BT_LOW), &low_units);
-    struct bt_node *high = start_load(new_lane(team, BT_HIGH), &high_units);
+    struct bt_node *low = start_load(new_queue(group, BT_LOW), &low_units);
+    struct bt_node *high = start_load(new_queue(group, BT_HIGH), &high_units);
     AWAIT(high->runners == 4);
     cr_assert_eq(low->runners, 0);
 
@@ -144,11 +145,11 @@ Test(workers, a_higher_priority_takes_all_of_them_and_gives_them_back)
 
 Test(workers, a_command_that_has_lost_them_all_can_be_cancelled)
 {
-    struct bt_team *team = hire(2);
+    struct bt_worker_group *group = make_pool(2);
     atomic_uint low_units = 0, stuck = 0;
-    struct bt_node *low = start_load(new_lane(team, BT_LOW), &low_units);
+    struct bt_node *low = start_load(new_queue(group, BT_LOW), &low_units);
     struct bt_node *high =
-        submit(new_lane(team, BT_HIGH), (struct task){run_until_stopped, &stuck, .units = 2});
+        submit(new_queue(group, BT_HIGH), (struct spec){run_until_stopped, &stuck, .units = 2});
     AWAIT(stuck == 2);
     stop_load(low);
     stop_load(high);
@@ -156,11 +157,11 @@ Test(workers, a_command_that_has_lost_them_all_can_be_cancelled)
 
 Test(workers, equals_share_them_evenly)
 {
-    struct bt_team *team = hire(8);
+    struct bt_worker_group *group = make_pool(8);
     atomic_uint units[2] = {0};
-    struct bt_node *first = start_load(new_lane(team, BT_MEDIUM), &units[0]);
+    struct bt_node *first = start_load(new_queue(group, BT_MEDIUM), &units[0]);
     AWAIT(first->runners == 8);
-    struct bt_node *second = start_load(new_lane(team, BT_MEDIUM), &units[1]);
+    struct bt_node *second = start_load(new_queue(group, BT_MEDIUM), &units[1]);
     AWAIT(first->runners == 4 && second->runners == 4);
     stop_load(first);
     stop_load(second);
@@ -168,11 +169,11 @@ Test(workers, equals_share_them_evenly)
 
 Test(workers, one_takes_turns_between_equals)
 {
-    struct bt_team *team = hire(1);
+    struct bt_worker_group *group = make_pool(1);
     atomic_uint units[3] = {0};
     struct bt_node *loads[3];
     for (int i = 0; i < 3; i++)
-        loads[i] = start_load(new_lane(team, BT_MEDIUM), &units[i]);
+        loads[i] = start_load(new_queue(group, BT_MEDIUM), &units[i]);
     for (int i = 0; i < 3; i++) {
         unsigned before = units[i];
         AWAIT(units[i] > before + 1000);
@@ -181,26 +182,27 @@ Test(workers, one_takes_turns_between_equals)
         stop_load(loads[i]);
 }
 
-static cl_int note_count(void *counters, struct bt_slice *slice)
+static cl_int note_count(void *counters, struct bt_chunk *chunk)
 {
-    (void)slice;
+    (void)chunk;
     ((atomic_uint *)counters)[1] = ((atomic_uint *)counters)[0];
     return CL_SUCCESS;
 }
 
-Test(workers, a_lane_does_not_wait_out_the_backlog_of_another)
+Test(workers, a_queue_does_not_wait_out_the_backlog_of_another)
 {
-    struct bt_team *team = hire(1);
-    struct bt_lane *crowded = new_lane(team, BT_MEDIUM), *modest = new_lane(team, BT_MEDIUM);
+    struct bt_worker_group *group = make_pool(1);
+    struct bt_sched_queue *crowded = new_queue(group, BT_MEDIUM),
+                          *modest = new_queue(group, BT_MEDIUM);
     atomic_uint stuck = 0, counters[2] = {0};
-    struct bt_node *plug = submit(crowded, (struct task){run_until_stopped, &stuck, .units = 1});
+    struct bt_node *plug = submit(crowded, (struct spec){run_until_stopped, &stuck, .units = 1});
     AWAIT(stuck);
     for (int i = 0; i < 1000; i++)
-        bt_node_release(submit(crowded, (struct task){count_units, &counters[0], .units = 1}));
-    struct bt_node *late = submit(modest, (struct task){note_count, counters, .units = 1});
+        bt_node_release(submit(crowded, (struct spec){count_units, &counters[0], .units = 1}));
+    struct bt_node *late = submit(modest, (struct spec){note_count, counters, .units = 1});
     stop_load(plug);
     conclude(late);
-    bt_lane_finish(crowded);
+    bt_sched_queue_finish(crowded);
     cr_assert_leq(counters[1], 1);
 }
 
@@ -208,7 +210,7 @@ Test(workers, progress_never_falls_or_runs_ahead)
 {
     atomic_uint began = 0;
     struct bt_node *node =
-        submit(new_lane(hire(8), BT_MEDIUM), (struct task){crawl, &began, .units = 20000});
+        submit(new_queue(make_pool(8), BT_MEDIUM), (struct spec){crawl, &began, .units = 20000});
     uint64_t last = 0, faults = 0;
     for (bool ended = false; !ended;) {
         ended = bt_node_has_ended(node);
@@ -223,50 +225,50 @@ Test(workers, progress_never_falls_or_runs_ahead)
 
 Test(workers, neighbours_are_ranked_by_nearness)
 {
-    const struct bt_seat *seat = &hire(32)->seats[5];
+    const struct bt_run_queue *run_queue = &make_pool(32)->run_queues[5];
     static const unsigned first_eight[] = {5, 4, 6, 7, 0, 1, 2, 3};
     for (unsigned rank = 0; rank < 8; rank++)
-        cr_assert_eq(seat->neighbours[rank], first_eight[rank]);
+        cr_assert_eq(run_queue->neighbours[rank], first_eight[rank]);
     for (unsigned rank = 8; rank < 32; rank++)
-        cr_assert_eq(seat->neighbours[rank] / 16, rank / 16);
+        cr_assert_eq(run_queue->neighbours[rank] / 16, rank / 16);
 }
 
-Test(workers, equal_subsets_share_a_team)
+Test(workers, equal_subsets_share_a_group)
 {
-    struct bt_team *whole = hire(4), *pair = bt_team_of((unsigned[]){1, 3}, 2);
-    cr_assert_eq(bt_team_of((unsigned[]){3, 1}, 2), pair);
-    cr_assert_neq(bt_team_of((unsigned[]){1, 2}, 2), pair);
-    cr_assert_eq(bt_team_of((unsigned[]){0, 1, 2, 3}, 4), whole);
+    struct bt_worker_group *whole = make_pool(4), *pair = bt_worker_group_of((unsigned[]){1, 3}, 2);
+    cr_assert_eq(bt_worker_group_of((unsigned[]){3, 1}, 2), pair);
+    cr_assert_neq(bt_worker_group_of((unsigned[]){1, 2}, 2), pair);
+    cr_assert_eq(bt_worker_group_of((unsigned[]){0, 1, 2, 3}, 4), whole);
 }
 
-static cl_int stay_on_worker_one(void *payload, struct bt_slice *slice)
+static cl_int stay_on_worker_one(void *payload, struct bt_chunk *chunk)
 {
-    (void)payload, (void)slice;
+    (void)payload, (void)chunk;
     char name[16];
     prctl(PR_GET_NAME, name);
-    bool at_home = sched_getcpu() == (int)bt_crew.workers[1].processor.cpu;
+    bool at_home = sched_getcpu() == (int)bt_pool.workers[1].processor.cpu;
     return at_home && strcmp(name, "baton-work-1") == 0 ? CL_SUCCESS : -1;
 }
 
 Test(workers, a_subset_keeps_its_work_on_its_processors_and_gets_its_turn)
 {
     atomic_uint units = 0;
-    struct bt_node *load = start_load(new_lane(hire(4), BT_MEDIUM), &units);
-    struct bt_lane *lane = new_lane(bt_team_of((unsigned[]){1}, 1), BT_MEDIUM);
+    struct bt_node *load = start_load(new_queue(make_pool(4), BT_MEDIUM), &units);
+    struct bt_sched_queue *queue = new_queue(bt_worker_group_of((unsigned[]){1}, 1), BT_MEDIUM);
     for (int i = 0; i < 20; i++)
-        cr_assert_eq(conclude(submit(lane, (struct task){stay_on_worker_one, .units = 1000})),
+        cr_assert_eq(conclude(submit(queue, (struct spec){stay_on_worker_one, .units = 1000})),
                      CL_COMPLETE);
     stop_load(load);
 }
 
-static cl_int inspect_thread(void *payload, struct bt_slice *slice)
+static cl_int inspect_thread(void *payload, struct bt_chunk *chunk)
 {
     (void)payload;
     sigset_t blocked;
     pthread_sigmask(SIG_SETMASK, NULL, &blocked);
     volatile char deep[8 << 20];
     deep[0] = 1;
-    char *scratch = bt_scratch_reserve(slice->scratch, 1 << 20);
+    char *scratch = bt_scratch_reserve(chunk->scratch, 1 << 20);
     scratch[(1 << 20) - 1] = deep[0];
     bool polite = sigismember(&blocked, SIGINT) && !sigismember(&blocked, SIGSEGV);
     return polite && fegetround() == FE_TONEAREST && (uintptr_t)scratch % 4096 == 0 ? CL_SUCCESS
@@ -276,7 +278,7 @@ static cl_int inspect_thread(void *payload, struct bt_slice *slice)
 Test(workers, have_a_deep_stack_and_inherit_no_modes)
 {
     fesetround(FE_UPWARD);
-    struct bt_lane *lane = new_lane(hire(1), BT_MEDIUM);
-    cr_assert_eq(conclude(submit(lane, (struct task){.run = inspect_thread})), CL_COMPLETE);
+    struct bt_sched_queue *queue = new_queue(make_pool(1), BT_MEDIUM);
+    cr_assert_eq(conclude(submit(queue, (struct spec){.run = inspect_thread})), CL_COMPLETE);
     cr_assert_eq(fegetround(), FE_UPWARD);
 }

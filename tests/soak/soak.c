@@ -17,8 +17,8 @@
 enum {
     THREADS = 8,
     SHARED_QUEUES = 6,
-    MOST_LINKS = 8,
-    MOST_ITEMS = 1 << 14,
+    MAX_LINKS = 8,
+    MAX_ITEMS = 1 << 14,
     PHASES = 10,
     STALL_SECONDS = 30
 };
@@ -37,7 +37,7 @@ struct player {
     unsigned seed;
     cl_kernel add, spin;
     cl_event_set_ext set;
-    int result[MOST_ITEMS];
+    int result[MAX_ITEMS];
 };
 
 static unsigned below(struct player *player, unsigned bound)
@@ -123,8 +123,8 @@ static void play_round(struct player *player)
 {
     size_t items = (size_t)1 << below(player, 15), size = items * sizeof(int);
     cl_mem buffer = new_zeroed_buffer(size);
-    cl_event chain[1 + MOST_LINKS] = {new_opening(player, buffer)};
-    cl_uint length = 2 + below(player, MOST_LINKS);
+    cl_event chain[1 + MAX_LINKS] = {new_opening(player, buffer)};
+    cl_uint length = 2 + below(player, MAX_LINKS);
     CL(clSetKernelArg(player->add, 0, sizeof buffer, &buffer));
     for (cl_uint i = 1; i < length; i++)
         CL(clEnqueueNDRangeKernel(any_queue(player), player->add, 1, NULL, &items, NULL, 1,

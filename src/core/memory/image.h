@@ -1,5 +1,5 @@
-/* The geometry of images. Whatever its type, an image is a box of pixels: an array's layers are its
- * slices, and unused extents are 1. */
+/* The geometry of images. Whatever its type, an image is a region of pixels: an array's layers are
+ * its slices, and unused extents are 1. */
 #pragma once
 
 #include "core/memory/image_format.h"

@@ -9,8 +9,8 @@ static void dispose(void *handle)
     if (memory->storage.block)
         bt_context_home(memory->context)->ops->free(&memory->storage);
     if (memory->parent)
-        bt_drop(memory->parent);
-    bt_drop(memory->context);
+        bt_release_internal(memory->parent);
+    bt_release_internal(memory->context);
     pthread_mutex_destroy(&memory->lock);
     free(memory->mappings);
     bt_memory_unwatch(memory);
@@ -31,7 +31,7 @@ static cl_mem new_object(cl_context context, cl_mem_object_type type, cl_mem_fla
     bt_object_init(memory, BT_MEMORY, destroy);
     atomic_init(&memory->watchers, 1);
     pthread_mutex_init(&memory->lock, NULL);
-    bt_hold(context);
+    bt_retain_internal(context);
     memory->context = context;
     memory->type = type;
     memory->flags = flags;
@@ -65,7 +65,7 @@ cl_mem bt_memory_new_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags f
     if (!memory)
         return NULL;
 
-    bt_hold(parent);
+    bt_retain_internal(parent);
     memory->parent = parent;
     memory->offset = offset;
     memory->address = parent->address + offset;

@@ -28,7 +28,7 @@ static uint32_t addressing_bits(cl_addressing_mode addressing)
 static void destroy(struct bt_object *object)
 {
     cl_sampler sampler = (cl_sampler)object;
-    bt_drop(sampler->context);
+    bt_release_internal(sampler->context);
     bt_object_free(sampler);
 }
 
@@ -40,7 +40,7 @@ cl_sampler bt_sampler_new(cl_context context, bool normalized, cl_addressing_mod
         return NULL;
 
     bt_object_init(sampler, BT_SAMPLER, destroy);
-    bt_hold(context);
+    bt_retain_internal(context);
     sampler->context = context;
     sampler->normalized = normalized;
     sampler->addressing = addressing;

@@ -71,7 +71,7 @@ void *bt_svm_allocate(cl_context context, size_t size, size_t alignment)
         discard(context, allocation);
         return NULL;
     }
-    bt_hold(context);
+    bt_retain_internal(context);
     return allocation->storage.address;
 }
 
@@ -89,7 +89,7 @@ void bt_svm_free(cl_context context, void *pointer)
 
     if (is_start) {
         discard(context, allocation);
-        bt_drop(context);
+        bt_release_internal(context);
     } else {
         bt_fail(context, CL_INVALID_VALUE, "%p is not a live shared allocation of this context",
                 pointer);
@@ -114,7 +114,7 @@ struct free_job {
     void *pointers[];
 };
 
-static cl_int run_free(void *payload, BT_UNUSED struct bt_slice *slice)
+static cl_int run_free(void *payload, BT_UNUSED struct bt_chunk *chunk)
 {
     struct free_job *job = payload;
     if (job->function) {
@@ -131,13 +131,13 @@ cl_int bt_enqueue_svm_free(const struct bt_enqueue *enqueue, void *const *pointe
 {
     /* Even without a function, a bad pointer ends in the context's callback. */
     static const struct bt_work work = {.run = run_free,
-                                        .flags = BT_WORK_GIVES_BACK | BT_WORK_RUNS_HOST_CODE};
+                                        .flags = BT_WORK_RELEASES_MEMORY | BT_WORK_RUNS_HOST_CODE};
 
     size_t list_size = count * sizeof *pointers;
     struct bt_command_plan plan = {.work = &work,
                                    .units = 1,
                                    .payload_size = sizeof(struct free_job) + list_size,
-                                   .hold_count = 1};
+                                   .retained_count = 1};
     cl_event command = bt_command_new(enqueue, &plan);
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;
@@ -146,6 +146,6 @@ cl_int bt_enqueue_svm_free(const struct bt_enqueue *enqueue, void *const *pointe
     *job = (struct free_job){enqueue->queue, function, user_data, count};
     if (count)
         memcpy(job->pointers, pointers, list_size);
-    bt_command_hold(command, enqueue->queue);
+    bt_command_retain(command, enqueue->queue);
     return bt_command_submit(command, enqueue);
 }

@@ -4,30 +4,33 @@
 
 #include <string.h>
 
-size_t bt_box_span(const struct bt_box *box, const struct bt_place *place)
+size_t bt_region_span(const struct bt_region *region, const struct bt_pitched_ptr *pitched)
 {
-    size_t slice = bt_saturating_mad(box->size[1] - 1, place->row_pitch, box->size[0]);
-    return bt_saturating_mad(box->size[2] - 1, place->slice_pitch, slice);
+    size_t slice = bt_saturating_mad(region->size[1] - 1, pitched->row_pitch, region->size[0]);
+    return bt_saturating_mad(region->size[2] - 1, pitched->slice_pitch, slice);
 }
 
-static uintptr_t row_start(const struct bt_box *box, const struct bt_place *place, size_t row)
+static uintptr_t row_start(const struct bt_region *region, const struct bt_pitched_ptr *pitched,
+                           size_t row)
 {
-    return (uintptr_t)bt_address_in(place, (size_t[]){0, row % box->size[1], row / box->size[1]});
+    return (uintptr_t)bt_address_in(pitched,
+                                    (size_t[]){0, row % region->size[1], row / region->size[1]});
 }
 
-bool bt_boxes_overlap(const struct bt_box *box, const struct bt_place *a, const struct bt_place *b)
+bool bt_regions_overlap(const struct bt_region *region, const struct bt_pitched_ptr *a,
+                        const struct bt_pitched_ptr *b)
 {
-    if ((uintptr_t)a->address + bt_box_span(box, a) <= (uintptr_t)b->address ||
-        (uintptr_t)b->address + bt_box_span(box, b) <= (uintptr_t)a->address)
+    if ((uintptr_t)a->address + bt_region_span(region, a) <= (uintptr_t)b->address ||
+        (uintptr_t)b->address + bt_region_span(region, b) <= (uintptr_t)a->address)
         return false;
 
     /* Interleaved: merge the two ascending lists of rows. */
-    size_t row_count = box->size[1] * box->size[2];
+    size_t row_count = region->size[1] * region->size[2];
     for (size_t a_row = 0, b_row = 0; a_row < row_count && b_row < row_count;) {
-        uintptr_t a_start = row_start(box, a, a_row), b_start = row_start(box, b, b_row);
-        if (a_start + box->size[0] <= b_start)
+        uintptr_t a_start = row_start(region, a, a_row), b_start = row_start(region, b, b_row);
+        if (a_start + region->size[0] <= b_start)
             a_row++;
-        else if (b_start + box->size[0] <= a_start)
+        else if (b_start + region->size[0] <= a_start)
             b_row++;
         else
             return true;
@@ -36,12 +39,13 @@ bool bt_boxes_overlap(const struct bt_box *box, const struct bt_place *a, const 
 }
 
 /* Makes one long row of rows that follow without a gap, in both places. */
-static void join_rows(struct bt_box *box, struct bt_place *a, struct bt_place *b)
+static void join_rows(struct bt_region *region, struct bt_pitched_ptr *a, struct bt_pitched_ptr *b)
 {
     for (int round = 0; round < 2; round++) {
-        if (box->size[1] > 1 && (a->row_pitch != box->size[0] || b->row_pitch != box->size[0]))
+        if (region->size[1] > 1 &&
+            (a->row_pitch != region->size[0] || b->row_pitch != region->size[0]))
             return;
-        *box = (struct bt_box){{box->size[0] * box->size[1], box->size[2], 1}};
+        *region = (struct bt_region){{region->size[0] * region->size[1], region->size[2], 1}};
         a->row_pitch = a->slice_pitch;
         b->row_pitch = b->slice_pitch;
     }
@@ -56,45 +60,45 @@ static const struct bt_device_ops *ops_of(const struct bt_enqueue *enqueue)
 static cl_event new_command(const struct bt_enqueue *enqueue, struct bt_command_plan plan, cl_mem a,
                             cl_mem b)
 {
-    plan.hold_count = (a != NULL) + (b != NULL);
+    plan.retained_count = (a != NULL) + (b != NULL);
     cl_event command = bt_command_new(enqueue, &plan);
     if (command && a)
-        bt_command_hold(command, a);
+        bt_command_retain(command, a);
     if (command && b)
-        bt_command_hold(command, b);
+        bt_command_retain(command, b);
     return command;
 }
 
-cl_int bt_enqueue_copy(const struct bt_enqueue *enqueue, const struct bt_box *box,
-                       const struct bt_side *to, const struct bt_side *from)
+cl_int bt_enqueue_copy(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                       const struct bt_endpoint *to, const struct bt_endpoint *from)
 {
     struct bt_command_plan plan = {.work = ops_of(enqueue)->copy,
-                                   .units = bt_box_bytes(box),
+                                   .units = bt_region_bytes(region),
                                    .payload_size = sizeof(struct bt_copy)};
     cl_event command = new_command(enqueue, plan, to->memory, from->memory);
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;
 
     struct bt_copy *copy = bt_command_payload(command);
-    *copy = (struct bt_copy){*box, to->place, from->place};
-    join_rows(&copy->box, &copy->to, &copy->from);
+    *copy = (struct bt_copy){*region, to->pitched, from->pitched};
+    join_rows(&copy->region, &copy->to, &copy->from);
     return bt_command_submit(command, enqueue);
 }
 
-cl_int bt_enqueue_fill(const struct bt_enqueue *enqueue, const struct bt_box *box,
-                       const struct bt_side *to, const void *pattern, size_t pattern_size)
+cl_int bt_enqueue_fill(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                       const struct bt_endpoint *to, const void *pattern, size_t pattern_size)
 {
     struct bt_command_plan plan = {.work = ops_of(enqueue)->fill,
-                                   .units = bt_box_bytes(box),
+                                   .units = bt_region_bytes(region),
                                    .payload_size = sizeof(struct bt_fill)};
     cl_event command = new_command(enqueue, plan, to->memory, NULL);
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;
 
     struct bt_fill *fill = bt_command_payload(command);
-    fill->box = *box;
-    fill->to = to->place;
-    join_rows(&fill->box, &fill->to, &fill->to);
+    fill->region = *region;
+    fill->to = to->pitched;
+    join_rows(&fill->region, &fill->to, &fill->to);
     memcpy(fill->pattern, pattern, pattern_size);
     for (size_t size = pattern_size; size < sizeof fill->pattern; size *= 2)
         memcpy(fill->pattern + size, fill->pattern, size);
@@ -115,7 +119,7 @@ cl_int bt_enqueue_map(const struct bt_enqueue *enqueue, cl_mem memory, void *poi
 
 cl_int bt_enqueue_unmap(const struct bt_enqueue *enqueue, cl_mem memory, void *pointer)
 {
-    static const struct bt_work give_back = {.flags = BT_WORK_GIVES_BACK};
+    static const struct bt_work give_back = {.flags = BT_WORK_RELEASES_MEMORY};
 
     if (memory && !bt_memory_remove_mapping(memory, pointer))
         return bt_fail(memory->context, CL_INVALID_VALUE,

@@ -10,15 +10,15 @@
 enum { MAX_THREADS = 16 };
 
 /* A guess waits this long, since the application may be about to show what it needs. */
-enum { GUESS_DELAY = 20 * BT_MILLISECOND };
+enum { SPECULATION_DELAY = 20 * BT_MILLISECOND };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t urged = PTHREAD_COND_INITIALIZER;
-static struct bt_task *waiting; /* oldest first */
+static struct bt_background_task *waiting; /* oldest first */
 static unsigned thread_count, resting_count;
 
 /* The running tasks that nobody awaits, among NULLs. Only compared: one may have freed itself. */
-static const struct bt_task *unhurried[MAX_THREADS];
+static const struct bt_background_task *unhurried[MAX_THREADS];
 
 void bt_lock_programs(void)
 {
@@ -64,7 +64,8 @@ static bool may_start(enum bt_urgency urgency)
     return urgency == BT_AWAITED || count + 1 < bt_background_limit();
 }
 
-static void replace_unhurried(const struct bt_task *old, const struct bt_task *new)
+static void replace_unhurried(const struct bt_background_task *old,
+                              const struct bt_background_task *new)
 {
     for (size_t i = 0; i < MAX_THREADS; i++)
         if (unhurried[i] == old) {
@@ -73,20 +74,20 @@ static void replace_unhurried(const struct bt_task *old, const struct bt_task *n
         }
 }
 
-static struct bt_task *take_most_urgent(void)
+static struct bt_background_task *take_most_urgent(void)
 {
     for (;;) {
-        struct bt_task *best = waiting;
-        for (struct bt_task *task = waiting; task; task = task->next)
+        struct bt_background_task *best = waiting;
+        for (struct bt_background_task *task = waiting; task; task = task->next)
             if (task->urgency > best->urgency)
                 best = task;
         if (!best || !may_start(best->urgency))
             return NULL;
-        if (best->urgency != BT_SPECULATIVE || bt_now() >= best->added + GUESS_DELAY) {
+        if (best->urgency != BT_SPECULATIVE || bt_now() >= best->added + SPECULATION_DELAY) {
             bt_background_withdraw(best);
             return best;
         }
-        struct timespec due = bt_timespec(best->added + GUESS_DELAY);
+        struct timespec due = bt_timespec(best->added + SPECULATION_DELAY);
         resting_count++;
         pthread_cond_clockwait(&urged, &lock, CLOCK_MONOTONIC, &due);
         resting_count--;
@@ -97,7 +98,7 @@ static void run_tasks(void *unused)
 {
     (void)unused;
     bt_lock_programs();
-    for (struct bt_task *task; (task = take_most_urgent());) {
+    for (struct bt_background_task *task; (task = take_most_urgent());) {
         if (task->urgency != BT_AWAITED)
             replace_unhurried(NULL, task);
         bt_unlock_programs();
@@ -121,15 +122,15 @@ static void offer_thread(enum bt_urgency urgency)
 }
 
 /* The link that points to `task`, or the last one. */
-static struct bt_task **find(const struct bt_task *task)
+static struct bt_background_task **find(const struct bt_background_task *task)
 {
-    struct bt_task **link = &waiting;
+    struct bt_background_task **link = &waiting;
     while (*link && *link != task)
         link = &(*link)->next;
     return link;
 }
 
-bool bt_background_add(struct bt_task *task, enum bt_urgency urgency)
+bool bt_background_add(struct bt_background_task *task, enum bt_urgency urgency)
 {
     offer_thread(urgency);
     if (thread_count == 0)
@@ -142,7 +143,7 @@ bool bt_background_add(struct bt_task *task, enum bt_urgency urgency)
     return true;
 }
 
-void bt_background_hurry(struct bt_task *task, enum bt_urgency urgency)
+void bt_background_hurry(struct bt_background_task *task, enum bt_urgency urgency)
 {
     if (urgency <= task->urgency)
         return;
@@ -154,9 +155,9 @@ void bt_background_hurry(struct bt_task *task, enum bt_urgency urgency)
         offer_thread(urgency);
 }
 
-bool bt_background_withdraw(struct bt_task *task)
+bool bt_background_withdraw(struct bt_background_task *task)
 {
-    struct bt_task **link = find(task);
+    struct bt_background_task **link = find(task);
     if (!*link)
         return false;
     *link = task->next;

@@ -13,11 +13,11 @@ enum bt_urgency {
 };
 
 /* Embedded in its owner's memory. `run` is called with no lock held, and may free it. */
-struct bt_task {
-    void (*run)(struct bt_task *task);
+struct bt_background_task {
+    void (*run)(struct bt_background_task *task);
     enum bt_urgency urgency;
     uint64_t added; /* when */
-    struct bt_task *next;
+    struct bt_background_task *next;
 };
 
 /* One lock guards the tasks, and the state of all programs and their code. A fork takes it too, so
@@ -28,9 +28,9 @@ void bt_unlock_programs(void);
 void bt_wait_for_programs(pthread_cond_t *changed); /* lets go of the lock meanwhile */
 
 /* These need the lock. The first fails if there is no thread and none can be started. */
-bool bt_background_add(struct bt_task *task, enum bt_urgency urgency);
-void bt_background_hurry(struct bt_task *task, enum bt_urgency urgency);
-bool bt_background_withdraw(struct bt_task *task); /* false once it has started */
+bool bt_background_add(struct bt_background_task *task, enum bt_urgency urgency);
+void bt_background_hurry(struct bt_background_task *task, enum bt_urgency urgency);
+bool bt_background_withdraw(struct bt_background_task *task); /* false once it has started */
 
 /* How many tasks may run at a time. */
 unsigned bt_background_limit(void);

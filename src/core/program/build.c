@@ -36,7 +36,7 @@ struct build {
 
     bt_build_notify_fn *notify;
     void *notify_data;
-    struct bt_task task;
+    struct bt_background_task task;
     struct bt_job callback;
 
     cl_uint part_count;
@@ -66,7 +66,7 @@ static void clear(struct build *build)
 {
     for (struct part *part = build->parts; part < build->parts + build->part_count; part++) {
         for (size_t i = 0; i < source_count(part); i++)
-            bt_drop(source_at(part, i));
+            bt_release_internal(source_at(part, i));
         bt_module_release(part->result);
         bt_buffer_free(&part->sources);
         bt_buffer_free(&part->log);
@@ -137,7 +137,7 @@ static bool add_source(struct part *part, struct bt_module *module)
 {
     bt_buffer_append(&part->sources, &module, sizeof(struct bt_module *));
     if (!part->sources.failed)
-        bt_hold(module);
+        bt_retain_internal(module);
     return !part->sources.failed;
 }
 
@@ -317,7 +317,7 @@ static bool is_being_built(cl_program program)
 {
     for (cl_uint i = 0; i < program->target_count; i++)
         if (program->targets[i].status == CL_BUILD_IN_PROGRESS &&
-            program->targets[i].generation == bt_generation())
+            program->targets[i].fork_epoch == bt_fork_epoch())
             return true;
     return false;
 }
@@ -333,7 +333,7 @@ void bt_await_builds(cl_program program)
 static void discard(struct build *build)
 {
     clear(build);
-    bt_drop(build->program);
+    bt_release_internal(build->program);
     free(build);
 }
 
@@ -344,13 +344,13 @@ static void call_back(struct bt_job *callback)
     discard(build);
 }
 
-static void run_in_background(struct bt_task *task)
+static void run_in_background(struct bt_background_task *task)
 {
     struct build *build = BT_CONTAINER_OF(task, struct build, task);
     compile_parts(build);
     finish(build);
     /* Not from here: the callback may wait for code that this thread is to generate. */
-    bt_defer(&build->callback);
+    bt_callbacks_post(&build->callback);
 }
 
 /* ---- Starting ---- */
@@ -386,7 +386,7 @@ static cl_int start(struct build *build, const struct bt_build_order *order, boo
         struct part *part = &build->parts[i];
         if (has_inputs(build, part)) {
             part->target->status = CL_BUILD_IN_PROGRESS;
-            part->target->generation = bt_generation();
+            part->target->fork_epoch = bt_fork_epoch();
             SWAP(part->target->options, part->options);
         }
     }
@@ -410,7 +410,7 @@ cl_int bt_build(const struct bt_build_order *order)
     struct build *build = calloc(1, sizeof *build + program->target_count * sizeof *build->parts);
     if (!build)
         return CL_OUT_OF_HOST_MEMORY;
-    bt_hold(program);
+    bt_retain_internal(program);
     *build = (struct build){.kind = order->kind,
                             .program = program,
                             .notify = order->notify,

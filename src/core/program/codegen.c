@@ -8,24 +8,24 @@
 enum { MAX_LATE_LOG = 64 << 10 };
 
 static cl_int ask(const struct bt_module *module, enum bt_job_kind job, const char *kernel,
-                  struct bt_span variant, const atomic_bool *is_moot, struct bt_answer *answer,
+                  struct bt_span encoded, const atomic_bool *is_abandoned, struct bt_answer *answer,
                   struct bt_buffer *log)
 {
     struct bt_input program = {.bytes = bt_buffer_span(&module->binary)};
     struct bt_request request = {.job = job,
                                  .kernel = kernel,
                                  .cpu = bt_settings()->cpu,
-                                 .variant = variant,
+                                 .variant = encoded,
                                  .input_count = 1,
                                  .inputs = &program};
-    return bt_ask_compiler(module->device, &request, is_moot, answer, log);
+    return bt_ask_compiler(module->device, &request, is_abandoned, answer, log);
 }
 
-static cl_int generate(const struct bt_module *module, const char *kernel, struct bt_span variant,
-                       const atomic_bool *is_moot, struct bt_code *code, struct bt_buffer *log)
+static cl_int generate(const struct bt_module *module, const char *kernel, struct bt_span encoded,
+                       const atomic_bool *is_abandoned, struct bt_code *code, struct bt_buffer *log)
 {
     struct bt_answer answer;
-    cl_int err = ask(module, BT_JOB_GENERATE, kernel, variant, is_moot, &answer, log);
+    cl_int err = ask(module, BT_JOB_GENERATE, kernel, encoded, is_abandoned, &answer, log);
     if (err == CL_SUCCESS &&
         !module->device->ops->kernels->load(code, answer.response.output, answer.path.data, log))
         err = log->failed ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
@@ -68,45 +68,45 @@ static void report(const struct bt_routine *routine, cl_int err, const struct bt
         bt_buffer_printf(&module->late_log, "while generating kernel '%s':\n%s", name, reason);
     cl_context context = module->context;
     if (context)
-        bt_hold(context);
+        bt_retain_internal(context);
     bt_unlock_programs();
 
     bt_fail(context, err, "no code for kernel %s: %.*s", name, (int)strcspn(reason, "\n"), reason);
     if (context)
-        bt_drop(context);
+        bt_release_internal(context);
 }
 
-cl_int bt_generate_version(struct bt_version *version)
+cl_int bt_generate_variant(struct bt_code_variant *variant)
 {
-    struct bt_module *module = version->routine->module;
-    const struct bt_kernel_info *info = version->routine->info;
-    struct bt_variant head = {.flags = version->shape.flags | module->variant_flags,
+    struct bt_module *module = variant->routine->module;
+    const struct bt_kernel_info *info = variant->routine->info;
+    struct bt_variant head = {.flags = variant->shape.flags | module->variant_flags,
                               .arg_count = info->arg_count};
-    memcpy(head.local_size, version->shape.local_size, sizeof head.local_size);
+    memcpy(head.local_size, variant->shape.local_size, sizeof head.local_size);
 
-    struct bt_buffer variant = {0}, log = {0};
-    bt_buffer_append(&variant, &head, sizeof head);
-    bt_buffer_append(&variant, version->known, info->arg_count * sizeof *version->known);
+    struct bt_buffer encoded = {0}, log = {0};
+    bt_buffer_append(&encoded, &head, sizeof head);
+    bt_buffer_append(&encoded, variant->known, info->arg_count * sizeof *variant->known);
 
-    cl_int err = variant.failed ? CL_OUT_OF_HOST_MEMORY : initialise_data(module, &log);
+    cl_int err = encoded.failed ? CL_OUT_OF_HOST_MEMORY : initialise_data(module, &log);
     if (err == CL_SUCCESS)
-        err = generate(module, info->name, bt_buffer_span(&variant), &version->is_moot,
-                       &version->code, &log);
-    if (err != CL_SUCCESS && !version->is_moot)
-        report(version->routine, err, &log);
-    bt_buffer_free(&variant);
+        err = generate(module, info->name, bt_buffer_span(&encoded), &variant->is_abandoned,
+                       &variant->code, &log);
+    if (err != CL_SUCCESS && !variant->is_abandoned)
+        report(variant->routine, err, &log);
+    bt_buffer_free(&encoded);
     bt_buffer_free(&log);
     return err;
 }
 
 cl_int bt_explain_module(const struct bt_module *module, struct bt_buffer *log)
 {
-    struct bt_variant variant = {.flags = module->variant_flags};
+    struct bt_variant encoded = {.flags = module->variant_flags};
     cl_int err = CL_SUCCESS;
     for (size_t i = 0; i < module->description.kernel_count && err == CL_SUCCESS; i++) {
         struct bt_answer answer;
         err = ask(module, BT_JOB_EXPLAIN, module->description.kernels[i].name,
-                  (struct bt_span){(const char *)&variant, sizeof variant}, NULL, &answer, log);
+                  (struct bt_span){(const char *)&encoded, sizeof encoded}, NULL, &answer, log);
         bt_answer_free(&answer);
     }
     return err;

@@ -6,12 +6,13 @@
 #include "core/program/compiler_process.h"
 #include "core/trace/trace.h"
 
-static cl_int ask_process(struct bt_span request, const atomic_bool *is_moot,
+static cl_int ask_process(struct bt_span request, const atomic_bool *is_abandoned,
                           struct bt_answer *answer, struct bt_buffer *log)
 {
     bt_buffer_free(&answer->storage);
     /* One more than the background can occupy, so that it never holds up a blocking build. */
-    cl_int err = bt_exchange(request, bt_background_limit() + 1, is_moot, &answer->storage, log);
+    cl_int err =
+        bt_exchange(request, bt_background_limit() + 1, is_abandoned, &answer->storage, log);
     if (err == CL_SUCCESS &&
         !bt_read_response(bt_buffer_span(&answer->storage), &answer->response)) {
         bt_buffer_printf(log, "error: the compiler's answer is malformed\n");
@@ -20,8 +21,9 @@ static cl_int ask_process(struct bt_span request, const atomic_bool *is_moot,
     return err;
 }
 
-static cl_int find_answer(struct bt_span request, struct bt_hash key, const atomic_bool *is_moot,
-                          struct bt_answer *answer, struct bt_buffer *log)
+static cl_int find_answer(struct bt_span request, struct bt_hash key,
+                          const atomic_bool *is_abandoned, struct bt_answer *answer,
+                          struct bt_buffer *log)
 {
     struct bt_response *response = &answer->response;
     bool has_cache = bt_cache_locate(key, &answer->path);
@@ -31,7 +33,7 @@ static cl_int find_answer(struct bt_span request, struct bt_hash key, const atom
         return CL_SUCCESS;
     }
 
-    cl_int err = ask_process(request, is_moot, answer, log);
+    cl_int err = ask_process(request, is_abandoned, answer, log);
     if (err != CL_SUCCESS || !response->succeeded || !has_cache ||
         !bt_cache_write(answer->path.data, key, response))
         bt_buffer_free(&answer->path);
@@ -39,7 +41,8 @@ static cl_int find_answer(struct bt_span request, struct bt_hash key, const atom
 }
 
 cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *request,
-                       const atomic_bool *is_moot, struct bt_answer *answer, struct bt_buffer *log)
+                       const atomic_bool *is_abandoned, struct bt_answer *answer,
+                       struct bt_buffer *log)
 {
     *answer = (struct bt_answer){0};
     uint64_t began = bt_now();
@@ -51,7 +54,7 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
     if (!wire.failed) {
         struct bt_hash key =
             bt_hash_more(bt_compiler_identity(), (struct bt_span){wire.data, decisive});
-        err = find_answer(bt_buffer_span(&wire), key, is_moot, answer, log);
+        err = find_answer(bt_buffer_span(&wire), key, is_abandoned, answer, log);
     }
     bt_buffer_free(&wire);
     if (err == CL_SUCCESS) {

@@ -12,9 +12,10 @@ struct bt_answer {
 };
 
 /* Blocks. Whatever the compiler refuses, or dies of, is CL_BUILD_PROGRAM_FAILURE. Its diagnostics
- * are appended to `log`. The caller frees `answer` after a failure too. `is_moot` is as for
+ * are appended to `log`. The caller frees `answer` after a failure too. `is_abandoned` is as for
  * bt_exchange(). */
 cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *request,
-                       const atomic_bool *is_moot, struct bt_answer *answer, struct bt_buffer *log);
+                       const atomic_bool *is_abandoned, struct bt_answer *answer,
+                       struct bt_buffer *log);
 
 void bt_answer_free(struct bt_answer *answer);

@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_PROCESSES = 32, MOOT_CHECK = 10 * BT_MILLISECOND };
+enum { MAX_PROCESSES = 32, ABANDON_CHECK = 10 * BT_MILLISECOND };
 
 /* A process exits by itself when idle, which wakes nobody here. It is reaped when its slot is next
  * used. While a slot is `busy`, only its user touches it. */
@@ -233,17 +233,17 @@ static bool offer(const struct slot *slot, struct bt_span request, struct bt_buf
 }
 
 /* The socket's own limit would start afresh after each of the host's signals. */
-static bool await_answer(const struct slot *slot, const atomic_bool *is_moot,
+static bool await_answer(const struct slot *slot, const atomic_bool *is_abandoned,
                          struct bt_buffer *answer)
 {
     uint64_t deadline = bt_deadline_in((uint64_t)bt_settings()->compile_seconds * BT_SECOND);
     struct pollfd watch = {.fd = slot->socket, .events = POLLIN};
     for (uint64_t now; (now = bt_now()) < deadline;) {
-        uint64_t patience = is_moot ? BT_MIN(deadline - now, MOOT_CHECK) : deadline - now;
+        uint64_t patience = is_abandoned ? BT_MIN(deadline - now, ABANDON_CHECK) : deadline - now;
         int ready = poll(&watch, 1, (int)bt_divide_up(patience, BT_MILLISECOND));
         if (ready > 0 || (ready < 0 && errno != EINTR))
             return bt_receive_message(slot->socket, answer);
-        if (is_moot && *is_moot) {
+        if (is_abandoned && *is_abandoned) {
             errno = ECANCELED;
             return false;
         }
@@ -252,7 +252,7 @@ static bool await_answer(const struct slot *slot, const atomic_bool *is_moot,
     return false;
 }
 
-static cl_int exchange(struct slot *slot, struct bt_span request, const atomic_bool *is_moot,
+static cl_int exchange(struct slot *slot, struct bt_span request, const atomic_bool *is_abandoned,
                        struct bt_buffer *response, struct bt_buffer *log)
 {
     if (slot->pid && !offer(slot, request, response)) {
@@ -270,15 +270,16 @@ static cl_int exchange(struct slot *slot, struct bt_span request, const atomic_b
         if (!offer(slot, request, response))
             return end_and_explain(slot, errno, log);
     }
-    bt_share_affinity(slot->pid); /* it may have started before the host's mask changed */
-    return await_answer(slot, is_moot, response) ? CL_SUCCESS : end_and_explain(slot, errno, log);
+    bt_copy_affinity_to(slot->pid); /* it may have started before the host's mask changed */
+    return await_answer(slot, is_abandoned, response) ? CL_SUCCESS
+                                                      : end_and_explain(slot, errno, log);
 }
 
-cl_int bt_exchange(struct bt_span request, unsigned limit, const atomic_bool *is_moot,
+cl_int bt_exchange(struct bt_span request, unsigned limit, const atomic_bool *is_abandoned,
                    struct bt_buffer *response, struct bt_buffer *log)
 {
     struct slot *slot = take_slot(limit);
-    cl_int err = exchange(slot, request, is_moot, response, log);
+    cl_int err = exchange(slot, request, is_abandoned, response, log);
     give_back(slot);
     return err;
 }

@@ -19,7 +19,7 @@ static void destroy(struct bt_object *object)
         if (kernel->args[i].memory)
             bt_memory_unwatch(kernel->args[i].memory);
     detach(kernel->program);
-    bt_drop(kernel->program);
+    bt_release_internal(kernel->program);
     bt_object_free(kernel);
 }
 
@@ -36,7 +36,7 @@ static cl_kernel allocate(cl_program program, const struct bt_kernel_info *info)
 
     cl_kernel kernel = (cl_kernel)bytes;
     bt_object_init(kernel, BT_KERNEL, destroy);
-    bt_hold(program);
+    bt_retain_internal(program);
     program->kernel_count++;
     kernel->program = program;
     kernel->info = info;
@@ -98,9 +98,9 @@ static void generate_early(struct bt_routine *routine)
         if (info->args[i].kind == BT_ARG_IMAGE || info->args[i].kind == BT_ARG_SAMPLER)
             return;
 
-    struct bt_version *version = bt_general_version(routine, NULL);
-    if (version && !atomic_load(&version->code.entry))
-        bt_version_request(version, BT_SPECULATIVE, NULL);
+    struct bt_code_variant *variant = bt_general_variant(routine, NULL);
+    if (variant && !atomic_load(&variant->code.entry))
+        bt_variant_request(variant, BT_SPECULATIVE, NULL);
 }
 
 cl_int bt_kernel_new(cl_program program, const char *name, cl_kernel *kernel_ret)
@@ -158,7 +158,7 @@ void bt_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value)
 static void set_known(cl_kernel kernel, cl_uint index, uint32_t word)
 {
     if (kernel->known[index] != word)
-        atomic_store_explicit(&kernel->version, NULL, memory_order_relaxed);
+        atomic_store_explicit(&kernel->variant, NULL, memory_order_relaxed);
     kernel->known[index] = word;
 }
 

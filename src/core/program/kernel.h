@@ -25,7 +25,7 @@ struct _cl_kernel {
     unsigned memory_count;
 
     /* What launches have worked out from the arguments, until one of those changes. */
-    _Atomic(struct bt_version *) version;
+    _Atomic(struct bt_code_variant *) variant;
     atomic_uint memory_facts; /* BT_VARIANT_* flags, and one that says they are known; or 0 */
 };
 

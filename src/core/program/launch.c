@@ -62,18 +62,20 @@ static unsigned memory_facts(cl_kernel kernel, const struct bt_routine *routine)
     return facts & ~FACTS_KNOWN;
 }
 
-static struct bt_version *general_version(cl_kernel kernel, struct bt_routine *routine)
+static struct bt_code_variant *general_variant(cl_kernel kernel, struct bt_routine *routine)
 {
-    struct bt_version *version = atomic_load_explicit(&kernel->version, memory_order_acquire);
-    if (!version || version->routine != routine) {
-        version = bt_general_version(routine, kernel->known);
-        atomic_store_explicit(&kernel->version, version, memory_order_release);
+    struct bt_code_variant *variant = atomic_load_explicit(&kernel->variant, memory_order_acquire);
+    if (!variant || variant->routine != routine) {
+        variant = bt_general_variant(routine, kernel->known);
+        atomic_store_explicit(&kernel->variant, variant, memory_order_release);
     }
-    return version;
+    return variant;
 }
 
-static struct bt_version *tuned_version(cl_kernel kernel, struct bt_version *general,
-                                        const struct bt_launch *launch, uint64_t group_count)
+static struct bt_code_variant *specialised_variant(cl_kernel kernel,
+                                                   struct bt_code_variant *general,
+                                                   const struct bt_launch *launch,
+                                                   uint64_t group_count)
 {
     /* Less than a vector gains too little to pay for being timed, unless it loops. */
     const uint32_t *local = launch->local_size;
@@ -90,30 +92,32 @@ static struct bt_version *tuned_version(cl_kernel kernel, struct bt_version *gen
                                              (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
                                              memory_facts(kernel, general->routine)};
     memcpy(shape.local_size, local, sizeof shape.local_size);
-    return bt_tuned_version(general, &shape);
+    return bt_specialised_variant(general, &shape);
 }
 
-/* The version that a launch starts with, and may have to wait for. */
-static struct bt_version *first_version(struct bt_version *general, struct bt_version *tuned,
-                                        const struct bt_launch *launch)
+/* The variant that a launch starts with, and may have to wait for. */
+static struct bt_code_variant *first_variant(struct bt_code_variant *general,
+                                             struct bt_code_variant *specialised,
+                                             const struct bt_launch *launch)
 {
-    if (!tuned || bt_loaded(general))
+    if (!specialised || bt_loaded(general))
         return general;
-    if (bt_loaded(tuned))
-        return tuned;
+    if (bt_loaded(specialised))
+        return specialised;
 
     uint64_t items = 1;
     for (int i = 0; i < 3; i++)
         items *= BT_MIN(launch->global_size[i], LARGE_LAUNCH);
-    /* General code would run such a loop in one lane, perhaps as one slice of any length. But the
+    /* General code would run such a loop in one lane, perhaps as one chunk of any length. But the
      * launch may be only a trial, which is no reason to compile a long program twice. */
     const uint32_t *local = launch->local_size;
     const struct bt_routine *routine = general->routine;
     bool loops_alone = routine->info->traits & BT_KERNEL_LOOPS &&
                        local[0] * local[1] * local[2] == 1 &&
                        routine->module->binary.size <= SHORT_PROGRAM;
-    return (items >= LARGE_LAUNCH || loops_alone) && bt_version_stands_in(tuned, general) ? tuned
-                                                                                          : general;
+    return (items >= LARGE_LAUNCH || loops_alone) && bt_variant_substitutes(specialised, general)
+               ? specialised
+               : general;
 }
 
 /* Returns the number of work-groups, or 0 if they are too many to count. */
@@ -157,7 +161,7 @@ static void capture_arguments(cl_event command, cl_kernel kernel, struct bt_kern
     for (uint32_t i = 0; i < info->arg_count; i++) {
         const struct bt_arg *arg = &kernel->args[i];
         if (arg->memory) {
-            bt_command_hold(command, arg->memory);
+            bt_command_retain(command, arg->memory);
         } else if (arg->local_size) {
             memcpy(run->args + info->args[i].offset, &local_bytes, sizeof local_bytes);
             local_bytes += bt_round_up(arg->local_size, BT_MAX_ALIGNMENT);
@@ -176,7 +180,7 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
                                    .payload_size =
                                        sizeof(struct bt_kernel_run) + kernel->info->arg_bytes,
                                    .kernel = kernel->info->name,
-                                   .hold_count = kernel->memory_count + 1};
+                                   .retained_count = kernel->memory_count + 1};
     if (plan.units == 0)
         return bt_fail(kernel->program->context, CL_INVALID_GLOBAL_WORK_SIZE,
                        "the range has 2^63 work-groups or more");
@@ -185,13 +189,13 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
     if (stated_groups > 1 && reshape_groups(routine, enqueue->queue->device, range))
         plan.units = describe_range(range, &launch);
 
-    struct bt_version *general = general_version(kernel, routine);
+    struct bt_code_variant *general = general_variant(kernel, routine);
     if (!general)
         return CL_OUT_OF_HOST_MEMORY;
-    struct bt_version *tuned = tuned_version(kernel, general, &launch, plan.units);
-    struct bt_version *version = first_version(general, tuned, &launch);
-    if (!bt_loaded(version)) {
-        cl_int err = bt_version_request(version, BT_AWAITED, &plan.prerequisite);
+    struct bt_code_variant *specialised = specialised_variant(kernel, general, &launch, plan.units);
+    struct bt_code_variant *variant = first_variant(general, specialised, &launch);
+    if (!bt_loaded(variant)) {
+        cl_int err = bt_variant_request(variant, BT_AWAITED, &plan.prerequisite);
         if (err != CL_SUCCESS)
             return err;
     }
@@ -201,17 +205,17 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
     if (command) {
         struct bt_kernel_run *run = bt_command_payload(command);
         run->launch = launch;
-        run->code = &version->code;
-        run->tuned = tuned ? &tuned->code : NULL;
+        run->code = &variant->code;
+        run->specialised = specialised ? &specialised->code : NULL;
         run->stated_groups = stated_groups;
         atomic_init(&run->printed, 0);
         atomic_init(&run->starter, plan.units == 1 || kernel->info->traits & BT_KERNEL_COMMUNICATES
                                        ? 0
                                        : BT_ANY_WORKER);
         capture_arguments(command, kernel, run);
-        bt_command_hold(command, module);
-        if (plan.units == 1 && bt_loaded(version) && bt_is_light(bt_loaded(version), &run->launch))
-            bt_command_make_light(command);
+        bt_command_retain(command, module);
+        if (plan.units == 1 && bt_loaded(variant) && bt_is_light(bt_loaded(variant), &run->launch))
+            bt_command_allow_inline(command);
         err = bt_command_submit(command, enqueue);
     }
     if (plan.prerequisite)

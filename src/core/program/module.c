@@ -11,7 +11,7 @@ static void destroy(struct bt_object *object)
     struct bt_module *module = (struct bt_module *)object;
     const struct bt_device_ops *ops = module->device->ops;
     for (size_t i = 0; module->routines && i < module->description.kernel_count; i++)
-        bt_versions_free(&module->routines[i]);
+        bt_variants_free(&module->routines[i]);
     ops->kernels->unload(&module->initialiser);
     if (module->data.block)
         ops->free(&module->data);
@@ -75,7 +75,7 @@ void bt_module_release(struct bt_module *module)
     if (module->object.references == 1) {
         module->context = NULL;
         for (size_t i = 0; i < module->description.kernel_count; i++)
-            bt_versions_abandon(&module->routines[i]);
+            bt_variants_abandon(&module->routines[i]);
     }
     bt_unlock_programs();
     bt_release(module);

@@ -5,13 +5,13 @@
 #include "abi/description.h"
 #include "core/context.h"
 
-struct bt_version;
+struct bt_code_variant;
 
 /* A kernel of a module, which all kernel objects of that name share. */
 struct bt_routine {
     struct bt_module *module;
     const struct bt_kernel_info *info;
-    _Atomic(struct bt_version *) versions;
+    _Atomic(struct bt_code_variant *) variants;
 };
 
 /* Programs retain a module. Commands and the generation of its code hold it, so it outlives both a
@@ -31,7 +31,7 @@ struct bt_module {
 
     /* Guarded by bt_lock_programs(). */
     cl_context context;         /* not held; NULL once no program has the module */
-    bool has_large_launches;    /* so that general code is not worth a guess */
+    bool has_large_launches;    /* so that general code is not worth a speculation */
     struct bt_code initialiser; /* loaded once `data` has its values */
     struct bt_buffer late_log;  /* what went wrong with code after the build */
 };

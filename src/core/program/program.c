@@ -10,10 +10,10 @@ static void destroy(struct bt_object *object)
         bt_module_release(target->module);
         bt_buffer_free(&target->log);
         free(target->options);
-        bt_drop(target->device);
+        bt_release_internal(target->device);
     }
     bt_buffer_free(&program->source);
-    bt_drop(program->context);
+    bt_release_internal(program->context);
     bt_object_free(program);
 }
 
@@ -29,12 +29,12 @@ cl_program bt_program_new(cl_context context, enum bt_origin origin, const cl_de
         return NULL;
 
     bt_object_init(program, BT_PROGRAM, destroy);
-    bt_hold(context);
+    bt_retain_internal(context);
     program->context = context;
     program->origin = origin;
     program->target_count = device_count;
     for (cl_uint i = 0; i < device_count; i++) {
-        bt_hold(devices[i]);
+        bt_retain_internal(devices[i]);
         program->targets[i] = (struct bt_target){.device = devices[i], .status = CL_BUILD_NONE};
     }
     return program;

@@ -9,7 +9,7 @@ enum bt_origin { BT_FROM_SOURCE, BT_FROM_BINARY, BT_FROM_LINK };
 struct bt_target {
     cl_device_id device; /* held */
     cl_build_status status;
-    unsigned generation; /* of the process that began the last build */
+    unsigned fork_epoch; /* of the process that began the last build */
     char *options;       /* of the last build; may be NULL */
     struct bt_buffer log;
     struct bt_module *module; /* retained: the last build's, or the binary given; may be NULL */

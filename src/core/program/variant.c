@@ -8,121 +8,123 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_GENERAL_VERSIONS = 64, MAX_TUNED_VERSIONS = 32, NO_LIMIT = INT32_MAX };
+enum { MAX_GENERAL_VARIANTS = 64, MAX_SPECIALISED_VARIANTS = 32, NO_LIMIT = INT32_MAX };
 
 enum { HARDLY_BEGUN = 30 * BT_MILLISECOND };
 
-typedef _Atomic(struct bt_version *) version_list;
+typedef _Atomic(struct bt_code_variant *) variant_list;
 
-static void run_generation(struct bt_task *task)
+static void run_codegen(struct bt_background_task *task)
 {
-    struct bt_version *version = BT_CONTAINER_OF(task, struct bt_version, task);
-    struct bt_module *module = version->routine->module;
-    cl_int status = bt_generate_version(version);
+    struct bt_code_variant *variant = BT_CONTAINER_OF(task, struct bt_code_variant, task);
+    struct bt_module *module = variant->routine->module;
+    cl_int status = bt_generate_variant(variant);
 
     bt_lock_programs();
-    struct bt_node *gate = version->gate;
-    version->gate = NULL;
+    struct bt_node *event = variant->event;
+    variant->event = NULL;
     bt_unlock_programs();
 
     /* First, so that nothing here outlasts a release that follows the end of a launch. */
-    bt_drop(module);
-    bt_gate_end(gate, status);
-    bt_node_release(gate);
+    bt_release_internal(module);
+    bt_external_end(event, status);
+    bt_node_release(event);
 }
 
-static bool is_under_way(const struct bt_version *version)
+static bool is_under_way(const struct bt_code_variant *variant)
 {
-    return version->gate && version->generation == bt_generation();
+    return variant->event && variant->fork_epoch == bt_fork_epoch();
 }
 
-static cl_int start_generation(struct bt_version *version, enum bt_urgency urgency,
-                               struct bt_node *gate)
+static cl_int start_codegen(struct bt_code_variant *variant, enum bt_urgency urgency,
+                            struct bt_node *event)
 {
-    if (!bt_background_add(&version->task, urgency))
+    if (!bt_background_add(&variant->task, urgency))
         return CL_OUT_OF_RESOURCES;
-    bt_hold(version->routine->module);
-    version->generation = bt_generation();
-    version->gate = gate;
+    bt_retain_internal(variant->routine->module);
+    variant->fork_epoch = bt_fork_epoch();
+    variant->event = event;
     return CL_SUCCESS;
 }
 
-cl_int bt_version_request(struct bt_version *version, enum bt_urgency urgency,
-                          struct bt_node **gate_ret)
+cl_int bt_variant_request(struct bt_code_variant *variant, enum bt_urgency urgency,
+                          struct bt_node **event_ret)
 {
     /* Made first: the scheduler's locks are never taken under ours. */
-    struct bt_node *spare = bt_gate_new(), *gate = NULL;
+    struct bt_node *spare = bt_external_new(), *event = NULL;
     if (!spare)
         return CL_OUT_OF_HOST_MEMORY;
 
     cl_int err = CL_SUCCESS;
     bt_lock_programs();
-    if (is_under_way(version)) {
-        bt_background_hurry(&version->task, urgency);
-        gate = version->gate;
-    } else if (!atomic_load(&version->code.entry) &&
-               !(urgency == BT_SPECULATIVE && version->routine->module->has_large_launches)) {
-        err = start_generation(version, urgency, spare);
-        gate = err == CL_SUCCESS ? spare : NULL;
+    if (is_under_way(variant)) {
+        bt_background_hurry(&variant->task, urgency);
+        event = variant->event;
+    } else if (!atomic_load(&variant->code.entry) &&
+               !(urgency == BT_SPECULATIVE && variant->routine->module->has_large_launches)) {
+        err = start_codegen(variant, urgency, spare);
+        event = err == CL_SUCCESS ? spare : NULL;
     }
-    if (gate && gate_ret)
-        bt_node_retain(gate);
+    if (event && event_ret)
+        bt_node_retain(event);
     bt_unlock_programs();
 
-    if (gate != spare)
+    if (event != spare)
         bt_node_release(spare);
-    if (gate_ret)
-        *gate_ret = gate;
+    if (event_ret)
+        *event_ret = event;
     return err;
 }
 
 /* Calls off a generation that is no more urgent than `most`, unless it has started. Needs the lock.
- * Nothing watches its gate, so that goes without any other lock. */
-static void call_off(struct bt_version *version, enum bt_urgency most)
+ * Nothing watches its external event, so that goes without any other lock. */
+static void withdraw(struct bt_code_variant *variant, enum bt_urgency most)
 {
-    if (!is_under_way(version) || version->task.urgency > most ||
-        !bt_background_withdraw(&version->task))
+    if (!is_under_way(variant) || variant->task.urgency > most ||
+        !bt_background_withdraw(&variant->task))
         return;
-    bt_node_release(version->gate);
-    version->gate = NULL;
-    bt_drop(version->routine->module);
+    bt_node_release(variant->event);
+    variant->event = NULL;
+    bt_release_internal(variant->routine->module);
 }
 
 /* Where one launch is large, those of the program's other kernels mostly are too. */
-static void stop_guessing(struct bt_module *module)
+static void stop_speculating(struct bt_module *module)
 {
     for (size_t i = 0; i < module->description.kernel_count && !module->has_large_launches; i++)
-        for (struct bt_version *general = module->routines[i].versions; general;
+        for (struct bt_code_variant *general = module->routines[i].variants; general;
              general = general->next)
-            call_off(general, BT_SPECULATIVE);
+            withdraw(general, BT_SPECULATIVE);
     module->has_large_launches = true;
 }
 
-bool bt_version_stands_in(struct bt_version *tuned, struct bt_version *general)
+bool bt_variant_substitutes(struct bt_code_variant *specialised, struct bt_code_variant *general)
 {
     bt_lock_programs();
-    stop_guessing(general->routine->module);
-    if (!general->stand_in &&
+    stop_speculating(general->routine->module);
+    if (!general->substitute &&
         (!is_under_way(general) || bt_now() < general->task.added + HARDLY_BEGUN))
-        atomic_store(&general->stand_in, tuned);
-    bool stands_in = general->stand_in == tuned;
+        atomic_store(&general->substitute, specialised);
+    bool substitutes = general->substitute == specialised;
     bt_unlock_programs();
-    return stands_in;
+    return substitutes;
 }
 
 const struct bt_kernel_code *bt_any_code(const struct bt_routine *routine)
 {
-    struct bt_version *general = atomic_load_explicit(&routine->versions, memory_order_acquire);
+    struct bt_code_variant *general =
+        atomic_load_explicit(&routine->variants, memory_order_acquire);
     if (!general)
         return NULL;
     const struct bt_kernel_code *code = bt_loaded(general);
-    struct bt_version *stand_in = atomic_load_explicit(&general->stand_in, memory_order_acquire);
-    return code || !stand_in ? code : bt_loaded(stand_in);
+    struct bt_code_variant *substitute =
+        atomic_load_explicit(&general->substitute, memory_order_acquire);
+    return code || !substitute ? code : bt_loaded(substitute);
 }
 
 static void generate_hot_code(struct bt_code *code)
 {
-    bt_version_request(BT_CONTAINER_OF(code, struct bt_version, code), BT_WORTHWHILE, NULL);
+    bt_variant_request(BT_CONTAINER_OF(code, struct bt_code_variant, code), BT_WORTHWHILE, NULL);
 }
 
 static size_t known_size(const struct bt_routine *routine)
@@ -131,110 +133,112 @@ static size_t known_size(const struct bt_routine *routine)
 }
 
 /* Without `known`, nothing is. */
-static struct bt_version *new_version(struct bt_routine *routine,
-                                      const struct bt_launch_shape *shape, const uint32_t *known)
+static struct bt_code_variant *
+new_variant(struct bt_routine *routine, const struct bt_launch_shape *shape, const uint32_t *known)
 {
-    struct bt_version *version = calloc(1, sizeof *version + known_size(routine));
-    if (!version)
+    struct bt_code_variant *variant = calloc(1, sizeof *variant + known_size(routine));
+    if (!variant)
         return NULL;
 
-    version->code.on_hot = generate_hot_code;
-    version->code.gains_little =
+    variant->code.on_hot = generate_hot_code;
+    variant->code.gains_little =
         routine->info->required_size[0] && !(routine->info->traits & BT_KERNEL_NON_UNIFORM);
-    version->routine = routine;
-    version->task.run = run_generation;
-    version->shape = *shape;
+    variant->routine = routine;
+    variant->task.run = run_codegen;
+    variant->shape = *shape;
     if (known)
-        memcpy(version->known, known, known_size(routine));
-    return version;
+        memcpy(variant->known, known, known_size(routine));
+    return variant;
 }
 
-static bool knows_just(const struct bt_version *version, const uint32_t *known)
+static bool knows_just(const struct bt_code_variant *variant, const uint32_t *known)
 {
-    for (uint32_t i = 0; i < version->routine->info->arg_count; i++)
-        if (version->known[i] != (known ? known[i] : 0))
+    for (uint32_t i = 0; i < variant->routine->info->arg_count; i++)
+        if (variant->known[i] != (known ? known[i] : 0))
             return false;
     return true;
 }
 
 /* Returns the match, or NULL with the length of the list. */
-static struct bt_version *find(version_list *list, const struct bt_launch_shape *shape,
-                               const uint32_t *known, unsigned *length)
+static struct bt_code_variant *find(variant_list *list, const struct bt_launch_shape *shape,
+                                    const uint32_t *known, unsigned *length)
 {
     *length = 0;
-    struct bt_version *version = atomic_load_explicit(list, memory_order_acquire);
-    for (; version; version = version->next, ++*length)
-        if (memcmp(&version->shape, shape, sizeof *shape) == 0 && knows_just(version, known))
+    struct bt_code_variant *variant = atomic_load_explicit(list, memory_order_acquire);
+    for (; variant; variant = variant->next, ++*length)
+        if (memcmp(&variant->shape, shape, sizeof *shape) == 0 && knows_just(variant, known))
             break;
-    return version;
+    return variant;
 }
 
-static struct bt_version *find_or_add(version_list *list, unsigned limit,
-                                      struct bt_routine *routine,
-                                      const struct bt_launch_shape *shape, const uint32_t *known)
+static struct bt_code_variant *find_or_add(variant_list *list, unsigned limit,
+                                           struct bt_routine *routine,
+                                           const struct bt_launch_shape *shape,
+                                           const uint32_t *known)
 {
     unsigned length;
-    struct bt_version *version = find(list, shape, known, &length);
-    if (version || length >= limit)
-        return version;
+    struct bt_code_variant *variant = find(list, shape, known, &length);
+    if (variant || length >= limit)
+        return variant;
 
     bt_lock_programs();
-    version = find(list, shape, known, &length);
-    if (!version && (version = new_version(routine, shape, known))) {
-        version->next = atomic_load_explicit(list, memory_order_relaxed);
-        atomic_store_explicit(list, version, memory_order_release);
+    variant = find(list, shape, known, &length);
+    if (!variant && (variant = new_variant(routine, shape, known))) {
+        variant->next = atomic_load_explicit(list, memory_order_relaxed);
+        atomic_store_explicit(list, variant, memory_order_release);
     }
     bt_unlock_programs();
-    return version;
+    return variant;
 }
 
-struct bt_version *bt_general_version(struct bt_routine *routine, const uint32_t *known)
+struct bt_code_variant *bt_general_variant(struct bt_routine *routine, const uint32_t *known)
 {
     const struct bt_launch_shape shape = {0};
-    struct bt_version *version =
-        find_or_add(&routine->versions, MAX_GENERAL_VERSIONS, routine, &shape, known);
-    return version ? version : find_or_add(&routine->versions, NO_LIMIT, routine, &shape, NULL);
+    struct bt_code_variant *variant =
+        find_or_add(&routine->variants, MAX_GENERAL_VARIANTS, routine, &shape, known);
+    return variant ? variant : find_or_add(&routine->variants, NO_LIMIT, routine, &shape, NULL);
 }
 
-struct bt_version *bt_tuned_version(struct bt_version *general, const struct bt_launch_shape *shape)
+struct bt_code_variant *bt_specialised_variant(struct bt_code_variant *general,
+                                               const struct bt_launch_shape *shape)
 {
     struct bt_routine *routine = general->routine;
-    struct bt_version *version =
-        find_or_add(&general->tuned, MAX_TUNED_VERSIONS, routine, shape, general->known);
-    if (version)
-        return version;
+    struct bt_code_variant *variant = find_or_add(&general->specialised, MAX_SPECIALISED_VARIANTS,
+                                                  routine, shape, general->known);
+    if (variant)
+        return variant;
 
     struct bt_launch_shape any_size = {.flags = shape->flags & ~BT_VARIANT_SHORT_GROUPS};
-    return find_or_add(&general->tuned, NO_LIMIT, routine, &any_size, general->known);
+    return find_or_add(&general->specialised, NO_LIMIT, routine, &any_size, general->known);
 }
 
-static void abandon_list(struct bt_version *version)
+static void abandon_list(struct bt_code_variant *variant)
 {
-    for (; version; version = version->next) {
-        abandon_list(version->tuned);
-        /* Launches in flight may still profit from tuned code, but not for long. */
-        call_off(version, BT_WORTHWHILE);
-        if (is_under_way(version) && version->task.urgency == BT_SPECULATIVE)
-            version->is_moot = true;
+    for (; variant; variant = variant->next) {
+        abandon_list(variant->specialised);
+        /* Launches in flight may still profit from specialised code, but not for long. */
+        withdraw(variant, BT_WORTHWHILE);
+        if (is_under_way(variant) && variant->task.urgency == BT_SPECULATIVE)
+            variant->is_abandoned = true;
     }
 }
 
-void bt_versions_abandon(struct bt_routine *routine)
+void bt_variants_abandon(struct bt_routine *routine)
 {
-    abandon_list(routine->versions);
+    abandon_list(routine->variants);
 }
 
-static void free_list(struct bt_version *version)
+static void free_list(struct bt_code_variant *variant)
 {
-    for (struct bt_version *next; version; version = next) {
-        next = version->next;
-        free_list(version->tuned);
-        version->routine->module->device->ops->kernels->unload(&version->code);
-        free(version);
+    for (struct bt_code_variant *next; variant; variant = next) {
+        next = variant->next;
+        free_list(variant->specialised);
+        variant->routine->module->device->ops->kernels->unload(&variant->code);
+        free(variant);
     }
 }
 
-void bt_versions_free(struct bt_routine *routine)
+void bt_variants_free(struct bt_routine *routine)
 {
-    free_list(routine->versions);
+    free_list(routine->variants);
 }

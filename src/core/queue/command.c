@@ -12,18 +12,18 @@
 #include "scheduler/graph/graph.h"
 #include "scheduler/pool/run_queue.h"
 
-enum { PAYLOAD_ALIGNMENT = 16, MOST_HOLDS_SEARCHED = 8, MOST_HOLDS_INHERITED = 1024 };
+enum { PAYLOAD_ALIGNMENT = 16, MAX_RETAINED_SEARCHED = 8, MAX_TRANSFERRED = 1024 };
 
 struct command {
     struct _cl_event event;
     struct bt_node *prerequisite; /* retained until the command is submitted */
     enum bt_order order;
-    unsigned hold_count;
+    unsigned retained_count;
     size_t size;
-    struct hold {
+    struct reference {
         struct bt_object *object;
         unsigned count;
-    } holds[];
+    } retained[];
 };
 
 static struct command *command_of(cl_event event)
@@ -33,34 +33,35 @@ static struct command *command_of(cl_event event)
 
 /* An object's count of holds would move between the enqueuing core and the worker's with every
  * command of a stream. So a command leaves its holds to the next, if that has the same objects. */
-static bool bequeath(struct hold hold, struct command *heir)
+static bool transfer_reference(struct reference reference, struct command *recipient)
 {
-    for (unsigned i = 0; i < BT_MIN(heir->hold_count, MOST_HOLDS_SEARCHED); i++) {
-        if (heir->holds[i].object == hold.object && hold.count < MOST_HOLDS_INHERITED) {
-            heir->holds[i].count += hold.count;
+    for (unsigned i = 0; i < BT_MIN(recipient->retained_count, MAX_RETAINED_SEARCHED); i++) {
+        if (recipient->retained[i].object == reference.object &&
+            reference.count < MAX_TRANSFERRED) {
+            recipient->retained[i].count += reference.count;
             return true;
         }
     }
     return false;
 }
 
-static void let_go(struct bt_node *node, struct bt_node *heir)
+static void release_resources(struct bt_node *node, struct bt_node *recipient)
 {
     struct command *command = command_of(bt_event_of(node));
-    for (unsigned i = 0; i < command->hold_count; i++) {
-        struct hold hold = command->holds[i];
-        if (heir && bequeath(hold, command_of(bt_event_of(heir))))
+    for (unsigned i = 0; i < command->retained_count; i++) {
+        struct reference reference = command->retained[i];
+        if (recipient && transfer_reference(reference, command_of(bt_event_of(recipient))))
             continue;
-        if (hold.count > 1)
-            hold.object->holds -= hold.count - 1;
-        bt_drop(hold.object);
+        if (reference.count > 1)
+            reference.object->internal_references -= reference.count - 1;
+        bt_release_internal(reference.object);
     }
 }
 
 static void destroy(struct bt_node *node)
 {
     cl_event event = bt_event_of(node);
-    bt_census_leave(event);
+    bt_leak_tracker_remove(event);
     if (bt_is_tracing())
         bt_trace_forget(event);
     /* Volatile, so that a stale handle fails even if the block is freed next. */
@@ -79,26 +80,26 @@ static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_orde
         return BT_IN_ORDER;
     bool is_barrier = enqueue->type == CL_COMMAND_BARRIER;
     bool is_marker = enqueue->type == CL_COMMAND_MARKER;
-    return (is_barrier ? BT_HOLDS_BACK : 0) |
+    return (is_barrier ? BT_BLOCKS_LATER : 0) |
            ((is_barrier || is_marker) && !enqueue->wait_count ? BT_FOLLOWS_ALL : 0);
 }
 
 cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan)
 {
-    static const struct bt_node_owner owner = {let_go, destroy, faulted};
+    static const struct bt_node_owner owner = {release_resources, destroy, faulted};
     cl_command_queue queue = enqueue->queue;
-    cl_command_queue_properties properties = BT_PEEK(&queue->properties);
+    cl_command_queue_properties properties = BT_LOAD_RELAXED(&queue->properties);
     enum bt_order order = order_of(enqueue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
     size_t edge_count =
         (size_t)enqueue->wait_count + !!plan->prerequisite + !(order & BT_FOLLOWS_ALL);
-    size_t edges_at = sizeof(struct command) + plan->hold_count * sizeof(struct hold);
+    size_t edges_at = sizeof(struct command) + plan->retained_count * sizeof(struct reference);
     size_t payload_at =
         bt_round_up(edges_at + edge_count * sizeof(struct bt_edge), PAYLOAD_ALIGNMENT);
     if (plan->payload_size > PTRDIFF_MAX - payload_at)
         return NULL;
     size_t size = payload_at + plan->payload_size;
-    bt_prefetch(&queue->lane.tail_lock, 1);
+    bt_prefetch(&queue->sched.tail_lock, 1);
     struct command *command = bt_event_pool_take(&queue->pool, size);
     if (!command)
         return NULL;
@@ -107,7 +108,7 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     if (command->prerequisite)
         bt_node_retain(command->prerequisite);
     command->order = order;
-    command->hold_count = 0;
+    command->retained_count = 0;
     command->size = size;
 
     cl_event event = &command->event;
@@ -126,16 +127,16 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     node->timed = properties & CL_QUEUE_PROFILING_ENABLE;
     if (bt_is_tracing())
         bt_trace_event(event, enqueue, plan->kernel);
-    if (bt_node_flags(node) & BT_WORK_IS_LIGHT)
-        bt_command_make_light(event);
+    if (bt_node_flags(node) & BT_WORK_MAY_RUN_INLINE)
+        bt_command_allow_inline(event);
     return event;
 }
 
-void bt_command_make_light(cl_event command)
+void bt_command_allow_inline(cl_event command)
 {
     struct bt_node *node = &command->node;
-    node->is_light =
-        node->units > 0 && node->units <= bt_grain(node) && command->queue->lane.team->is_whole;
+    node->may_run_inline =
+        node->units > 0 && node->units <= bt_grain(node) && command->queue->sched.group->is_whole;
 }
 
 void *bt_command_payload(cl_event command)
@@ -143,25 +144,25 @@ void *bt_command_payload(cl_event command)
     return command->node.payload;
 }
 
-void bt_command_hold(cl_event command, void *handle)
+void bt_command_retain(cl_event command, void *handle)
 {
-    struct command *holder = command_of(command);
-    holder->holds[holder->hold_count++] = (struct hold){handle, 1};
-    bt_hold(handle);
+    struct command *owner = command_of(command);
+    owner->retained[owner->retained_count++] = (struct reference){handle, 1};
+    bt_retain_internal(handle);
 }
 
 static void join_graph(struct command *command, const struct bt_enqueue *enqueue)
 {
     struct bt_node *node = &command->event.node;
-    struct bt_wave wave = {0};
-    bt_lane_prepare(&enqueue->queue->lane, node);
+    struct bt_worklist worklist = {0};
+    bt_sched_queue_prepare(&enqueue->queue->sched, node);
     for (cl_uint i = 0; i < enqueue->wait_count; i++)
-        bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &wave);
+        bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &worklist);
     if (command->prerequisite) {
-        bt_node_add_edge(node, command->prerequisite, BT_PART_EDGE, &wave);
+        bt_node_add_edge(node, command->prerequisite, BT_PART_EDGE, &worklist);
         bt_node_release(command->prerequisite);
     }
-    bt_lane_submit(node, command->order, &wave);
+    bt_sched_queue_submit(node, command->order, &worklist);
 }
 
 static cl_int block_on(cl_event command)
@@ -182,17 +183,17 @@ static cl_int block_on(cl_event command)
 
 cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue)
 {
-    bt_census_enter(command);
+    bt_leak_tracker_add(command);
     /* Before it can fail, which looks at the references. */
     if (!enqueue->event_ret && !enqueue->blocking)
-        BT_POKE(&command->object.references, 0);
+        BT_STORE_RELAXED(&command->object.references, 0);
     join_graph(command_of(command), enqueue);
     cl_int err = enqueue->blocking ? block_on(command) : CL_SUCCESS;
     if (err == CL_SUCCESS && enqueue->event_ret) {
         *enqueue->event_ret = command;
     } else {
         if (enqueue->blocking)
-            BT_POKE(&command->object.references, 0);
+            BT_STORE_RELAXED(&command->object.references, 0);
         bt_node_release(&command->node);
     }
     return err;

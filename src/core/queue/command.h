@@ -20,8 +20,8 @@ struct bt_command_plan {
     const struct bt_work *work;
     uint64_t units;
     size_t payload_size;
-    const char *kernel;  /* its name, if it is a launch */
-    unsigned hold_count; /* the most calls of bt_command_hold() */
+    const char *kernel;      /* its name, if it is a launch */
+    unsigned retained_count; /* the most calls of bt_command_retain() */
 
     /* Optional: something internal, such as code generation, that must end first. Like a user
      * event it does not delay settling, and if it fails, the command gets its status. */
@@ -32,14 +32,14 @@ struct bt_command_plan {
  * want of memory. */
 cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan);
 
-/* Says of this command what BT_WORK_IS_LIGHT says of all of a kind. */
-void bt_command_make_light(cl_event command);
+/* Says of this command what BT_WORK_MAY_RUN_INLINE says of all of a kind. */
+void bt_command_allow_inline(cl_event command);
 
 /* Uninitialised, and aligned to 16 bytes. */
 void *bt_command_payload(cl_event command);
 
 /* Keeps an object alive until the command has ended, and perhaps some microseconds more. */
-void bt_command_hold(cl_event command, void *handle);
+void bt_command_retain(cl_event command, void *handle);
 
 /* Returns the result of the enqueue call, after waiting if that is a blocking one. */
 cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue);

@@ -26,7 +26,7 @@ void bt_event_release(cl_event event)
 
 /* ---- User, timer and fd events ---- */
 
-struct gate_event {
+struct external_event {
     struct _cl_event event;
     union {
         struct bt_timer timer;
@@ -34,60 +34,62 @@ struct gate_event {
     };
 };
 
-static void destroy_gate_event(struct bt_node *node)
+static void destroy_external_event(struct bt_node *node)
 {
     cl_event event = bt_event_of(node);
     if (bt_is_tracing())
         bt_trace_forget(event);
-    bt_drop(event->context);
+    bt_release_internal(event->context);
     bt_object_free(event);
 }
 
-static struct gate_event *new_gate_event(cl_context context, cl_command_type type)
+static struct external_event *new_external_event(cl_context context, cl_command_type type)
 {
-    static const struct bt_node_owner owner = {.destroy = destroy_gate_event};
-    struct gate_event *gate = calloc(1, sizeof *gate);
-    if (!gate)
+    static const struct bt_node_owner owner = {.destroy = destroy_external_event};
+    struct external_event *external = calloc(1, sizeof *external);
+    if (!external)
         return NULL;
-    bt_object_init(gate, BT_EVENT, NULL);
-    bt_hold(gate->event.context = context);
-    gate->event.type = type;
-    bt_node_init(&gate->event.node, &owner);
-    bt_census_enter(gate);
+    bt_object_init(external, BT_EVENT, NULL);
+    bt_retain_internal(external->event.context = context);
+    external->event.type = type;
+    bt_node_init(&external->event.node, &owner);
+    bt_leak_tracker_add(external);
     if (bt_is_tracing())
-        bt_trace_event(&gate->event, NULL, NULL);
-    return gate;
+        bt_trace_event(&external->event, NULL, NULL);
+    return external;
 }
 
-static cl_int hand_over(struct gate_event *gate, cl_int err, cl_event *event)
+static cl_int hand_over(struct external_event *external, cl_int err, cl_event *event)
 {
     if (err == CL_SUCCESS)
-        *event = &gate->event;
+        *event = &external->event;
     else
-        bt_event_release(&gate->event);
+        bt_event_release(&external->event);
     return err;
 }
 
 cl_int bt_user_event_new(cl_context context, cl_event *event)
 {
-    struct gate_event *gate = new_gate_event(context, CL_COMMAND_USER);
-    return gate ? hand_over(gate, CL_SUCCESS, event) : CL_OUT_OF_HOST_MEMORY;
+    struct external_event *external = new_external_event(context, CL_COMMAND_USER);
+    return external ? hand_over(external, CL_SUCCESS, event) : CL_OUT_OF_HOST_MEMORY;
 }
 
 cl_int bt_timer_event_new(cl_context context, uint64_t deadline, cl_event *event)
 {
-    struct gate_event *gate = new_gate_event(context, CL_COMMAND_TIMER_EXT);
-    if (!gate)
+    struct external_event *external = new_external_event(context, CL_COMMAND_TIMER_EXT);
+    if (!external)
         return CL_OUT_OF_HOST_MEMORY;
-    return hand_over(gate, bt_timer_arm(&gate->timer, &gate->event.node, deadline), event);
+    return hand_over(external, bt_timer_arm(&external->timer, &external->event.node, deadline),
+                     event);
 }
 
 cl_int bt_fd_event_new(cl_context context, int fd, short poll_events, cl_event *event)
 {
-    struct gate_event *gate = new_gate_event(context, CL_COMMAND_FD_EXT);
-    if (!gate)
+    struct external_event *external = new_external_event(context, CL_COMMAND_FD_EXT);
+    if (!external)
         return CL_OUT_OF_HOST_MEMORY;
-    return hand_over(gate, bt_descriptor_watch(&gate->watch, &gate->event.node, fd, poll_events),
+    return hand_over(external,
+                     bt_descriptor_watch(&external->watch, &external->event.node, fd, poll_events),
                      event);
 }
 
@@ -110,13 +112,14 @@ static void call_back(struct bt_job *job)
     free(callback);
 }
 
-static void status_reached(struct bt_watcher *watcher, struct bt_node *node, struct bt_wave *wave)
+static void status_reached(struct bt_watcher *watcher, struct bt_node *node,
+                           struct bt_worklist *worklist)
 {
-    (void)wave;
+    (void)worklist;
     struct callback *callback = BT_CONTAINER_OF(watcher, struct callback, watcher);
     if (node->status < 0)
         callback->status = node->status;
-    bt_defer(&callback->job);
+    bt_callbacks_post(&callback->job);
 }
 
 cl_int bt_event_add_callback(cl_event event, cl_int status, bt_event_notify_fn *notify,

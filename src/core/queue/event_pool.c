@@ -10,9 +10,9 @@ enum { SMALLEST = 328, STEP = 32 };
 
 /* A queue with more blocks than this frees them as they come back. */
 #ifdef __SANITIZE_ADDRESS__
-enum { MOST_BLOCKS = 0 }; /* recycling would hide a use after free */
+enum { MAX_BLOCKS = 0 }; /* recycling would hide a use after free */
 #else
-enum { MOST_BLOCKS = 4096 };
+enum { MAX_BLOCKS = 4096 };
 #endif
 
 /* Stands at the head of each list of a closed pool. */
@@ -29,7 +29,7 @@ static struct bt_chain *recycle(struct bt_event_pool *pool, size_t bin)
     if (!bt_try_lock(&pool->lock))
         return NULL;
     struct bt_chain *block = pool->ready[bin];
-    if (!block && !pool->closed && BT_PEEK(&pool->returned[bin]))
+    if (!block && !pool->closed && BT_LOAD_RELAXED(&pool->returned[bin]))
         block = atomic_exchange(&pool->returned[bin], NULL);
     if (block && (pool->ready[bin] = block->next))
         bt_prefetch(block->next, SMALLEST + bin * STEP);
@@ -45,7 +45,7 @@ void *bt_event_pool_take(struct bt_event_pool *pool, size_t size)
         return block;
     block = malloc(bin < BT_POOL_BINS ? SMALLEST + bin * STEP : size);
     if (block && pool->block_count++ == 0)
-        bt_hold(pool->owner);
+        bt_retain_internal(pool->owner);
     return block;
 }
 
@@ -53,12 +53,12 @@ static void free_block(struct bt_event_pool *pool, void *block)
 {
     free(block);
     if (--pool->block_count == 0)
-        bt_drop(pool->owner);
+        bt_release_internal(pool->owner);
 }
 
 static bool keep(_Atomic(struct bt_chain *) *list, struct bt_chain *block)
 {
-    for (struct bt_chain *head = BT_PEEK(list); head != &closed_mark;) {
+    for (struct bt_chain *head = BT_LOAD_RELAXED(list); head != &closed_mark;) {
         block->next = head;
         if (atomic_compare_exchange_weak(list, &head, block))
             return true;
@@ -69,7 +69,7 @@ static bool keep(_Atomic(struct bt_chain *) *list, struct bt_chain *block)
 void bt_event_pool_give(struct bt_event_pool *pool, void *block, size_t size)
 {
     size_t bin = bin_of(size);
-    if (bin >= BT_POOL_BINS || BT_PEEK(&pool->block_count) > MOST_BLOCKS ||
+    if (bin >= BT_POOL_BINS || BT_LOAD_RELAXED(&pool->block_count) > MAX_BLOCKS ||
         !keep(&pool->returned[bin], block))
         free_block(pool, block);
 }

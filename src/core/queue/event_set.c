@@ -51,12 +51,12 @@ cl_uint bt_event_set_wait(cl_event_set_ext set, uint64_t deadline, cl_uint capac
 {
     cl_uint count = 0;
     struct bt_delivery next;
-    bt_hold(set); /* another thread may release it meanwhile */
+    bt_retain_internal(set); /* another thread may release it meanwhile */
     while (count < capacity && bt_set_take(&set->members, count ? 0 : deadline, &next)) {
         cl_event event = bt_event_of(next.node);
         completions[count++] =
             (cl_event_completion_ext){event, next.user_data, bt_event_tell_status(event)};
     }
-    bt_drop(set);
+    bt_release_internal(set);
     return count;
 }

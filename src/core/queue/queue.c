@@ -10,8 +10,8 @@ static void destroy(struct bt_object *object)
     cl_command_queue queue = (cl_command_queue)object;
     if (bt_is_tracing())
         bt_trace_forget(queue);
-    bt_drop(queue->device);
-    bt_drop(queue->context);
+    bt_release_internal(queue->device);
+    bt_release_internal(queue->context);
     bt_object_free(queue);
 }
 
@@ -21,15 +21,16 @@ cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_que
     cl_command_queue queue = aligned_alloc(BT_CACHE_LINE, sizeof *queue);
     if (!queue)
         return CL_OUT_OF_HOST_MEMORY;
-    cl_int err = bt_lane_init(&queue->lane, device->team, options->priority, options->may_spin);
+    cl_int err =
+        bt_sched_queue_init(&queue->sched, device->workers, options->priority, options->may_spin);
     if (err != CL_SUCCESS) {
         free(queue);
         return err;
     }
 
     bt_object_init(queue, BT_QUEUE, destroy);
-    bt_hold(queue->context = context);
-    bt_hold(queue->device = device);
+    bt_retain_internal(queue->context = context);
+    bt_retain_internal(queue->device = device);
     queue->properties = options->properties;
     queue->failures = (struct bt_failures){0};
     queue->created_with = *options;
@@ -43,5 +44,5 @@ void bt_queue_release(cl_command_queue queue)
     if (atomic_fetch_sub(&queue->object.references, 1) != 1)
         return;
     bt_event_pool_close(&queue->pool);
-    bt_drop(queue);
+    bt_release_internal(queue);
 }

@@ -24,7 +24,7 @@ struct _cl_command_queue {
     _Atomic cl_command_queue_properties properties;
     struct bt_failures failures;
     struct bt_queue_options created_with;
-    struct bt_lane lane;
+    struct bt_sched_queue sched;
     struct bt_event_pool pool;
 };
 
@@ -37,5 +37,5 @@ void bt_queue_release(cl_command_queue queue);
 /* Whether commands can be given to the queue, or waited for. */
 static inline bool bt_is_live_queue(cl_command_queue queue)
 {
-    return bt_is(queue, BT_QUEUE) && bt_lane_usable(&queue->lane);
+    return bt_is(queue, BT_QUEUE) && bt_sched_queue_usable(&queue->sched);
 }

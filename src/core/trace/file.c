@@ -17,7 +17,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MOST_UNWRITTEN = 64 << 10, LONGEST_UNWRITTEN = 20 * BT_MILLISECOND, FIRST_TRACK = 10 };
+enum { MAX_UNWRITTEN = 64 << 10, LONGEST_UNWRITTEN = 20 * BT_MILLISECOND, FIRST_TRACK = 10 };
 
 static struct {
     struct bt_lock lock;
@@ -69,8 +69,8 @@ bool bt_trace_lock(void)
 
 void bt_trace_unlock(void)
 {
-    if (file.is_open && (file.unwritten.size >= MOST_UNWRITTEN ||
-                         bt_now() - file.last_written >= LONGEST_UNWRITTEN))
+    if (file.is_open &&
+        (file.unwritten.size >= MAX_UNWRITTEN || bt_now() - file.last_written >= LONGEST_UNWRITTEN))
         write_out();
     bt_unlock(&file.lock);
 }

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 256, NAME_SIZE = 256 };
+enum { MAX_ROWS = 256, NAME_SIZE = 256 };
 
 /* Spans on one track may not overlap, so a queue has as many rows as it runs commands at once. */
 struct rows {
@@ -24,7 +24,7 @@ struct rows {
     struct {
         struct bt_track track;
         uint64_t free_from;
-    } row[MOST_ROWS];
+    } row[MAX_ROWS];
 };
 
 struct record {
@@ -42,7 +42,7 @@ struct record {
 
 /* Guarded by bt_trace_lock(). The trees hold structs that start with a handle. */
 static void *queues, *events;
-static struct rows gates;
+static struct rows externals;
 
 static int compare_handles(const void *a, const void *b)
 {
@@ -76,7 +76,7 @@ static void release_sources(struct record *record)
 static struct bt_track take_row(struct rows *rows, uint64_t began, uint64_t ended)
 {
     unsigned i = 0;
-    while (i < rows->count && i + 1 < MOST_ROWS && rows->row[i].free_from > began)
+    while (i < rows->count && i + 1 < MAX_ROWS && rows->row[i].free_from > began)
         i++;
     if (i == rows->count) {
         char name[64] = "User, timer and fd events";
@@ -140,18 +140,19 @@ static void draw(struct record *record, const char *outcome)
 
 /* ---- What happens to a node ---- */
 
-static void note_start(struct bt_watcher *watcher, struct bt_node *node, struct bt_wave *wave)
+static void note_start(struct bt_watcher *watcher, struct bt_node *node,
+                       struct bt_worklist *worklist)
 {
-    (void)node, (void)wave;
+    (void)node, (void)worklist;
     if (!bt_trace_lock())
         return;
     BT_CONTAINER_OF(watcher, struct record, at_start)->began = bt_now();
     bt_trace_unlock();
 }
 
-static void note_end(struct bt_watcher *watcher, struct bt_node *node, struct bt_wave *wave)
+static void note_end(struct bt_watcher *watcher, struct bt_node *node, struct bt_worklist *worklist)
 {
-    (void)wave;
+    (void)worklist;
     if (!bt_trace_lock())
         return;
     struct record *record = BT_CONTAINER_OF(watcher, struct record, at_end);
@@ -175,15 +176,15 @@ static void note_run(struct bt_node *command, uint64_t began, uint64_t units)
     bt_trace_unlock();
 }
 
-static void note_cancel(struct bt_node *node, struct bt_node *trigger, bool with_lane)
+static void note_cancel(struct bt_node *node, struct bt_node *trigger, bool with_queue)
 {
     if (!bt_trace_lock())
         return;
     struct record *record = find(&events, bt_event_of(node));
     if (record && !record->ended && !record->cause) {
-        const char *call = trigger     ? "clCancelEventsOn"
-                           : with_lane ? "clCancelCommandQueue"
-                                       : "clCancelEvent";
+        const char *call = trigger      ? "clCancelEventsOn"
+                           : with_queue ? "clCancelCommandQueue"
+                                        : "clCancelEvent";
         set_cause(record, call, trigger ? find(&events, bt_event_of(trigger)) : NULL, "");
         bt_trace_mark(bt_trace_this_thread(), call, bt_now());
     }
@@ -195,7 +196,7 @@ static void note_cancel(struct bt_node *node, struct bt_node *trigger, bool with
 static struct rows *rows_of(cl_command_queue queue)
 {
     static unsigned queue_count;
-    struct rows *rows = queue ? find(&queues, queue) : &gates;
+    struct rows *rows = queue ? find(&queues, queue) : &externals;
     if (rows || !(rows = calloc(1, sizeof *rows)))
         return rows;
     rows->handle = queue;

@@ -15,7 +15,8 @@ static inline bool bt_is_tracing(void)
     return __builtin_expect(bt_observer != NULL, false);
 }
 
-/* Before the event is shared. `enqueue` is NULL for a gate, and `kernel` for all but a launch. */
+/* Before the event is shared. `enqueue` is NULL for an external event, and `kernel` for all but a
+ * launch. */
 void bt_trace_event(cl_event event, const struct bt_enqueue *enqueue, const char *kernel);
 
 /* Before an event or a queue is freed. */

@@ -21,7 +21,7 @@ static unsigned domain_of(unsigned unit, cl_device_affinity_domain domain)
     return domains[unit][__builtin_ctzll(domain)];
 }
 
-static cl_int call(void *payload, BT_UNUSED struct bt_slice *slice)
+static cl_int call(void *payload, BT_UNUSED struct bt_chunk *chunk)
 {
     struct bt_call *job = payload;
     job->function(job->has_arguments ? job->arguments : NULL);
@@ -73,15 +73,16 @@ static void make_uuid(void)
     memcpy(description.uuid, &hash, sizeof description.uuid);
 }
 
-struct bt_team *bt_cpu_discover(struct bt_device *device)
+struct bt_worker_group *bt_cpu_discover(struct bt_device *device)
 {
     struct bt_topology topology;
     if (!bt_read_topology(&topology, &description))
         return NULL;
 
-    struct bt_team *team = bt_team_of_all(topology.processors, topology.worker_count);
+    struct bt_worker_group *workers =
+        bt_worker_group_of_all(topology.processors, topology.worker_count);
     free(topology.processors);
-    if (!team) {
+    if (!workers) {
         free(topology.domains);
         return NULL;
     }
@@ -93,5 +94,5 @@ struct bt_team *bt_cpu_discover(struct bt_device *device)
     description.clock_mhz = clock_mhz();
     make_uuid();
     *device = (struct bt_device){&ops, &description, topology.worker_count, units};
-    return team;
+    return workers;
 }

@@ -8,8 +8,8 @@
 enum {
     NARROW_VECTOR = 16,
     WIDE_VECTOR = 64,
-    MOST_ITEMS = 1024,
-    MOST_SHARING_ITEMS = 256, /* what kernels written for GPUs size their local arrays for */
+    MAX_ITEMS = 1024,
+    MAX_SHARING_ITEMS = 256, /* what kernels written for GPUs size their local arrays for */
     GROUPS_FOR_EACH_UNIT = 8,
 };
 
@@ -48,7 +48,7 @@ static uint32_t choose_row(uint64_t width, uint32_t wanted, uint32_t most, bool 
     if (width <= wanted)
         return width;
 
-    /* Equal groups are worth a shorter row: code can be tuned to their size. */
+    /* Equal groups are worth a shorter row: code can be specialised to their size. */
     uint32_t row = largest_divisor(width, WIDE_VECTOR, wanted);
     if (row && row >= wanted / 4)
         return row;
@@ -85,7 +85,7 @@ static void choose(const struct bt_group_request *request, uint32_t most, uint32
 
 void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_size[3])
 {
-    choose(request, request->shares_memory ? MOST_SHARING_ITEMS : MOST_ITEMS, local_size);
+    choose(request, request->shares_memory ? MAX_SHARING_ITEMS : MAX_ITEMS, local_size);
 }
 
 /* Priorities act between groups, so these grow no more than a vector needs. A small range is left
@@ -97,6 +97,6 @@ bool bt_cpu_reshape_group(const struct bt_group_request *request, uint32_t local
         items_for_each_unit(request) < GROUPS_FOR_EACH_UNIT * WIDE_VECTOR)
         return false;
     uint32_t items = local_size[0] * local_size[1] * local_size[2];
-    choose(request, BT_MIN(bt_round_up(items, WIDE_VECTOR), MOST_ITEMS), local_size);
+    choose(request, BT_MIN(bt_round_up(items, WIDE_VECTOR), MAX_ITEMS), local_size);
     return true;
 }

@@ -1,4 +1,4 @@
-/* Runs a slice of a kernel's work-groups on the calling thread. */
+/* Runs a chunk of a kernel's work-groups on the calling thread. */
 #include "devices/cpu/kernel.h"
 
 #include "devices/cpu/printer.h"
@@ -11,21 +11,21 @@
 #include <string.h>
 
 /* Generating takes a core from the kernel for a while, which a small gain is slow to repay. */
-static uint64_t time_until_hot(const struct bt_code *tuned)
+static uint64_t time_until_hot(const struct bt_code *specialised)
 {
-    return (uint64_t)(tuned->gains_little ? 1000 : 4) * 1000 * 1000;
+    return (uint64_t)(specialised->gains_little ? 1000 : 4) * 1000 * 1000;
 }
 
 static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args,
-                            const struct bt_launch *launch, const struct bt_slice *slice,
+                            const struct bt_launch *launch, const struct bt_chunk *chunk,
                             void *scratch)
 {
     if (!entry->flush_denormals)
-        return entry->run(args, launch, slice->first, slice->count, scratch, slice->stop);
+        return entry->run(args, launch, chunk->first, chunk->count, scratch, chunk->stop);
 
     unsigned mode = _mm_getcsr();
     _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-    uint64_t done = entry->run(args, launch, slice->first, slice->count, scratch, slice->stop);
+    uint64_t done = entry->run(args, launch, chunk->first, chunk->count, scratch, chunk->stop);
     _mm_setcsr(mode);
     return done;
 }
@@ -33,31 +33,31 @@ static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args
 /* Whichever worker starts a launch takes its lowest units. Turning the groups round by that
  * worker's place gives each worker the same part of the range in one launch after another, and so
  * the data that is still in its cache. */
-static uint64_t first_group(struct bt_kernel_run *run, const struct bt_slice *slice,
+static uint64_t first_group(struct bt_kernel_run *run, const struct bt_chunk *chunk,
                             uint64_t groups)
 {
     unsigned starter = atomic_load_explicit(&run->starter, memory_order_relaxed);
     if (starter == BT_ANY_WORKER &&
-        atomic_compare_exchange_strong(&run->starter, &starter, slice->worker))
-        starter = slice->worker;
-    return starter ? groups / slice->worker_count * starter : 0;
+        atomic_compare_exchange_strong(&run->starter, &starter, chunk->worker))
+        starter = chunk->worker;
+    return starter ? groups / chunk->worker_count * starter : 0;
 }
 
 /* Returns how many groups it finished. */
 static uint64_t call_in_turn(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
-                             const struct bt_launch *launch, const struct bt_slice *slice,
+                             const struct bt_launch *launch, const struct bt_chunk *chunk,
                              void *scratch)
 {
     uint64_t groups = launch->group_count[0] * launch->group_count[1] * launch->group_count[2];
-    struct bt_slice part = *slice;
-    part.first += first_group(run, slice, groups);
+    struct bt_chunk part = *chunk;
+    part.first += first_group(run, chunk, groups);
     part.first -= part.first >= groups ? groups : 0;
-    part.count = BT_MIN(slice->count, groups - part.first);
+    part.count = BT_MIN(chunk->count, groups - part.first);
     uint64_t done = call_kernel(entry, run->args, launch, &part, scratch);
-    if (done < part.count || done == slice->count)
+    if (done < part.count || done == chunk->count)
         return done;
     part.first = 0;
-    part.count = slice->count - done;
+    part.count = chunk->count - done;
     return done + call_kernel(entry, run->args, launch, &part, scratch);
 }
 
@@ -70,63 +70,63 @@ static void overflow(void)
 
 /* Generated code holds nothing that would have to be unwound. */
 static cl_int call_recursive(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
-                             struct bt_launch *launch, struct bt_slice *slice, void *scratch)
+                             struct bt_launch *launch, struct bt_chunk *chunk, void *scratch)
 {
     jmp_buf here;
     unsigned mode = _mm_getcsr();
     after_overflow = &here;
     launch->overflow = overflow;
     if (setjmp(here) == 0) {
-        slice->count = call_in_turn(run, entry, launch, slice, scratch);
+        chunk->count = call_in_turn(run, entry, launch, chunk, scratch);
         return CL_SUCCESS;
     }
     _mm_setcsr(mode);
-    slice->count = 0;
+    chunk->count = 0;
     bt_log("a kernel recursed beyond %d MiB of stack or %d calls", BT_RECURSION_STACK_SIZE >> 20,
            BT_MAX_CALL_DEPTH);
     return CL_OUT_OF_RESOURCES;
 }
 
 static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
-                         struct bt_slice *slice)
+                         struct bt_chunk *chunk)
 {
     void *scratch = NULL;
     size_t size = bt_scratch_size(entry, &run->launch);
-    if (size && !(scratch = bt_scratch_reserve(slice->scratch, size)))
+    if (size && !(scratch = bt_scratch_reserve(chunk->scratch, size)))
         return CL_OUT_OF_RESOURCES;
 
     struct bt_printer printer;
     bt_printer_start(&printer, &run->launch, &run->printed);
     cl_int status = CL_SUCCESS;
     if (entry->recurses)
-        status = call_recursive(run, entry, &printer.launch, slice, scratch);
+        status = call_recursive(run, entry, &printer.launch, chunk, scratch);
     else
-        slice->count = call_in_turn(run, entry, &printer.launch, slice, scratch);
+        chunk->count = call_in_turn(run, entry, &printer.launch, chunk, scratch);
     bt_printer_finish(&printer);
     return status;
 }
 
-static cl_int run_slice(void *payload, struct bt_slice *slice)
+static cl_int run_chunk(void *payload, struct bt_chunk *chunk)
 {
     struct bt_kernel_run *run = payload;
-    struct bt_code *tuned = run->tuned;
+    struct bt_code *specialised = run->specialised;
     const struct bt_kernel_code *entry =
-        tuned ? atomic_load_explicit(&tuned->entry, memory_order_acquire) : NULL;
-    if (entry && (slice->scratch || bt_is_light(entry, &run->launch)))
-        return run_groups(run, entry, slice);
+        specialised ? atomic_load_explicit(&specialised->entry, memory_order_acquire) : NULL;
+    if (entry && (chunk->scratch || bt_is_light(entry, &run->launch)))
+        return run_groups(run, entry, chunk);
 
     entry = atomic_load_explicit(&run->code->entry, memory_order_acquire);
-    if (!tuned || atomic_load_explicit(&tuned->missed_nanoseconds, memory_order_relaxed) >=
-                      time_until_hot(tuned))
-        return run_groups(run, entry, slice);
+    if (!specialised || atomic_load_explicit(&specialised->missed_nanoseconds,
+                                             memory_order_relaxed) >= time_until_hot(specialised))
+        return run_groups(run, entry, chunk);
 
     uint64_t start = bt_now();
-    cl_int status = run_groups(run, entry, slice);
+    cl_int status = run_groups(run, entry, chunk);
     uint64_t spent = bt_now() - start;
     uint64_t before =
-        atomic_fetch_add_explicit(&tuned->missed_nanoseconds, spent, memory_order_relaxed);
-    if (before < time_until_hot(tuned) && before + spent >= time_until_hot(tuned))
-        tuned->on_hot(tuned);
+        atomic_fetch_add_explicit(&specialised->missed_nanoseconds, spent, memory_order_relaxed);
+    if (before < time_until_hot(specialised) && before + spent >= time_until_hot(specialised))
+        specialised->on_hot(specialised);
     return status;
 }
 
@@ -154,7 +154,7 @@ static bool initialise(const struct bt_code *initialiser, void *program_data, si
         return false;
 
     memset(program_data, 0, size);
-    call_kernel(entry, NULL, &launch, &(struct bt_slice){.count = 1, .stop = &never}, scratch);
+    call_kernel(entry, NULL, &launch, &(struct bt_chunk){.count = 1, .stop = &never}, scratch);
     free(scratch);
     return true;
 }
@@ -166,7 +166,7 @@ const struct bt_kernel_ops bt_cpu_kernel_ops = {
     .initialise = initialise,
     .choose_group = bt_cpu_choose_group,
     .reshape_group = bt_cpu_reshape_group,
-    .launch = &(const struct bt_work){.run = run_slice,
+    .launch = &(const struct bt_work){.run = run_chunk,
                                       .restate_progress = restate_progress,
                                       .flags = BT_WORK_COUNTS_UNITS},
 };

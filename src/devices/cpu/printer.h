@@ -1,4 +1,4 @@
-/* Where a kernel's printf goes: to standard output, in whole calls, by the end of each slice. */
+/* Where a kernel's printf goes: to standard output, in whole calls, by the end of each chunk. */
 #pragma once
 
 #include "abi/kernel.h"
@@ -6,10 +6,10 @@
 
 #include <stdatomic.h>
 
-/* One thread's, for one slice. */
+/* One thread's, for one chunk. */
 struct bt_printer {
     struct bt_launch launch; /* to be handed to the kernel, whose printf finds the rest from it */
-    atomic_uint *printed;    /* by all slices of the command */
+    atomic_uint *printed;    /* by all chunks of the command */
     struct bt_buffer text;   /* not yet written */
 };
 

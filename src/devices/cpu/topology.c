@@ -88,14 +88,14 @@ static unsigned index_of(hwloc_topology_t machine, hwloc_obj_type_t type, hwloc_
 static void place_worker(hwloc_topology_t machine, hwloc_obj_t cpu, struct bt_processor *processor,
                          unsigned *domains)
 {
-    static const hwloc_obj_type_t place_types[BT_PLACE_LEVELS] = {
+    static const hwloc_obj_type_t level_types[BT_TOPOLOGY_LEVELS] = {
         HWLOC_OBJ_PACKAGE, HWLOC_OBJ_NUMANODE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_CORE};
     static const hwloc_obj_type_t domain_types[BT_DOMAIN_COUNT] = {
         HWLOC_OBJ_NUMANODE, HWLOC_OBJ_L4CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L2CACHE,
         HWLOC_OBJ_L1CACHE};
 
-    for (unsigned i = 0; i < BT_PLACE_LEVELS; i++)
-        processor->place[i] = index_of(machine, place_types[i], cpu);
+    for (unsigned i = 0; i < BT_TOPOLOGY_LEVELS; i++)
+        processor->location[i] = index_of(machine, level_types[i], cpu);
     for (unsigned i = 0; i < BT_DOMAIN_COUNT; i++)
         domains[i] = index_of(machine, domain_types[i], cpu);
 

@@ -10,22 +10,22 @@ enum {
     UNCACHED_ROW = 16 * BT_CACHE_LINE,
 };
 
-/* A walk over a slice of a box, in pieces that each lie within a row. */
+/* A walk over a chunk of a region, in pieces that each lie within a row. */
 struct walk {
-    const struct bt_box *box;
-    struct bt_slice *slice;
+    const struct bt_region *region;
+    struct bt_chunk *chunk;
     size_t at[3], length; /* the current piece */
     uint64_t done;        /* bytes before it */
 };
 
-static struct walk start_walk(const struct bt_box *box, struct bt_slice *slice)
+static struct walk start_walk(const struct bt_region *region, struct bt_chunk *chunk)
 {
-    struct walk walk = {box, slice, .at = {slice->first}};
-    if (slice->first >= box->size[0]) {
-        uint64_t row = slice->first / box->size[0];
-        walk.at[0] = slice->first % box->size[0];
-        walk.at[1] = row % box->size[1];
-        walk.at[2] = row / box->size[1];
+    struct walk walk = {region, chunk, .at = {chunk->first}};
+    if (chunk->first >= region->size[0]) {
+        uint64_t row = chunk->first / region->size[0];
+        walk.at[0] = chunk->first % region->size[0];
+        walk.at[1] = row % region->size[1];
+        walk.at[2] = row / region->size[1];
     }
     return walk;
 }
@@ -33,18 +33,18 @@ static struct walk start_walk(const struct bt_box *box, struct bt_slice *slice)
 static inline bool next_piece(struct walk *walk)
 {
     walk->done += walk->length;
-    if (walk->done == walk->slice->count ||
-        atomic_load_explicit(walk->slice->stop, memory_order_relaxed)) {
-        walk->slice->count = walk->done;
+    if (walk->done == walk->chunk->count ||
+        atomic_load_explicit(walk->chunk->stop, memory_order_relaxed)) {
+        walk->chunk->count = walk->done;
         return false;
     }
 
     walk->at[0] += walk->length;
-    for (int axis = 0; axis < 2 && walk->at[axis] == walk->box->size[axis]; axis++) {
+    for (int axis = 0; axis < 2 && walk->at[axis] == walk->region->size[axis]; axis++) {
         walk->at[axis] = 0;
         walk->at[axis + 1]++;
     }
-    walk->length = BT_MIN(walk->box->size[0] - walk->at[0], walk->slice->count - walk->done);
+    walk->length = BT_MIN(walk->region->size[0] - walk->at[0], walk->chunk->count - walk->done);
     walk->length = BT_MIN(walk->length, PIECE);
     return true;
 }
@@ -63,12 +63,12 @@ static void copy_past_cache(char *to, const char *from, size_t size)
     memmove(to + done, from + done, size - done);
 }
 
-static cl_int copy(void *payload, struct bt_slice *slice)
+static cl_int copy(void *payload, struct bt_chunk *chunk)
 {
     const struct bt_copy *job = payload;
-    bool outgrows_cache = bt_box_bytes(&job->box) >= UNCACHED_COPY;
+    bool outgrows_cache = bt_region_bytes(&job->region) >= UNCACHED_COPY;
 
-    for (struct walk walk = start_walk(&job->box, slice); next_piece(&walk);) {
+    for (struct walk walk = start_walk(&job->region, chunk); next_piece(&walk);) {
         char *to = bt_address_in(&job->to, walk.at);
         const char *from = bt_address_in(&job->from, walk.at);
         if (to == from) /* a buffer is read into the very memory that it was lent */
@@ -91,12 +91,12 @@ static void repeat_block(char *restrict to, const char *restrict block, size_t s
 }
 
 /* Every piece starts a whole number of patterns into its row, because GRAIN and PIECE do. */
-static cl_int fill(void *payload, struct bt_slice *slice)
+static cl_int fill(void *payload, struct bt_chunk *chunk)
 {
     const struct bt_fill *job = payload;
     bool all_bytes_equal = memcmp(job->pattern, job->pattern + 1, sizeof job->pattern - 1) == 0;
 
-    for (struct walk walk = start_walk(&job->box, slice); next_piece(&walk);) {
+    for (struct walk walk = start_walk(&job->region, chunk); next_piece(&walk);) {
         char *to = bt_address_in(&job->to, walk.at);
         if (all_bytes_equal)
             memset(to, job->pattern[0], walk.length);
@@ -107,6 +107,6 @@ static cl_int fill(void *payload, struct bt_slice *slice)
 }
 
 const struct bt_work bt_cpu_copy = {
-    .run = copy, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_IS_LIGHT};
+    .run = copy, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_MAY_RUN_INLINE};
 const struct bt_work bt_cpu_fill = {
-    .run = fill, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_IS_LIGHT};
+    .run = fill, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_MAY_RUN_INLINE};

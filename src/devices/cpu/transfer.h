@@ -1,4 +1,4 @@
-/* Copies and fills, which the workers share in slices. */
+/* Copies and fills, which the workers share in chunks. */
 #pragma once
 
 #include "devices/device.h"

@@ -1,7 +1,7 @@
 /* (8) A list is cancelled in two passes. The first dooms the nodes that have not started, which
  *     ends nothing and so unblocks nothing. Only the second ends nodes and stops running ones.
  *
- * Programs free memory when a marker has ended. So cancelling a whole lane only notes the status
+ * Programs free memory when a marker has ended. So cancelling a whole queue only notes the status
  * with which such a command will end, once it is unblocked. */
 #include "scheduler/graph/cancel.h"
 
@@ -13,53 +13,54 @@
 
 static bool is_cancellable(const struct bt_node *node)
 {
-    return !(bt_node_flags(node) & BT_WORK_GIVES_BACK);
+    return !(bt_node_flags(node) & BT_WORK_RELEASES_MEMORY);
 }
 
-static void end_or_stop(struct bt_node *node, struct bt_wave *wave)
+static void end_or_stop(struct bt_node *node, struct bt_worklist *worklist)
 {
-    if (bt_node_claim_end(node, BT_DOOMED, CL_CANCELLED_EXT, wave) || node->phase != BT_STARTED)
+    if (bt_node_claim_end(node, BT_CANCEL_PENDING, CL_CANCELLED_EXT, worklist) ||
+        node->phase != BT_STARTED)
         return;
     bt_lock(&node->lock);
     bt_node_stop(node, CL_CANCELLED_EXT);
-    bt_node_end_if_over(node, wave); /* no worker is in a command that has been pre-empted */
+    bt_node_end_if_over(node, worklist); /* no worker is in a command that has been pre-empted */
     bt_unlock(&node->lock);
 }
 
-static void announce(const struct bt_node_list *nodes, struct bt_node *trigger, bool with_lane)
+static void announce(const struct bt_node_list *nodes, struct bt_node *cause, bool with_queue)
 {
     for (size_t i = 0; bt_observer && i < nodes->count; i++)
         if (is_cancellable(bt_node_at(nodes, i)))
-            bt_observer->cancels(bt_node_at(nodes, i), trigger, with_lane);
+            bt_observer->cancels(bt_node_at(nodes, i), cause, with_queue);
 }
 
-static void doom(struct bt_node *node, bool with_lane)
+static void mark_cancel_pending(struct bt_node *node, bool with_queue)
 {
-    if (with_lane && bt_node_flags(node) & BT_WORK_TELLS_SETTLING)
+    if (with_queue && bt_node_flags(node) & BT_WORK_IS_MARKER)
         bt_node_stop(node, CL_CANCELLED_EXT);
     else if (is_cancellable(node))
-        bt_node_advance(node, BT_PENDING, BT_DOOMED);
+        bt_node_advance(node, BT_PENDING, BT_CANCEL_PENDING);
 }
 
-static void cancel(const struct bt_node_list *nodes, bool with_lane, struct bt_wave *wave)
+static void cancel(const struct bt_node_list *nodes, bool with_queue, struct bt_worklist *worklist)
 {
     for (size_t i = 0; i < nodes->count; i++)
-        doom(bt_node_at(nodes, i), with_lane);
+        mark_cancel_pending(bt_node_at(nodes, i), with_queue);
     for (size_t i = 0; i < nodes->count; i++)
         if (is_cancellable(bt_node_at(nodes, i)))
-            end_or_stop(bt_node_at(nodes, i), wave);
+            end_or_stop(bt_node_at(nodes, i), worklist);
 }
 
-static void cancel_now(const struct bt_node_list *nodes, struct bt_node *trigger, bool with_lane)
+static void cancel_now(const struct bt_node_list *nodes, struct bt_node *cause, bool with_queue)
 {
-    announce(nodes, trigger, with_lane);
+    announce(nodes, cause, with_queue);
     /* A callback that this sets off may release the caller's references. */
     for (size_t i = 0; i < nodes->count; i++)
         bt_node_retain(bt_node_at(nodes, i));
 
-    struct bt_wave wave = {0};
-    cancel(nodes, with_lane, &wave);
-    bt_wave_run(&wave);
+    struct bt_worklist worklist = {0};
+    cancel(nodes, with_queue, &worklist);
+    bt_worklist_run(&worklist);
 
     /* Another thread may have claimed an end first. It waits for nothing before publishing. */
     for (size_t i = 0; i < nodes->count; i++) {
@@ -75,10 +76,10 @@ void bt_cancel(const struct bt_node_list *nodes)
     cancel_now(nodes, NULL, false);
 }
 
-cl_int bt_cancel_lane(struct bt_lane *lane)
+cl_int bt_cancel_queue(struct bt_sched_queue *queue)
 {
     size_t count;
-    struct bt_node **commands = bt_lane_snapshot(lane, &count);
+    struct bt_node **commands = bt_sched_queue_snapshot(queue, &count);
     if (!commands)
         return CL_OUT_OF_HOST_MEMORY;
     cancel_now(&(struct bt_node_list){.owners = (void **)commands, .count = count}, NULL, true);
@@ -90,82 +91,82 @@ cl_int bt_cancel_lane(struct bt_lane *lane)
 
 /* ---- Triggers ---- */
 
-struct lookout {
+struct waiter {
     struct bt_watcher watcher;
-    struct standing_order *order;
+    struct trigger *trigger;
 };
 
 /* What bt_cancel_on() leaves behind. It retains and watches `count` targets and then the trigger,
  * and is decided when the trigger ends or the last target does. */
-struct standing_order {
+struct trigger {
     struct bt_step conclusion;
     size_t count;
     atomic_size_t targets_left;
     atomic_bool decided;
     atomic_uint delays; /* of the conclusion: being undecided, and being set up */
     struct bt_node **nodes;
-    struct lookout lookouts[];
+    struct waiter waiters[];
 };
 
-static void conclude(struct bt_step *step, struct bt_wave *wave)
+static void conclude(struct bt_step *step, struct bt_worklist *worklist)
 {
-    struct standing_order *order = BT_CONTAINER_OF(step, struct standing_order, conclusion);
-    struct bt_node_list targets = {.owners = (void **)order->nodes, .count = order->count};
-    if (order->nodes[order->count]->status == CL_COMPLETE) {
-        announce(&targets, order->nodes[order->count], false);
-        cancel(&targets, false, wave);
+    struct trigger *trigger = BT_CONTAINER_OF(step, struct trigger, conclusion);
+    struct bt_node_list targets = {.owners = (void **)trigger->nodes, .count = trigger->count};
+    if (trigger->nodes[trigger->count]->status == CL_COMPLETE) {
+        announce(&targets, trigger->nodes[trigger->count], false);
+        cancel(&targets, false, worklist);
     }
-    for (size_t i = 0; i <= order->count; i++) {
-        bt_node_unwatch(order->nodes[i], &order->lookouts[i].watcher);
-        bt_node_release(order->nodes[i]);
+    for (size_t i = 0; i <= trigger->count; i++) {
+        bt_node_unwatch(trigger->nodes[i], &trigger->waiters[i].watcher);
+        bt_node_release(trigger->nodes[i]);
     }
-    free(order);
+    free(trigger);
 }
 
-static void end_delay(struct standing_order *order, struct bt_wave *wave)
+static void end_delay(struct trigger *trigger, struct bt_worklist *worklist)
 {
-    if (atomic_fetch_sub(&order->delays, 1) == 1)
-        bt_fifo_push(&wave->steps, &order->conclusion.chain);
+    if (atomic_fetch_sub(&trigger->delays, 1) == 1)
+        bt_fifo_push(&worklist->steps, &trigger->conclusion.chain);
 }
 
 static void watched_node_ended(struct bt_watcher *watcher, struct bt_node *node,
-                               struct bt_wave *wave)
+                               struct bt_worklist *worklist)
 {
-    struct standing_order *order = BT_CONTAINER_OF(watcher, struct lookout, watcher)->order;
-    bool decides = node == order->nodes[order->count] || --order->targets_left == 0;
-    if (decides && !atomic_exchange(&order->decided, true))
-        end_delay(order, wave);
+    struct trigger *trigger = BT_CONTAINER_OF(watcher, struct waiter, watcher)->trigger;
+    bool decides = node == trigger->nodes[trigger->count] || --trigger->targets_left == 0;
+    if (decides && !atomic_exchange(&trigger->decided, true))
+        end_delay(trigger, worklist);
 }
 
-cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *trigger)
+cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *cause)
 {
     static const struct bt_watch watch = {BT_AT_END, watched_node_ended, NULL};
-    if (trigger->status == CL_COMPLETE) {
-        cancel_now(nodes, trigger, false);
+    if (cause->status == CL_COMPLETE) {
+        cancel_now(nodes, cause, false);
         return CL_SUCCESS;
     }
 
     size_t count = nodes->count;
-    struct standing_order *order =
-        malloc(sizeof *order + (count + 1) * (sizeof *order->lookouts + sizeof *order->nodes));
-    if (!order)
+    struct trigger *trigger =
+        malloc(sizeof *trigger + (count + 1) * (sizeof *trigger->waiters + sizeof *trigger->nodes));
+    if (!trigger)
         return CL_OUT_OF_HOST_MEMORY;
-    *order = (struct standing_order){
+    *trigger = (struct trigger){
         .conclusion.run = conclude,
         .count = count,
         .targets_left = count,
         .delays = 2,
-        .nodes = (struct bt_node **)&order->lookouts[count + 1],
+        .nodes = (struct bt_node **)&trigger->waiters[count + 1],
     };
     for (size_t i = 0; i <= count; i++)
-        bt_node_retain(order->nodes[i] = i < count ? bt_node_at(nodes, i) : trigger);
+        bt_node_retain(trigger->nodes[i] = i < count ? bt_node_at(nodes, i) : cause);
 
-    struct bt_wave wave = {0};
+    struct bt_worklist worklist = {0};
     for (size_t i = 0; i <= count; i++) {
-        order->lookouts[i].order = order;
-        bt_node_watch(order->nodes[i], &order->lookouts[i].watcher, &watch, &wave);
+        trigger->waiters[i].trigger = trigger;
+        bt_node_watch(trigger->nodes[i], &trigger->waiters[i].watcher, &watch, &worklist);
     }
-    end_delay(order, &wave);
-    bt_wave_run(&wave);
+    end_delay(trigger, &worklist);
+    bt_worklist_run(&worklist);
     return CL_SUCCESS;
 }

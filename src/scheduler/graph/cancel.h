@@ -6,7 +6,7 @@
 /* Cancels as one step. Nodes that had not started have ended when this returns. */
 void bt_cancel(const struct bt_node_list *nodes);
 
-/* These change nothing if they fail. With its lane, a command of BT_WORK_TELLS_SETTLING is
+/* These change nothing if they fail. With its queue, a command of BT_WORK_IS_MARKER is
  * cancelled only as it settles. */
-cl_int bt_cancel_lane(struct bt_lane *lane);
+cl_int bt_cancel_queue(struct bt_sched_queue *queue);
 cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *trigger);

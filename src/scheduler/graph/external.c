@@ -4,24 +4,24 @@
 
 #include <stdlib.h>
 
-static void free_gate(struct bt_node *gate)
+static void free_external(struct bt_node *external)
 {
-    free(gate);
+    free(external);
 }
 
-struct bt_node *bt_gate_new(void)
+struct bt_node *bt_external_new(void)
 {
-    static const struct bt_node_owner heap = {.destroy = free_gate};
-    struct bt_node *gate = malloc(sizeof *gate);
-    if (gate)
-        bt_node_init(gate, &heap);
-    return gate;
+    static const struct bt_node_owner heap = {.destroy = free_external};
+    struct bt_node *external = malloc(sizeof *external);
+    if (external)
+        bt_node_init(external, &heap);
+    return external;
 }
 
-bool bt_gate_end(struct bt_node *gate, cl_int status)
+bool bt_external_end(struct bt_node *external, cl_int status)
 {
-    struct bt_wave wave = {0};
-    bool claimed = bt_node_claim_end(gate, BT_PENDING, status, &wave);
-    bt_wave_run(&wave);
+    struct bt_worklist worklist = {0};
+    bool claimed = bt_node_claim_end(external, BT_PENDING, status, &worklist);
+    bt_worklist_run(&worklist);
     return claimed;
 }

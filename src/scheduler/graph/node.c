@@ -9,7 +9,7 @@ void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner)
 {
     *node = (struct bt_node){
         .owner = owner,
-        .generation = (uint16_t)bt_generation(),
+        .fork_epoch = (uint16_t)bt_fork_epoch(),
         .references = 1,
         .phase = BT_PENDING,
         .status = CL_SUBMITTED,
@@ -24,7 +24,7 @@ void bt_node_retain(struct bt_node *node)
 
 bool bt_node_try_retain(struct bt_node *node)
 {
-    unsigned count = BT_PEEK(&node->references);
+    unsigned count = BT_LOAD_RELAXED(&node->references);
     while (count && !atomic_compare_exchange_weak(&node->references, &count, count + 1))
         ;
     return count != 0;
@@ -34,7 +34,8 @@ void bt_node_release(struct bt_node *node)
 {
     if (atomic_fetch_sub(&node->references, 1) != 1)
         return;
-    /* A gate that nothing refers to goes without ending, but must still let go of what it has. */
+    /* An external event that nothing refers to goes without ending, but must still let go of what
+     * it has. */
     if (!bt_node_has_ended(node) && node->work && node->work->finish)
         node->work->finish(node->payload, CL_CANCELLED_EXT);
     node->owner->destroy(node);
@@ -42,27 +43,27 @@ void bt_node_release(struct bt_node *node)
 
 bool bt_node_usable(const struct bt_node *node)
 {
-    return node->generation == (uint16_t)bt_generation() ||
+    return node->fork_epoch == (uint16_t)bt_fork_epoch() ||
            (node->lock.word == BT_UNLOCKED && node->moment == BT_AT_SETTLING);
 }
 
 void bt_node_watch_locked(struct bt_node *node, struct bt_watcher *watcher,
-                          const struct bt_watch *watch, struct bt_wave *wave)
+                          const struct bt_watch *watch, struct bt_worklist *worklist)
 {
     *watcher = (struct bt_watcher){.watch = watch};
     if (watch->failed && node->status < 0)
-        watch->failed(watcher, node, wave);
+        watch->failed(watcher, node, worklist);
     if (node->moment >= watch->moment)
-        watch->notify(watcher, node, wave);
+        watch->notify(watcher, node, worklist);
     else
         bt_ring_append(&node->watchers, &watcher->link);
 }
 
 void bt_node_watch(struct bt_node *node, struct bt_watcher *watcher, const struct bt_watch *watch,
-                   struct bt_wave *wave)
+                   struct bt_worklist *worklist)
 {
     bt_lock(&node->lock);
-    bt_node_watch_locked(node, watcher, watch, wave);
+    bt_node_watch_locked(node, watcher, watch, worklist);
     bt_unlock(&node->lock);
 }
 
@@ -76,7 +77,7 @@ bool bt_node_unwatch(struct bt_node *node, struct bt_watcher *watcher)
     return waiting;
 }
 
-void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_wave *wave)
+void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_worklist *worklist)
 {
     bool fails = node->moment < BT_AT_END && node->status < 0;
     node->moment = moment;
@@ -84,10 +85,10 @@ void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_wave *
         struct bt_watcher *watcher = BT_CONTAINER_OF(link, struct bt_watcher, link);
         next = link->next;
         if (fails && watcher->watch->failed)
-            watcher->watch->failed(watcher, node, wave);
+            watcher->watch->failed(watcher, node, worklist);
         if (watcher->watch->moment <= moment) {
             bt_ring_remove(link);
-            watcher->watch->notify(watcher, node, wave);
+            watcher->watch->notify(watcher, node, worklist);
         }
     }
 }

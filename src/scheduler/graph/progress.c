@@ -1,16 +1,16 @@
-/* Workers count in their own seats, so that no cache line is written by all for each slice. */
+/* Workers count in their own run queues, so that no cache line is written by all for each chunk. */
 #include "scheduler/graph/progress.h"
 
 #include "scheduler/pool/run_queue.h"
 
-/* Units move from the seats to the node, so reading in this order may miss some but counts none
- * twice. */
+/* Units move from the run queues to the node, so reading in this order may miss some but counts
+ * none twice. */
 static uint64_t units_done(struct bt_node *node)
 {
     bool running = node->status == CL_RUNNING;
     uint64_t done = node->done;
-    for (unsigned i = 0; running && i < node->lane->team->size; i++)
-        done += bt_seat_progress(&node->lane->team->seats[i], node);
+    for (unsigned i = 0; running && i < node->queue->group->size; i++)
+        done += bt_run_queue_progress(&node->queue->group->run_queues[i], node);
     return done;
 }
 

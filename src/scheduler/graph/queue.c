@@ -7,45 +7,45 @@
 
 #include <stdlib.h>
 
-/* A thread in bt_lane_finish(), which stands in the list until it comes to the head. */
+/* A thread in bt_sched_queue_finish(), which stands in the list until it comes to the head. */
 struct finisher {
     struct bt_entry entry;
     struct bt_chain chain;
     struct bt_latch latch;
-    bool has_left; /* guarded by the lane's `lock` */
+    bool has_left; /* guarded by the queue's `lock` */
 };
 
-cl_int bt_lane_init(struct bt_lane *lane, struct bt_team *team, enum bt_priority priority,
-                    bool may_spin)
+cl_int bt_sched_queue_init(struct bt_sched_queue *queue, struct bt_worker_group *group,
+                           enum bt_priority priority, bool may_spin)
 {
-    static atomic_uint lanes_made;
-    *lane = (struct bt_lane){
-        .team = team,
+    static atomic_uint queues_made;
+    *queue = (struct bt_sched_queue){
+        .group = group,
         .priority = priority,
         .may_spin = may_spin,
-        .number = lanes_made++,
-        .generation = bt_generation(),
+        .number = queues_made++,
+        .fork_epoch = bt_fork_epoch(),
     };
-    lane->tail = &lane->start;
-    return bt_team_start(team);
+    queue->tail = &queue->start;
+    return bt_worker_group_start(group);
 }
 
-bool bt_lane_usable(struct bt_lane *lane)
+bool bt_sched_queue_usable(struct bt_sched_queue *queue)
 {
-    if (lane->generation == bt_generation())
+    if (queue->fork_epoch == bt_fork_epoch())
         return true;
-    if (lane->lock.word == BT_UNLOCKED && lane->tail_lock.word == BT_UNLOCKED &&
-        lane->tail == &lane->start && bt_team_start(lane->team) == CL_SUCCESS)
-        lane->generation = bt_generation();
-    return lane->generation == bt_generation();
+    if (queue->lock.word == BT_UNLOCKED && queue->tail_lock.word == BT_UNLOCKED &&
+        queue->tail == &queue->start && bt_worker_group_start(queue->group) == CL_SUCCESS)
+        queue->fork_epoch = bt_fork_epoch();
+    return queue->fork_epoch == bt_fork_epoch();
 }
 
-void bt_lane_prepare(struct bt_lane *lane, struct bt_node *command)
+void bt_sched_queue_prepare(struct bt_sched_queue *queue, struct bt_node *command)
 {
-    command->lane = lane;
-    BT_POKE(&command->phase, BT_BUILDING);
-    BT_POKE(&command->references, 3); /* the caller's, and the two of (6) */
-    BT_POKE(&command->blockers, 1);   /* the submission itself */
+    command->queue = queue;
+    BT_STORE_RELAXED(&command->phase, BT_BUILDING);
+    BT_STORE_RELAXED(&command->references, 3); /* the caller's, and the two of (6) */
+    BT_STORE_RELAXED(&command->blockers, 1);   /* the submission itself */
     if (command->timed)
         command->times.submitted = bt_now();
 }
@@ -56,187 +56,190 @@ static struct bt_node *command_at(struct bt_entry *entry)
 }
 
 /* Others can reach the entry from here on, so this is the last thing to do under `tail_lock`. */
-static void append(struct bt_lane *lane, struct bt_entry *entry)
+static void append(struct bt_sched_queue *queue, struct bt_entry *entry)
 {
-    struct bt_entry *previous = entry->previous = lane->tail;
-    lane->tail = entry;
-    lane->appended++;
-    if (entry->order & BT_HOLDS_BACK)
-        lane->barrier = entry;
+    struct bt_entry *previous = entry->previous = queue->tail;
+    queue->tail = entry;
+    queue->appended++;
+    if (entry->order & BT_BLOCKS_LATER)
+        queue->barrier = entry;
     atomic_store_explicit(&previous->next, entry, memory_order_release);
 }
 
-void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave *wave)
+void bt_sched_queue_submit(struct bt_node *command, enum bt_order order,
+                           struct bt_worklist *worklist)
 {
-    struct bt_lane *lane = command->lane;
+    struct bt_sched_queue *queue = command->queue;
     command->entry.order = order;
     command->entry.is_command = true;
-    wave->time = command->times.submitted;
+    worklist->time = command->times.submitted;
 
-    bt_lock(&lane->tail_lock);
-    /* Behind others, the submission's blocker stays, for bt_lane_remove() to take. */
-    bool behind = order & BT_FOLLOWS_ALL && lane->tail != &lane->start;
-    if (!(order & BT_FOLLOWS_ALL) && lane->barrier)
-        bt_node_add_edge(command, command_at(lane->barrier), BT_ORDER_EDGE, wave);
+    bt_lock(&queue->tail_lock);
+    /* Behind others, the submission's blocker stays, for bt_sched_queue_remove() to take. */
+    bool behind = order & BT_FOLLOWS_ALL && queue->tail != &queue->start;
+    if (!(order & BT_FOLLOWS_ALL) && queue->barrier)
+        bt_node_add_edge(command, command_at(queue->barrier), BT_ORDER_EDGE, worklist);
 
     /* Either an edge that fails sees this phase, or this thread sees its failure. The command
      * cannot settle yet, since it still has a blocker. */
     if (command->edge_count)
         command->phase = BT_PENDING;
     else
-        BT_POKE(&command->phase, BT_PENDING);
+        BT_STORE_RELAXED(&command->phase, BT_PENDING);
     if (command->stop)
-        bt_node_claim_end(command, BT_PENDING, command->stop, wave);
-    append(lane, &command->entry);
-    bt_unlock(&lane->tail_lock);
+        bt_node_claim_end(command, BT_PENDING, command->stop, worklist);
+    append(queue, &command->entry);
+    bt_unlock(&queue->tail_lock);
 
     if (!behind)
-        bt_node_unblock(command, wave);
-    bt_wave_run(wave);
+        bt_node_unblock(command, worklist);
+    bt_worklist_run(worklist);
 }
 
-/* What is to be made known once the lane's locks have been let go. */
-struct news {
+/* What is to be made known once the queue's locks have been let go. */
+struct notifications {
     struct bt_fifo finishers;
     uint64_t drained; /* 0 unless the list has become empty */
 };
 
 /* Under `lock`. Returns the entry that came next. */
-static struct bt_entry *take_out(struct bt_lane *lane, struct bt_entry *entry, struct news *news)
+static struct bt_entry *take_out(struct bt_sched_queue *queue, struct bt_entry *entry,
+                                 struct notifications *notifications)
 {
     struct bt_entry *next = entry->next;
-    bool concerns_tail = !next || entry->order & ~next->order & BT_HOLDS_BACK;
+    bool concerns_tail = !next || entry->order & ~next->order & BT_BLOCKS_LATER;
     if (concerns_tail) {
-        bt_lock(&lane->tail_lock);
+        bt_lock(&queue->tail_lock);
         next = entry->next;
-        if (lane->barrier == entry)
-            lane->barrier = NULL;
-        if (!next && entry->previous == &lane->start)
-            news->drained = lane->appended;
+        if (queue->barrier == entry)
+            queue->barrier = NULL;
+        if (!next && entry->previous == &queue->start)
+            notifications->drained = queue->appended;
     }
-    BT_POKE(&entry->previous->next, next);
-    *(next ? &next->previous : &lane->tail) = entry->previous;
+    BT_STORE_RELAXED(&entry->previous->next, next);
+    *(next ? &next->previous : &queue->tail) = entry->previous;
     if (concerns_tail)
-        bt_unlock(&lane->tail_lock);
+        bt_unlock(&queue->tail_lock);
     return next;
 }
 
-static void promote(struct bt_lane *lane, struct bt_entry *head, struct news *news,
-                    struct bt_wave *wave)
+static void promote(struct bt_sched_queue *queue, struct bt_entry *head,
+                    struct notifications *notifications, struct bt_worklist *worklist)
 {
-    for (; head && !head->is_command; head = take_out(lane, head, news)) {
+    for (; head && !head->is_command; head = take_out(queue, head, notifications)) {
         struct finisher *finisher = BT_CONTAINER_OF(head, struct finisher, entry);
         finisher->has_left = true;
-        bt_fifo_push(&news->finishers, &finisher->chain);
+        bt_fifo_push(&notifications->finishers, &finisher->chain);
     }
     if (head && head->order & BT_FOLLOWS_ALL)
-        bt_node_unblock(command_at(head), wave);
+        bt_node_unblock(command_at(head), worklist);
 }
 
-void bt_lane_remove(struct bt_node *command, struct bt_wave *wave)
+void bt_sched_queue_remove(struct bt_node *command, struct bt_worklist *worklist)
 {
-    struct bt_lane *lane = command->lane;
-    struct news news = {0};
+    struct bt_sched_queue *queue = command->queue;
+    struct notifications notifications = {0};
 
-    bt_lock(&lane->lock);
-    struct bt_entry *next = take_out(lane, &command->entry, &news);
-    if (command->entry.previous == &lane->start)
-        promote(lane, next, &news, wave);
-    bt_unlock(&lane->lock);
+    bt_lock(&queue->lock);
+    struct bt_entry *next = take_out(queue, &command->entry, &notifications);
+    if (command->entry.previous == &queue->start)
+        promote(queue, next, &notifications, worklist);
+    bt_unlock(&queue->lock);
 
-    if (news.drained)
-        atomic_store_explicit(&lane->drained, news.drained, memory_order_release);
-    for (struct bt_chain *item; (item = bt_fifo_pop(&news.finishers));)
+    if (notifications.drained)
+        atomic_store_explicit(&queue->drained, notifications.drained, memory_order_release);
+    for (struct bt_chain *item; (item = bt_fifo_pop(&notifications.finishers));)
         bt_latch_open(&BT_CONTAINER_OF(item, struct finisher, chain)->latch);
 }
 
-void bt_lane_look_ahead(const struct bt_node *command)
+void bt_sched_queue_look_ahead(const struct bt_node *command)
 {
-    struct bt_entry *next = BT_PEEK(&command->entry.next);
+    struct bt_entry *next = BT_LOAD_RELAXED(&command->entry.next);
     if (next) {
         bt_prefetch(command_at(next), BT_NODE_FOOTPRINT);
     } else {
-        bt_prefetch(&command->lane->lock, 1);
-        bt_prefetch(&command->lane->tail_lock, 1);
+        bt_prefetch(&command->queue->lock, 1);
+        bt_prefetch(&command->queue->tail_lock, 1);
     }
 }
 
 /* Under `lock`, while the list is not empty. A finisher never stays at its head. */
-static struct bt_node *retain_head(struct bt_lane *lane)
+static struct bt_node *retain_head(struct bt_sched_queue *queue)
 {
-    struct bt_node *head = command_at(lane->start.next);
+    struct bt_node *head = command_at(queue->start.next);
     bt_node_retain(head);
     return head;
 }
 
-struct bt_node *bt_lane_head_before(struct bt_node *command)
+struct bt_node *bt_sched_queue_head_before(struct bt_node *command)
 {
-    bt_lock(&command->lane->lock);
-    struct bt_node *head = bt_node_has_ended(command) ? NULL : retain_head(command->lane);
-    bt_unlock(&command->lane->lock);
+    bt_lock(&command->queue->lock);
+    struct bt_node *head = bt_node_has_ended(command) ? NULL : retain_head(command->queue);
+    bt_unlock(&command->queue->lock);
     return head;
 }
 
-static struct bt_node *head_before_finisher(const struct bt_errand *errand)
+static struct bt_node *head_before_finisher(const struct bt_wait_target *target)
 {
-    const struct finisher *finisher = errand->subject;
-    bt_lock(&errand->lane->lock);
-    struct bt_node *head = finisher->has_left ? NULL : retain_head(errand->lane);
-    bt_unlock(&errand->lane->lock);
+    const struct finisher *finisher = target->subject;
+    bt_lock(&target->queue->lock);
+    struct bt_node *head = finisher->has_left ? NULL : retain_head(target->queue);
+    bt_unlock(&target->queue->lock);
     return head;
 }
 
 struct backlog {
-    struct bt_lane *lane;
+    struct bt_sched_queue *queue;
     uint64_t last;
 };
 
 static bool has_drained(void *subject)
 {
     const struct backlog *backlog = subject;
-    return backlog->lane->drained >= backlog->last;
+    return backlog->queue->drained >= backlog->last;
 }
 
 /* Joining the list takes several cache lines from a worker that is about to empty it. */
-static bool drains_soon(struct bt_lane *lane)
+static bool drains_soon(struct bt_sched_queue *queue)
 {
-    bt_lock(&lane->tail_lock);
-    struct backlog backlog = {lane, lane->appended};
-    bool is_empty = lane->tail == &lane->start;
-    bt_unlock(&lane->tail_lock);
-    return is_empty || bt_leave_to_workers(lane, has_drained, &backlog);
+    bt_lock(&queue->tail_lock);
+    struct backlog backlog = {queue, queue->appended};
+    bool is_empty = queue->tail == &queue->start;
+    bt_unlock(&queue->tail_lock);
+    return is_empty || bt_leave_to_workers(queue, has_drained, &backlog);
 }
 
-void bt_lane_finish(struct bt_lane *lane)
+void bt_sched_queue_finish(struct bt_sched_queue *queue)
 {
-    if (drains_soon(lane))
+    if (drains_soon(queue))
         return;
 
     struct finisher finisher = {0};
-    bt_lock(&lane->tail_lock);
-    bool busy = lane->tail != &lane->start;
+    bt_lock(&queue->tail_lock);
+    bool busy = queue->tail != &queue->start;
     if (busy)
-        append(lane, &finisher.entry);
-    bt_unlock(&lane->tail_lock);
+        append(queue, &finisher.entry);
+    bt_unlock(&queue->tail_lock);
 
     if (busy)
-        bt_help_until(&finisher.latch, &(struct bt_errand){lane, head_before_finisher, &finisher});
+        bt_run_or_wait(&finisher.latch,
+                       &(struct bt_wait_target){queue, head_before_finisher, &finisher});
 }
 
-struct bt_node **bt_lane_snapshot(struct bt_lane *lane, size_t *count)
+struct bt_node **bt_sched_queue_snapshot(struct bt_sched_queue *queue, size_t *count)
 {
     size_t capacity = 1;
     *count = 0;
 
-    bt_lock(&lane->lock);
-    bt_lock(&lane->tail_lock);
-    for (struct bt_entry *entry = lane->start.next; entry; entry = entry->next)
+    bt_lock(&queue->lock);
+    bt_lock(&queue->tail_lock);
+    for (struct bt_entry *entry = queue->start.next; entry; entry = entry->next)
         capacity++;
     struct bt_node **commands = malloc(capacity * sizeof *commands);
-    for (struct bt_entry *entry = lane->start.next; commands && entry; entry = entry->next)
+    for (struct bt_entry *entry = queue->start.next; commands && entry; entry = entry->next)
         if (entry->is_command)
             bt_node_retain(commands[(*count)++] = command_at(entry));
-    bt_unlock(&lane->tail_lock);
-    bt_unlock(&lane->lock);
+    bt_unlock(&queue->tail_lock);
+    bt_unlock(&queue->lock);
     return commands;
 }

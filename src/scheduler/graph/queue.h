@@ -1,6 +1,6 @@
-/* A lane is what the scheduler sees of a command queue: its unsettled commands, in order.
+/* A queue is what the scheduler sees of a command queue: its unsettled commands, in order.
  *
- * (7) A command joins its lane's list when it is submitted, and leaves when it has settled. So one
+ * (7) A command joins its queue's list when it is submitted, and leaves when it has settled. So one
  *     that follows all before it needs no edges: it has one blocker until it heads the list.
  */
 #pragma once
@@ -10,24 +10,25 @@
 
 enum bt_priority { BT_LOW, BT_MEDIUM, BT_HIGH, BT_PRIORITIES };
 
-struct bt_lane {
-    /* Set by bt_lane_init(). */
-    struct bt_team *team;
+struct bt_sched_queue {
+    /* Set by bt_sched_queue_init(). */
+    struct bt_worker_group *group;
     enum bt_priority priority;
     bool may_spin;
     unsigned number;
 
-    atomic_uint generation;
-    atomic_uint seat; /* a hint: where in the team its work went last */
+    atomic_uint fork_epoch;
+    atomic_uint run_queue; /* a hint: where in the group its work went last */
 
-    /* Hints too, for parking.c: whether light commands are waited for as soon as they are ready. */
+    /* Hints too, for parking.c: whether inline commands are waited for as soon as they are ready.
+     */
     struct {
         _Atomic uint64_t handed_over;
         atomic_int prompt_waits;
         atomic_bool awaits_wait;
-    } habit;
+    } wait_history;
 
-    /* While commands are waiting, those who add them and those who remove them share no lock.
+    /* While commands are waiting, those who add them and those who remove them task no lock.
      * Adding takes `tail_lock`. Removing takes `lock`, and then the other only at the tail. */
     _Alignas(BT_CACHE_LINE) struct bt_lock lock;
     struct bt_entry start; /* stands before the head */
@@ -41,30 +42,31 @@ struct bt_lane {
     _Alignas(BT_CACHE_LINE) _Atomic uint64_t drained;
 };
 
-/* A lane owns nothing. Its memory must outlast the nodes that were submitted to it. */
-cl_int bt_lane_init(struct bt_lane *lane, struct bt_team *team, enum bt_priority priority,
-                    bool may_spin);
+/* A queue owns nothing. Its memory must outlast the nodes that were submitted to it. */
+cl_int bt_sched_queue_init(struct bt_sched_queue *queue, struct bt_worker_group *group,
+                           enum bt_priority priority, bool may_spin);
 
-/* False in a forked child for a lane that was in use at the fork. */
-bool bt_lane_usable(struct bt_lane *lane);
+/* False in a forked child for a queue that was in use at the fork. */
+bool bt_sched_queue_usable(struct bt_sched_queue *queue);
 
-/* A command is submitted in three steps, with one wave: this; bt_node_add_edge() for whatever it
- * waits for; and bt_lane_submit(), which needs room for one more edge unless the command follows
- * all. The caller's reference stays the caller's. */
-void bt_lane_prepare(struct bt_lane *lane, struct bt_node *command);
-void bt_lane_submit(struct bt_node *command, enum bt_order order, struct bt_wave *wave);
+/* A command is submitted in three steps, with one worklist: this; bt_node_add_edge() for whatever
+ * it waits for; and bt_sched_queue_submit(), which needs room for one more edge unless the command
+ * follows all. The caller's reference stays the caller's. */
+void bt_sched_queue_prepare(struct bt_sched_queue *queue, struct bt_node *command);
+void bt_sched_queue_submit(struct bt_node *command, enum bt_order order,
+                           struct bt_worklist *worklist);
 
 /* For a command that has settled. */
-void bt_lane_remove(struct bt_node *command, struct bt_wave *wave);
+void bt_sched_queue_remove(struct bt_node *command, struct bt_worklist *worklist);
 
 /* Starts fetching what a worker is likely to need after this unsettled command. */
-void bt_lane_look_ahead(const struct bt_node *command);
+void bt_sched_queue_look_ahead(const struct bt_node *command);
 
 /* Blocks until every command submitted so far has settled. */
-void bt_lane_finish(struct bt_lane *lane);
+void bt_sched_queue_finish(struct bt_sched_queue *queue);
 
 /* The first unsettled command, retained, as long as `command` has not ended; otherwise NULL. */
-struct bt_node *bt_lane_head_before(struct bt_node *command);
+struct bt_node *bt_sched_queue_head_before(struct bt_node *command);
 
 /* Returns the unsettled commands, retained, in a list to be freed; or NULL if memory ran out. */
-struct bt_node **bt_lane_snapshot(struct bt_lane *lane, size_t *count);
+struct bt_node **bt_sched_queue_snapshot(struct bt_sched_queue *queue, size_t *count);

@@ -18,14 +18,14 @@ struct bt_member {
 
 void bt_set_init(struct bt_set *set)
 {
-    *set = (struct bt_set){.generation = bt_generation(), .fd = -1};
+    *set = (struct bt_set){.fork_epoch = bt_fork_epoch(), .fd = -1};
     bt_ring_init(&set->pending);
     bt_ring_init(&set->ready);
 }
 
 bool bt_set_usable(const struct bt_set *set)
 {
-    return set->generation == bt_generation();
+    return set->fork_epoch == bt_fork_epoch();
 }
 
 /* Unlocks a set whose ready list may have changed. `pass_on` wakes a sleeper for what is left. */
@@ -33,7 +33,7 @@ static void publish_and_unlock(struct bt_set *set, bool pass_on)
 {
     bool has_ready = bt_ring_first(&set->ready) != NULL, changed = has_ready != set->has_ready;
     if (changed)
-        BT_POKE(&set->has_ready, has_ready);
+        BT_STORE_RELAXED(&set->has_ready, has_ready);
     if (changed && set->fd >= 0) {
         if (has_ready)
             eventfd_write(set->fd, 1);
@@ -46,9 +46,10 @@ static void publish_and_unlock(struct bt_set *set, bool pass_on)
         bt_futex_wake(&set->has_ready);
 }
 
-static void member_ended(struct bt_watcher *watcher, struct bt_node *node, struct bt_wave *wave)
+static void member_ended(struct bt_watcher *watcher, struct bt_node *node,
+                         struct bt_worklist *worklist)
 {
-    (void)node, (void)wave;
+    (void)node, (void)worklist;
     struct bt_member *member = BT_CONTAINER_OF(watcher, struct bt_member, watcher);
     struct bt_set *set = member->set;
     bt_lock(&set->lock);
@@ -72,7 +73,7 @@ static struct bt_member *find(struct bt_set *set, struct bt_node *node)
 static void take_out(struct bt_member *member)
 {
     bt_ring_remove(&member->link);
-    BT_POKE(&member->set->size, member->set->size - 1);
+    BT_STORE_RELAXED(&member->set->size, member->set->size - 1);
 }
 
 /* Parts a member that has been taken out from its node. */
@@ -106,9 +107,9 @@ cl_int bt_set_add(struct bt_set *set, struct bt_node *node, void *user_data)
             .next = node->memberships, .set = set, .delivery = {node, user_data}};
         node->memberships = member;
         bt_ring_append(&set->pending, &member->link);
-        BT_POKE(&set->size, set->size + 1);
-        if (node->lane)
-            BT_POKE(&set->may_spin, node->lane->may_spin);
+        BT_STORE_RELAXED(&set->size, set->size + 1);
+        if (node->queue)
+            BT_STORE_RELAXED(&set->may_spin, node->queue->may_spin);
     }
     bt_unlock(&set->lock);
     if (is_new)
@@ -174,7 +175,7 @@ bool bt_set_take(struct bt_set *set, uint64_t deadline, struct bt_delivery *deli
     /* A poll takes the lock, so that it cannot lag behind the descriptor. */
     struct bt_member *member;
     while (!(member = take_first(set, &set->ready)))
-        if (bt_wait_until(&waiting, set, BT_PEEK(&set->may_spin), deadline) != CL_SUCCESS)
+        if (bt_wait_until(&waiting, set, BT_LOAD_RELAXED(&set->may_spin), deadline) != CL_SUCCESS)
             return false;
     *delivery = dissolve(member);
     return true;

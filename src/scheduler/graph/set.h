@@ -10,14 +10,14 @@
 #include "scheduler/graph/node.h"
 
 struct bt_set {
-    unsigned generation;
+    unsigned fork_epoch;
 
     struct bt_lock lock; /* guards the writing of everything below */
     struct bt_link pending, ready;
     atomic_uint size;
     atomic_uint has_ready; /* a futex */
     unsigned sleepers;
-    atomic_bool may_spin; /* as the lane of the command that was added last says */
+    atomic_bool may_spin; /* as the queue of the command that was added last says */
     int fd;               /* -1 until someone asks for it */
 };
 

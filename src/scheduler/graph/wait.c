@@ -34,15 +34,15 @@ static bool spin_until(bool (*is_over)(void *), void *subject, uint64_t until)
 
 bool bt_spin_briefly(bool (*is_over)(void *subject), void *subject)
 {
-    return bt_crew_leaves_room() && spin_until(is_over, subject, bt_deadline_in(SHORT_SPIN));
+    return bt_pool_has_free_cpu() && spin_until(is_over, subject, bt_deadline_in(SHORT_SPIN));
 }
 
 static bool spin(const struct bt_waiting *waiting, void *subject, uint64_t deadline)
 {
     uint64_t now = bt_now();
-    bool keen = now - BT_PEEK(&last_sleep_began) < CLOSE_SUCCESSION;
+    bool is_frequent = now - BT_LOAD_RELAXED(&last_sleep_began) < CLOSE_SUCCESSION;
     return spin_until(waiting->is_over, subject,
-                      BT_MIN(deadline, now + (keen ? LONG_SPIN : SHORT_SPIN)));
+                      BT_MIN(deadline, now + (is_frequent ? LONG_SPIN : SHORT_SPIN)));
 }
 
 cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, bool may_spin,
@@ -50,12 +50,12 @@ cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, bool may_s
 {
     if (waiting->is_over(subject))
         return CL_SUCCESS;
-    bt_unpark();
+    bt_flush_deferred_wake();
     if (deadline == 0)
         return CL_TIMEOUT_EXT;
-    if (may_spin && bt_crew_leaves_room() && spin(waiting, subject, deadline))
+    if (may_spin && bt_pool_has_free_cpu() && spin(waiting, subject, deadline))
         return CL_SUCCESS;
-    BT_POKE(&last_sleep_began, bt_now());
+    BT_STORE_RELAXED(&last_sleep_began, bt_now());
     return waiting->sleep(subject, deadline);
 }
 
@@ -97,9 +97,9 @@ struct alarm {
     struct bt_latch *latch;
 };
 
-static void ring(struct bt_watcher *watcher, struct bt_node *node, struct bt_wave *wave)
+static void ring(struct bt_watcher *watcher, struct bt_node *node, struct bt_worklist *worklist)
 {
-    (void)node, (void)wave;
+    (void)node, (void)worklist;
     bt_latch_open(BT_CONTAINER_OF(watcher, struct alarm, watcher)->latch);
 }
 
@@ -108,15 +108,15 @@ static const struct bt_watch alarm_at[] = {
     [BT_AT_SETTLING] = {BT_AT_SETTLING, ring, NULL},
 };
 
-static struct bt_node *the_command_itself(const struct bt_errand *errand)
+static struct bt_node *the_command_itself(const struct bt_wait_target *target)
 {
-    bt_node_retain(errand->subject);
-    return errand->subject;
+    bt_node_retain(target->subject);
+    return target->subject;
 }
 
-static struct bt_node *any_before_the_command(const struct bt_errand *errand)
+static struct bt_node *any_before_the_command(const struct bt_wait_target *target)
 {
-    return bt_lane_head_before(errand->subject);
+    return bt_sched_queue_head_before(target->subject);
 }
 
 cl_int bt_wait(struct bt_node *node, enum bt_moment moment)
@@ -128,15 +128,15 @@ cl_int bt_wait(struct bt_node *node, enum bt_moment moment)
     struct bt_latch latch = {0};
     struct alarm alarm = {.latch = &latch};
     bt_node_watch(node, &alarm.watcher, &alarm_at[moment], NULL);
-    if (!node->lane) {
+    if (!node->queue) {
         bt_latch_wait(&latch, false);
         return node->status;
     }
     /* A cancellation may end a command while those before it go on. */
     bool needs_earlier = moment == BT_AT_SETTLING && node->entry.order & BT_FOLLOWS_ALL;
-    bt_help_until(
-        &latch, &(struct bt_errand){
-                    node->lane, needs_earlier ? any_before_the_command : the_command_itself, node});
+    bt_run_or_wait(&latch, &(struct bt_wait_target){
+                               node->queue,
+                               needs_earlier ? any_before_the_command : the_command_itself, node});
     return node->status;
 }
 
@@ -182,10 +182,10 @@ static bool may_spin_for_any(const struct bt_node_list *nodes)
 {
     bool has_command = false;
     for (size_t i = 0; i < nodes->count; i++) {
-        const struct bt_lane *lane = bt_node_at(nodes, i)->lane;
-        if (lane && !lane->may_spin)
+        const struct bt_sched_queue *queue = bt_node_at(nodes, i)->queue;
+        if (queue && !queue->may_spin)
             return false;
-        has_command |= lane != NULL;
+        has_command |= queue != NULL;
     }
     return has_command;
 }

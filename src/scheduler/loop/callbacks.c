@@ -6,7 +6,7 @@
 #include "os/lock.h"
 #include "os/thread.h"
 
-enum { SLOW = 2 * BT_MILLISECOND, MOST_THREADS = 32, MOST_IDLE_THREADS = 2 };
+enum { SLOW = 2 * BT_MILLISECOND, MAX_THREADS = 32, MAX_IDLE_THREADS = 2 };
 
 static struct callers {
     struct bt_lock lock; /* guards everything below */
@@ -26,12 +26,12 @@ static void caller_main(void *unused);
 
 static void add_thread(void)
 {
-    if (callers.threads < MOST_THREADS && bt_thread_start("baton-callback", 0, caller_main, NULL))
+    if (callers.threads < MAX_THREADS && bt_thread_start("baton-callback", 0, caller_main, NULL))
         callers.threads++;
 }
 
 /* Sees to it that some thread outside a job knows of the waiting ones. Returns whether to ring. */
-static bool summon(void)
+static bool notify_idle_thread(void)
 {
     if (callers.threads == callers.running) {
         add_thread();
@@ -62,7 +62,7 @@ static void run_unlocked(struct bt_job *job)
 {
     callers.running++;
     callers.latest_start = bt_now();
-    unlock_and_ring(callers.jobs.last && summon());
+    unlock_and_ring(callers.jobs.last && notify_idle_thread());
     job->run(job);
     bt_lock(&callers.lock);
     callers.running--;
@@ -82,7 +82,7 @@ static void caller_main(void *unused)
             callers.standing_by = true;
             sleep_unlocked(take_over_at);
             callers.standing_by = false;
-        } else if (callers.threads - callers.running <= MOST_IDLE_THREADS) {
+        } else if (callers.threads - callers.running <= MAX_IDLE_THREADS) {
             sleep_unlocked(BT_NEVER);
         } else {
             break;
@@ -102,11 +102,11 @@ cl_int bt_callbacks_start(void)
     return started ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-void bt_defer(struct bt_job *job)
+void bt_callbacks_post(struct bt_job *job)
 {
     bt_lock(&callers.lock);
     /* Whoever takes a job that was already waiting passes the word on. */
     bool first = !callers.jobs.last || !callers.threads;
     bt_fifo_push(&callers.jobs, &job->chain);
-    unlock_and_ring(first && summon());
+    unlock_and_ring(first && notify_idle_thread());
 }

@@ -12,4 +12,4 @@
 cl_int bt_callbacks_start(void);
 
 /* Runs the job soon, with no lock held. Never blocks, and may be called under any lock. */
-void bt_defer(struct bt_job *job);
+void bt_callbacks_post(struct bt_job *job);

@@ -66,28 +66,28 @@ static void set_alarm(void)
     timerfd_settime(timers.source.fd, TFD_TIMER_ABSTIME, &alarm, NULL);
 }
 
-/* Returns the gate of a timer that is due, retained. */
+/* Returns the external event of a timer that is due, retained. */
 static struct bt_node *take_due(void)
 {
-    struct bt_node *gate = NULL;
+    struct bt_node *external = NULL;
     bt_lock(&timers.lock);
-    while (!gate && timers.count && timers.heap[1].deadline <= bt_now()) {
+    while (!external && timers.count && timers.heap[1].deadline <= bt_now()) {
         struct bt_timer *timer = timers.heap[1].timer;
         take_out(timer);
-        if (bt_node_try_retain(timer->gate))
-            gate = timer->gate;
+        if (bt_node_try_retain(timer->external))
+            external = timer->external;
     }
-    if (!gate)
+    if (!external)
         set_alarm();
     bt_unlock(&timers.lock);
-    return gate;
+    return external;
 }
 
 static void fire_due_timers(void)
 {
-    for (struct bt_node *gate; (gate = take_due());) {
-        bt_gate_end(gate, CL_COMPLETE);
-        bt_node_release(gate);
+    for (struct bt_node *external; (external = take_due());) {
+        bt_external_end(external, CL_COMPLETE);
+        bt_node_release(external);
     }
 }
 
@@ -95,7 +95,7 @@ static void disarm(void *payload, cl_int status)
 {
     (void)status;
     struct bt_timer *timer = payload;
-    if (!bt_node_usable(timer->gate))
+    if (!bt_node_usable(timer->external))
         return;
     bt_lock(&timers.lock);
     size_t position = timer->position;
@@ -119,16 +119,16 @@ static cl_int make_room(void)
     return CL_SUCCESS;
 }
 
-cl_int bt_timer_arm(struct bt_timer *timer, struct bt_node *gate, uint64_t deadline)
+cl_int bt_timer_arm(struct bt_timer *timer, struct bt_node *external, uint64_t deadline)
 {
     static const struct bt_work work = {.finish = disarm};
     if (deadline <= bt_now()) {
-        bt_gate_end(gate, CL_COMPLETE);
+        bt_external_end(external, CL_COMPLETE);
         return CL_SUCCESS;
     }
-    *timer = (struct bt_timer){.gate = gate};
-    gate->work = &work;
-    gate->payload = timer;
+    *timer = (struct bt_timer){.external = external};
+    external->work = &work;
+    external->payload = timer;
 
     bt_lock(&timers.lock);
     cl_int err = bt_source_open(&timers.source);

@@ -6,10 +6,12 @@
 #include "scheduler/pool/deferred_wake.h"
 #include "scheduler/pool/pool.h"
 
-static bool take_share(struct bt_node *node)
+static bool take_task(struct bt_node *node)
 {
-    struct bt_seat *likeliest = &node->lane->team->seats[BT_PEEK(&node->lane->seat)];
-    return node->is_light && (bt_take_parked(node) || bt_seat_withdraw(likeliest, node));
+    struct bt_run_queue *likeliest =
+        &node->queue->group->run_queues[BT_LOAD_RELAXED(&node->queue->run_queue)];
+    return node->may_run_inline &&
+           (bt_take_deferred(node) || bt_run_queue_withdraw(likeliest, node));
 }
 
 static void run_here(struct bt_node *node)
@@ -17,49 +19,50 @@ static void run_here(struct bt_node *node)
     uint64_t began = bt_now();
     if (!bt_node_enter(node, began))
         return;
-    struct bt_slice slice = {.count = node->units, .worker_count = 1};
+    struct bt_chunk chunk = {.count = node->units, .worker_count = 1};
     unsigned hosts_mode = bt_enter_default_floating_point();
-    uint64_t done = bt_node_run(node, &slice);
+    uint64_t done = bt_node_run(node, &chunk);
     bt_restore_floating_point(hosts_mode);
 
     if (bt_observer)
         bt_observer->ran(node, began, done);
-    struct bt_wave wave = {0};
-    bt_node_leave(node, done, bt_now(), &wave);
-    bt_wave_run(&wave);
+    struct bt_worklist worklist = {0};
+    bt_node_leave(node, done, bt_now(), &worklist);
+    bt_worklist_run(&worklist);
 }
 
-static bool should_help(struct bt_lane *lane)
+static bool should_run_here(struct bt_sched_queue *queue)
 {
-    return (bt_is_parking() || !bt_crew_is_attentive(lane)) && !bt_crew_has_more_urgent(lane);
+    return (bt_wake_is_deferred() || !bt_pool_has_ready_worker(queue)) &&
+           !bt_pool_has_more_urgent(queue);
 }
 
-static void help(const struct bt_errand *errand)
+static void run_what_is_needed(const struct bt_wait_target *target)
 {
-    for (bool ran = true; ran && should_help(errand->lane);) {
-        struct bt_node *node = errand->next(errand);
+    for (bool ran = true; ran && should_run_here(target->queue);) {
+        struct bt_node *node = target->next(target);
         if (!node)
             break;
-        bt_note_wait(errand->lane);
-        if ((ran = take_share(node))) {
+        bt_note_wait(target->queue);
+        if ((ran = take_task(node))) {
             run_here(node);
-            bt_node_release(node); /* the share's reference */
+            bt_node_release(node); /* the task's reference */
         }
         bt_node_release(node);
     }
-    bt_unpark();
+    bt_flush_deferred_wake();
 }
 
-bool bt_leave_to_workers(struct bt_lane *lane, bool (*is_over)(void *), void *subject)
+bool bt_leave_to_workers(struct bt_sched_queue *queue, bool (*is_over)(void *), void *subject)
 {
-    bt_note_wait(lane);
-    return lane->may_spin && !bt_is_parking() && bt_crew_is_attentive(lane) &&
+    bt_note_wait(queue);
+    return queue->may_spin && !bt_wake_is_deferred() && bt_pool_has_ready_worker(queue) &&
            bt_spin_briefly(is_over, subject);
 }
 
-void bt_help_until(struct bt_latch *latch, const struct bt_errand *errand)
+void bt_run_or_wait(struct bt_latch *latch, const struct bt_wait_target *target)
 {
-    bt_note_wait(errand->lane);
-    help(errand);
-    bt_latch_wait(latch, errand->lane->may_spin);
+    bt_note_wait(target->queue);
+    run_what_is_needed(target);
+    bt_latch_wait(latch, target->queue->may_spin);
 }

@@ -13,117 +13,121 @@ enum {
     /* Commands that come more often than this are better served by a worker that spins. */
     PAUSE = 300 * BT_MICROSECOND,
 
-    HABIT = 3,    /* prompt waits in a row */
+    STREAK = 3,   /* prompt waits in a row */
     SETBACK = 30, /* how many more it takes once the alarm has gone off */
 };
 
 static void sound_alarm(void);
 
 static struct {
-    struct bt_lock lock; /* guards everything below, but for the reading of `lane` */
+    struct bt_lock lock; /* guards everything below, but for the reading of `queue` */
     struct bt_source alarm;
-    _Atomic(struct bt_lane *) lane; /* for which the alarm is set, or NULL: only to be compared */
-    struct bt_share *share;
-} lot = {.alarm = {.open = bt_open_alarm, .on_ready = sound_alarm}};
+    _Atomic(struct bt_sched_queue *)
+        queue; /* for which the alarm is set, or NULL: only to be compared */
+    struct bt_task *task;
+} deferred = {.alarm = {.open = bt_open_alarm, .on_ready = sound_alarm}};
 
-BT_IN_FORKED_CHILD(forget_parked)
+BT_IN_FORKED_CHILD(forget_deferred)
 {
-    bt_source_forget(&lot.alarm);
-    lot.lock = (struct bt_lock){0};
-    lot.lane = NULL;
-    lot.share = NULL;
+    bt_source_forget(&deferred.alarm);
+    deferred.lock = (struct bt_lock){0};
+    deferred.queue = NULL;
+    deferred.task = NULL;
 }
 
 /* A delay of 0 turns it off, and makes it unreadable. */
 static bool set_alarm(uint64_t delay)
 {
     struct itimerspec alarm = {.it_value = bt_timespec(delay)};
-    return timerfd_settime(lot.alarm.fd, 0, &alarm, NULL) == 0;
+    return timerfd_settime(deferred.alarm.fd, 0, &alarm, NULL) == 0;
 }
 
-/* Notes the hand-over, and returns whether the lane has the habit of waiting for such a one. */
-static bool expects_wait(struct bt_lane *lane)
+/* Notes the hand-over, and returns whether the queue has the habit of waiting for such a one. */
+static bool expects_wait(struct bt_sched_queue *queue)
 {
-    uint64_t now = bt_now(), last = BT_PEEK(&lane->habit.handed_over);
-    if (BT_PEEK(&lane->habit.awaits_wait))
-        BT_POKE(&lane->habit.prompt_waits, BT_MIN(BT_PEEK(&lane->habit.prompt_waits), 0));
-    BT_POKE(&lane->habit.handed_over, now);
-    BT_POKE(&lane->habit.awaits_wait, true);
-    return now - last > PAUSE && BT_PEEK(&lane->habit.prompt_waits) >= HABIT;
+    uint64_t now = bt_now(), last = BT_LOAD_RELAXED(&queue->wait_history.handed_over);
+    if (BT_LOAD_RELAXED(&queue->wait_history.awaits_wait))
+        BT_STORE_RELAXED(&queue->wait_history.prompt_waits,
+                         BT_MIN(BT_LOAD_RELAXED(&queue->wait_history.prompt_waits), 0));
+    BT_STORE_RELAXED(&queue->wait_history.handed_over, now);
+    BT_STORE_RELAXED(&queue->wait_history.awaits_wait, true);
+    return now - last > PAUSE && BT_LOAD_RELAXED(&queue->wait_history.prompt_waits) >= STREAK;
 }
 
-void bt_note_wait(struct bt_lane *lane)
+void bt_note_wait(struct bt_sched_queue *queue)
 {
-    if (!BT_PEEK(&lane->habit.awaits_wait))
+    if (!BT_LOAD_RELAXED(&queue->wait_history.awaits_wait))
         return;
-    BT_POKE(&lane->habit.awaits_wait, false);
-    int streak = BT_PEEK(&lane->habit.prompt_waits);
-    bool is_prompt = bt_now() - BT_PEEK(&lane->habit.handed_over) < PROMPT;
-    BT_POKE(&lane->habit.prompt_waits, is_prompt ? BT_MIN(streak + 1, HABIT) : BT_MIN(streak, 0));
+    BT_STORE_RELAXED(&queue->wait_history.awaits_wait, false);
+    int streak = BT_LOAD_RELAXED(&queue->wait_history.prompt_waits);
+    bool is_prompt = bt_now() - BT_LOAD_RELAXED(&queue->wait_history.handed_over) < PROMPT;
+    BT_STORE_RELAXED(&queue->wait_history.prompt_waits,
+                     is_prompt ? BT_MIN(streak + 1, STREAK) : BT_MIN(streak, 0));
 }
 
-bool bt_park(struct bt_share *share)
+bool bt_defer_wake(struct bt_task *task)
 {
-    struct bt_lane *lane = share->node->lane;
-    if (!share->node->is_light)
+    struct bt_sched_queue *queue = task->node->queue;
+    if (!task->node->may_run_inline)
         return false;
-    bool is_expected = expects_wait(lane);
-    if (!is_expected && BT_PEEK(&lot.lane) != lane)
+    bool is_expected = expects_wait(queue);
+    if (!is_expected && BT_LOAD_RELAXED(&deferred.queue) != queue)
         return false;
 
-    bt_lock(&lot.lock);
-    /* The successor of a parked command that its waiter has run takes over its place. */
-    bool parks = lot.lane
-                     ? lot.lane == lane && !lot.share
-                     : is_expected && bt_source_open(&lot.alarm) == CL_SUCCESS && set_alarm(ALARM);
-    if (parks) {
-        BT_POKE(&lane->habit.handed_over, bt_now()); /* the first alarm takes a thread to be made */
-        lot.lane = lane;
-        lot.share = share;
+    bt_lock(&deferred.lock);
+    /* The successor of a deferred command that its waiter has run takes over its place. */
+    bool defers = deferred.queue ? deferred.queue == queue && !deferred.task
+                                 : is_expected && bt_source_open(&deferred.alarm) == CL_SUCCESS &&
+                                       set_alarm(ALARM);
+    if (defers) {
+        BT_STORE_RELAXED(&queue->wait_history.handed_over,
+                         bt_now()); /* the first alarm takes a thread to be made */
+        deferred.queue = queue;
+        deferred.task = task;
     }
-    bt_unlock(&lot.lock);
-    return parks;
+    bt_unlock(&deferred.lock);
+    return defers;
 }
 
-bool bt_is_parking(void)
+bool bt_wake_is_deferred(void)
 {
-    return BT_PEEK(&lot.lane) != NULL;
+    return BT_LOAD_RELAXED(&deferred.queue) != NULL;
 }
 
-bool bt_take_parked(struct bt_node *command)
+bool bt_take_deferred(struct bt_node *command)
 {
-    if (BT_PEEK(&lot.lane) != command->lane)
+    if (BT_LOAD_RELAXED(&deferred.queue) != command->queue)
         return false;
-    bt_lock(&lot.lock);
-    bool takes = lot.share == &command->share;
+    bt_lock(&deferred.lock);
+    bool takes = deferred.task == &command->task;
     if (takes)
-        lot.share = NULL;
-    bt_unlock(&lot.lock);
+        deferred.task = NULL;
+    bt_unlock(&deferred.lock);
     return takes;
 }
 
-static void empty_lot(bool is_late)
+static void flush(bool is_late)
 {
-    bt_lock(&lot.lock);
-    struct bt_share *share = lot.share;
-    if (lot.lane)
+    bt_lock(&deferred.lock);
+    struct bt_task *task = deferred.task;
+    if (deferred.queue)
         set_alarm(0);
-    lot.lane = NULL;
-    lot.share = NULL;
-    bt_unlock(&lot.lock);
-    if (!share)
+    deferred.queue = NULL;
+    deferred.task = NULL;
+    bt_unlock(&deferred.lock);
+    if (!task)
         return;
-    BT_POKE(&share->node->lane->habit.prompt_waits, is_late ? -SETBACK : 0);
-    bt_crew_hand_over(share);
+    BT_STORE_RELAXED(&task->node->queue->wait_history.prompt_waits, is_late ? -SETBACK : 0);
+    bt_pool_hand_over(task);
 }
 
-void bt_unpark(void)
+void bt_flush_deferred_wake(void)
 {
-    if (bt_is_parking())
-        empty_lot(false);
+    if (bt_wake_is_deferred())
+        flush(false);
 }
 
 static void sound_alarm(void)
 {
-    empty_lot(true);
+    flush(true);
 }

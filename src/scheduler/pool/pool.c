@@ -7,9 +7,9 @@
 #include <stdio.h>
 
 /* Each recruit recruits in turn, so that the waking spreads as a tree. */
-enum { MOST_RECRUITS = 2 };
+enum { MAX_WAKES = 2 };
 
-struct bt_crew bt_crew;
+struct bt_pool bt_pool;
 
 static bool is_awake(unsigned state)
 {
@@ -44,7 +44,7 @@ static bool start(struct bt_worker *worker)
     return worker->state != BT_UNSTARTED;
 }
 
-bool bt_crew_wake(struct bt_worker *worker)
+bool bt_pool_wake(struct bt_worker *worker)
 {
     if (worker->state == BT_UNSTARTED && !start(worker))
         return false;
@@ -53,124 +53,129 @@ bool bt_crew_wake(struct bt_worker *worker)
     return true;
 }
 
-bool bt_crew_leaves_room(void)
+bool bt_pool_has_free_cpu(void)
 {
-    if (bt_crew.size < bt_crew.cpu_count)
+    if (bt_pool.size < bt_pool.cpu_count)
         return true;
     unsigned resting = 0;
-    for (unsigned i = 0; i < bt_crew.size; i++)
-        if (!is_awake(BT_PEEK(&bt_crew.workers[i].state)) &&
-            bt_crew.size - ++resting < bt_crew.cpu_count)
+    for (unsigned i = 0; i < bt_pool.size; i++)
+        if (!is_awake(BT_LOAD_RELAXED(&bt_pool.workers[i].state)) &&
+            bt_pool.size - ++resting < bt_pool.cpu_count)
             return true;
     return false;
 }
 
 /* ---- Recruiting ---- */
 
-/* Wakes the nearest sleepers, so that up to `wanted` members of the seat's team are searching. */
-static void recruit_near(const struct bt_seat *seat, unsigned wanted)
+/* Wakes the nearest sleepers, so that up to `wanted` members of the run queue's group are
+ * searching. */
+static void wake_near(const struct bt_run_queue *run_queue, unsigned wanted)
 {
-    unsigned size = seat->team->size;
+    unsigned size = run_queue->group->size;
     for (unsigned rank = 0; rank < size && wanted; rank++)
-        wanted -= bt_neighbour(seat, rank)->worker->state == BT_SEARCHING;
+        wanted -= bt_neighbour(run_queue, rank)->worker->state == BT_SEARCHING;
 
-    wanted = BT_MIN(wanted, MOST_RECRUITS);
+    wanted = BT_MIN(wanted, MAX_WAKES);
     for (unsigned rank = 0; rank < size && wanted; rank++) {
-        struct bt_worker *worker = bt_neighbour(seat, rank)->worker;
-        if (!is_awake(worker->state) && bt_crew_wake(worker))
+        struct bt_worker *worker = bt_neighbour(run_queue, rank)->worker;
+        if (!is_awake(worker->state) && bt_pool_wake(worker))
             wanted--;
     }
 }
 
-static bool has_sleeper(const struct bt_team *team)
+static bool has_sleeper(const struct bt_worker_group *group)
 {
-    for (unsigned i = 0; i < team->size; i++)
-        if (!is_awake(team->seats[i].worker->state))
+    for (unsigned i = 0; i < group->size; i++)
+        if (!is_awake(group->run_queues[i].worker->state))
             return true;
     return false;
 }
 
-/* Roughly how many more workers the team could keep busy. */
-static unsigned vacancies(const struct bt_team *team)
+/* Roughly how many more workers the group could keep busy. */
+static unsigned workers_wanted(const struct bt_worker_group *group)
 {
     unsigned count = 0;
-    for (const struct bt_seat *seat = team->seats; seat != team->seats + team->size; seat++) {
-        if (seat->worker->state == BT_BRISK)
+    for (const struct bt_run_queue *run_queue = group->run_queues;
+         run_queue != group->run_queues + group->size; run_queue++) {
+        if (run_queue->worker->state == BT_BATCHING)
             continue;
-        if (bt_seat_waiting(seat) != BT_NO_PRIORITY)
-            count += BT_MAX(1, BT_MIN(BT_PEEK(&seat->backlog), MOST_RECRUITS));
-        if (seat->offered_priority != BT_NO_PRIORITY)
-            count += MOST_RECRUITS;
+        if (bt_run_queue_waiting(run_queue) != BT_NO_PRIORITY)
+            count += BT_MAX(1, BT_MIN(BT_LOAD_RELAXED(&run_queue->backlog), MAX_WAKES));
+        if (run_queue->offered_priority != BT_NO_PRIORITY)
+            count += MAX_WAKES;
     }
     return count;
 }
 
-void bt_crew_recruit(struct bt_worker *worker)
+void bt_pool_wake_helpers(struct bt_worker *worker)
 {
-    for (struct bt_seat *seat = worker->seats; seat; seat = seat->next)
-        if (has_sleeper(seat->team))
-            recruit_near(seat, vacancies(seat->team));
+    for (struct bt_run_queue *run_queue = worker->run_queues; run_queue;
+         run_queue = run_queue->next)
+        if (has_sleeper(run_queue->group))
+            wake_near(run_queue, workers_wanted(run_queue->group));
 }
 
 /* ---- Submitting ---- */
 
-static bool is_receptive(unsigned state)
+static bool needs_no_waking(unsigned state)
 {
-    return state == BT_SEARCHING || state == BT_BRISK;
+    return state == BT_SEARCHING || state == BT_BATCHING;
 }
 
-/* Prefers a worker that needs no waking, near the one that the lane used last. */
-static struct bt_seat *choose_seat(struct bt_lane *lane)
+/* Prefers a worker that needs no waking, near the one that the queue used last. */
+static struct bt_run_queue *choose_run_queue(struct bt_sched_queue *queue)
 {
-    struct bt_seat *last = &lane->team->seats[BT_PEEK(&lane->seat)];
-    if (is_receptive(BT_PEEK(&last->worker->state)))
+    struct bt_run_queue *last = &queue->group->run_queues[BT_LOAD_RELAXED(&queue->run_queue)];
+    if (needs_no_waking(BT_LOAD_RELAXED(&last->worker->state)))
         return last;
-    for (unsigned rank = 1; rank < lane->team->size; rank++) {
-        if (is_receptive(BT_PEEK(&bt_neighbour(last, rank)->worker->state))) {
-            BT_POKE(&lane->seat, last->neighbours[rank]);
+    for (unsigned rank = 1; rank < queue->group->size; rank++) {
+        if (needs_no_waking(BT_LOAD_RELAXED(&bt_neighbour(last, rank)->worker->state))) {
+            BT_STORE_RELAXED(&queue->run_queue, last->neighbours[rank]);
             return bt_neighbour(last, rank);
         }
     }
     return last;
 }
 
-bool bt_crew_is_attentive(struct bt_lane *lane)
+bool bt_pool_has_ready_worker(struct bt_sched_queue *queue)
 {
-    return is_receptive(BT_PEEK(&choose_seat(lane)->worker->state));
+    return needs_no_waking(BT_LOAD_RELAXED(&choose_run_queue(queue)->worker->state));
 }
 
-bool bt_crew_has_more_urgent(const struct bt_lane *lane)
+bool bt_pool_has_more_urgent(const struct bt_sched_queue *queue)
 {
-    const struct bt_team *team = lane->team;
-    for (const struct bt_seat *seat = team->seats; seat != team->seats + team->size; seat++)
-        if (BT_MAX(bt_seat_waiting(seat), seat->offered_priority) > (int)lane->priority)
+    const struct bt_worker_group *group = queue->group;
+    for (const struct bt_run_queue *run_queue = group->run_queues;
+         run_queue != group->run_queues + group->size; run_queue++)
+        if (BT_MAX(bt_run_queue_waiting(run_queue), run_queue->offered_priority) >
+            (int)queue->priority)
             return true;
     return false;
 }
 
-static void hand_to(struct bt_seat *seat, struct bt_share *share)
+static void hand_to(struct bt_run_queue *run_queue, struct bt_task *task)
 {
-    bt_seat_push(seat, share);
-    if (!is_receptive(seat->worker->state))
-        recruit_near(seat, 1);
+    bt_run_queue_push(run_queue, task);
+    if (!needs_no_waking(run_queue->worker->state))
+        wake_near(run_queue, 1);
 }
 
-void bt_crew_hand_over(struct bt_share *share)
+void bt_pool_hand_over(struct bt_task *task)
 {
-    hand_to(choose_seat(share->node->lane), share);
+    hand_to(choose_run_queue(task->node->queue), task);
 }
 
-void bt_crew_submit(struct bt_share *share, struct bt_worker *self)
+void bt_pool_submit(struct bt_task *task, struct bt_worker *self)
 {
-    struct bt_lane *lane = share->node->lane;
-    struct bt_seat *seat = self ? bt_seat_of(self, lane->team) : NULL;
-    if (seat && !self->own.next) {
-        self->own.next = share;
-    } else if (seat) {
-        bt_seat_push(seat, share); /* it recruits before it runs anything */
+    struct bt_sched_queue *queue = task->node->queue;
+    struct bt_run_queue *run_queue = self ? bt_run_queue_of(self, queue->group) : NULL;
+    if (run_queue && !self->own.next) {
+        self->own.next = task;
+    } else if (run_queue) {
+        bt_run_queue_push(run_queue, task); /* it recruits before it runs anything */
     } else {
-        seat = choose_seat(lane);
-        if (BT_PEEK(&seat->worker->state) != BT_ASLEEP || !bt_park(share))
-            hand_to(seat, share);
+        run_queue = choose_run_queue(queue);
+        if (BT_LOAD_RELAXED(&run_queue->worker->state) != BT_ASLEEP || !bt_defer_wake(task))
+            hand_to(run_queue, task);
     }
 }

@@ -5,109 +5,110 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How many crowded shares a worker passes over before it gives up. */
-enum { MOST_REFUSALS = 8 };
+/* How many crowded tasks a worker passes over before it gives up. */
+enum { MAX_REFUSALS = 8 };
 
 /* The length of a backlog whose nodes still fit the nearest cache. */
-enum { MOST_PREFETCHES = 32 };
+enum { MAX_PREFETCHES = 32 };
 
-void bt_seat_clear(struct bt_seat *seat)
+void bt_run_queue_clear(struct bt_run_queue *run_queue)
 {
-    size_t start = offsetof(struct bt_seat, inbox);
-    memset((char *)seat + start, 0, sizeof *seat - start);
-    seat->offered_priority = BT_NO_PRIORITY;
+    size_t start = offsetof(struct bt_run_queue, inbox);
+    memset((char *)run_queue + start, 0, sizeof *run_queue - start);
+    run_queue->offered_priority = BT_NO_PRIORITY;
 }
 
-/* ---- Shares ---- */
+/* ---- Tasks ---- */
 
-void bt_seat_push(struct bt_seat *seat, struct bt_share *share)
+void bt_run_queue_push(struct bt_run_queue *run_queue, struct bt_task *task)
 {
-    _Atomic(struct bt_chain *) *inbox = &seat->inbox[share->node->lane->priority];
+    _Atomic(struct bt_chain *) *inbox = &run_queue->inbox[task->node->queue->priority];
     struct bt_chain *newest = NULL; /* a guess, which saves fetching the line only to read it */
     do
-        share->chain.next = newest;
-    while (!atomic_compare_exchange_weak(inbox, &newest, &share->chain));
+        task->chain.next = newest;
+    while (!atomic_compare_exchange_weak(inbox, &newest, &task->chain));
 }
 
-static struct bt_share *share_of(struct bt_chain *chain)
+static struct bt_task *task_of(struct bt_chain *chain)
 {
-    return BT_CONTAINER_OF(chain, struct bt_share, chain);
+    return BT_CONTAINER_OF(chain, struct bt_task, chain);
 }
 
-static void line_up(struct bt_rota *rota, struct bt_share *share)
+static void line_up(struct bt_round_robin *round_robin, struct bt_task *task)
 {
-    unsigned line = share->node->lane->number % BT_TURNS;
-    bt_fifo_push(&rota->lines[line], &share->chain);
-    rota->occupied |= UINT64_C(1) << line;
+    unsigned line = task->node->queue->number % BT_TURNS;
+    bt_fifo_push(&round_robin->lines[line], &task->chain);
+    round_robin->occupied |= UINT64_C(1) << line;
 }
 
-static struct bt_share *next_in_turn(struct bt_rota *rota)
+static struct bt_task *next_in_turn(struct bt_round_robin *round_robin)
 {
-    uint64_t ahead = rota->occupied >> rota->turn << rota->turn;
-    unsigned line = __builtin_ctzll(ahead ? ahead : rota->occupied);
-    struct bt_share *share = share_of(bt_fifo_pop(&rota->lines[line]));
-    if (!rota->lines[line].last)
-        rota->occupied &= ~(UINT64_C(1) << line);
-    rota->turn = (line + 1) % BT_TURNS;
-    return share;
+    uint64_t ahead = round_robin->occupied >> round_robin->turn << round_robin->turn;
+    unsigned line = __builtin_ctzll(ahead ? ahead : round_robin->occupied);
+    struct bt_task *task = task_of(bt_fifo_pop(&round_robin->lines[line]));
+    if (!round_robin->lines[line].last)
+        round_robin->occupied &= ~(UINT64_C(1) << line);
+    round_robin->turn = (line + 1) % BT_TURNS;
+    return task;
 }
 
-static void show_queued(struct bt_seat *seat, int priority, bool queued)
+static void show_queued(struct bt_run_queue *run_queue, int priority, bool queued)
 {
-    unsigned before = BT_PEEK(&seat->queued), bit = 1U << priority;
+    unsigned before = BT_LOAD_RELAXED(&run_queue->queued), bit = 1U << priority;
     if (queued != ((before & bit) != 0))
-        atomic_store_explicit(&seat->queued, before ^ bit, memory_order_release);
+        atomic_store_explicit(&run_queue->queued, before ^ bit, memory_order_release);
 }
 
-static void empty_inbox(struct bt_seat *seat, int priority)
+static void empty_inbox(struct bt_run_queue *run_queue, int priority)
 {
-    if (!BT_PEEK(&seat->inbox[priority]))
+    if (!BT_LOAD_RELAXED(&run_queue->inbox[priority]))
         return;
-    show_queued(seat, priority, true);
+    show_queued(run_queue, priority, true);
 
-    struct bt_chain *newest = atomic_exchange(&seat->inbox[priority], NULL), *oldest = NULL, *next;
-    unsigned backlog = BT_PEEK(&seat->backlog);
+    struct bt_chain *newest = atomic_exchange(&run_queue->inbox[priority], NULL), *oldest = NULL,
+                    *next;
+    unsigned backlog = BT_LOAD_RELAXED(&run_queue->backlog);
     for (; newest; newest = next, backlog++) {
-        if (backlog < MOST_PREFETCHES)
-            bt_prefetch(BT_CONTAINER_OF(newest, struct bt_node, share.chain), BT_NODE_FOOTPRINT);
+        if (backlog < MAX_PREFETCHES)
+            bt_prefetch(BT_CONTAINER_OF(newest, struct bt_node, task.chain), BT_NODE_FOOTPRINT);
         next = newest->next;
         newest->next = oldest;
         oldest = newest;
     }
     for (; oldest; oldest = next) {
         next = oldest->next;
-        line_up(&seat->rotas[priority], share_of(oldest));
+        line_up(&run_queue->round_robins[priority], task_of(oldest));
     }
-    BT_POKE(&seat->backlog, backlog);
+    BT_STORE_RELAXED(&run_queue->backlog, backlog);
 }
 
-static struct bt_share *pick(struct bt_rota *rota, unsigned crowd)
+static struct bt_task *pick(struct bt_round_robin *round_robin, unsigned max_runners)
 {
-    for (int refusals = 0; rota->occupied && refusals < MOST_REFUSALS; refusals++) {
-        struct bt_share *share = next_in_turn(rota);
-        if (BT_PEEK(&share->node->runners) < crowd)
-            return share;
-        line_up(rota, share);
+    for (int refusals = 0; round_robin->occupied && refusals < MAX_REFUSALS; refusals++) {
+        struct bt_task *task = next_in_turn(round_robin);
+        if (BT_LOAD_RELAXED(&task->node->runners) < max_runners)
+            return task;
+        line_up(round_robin, task);
     }
     return NULL;
 }
 
-bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd,
-                        struct bt_unit_range *taken)
+bool bt_run_queue_take_task(struct bt_run_queue *run_queue, int priority, unsigned max_runners,
+                            struct bt_unit_range *taken)
 {
-    bt_lock(&seat->lock);
-    empty_inbox(seat, priority);
-    struct bt_share *share = pick(&seat->rotas[priority], crowd);
-    if (share)
-        BT_POKE(&seat->backlog, BT_PEEK(&seat->backlog) - 1);
-    show_queued(seat, priority, seat->rotas[priority].occupied != 0);
-    bt_unlock(&seat->lock);
+    bt_lock(&run_queue->lock);
+    empty_inbox(run_queue, priority);
+    struct bt_task *task = pick(&run_queue->round_robins[priority], max_runners);
+    if (task)
+        BT_STORE_RELAXED(&run_queue->backlog, BT_LOAD_RELAXED(&run_queue->backlog) - 1);
+    show_queued(run_queue, priority, run_queue->round_robins[priority].occupied != 0);
+    bt_unlock(&run_queue->lock);
 
-    if (!share)
+    if (!task)
         return false;
-    *taken = (struct bt_unit_range){share->node, share->first, share->end};
-    if (share != &share->node->share)
-        free(share);
+    *taken = (struct bt_unit_range){task->node, task->first, task->end};
+    if (task != &task->node->task)
+        free(task);
     return true;
 }
 
@@ -115,7 +116,7 @@ bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd,
 static bool take_from_line(struct bt_fifo *line, struct bt_chain *wanted)
 {
     struct bt_chain *before = line->last;
-    for (int passed = 0; before && passed < MOST_REFUSALS; passed++, before = before->next) {
+    for (int passed = 0; before && passed < MAX_REFUSALS; passed++, before = before->next) {
         if (before->next != wanted)
             continue;
         before->next = wanted->next;
@@ -126,88 +127,90 @@ static bool take_from_line(struct bt_fifo *line, struct bt_chain *wanted)
     return false;
 }
 
-bool bt_seat_withdraw(struct bt_seat *seat, struct bt_node *command)
+bool bt_run_queue_withdraw(struct bt_run_queue *run_queue, struct bt_node *command)
 {
-    int priority = (int)command->lane->priority;
-    unsigned line = command->lane->number % BT_TURNS;
-    struct bt_rota *rota = &seat->rotas[priority];
-    bt_lock(&seat->lock);
-    empty_inbox(seat, priority);
-    bool taken = take_from_line(&rota->lines[line], &command->share.chain);
+    int priority = (int)command->queue->priority;
+    unsigned line = command->queue->number % BT_TURNS;
+    struct bt_round_robin *round_robin = &run_queue->round_robins[priority];
+    bt_lock(&run_queue->lock);
+    empty_inbox(run_queue, priority);
+    bool taken = take_from_line(&round_robin->lines[line], &command->task.chain);
     if (taken) {
-        BT_POKE(&seat->backlog, BT_PEEK(&seat->backlog) - 1);
-        if (!rota->lines[line].last)
-            rota->occupied &= ~(UINT64_C(1) << line);
-        show_queued(seat, priority, rota->occupied != 0);
+        BT_STORE_RELAXED(&run_queue->backlog, BT_LOAD_RELAXED(&run_queue->backlog) - 1);
+        if (!round_robin->lines[line].last)
+            round_robin->occupied &= ~(UINT64_C(1) << line);
+        show_queued(run_queue, priority, round_robin->occupied != 0);
     }
-    bt_unlock(&seat->lock);
+    bt_unlock(&run_queue->lock);
     return taken;
 }
 
 /* ---- Ranges ---- */
 
-static void withdraw_offer_if_empty(struct bt_seat *seat)
+static void withdraw_offer_if_empty(struct bt_run_queue *run_queue)
 {
-    if (seat->range.first == seat->range.end && BT_PEEK(&seat->offered_priority) != BT_NO_PRIORITY)
-        BT_POKE(&seat->offered_priority, BT_NO_PRIORITY);
+    if (run_queue->range.first == run_queue->range.end &&
+        BT_LOAD_RELAXED(&run_queue->offered_priority) != BT_NO_PRIORITY)
+        BT_STORE_RELAXED(&run_queue->offered_priority, BT_NO_PRIORITY);
 }
 
-void bt_seat_open(struct bt_seat *seat, struct bt_unit_range range)
+void bt_run_queue_open(struct bt_run_queue *run_queue, struct bt_unit_range range)
 {
-    bt_lock(&seat->lock);
-    seat->range = range;
-    seat->range_done = 0;
-    BT_POKE(&seat->offering, range.node);
-    seat->offered_priority = (int)range.node->lane->priority;
-    bt_unlock(&seat->lock);
+    bt_lock(&run_queue->lock);
+    run_queue->range = range;
+    run_queue->range_done = 0;
+    BT_STORE_RELAXED(&run_queue->offering, range.node);
+    run_queue->offered_priority = (int)range.node->queue->priority;
+    bt_unlock(&run_queue->lock);
 }
 
-bool bt_seat_claim(struct bt_seat *seat, uint64_t most, uint64_t done, struct bt_slice *slice,
-                   uint64_t *left)
+bool bt_run_queue_claim(struct bt_run_queue *run_queue, uint64_t most, uint64_t done,
+                        struct bt_chunk *chunk, uint64_t *left)
 {
-    bt_lock(&seat->lock);
-    seat->range_done = done;
-    slice->first = seat->range.first;
-    slice->count = BT_MIN(most, seat->range.end - seat->range.first);
-    seat->range.first += slice->count;
-    *left = seat->range.end - seat->range.first;
-    withdraw_offer_if_empty(seat);
-    bt_unlock(&seat->lock);
-    return slice->count > 0;
+    bt_lock(&run_queue->lock);
+    run_queue->range_done = done;
+    chunk->first = run_queue->range.first;
+    chunk->count = BT_MIN(most, run_queue->range.end - run_queue->range.first);
+    run_queue->range.first += chunk->count;
+    *left = run_queue->range.end - run_queue->range.first;
+    withdraw_offer_if_empty(run_queue);
+    bt_unlock(&run_queue->lock);
+    return chunk->count > 0;
 }
 
-struct bt_unit_range bt_seat_close(struct bt_seat *seat)
+struct bt_unit_range bt_run_queue_close(struct bt_run_queue *run_queue)
 {
-    bt_lock(&seat->lock);
-    struct bt_unit_range rest = seat->range;
-    seat->range = (struct bt_unit_range){0};
-    withdraw_offer_if_empty(seat);
-    bt_unlock(&seat->lock);
+    bt_lock(&run_queue->lock);
+    struct bt_unit_range rest = run_queue->range;
+    run_queue->range = (struct bt_unit_range){0};
+    withdraw_offer_if_empty(run_queue);
+    bt_unlock(&run_queue->lock);
     return rest;
 }
 
-bool bt_seat_split_range(struct bt_seat *seat, int priority, unsigned crowd,
-                         struct bt_unit_range *taken)
+bool bt_run_queue_split_range(struct bt_run_queue *run_queue, int priority, unsigned max_runners,
+                              struct bt_unit_range *taken)
 {
-    bt_lock(&seat->lock);
-    struct bt_unit_range *range = &seat->range;
-    bool splits = BT_PEEK(&seat->offered_priority) == priority && range->node->runners < crowd;
+    bt_lock(&run_queue->lock);
+    struct bt_unit_range *range = &run_queue->range;
+    bool splits = BT_LOAD_RELAXED(&run_queue->offered_priority) == priority &&
+                  range->node->runners < max_runners;
     if (splits) {
         uint64_t grain = bt_grain(range->node);
         uint64_t kept = bt_divide_up(range->end - range->first, grain) / 2 * grain;
         *taken = (struct bt_unit_range){range->node, range->first + kept, range->end};
         bt_node_retain(range->node);
         range->end = taken->first;
-        withdraw_offer_if_empty(seat);
+        withdraw_offer_if_empty(run_queue);
     }
-    bt_unlock(&seat->lock);
+    bt_unlock(&run_queue->lock);
     return splits;
 }
 
-uint64_t bt_seat_progress(struct bt_seat *seat, const struct bt_node *node)
+uint64_t bt_run_queue_progress(struct bt_run_queue *run_queue, const struct bt_node *node)
 {
-    bt_lock(&seat->lock);
-    uint64_t done = seat->range.node == node ? seat->range_done : 0;
-    bt_unlock(&seat->lock);
+    bt_lock(&run_queue->lock);
+    uint64_t done = run_queue->range.node == node ? run_queue->range_done : 0;
+    bt_unlock(&run_queue->lock);
     return done;
 }

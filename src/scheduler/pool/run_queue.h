@@ -1,8 +1,8 @@
-/* A seat is a worker's place in a team, with the team's work that waits at that worker.
+/* A run queue is a worker's place in a group, with the group's work that waits at that worker.
  *
- * (10) Every unit of an unblocked command that is not over lies in exactly one place: a share, the
- *      open range of a seat, or a slice that a worker has claimed. Any member of the team may take
- *      a share, or the upper half of a range.
+ * (10) Every unit of an unblocked command that is not over lies in exactly one place: a task, the
+ *      open range of a run queue, or a chunk that a worker has claimed. Any member of the group may
+ * take a task, or the upper half of a range.
  */
 #pragma once
 
@@ -10,8 +10,8 @@
 
 enum { BT_TURNS = 64, BT_NO_PRIORITY = -1 };
 
-/* The shares of one priority. Lanes take turns, each with the line that its number picks. */
-struct bt_rota {
+/* The tasks of one priority. Queues take turns, each with the line that its number picks. */
+struct bt_round_robin {
     uint64_t occupied; /* a bit for each line */
     unsigned turn;
     struct bt_fifo lines[BT_TURNS];
@@ -23,67 +23,67 @@ struct bt_unit_range {
     uint64_t first, end;
 };
 
-struct bt_seat {
+struct bt_run_queue {
     /* Immutable. */
     struct bt_worker *worker;
-    struct bt_team *team;
-    struct bt_seat *next;       /* of the same worker */
-    const uint16_t *neighbours; /* all the team's seats: this one, then the nearest first */
+    struct bt_worker_group *group;
+    struct bt_run_queue *next;  /* of the same worker */
+    const uint16_t *neighbours; /* all the group's run queues: this one, then the nearest first */
 
-    /* What other threads look at. Claiming a slice does not write here. */
+    /* What other threads look at. Claiming a chunk does not write here. */
     _Alignas(BT_CACHE_LINE) _Atomic(struct bt_chain *) inbox[BT_PRIORITIES]; /* newest first */
-    atomic_uint queued;                 /* a bit for each priority whose rota is not empty */
+    atomic_uint queued;                 /* a bit for each priority whose round robin is not empty */
     atomic_int offered_priority;        /* of the range, while it has units left */
     _Atomic(struct bt_node *) offering; /* the range's node, then: only to be compared */
 
     _Alignas(BT_CACHE_LINE) struct bt_lock lock; /* guards the writing of everything below */
-    atomic_uint backlog;                         /* shares in the rotas */
+    atomic_uint backlog;                         /* tasks in the round robins */
     struct bt_unit_range range;
     uint64_t range_done; /* units that the worker has finished since opening it */
-    struct bt_rota rotas[BT_PRIORITIES];
+    struct bt_round_robin round_robins[BT_PRIORITIES];
 };
 
-struct bt_team {
-    struct bt_team *next;
+struct bt_worker_group {
+    struct bt_worker_group *next;
     bool is_whole;
     unsigned size;
-    struct bt_seat seats[];
+    struct bt_run_queue run_queues[];
 };
 
-/* Empties a seat, whatever state it was in. */
-void bt_seat_clear(struct bt_seat *seat);
+/* Empties a run queue, whatever state it was in. */
+void bt_run_queue_clear(struct bt_run_queue *run_queue);
 
 /* Takes no lock. */
-void bt_seat_push(struct bt_seat *seat, struct bt_share *share);
+void bt_run_queue_push(struct bt_run_queue *run_queue, struct bt_task *task);
 
-/* The highest priority of a waiting share, or BT_NO_PRIORITY. */
-static inline int bt_seat_waiting(const struct bt_seat *seat)
+/* The highest priority of a waiting task, or BT_NO_PRIORITY. */
+static inline int bt_run_queue_waiting(const struct bt_run_queue *run_queue)
 {
-    /* Shares on their way from an inbox to a rota show in `queued` before they leave. */
+    /* Tasks on their way from an inbox to a round robin show in `queued` before they leave. */
     for (int priority = BT_PRIORITIES - 1; priority >= 0; priority--)
-        if (seat->inbox[priority] || seat->queued >> priority & 1)
+        if (run_queue->inbox[priority] || run_queue->queued >> priority & 1)
             return priority;
     return BT_NO_PRIORITY;
 }
 
-/* These take work of a priority, from a command that has fewer than `crowd` workers. */
-bool bt_seat_take_share(struct bt_seat *seat, int priority, unsigned crowd,
-                        struct bt_unit_range *taken);
-bool bt_seat_split_range(struct bt_seat *seat, int priority, unsigned crowd,
-                         struct bt_unit_range *taken);
+/* These take work of a priority, from a command that has fewer than `max_runners` workers. */
+bool bt_run_queue_take_task(struct bt_run_queue *run_queue, int priority, unsigned max_runners,
+                            struct bt_unit_range *taken);
+bool bt_run_queue_split_range(struct bt_run_queue *run_queue, int priority, unsigned max_runners,
+                              struct bt_unit_range *taken);
 
-/* Takes a command's own share, if that is among the first of its lane's that wait here. */
-bool bt_seat_withdraw(struct bt_seat *seat, struct bt_node *command);
+/* Takes a command's own task, if that is among the first of its queue's that wait here. */
+bool bt_run_queue_withdraw(struct bt_run_queue *run_queue, struct bt_node *command);
 
-/* The seat's own worker opens a range, claims slices from it, and closes it to get the rest back.
- * `done` counts the units that it has finished since opening. */
-void bt_seat_open(struct bt_seat *seat, struct bt_unit_range range);
-bool bt_seat_claim(struct bt_seat *seat, uint64_t most, uint64_t done, struct bt_slice *slice,
-                   uint64_t *left);
-struct bt_unit_range bt_seat_close(struct bt_seat *seat);
+/* The run queue's own worker opens a range, claims chunks from it, and closes it to get the rest
+ * back. `done` counts the units that it has finished since opening. */
+void bt_run_queue_open(struct bt_run_queue *run_queue, struct bt_unit_range range);
+bool bt_run_queue_claim(struct bt_run_queue *run_queue, uint64_t most, uint64_t done,
+                        struct bt_chunk *chunk, uint64_t *left);
+struct bt_unit_range bt_run_queue_close(struct bt_run_queue *run_queue);
 
-/* The units that the seat's worker has finished and not yet told the node of. */
-uint64_t bt_seat_progress(struct bt_seat *seat, const struct bt_node *node);
+/* The units that the run queue's worker has finished and not yet told the node of. */
+uint64_t bt_run_queue_progress(struct bt_run_queue *run_queue, const struct bt_node *node);
 
 static inline uint64_t bt_grain(const struct bt_node *node)
 {

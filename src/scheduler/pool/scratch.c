@@ -4,9 +4,9 @@
 
 enum { STEP = 256 << 10, WORTH_KEEPING = 16 << 20, PAGE = 4 << 10 };
 
-/* A vector access whose idle lanes reach into an absent page takes hundreds of cycles, each time.
+/* A vector access whose idle queues reach into an absent page takes hundreds of cycles, each time.
  * So the pages around what is in use are made present. */
-enum { MARGIN = 16 << 10, MOST_TOUCHED = 512 << 10 };
+enum { MARGIN = 16 << 10, MAX_TOUCHED = 512 << 10 };
 
 static void give_back(struct bt_scratch *scratch)
 {
@@ -32,7 +32,7 @@ void *bt_scratch_reserve(struct bt_scratch *scratch, size_t size)
     size += 2 * MARGIN;
     if (size > scratch->size && !grow(scratch, size))
         return NULL;
-    for (; scratch->touched < BT_MIN(size, MOST_TOUCHED); scratch->touched += PAGE)
+    for (; scratch->touched < BT_MIN(size, MAX_TOUCHED); scratch->touched += PAGE)
         scratch->memory[scratch->touched] = 0;
     return scratch->memory + MARGIN;
 }

@@ -1,4 +1,4 @@
-/* How a worker chooses what to run: the highest priority in its teams, and the nearest of that. */
+/* How a worker chooses what to run: the highest priority in its groups, and the nearest of that. */
 #pragma once
 
 #include "scheduler/pool/pool.h"
@@ -7,12 +7,12 @@
 bool bt_search(struct bt_worker *worker, uint64_t now, struct bt_unit_range *found);
 
 /* Whether bt_search() has a chance. */
-bool bt_search_has_prospect(struct bt_worker *worker);
+bool bt_search_sees_work(struct bt_worker *worker);
 
-/* For a worker between two slices of `current`: takes work of a higher priority or, once
+/* For a worker between two chunks of `current`: takes work of a higher priority or, once
  * `*turn_ends` has passed, work of the same priority that has fewer workers. */
 bool bt_search_better(struct bt_worker *worker, const struct bt_node *current, uint64_t now,
                       uint64_t *turn_ends, struct bt_unit_range *found);
 
 /* When the turn of a command that the worker takes up now will end. */
-uint64_t bt_search_turn_end(const struct bt_seat *seat, uint64_t now);
+uint64_t bt_search_turn_end(const struct bt_run_queue *run_queue, uint64_t now);

@@ -4,61 +4,63 @@
 #include "os/thread.h"
 #include "scheduler/pool/pool.h"
 
-enum { ROUND = 400 * BT_MICROSECOND, STUCK = 100 * BT_MICROSECOND };
+enum { PERIOD = 400 * BT_MICROSECOND, STUCK = 100 * BT_MICROSECOND };
 
-enum { ABSENT, STARTING, OFF_DUTY, ON_DUTY };
-static atomic_uint duty; /* a futex */
+enum { ABSENT, STARTING, IDLE, WATCHING };
+static atomic_uint watchdog_state; /* a futex */
 
-BT_IN_FORKED_CHILD(forget_sentry)
+BT_IN_FORKED_CHILD(forget_watchdog)
 {
-    duty = ABSENT;
+    watchdog_state = ABSENT;
 }
 
-/* Returns whether any worker is still BRISK. */
-static bool make_round(void)
+/* Returns whether any worker is still BATCHING. */
+static bool check_workers(void)
 {
-    bool any_brisk = false;
+    bool any_batching = false;
     uint64_t now = bt_now();
-    for (unsigned i = 0; i < bt_crew.size; i++) {
-        struct bt_worker *worker = &bt_crew.workers[i];
-        if (worker->state != BT_BRISK)
+    for (unsigned i = 0; i < bt_pool.size; i++) {
+        struct bt_worker *worker = &bt_pool.workers[i];
+        if (worker->state != BT_BATCHING)
             continue;
-        if (BT_PEEK(&worker->seen) + STUCK < now &&
-            atomic_compare_exchange_strong(&worker->state, &(unsigned){BT_BRISK}, BT_WORKING))
-            bt_crew_recruit(worker);
+        if (BT_LOAD_RELAXED(&worker->seen) + STUCK < now &&
+            atomic_compare_exchange_strong(&worker->state, &(unsigned){BT_BATCHING}, BT_WORKING))
+            bt_pool_wake_helpers(worker);
         else
-            any_brisk = true;
+            any_batching = true;
     }
-    return any_brisk;
+    return any_batching;
 }
 
-static void sentry_main(void *unused)
+static void watchdog_main(void *unused)
 {
     (void)unused;
     for (;;) {
         /* Going off duty comes before the round, which then sees whoever did not see that. */
-        duty = OFF_DUTY;
-        if (make_round()) {
-            duty = ON_DUTY;
-            bt_futex_wait(&duty, ON_DUTY, bt_deadline_in(ROUND));
+        watchdog_state = IDLE;
+        if (check_workers()) {
+            watchdog_state = WATCHING;
+            bt_futex_wait(&watchdog_state, WATCHING, bt_deadline_in(PERIOD));
         } else {
-            bt_futex_wait(&duty, OFF_DUTY, BT_NEVER);
+            bt_futex_wait(&watchdog_state, IDLE, BT_NEVER);
         }
     }
 }
 
-bool bt_sentry_start(void)
+bool bt_watchdog_start(void)
 {
-    if (bt_crew.size == 1)
+    if (bt_pool.size == 1)
         return true; /* there is no help to call for */
-    if (duty == ABSENT && atomic_compare_exchange_strong(&duty, &(unsigned){ABSENT}, STARTING) &&
-        !bt_thread_start("baton-sentry", 0, sentry_main, NULL))
-        duty = ABSENT;
-    return duty >= OFF_DUTY;
+    if (watchdog_state == ABSENT &&
+        atomic_compare_exchange_strong(&watchdog_state, &(unsigned){ABSENT}, STARTING) &&
+        !bt_thread_start("baton-watchdog", 0, watchdog_main, NULL))
+        watchdog_state = ABSENT;
+    return watchdog_state >= IDLE;
 }
 
-void bt_sentry_alert(void)
+void bt_watchdog_alert(void)
 {
-    if (duty == OFF_DUTY && atomic_compare_exchange_strong(&duty, &(unsigned){OFF_DUTY}, ON_DUTY))
-        bt_futex_wake(&duty);
+    if (watchdog_state == IDLE &&
+        atomic_compare_exchange_strong(&watchdog_state, &(unsigned){IDLE}, WATCHING))
+        bt_futex_wake(&watchdog_state);
 }

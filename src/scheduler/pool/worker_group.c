@@ -6,19 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct bt_lock lock; /* guards `teams`, and the putting of seats in front of a worker's */
-static struct bt_team *teams;
+static struct bt_lock
+    lock; /* guards `groups`, and the putting of run queues in front of a worker's */
+static struct bt_worker_group *groups;
 
-/* A forked child keeps the teams, without their threads and their work. */
-BT_IN_FORKED_CHILD(dismiss_workers)
+/* A forked child keeps the groups, without their threads and their work. */
+BT_IN_FORKED_CHILD(forget_workers)
 {
     lock = (struct bt_lock){0};
-    for (unsigned i = 0; i < bt_crew.size; i++) {
-        struct bt_worker *worker = &bt_crew.workers[i];
+    for (unsigned i = 0; i < bt_pool.size; i++) {
+        struct bt_worker *worker = &bt_pool.workers[i];
         worker->state = BT_UNSTARTED;
         worker->own = (struct bt_worker_own){0};
-        for (struct bt_seat *seat = worker->seats; seat; seat = seat->next)
-            bt_seat_clear(seat);
+        for (struct bt_run_queue *run_queue = worker->run_queues; run_queue;
+             run_queue = run_queue->next)
+            bt_run_queue_clear(run_queue);
     }
 }
 
@@ -29,51 +31,55 @@ static void *allocate_lines(size_t size)
     return memory ? memset(memory, 0, size) : NULL;
 }
 
-static int nearness(const struct bt_seat *a, const struct bt_seat *b)
+static int nearness(const struct bt_run_queue *a, const struct bt_run_queue *b)
 {
-    const unsigned *here = a->worker->processor.place, *there = b->worker->processor.place;
+    const unsigned *here = a->worker->processor.location, *there = b->worker->processor.location;
     int shared = 0;
-    while (shared < BT_PLACE_LEVELS && here[shared] == there[shared])
+    while (shared < BT_TOPOLOGY_LEVELS && here[shared] == there[shared])
         shared++;
     return shared;
 }
 
-/* Among equally near seats each starts after itself, so that thieves do not all pick one victim. */
-static void rank_neighbours(struct bt_team *team, unsigned index, uint16_t *ranks)
+/* Among equally near run queues each starts after itself, so that thieves do not all pick one
+ * victim. */
+static void rank_neighbours(struct bt_worker_group *group, unsigned index, uint16_t *ranks)
 {
-    team->seats[index].neighbours = ranks;
-    for (int level = BT_PLACE_LEVELS; level >= 0; level--) {
-        for (unsigned step = 0; step < team->size; step++) {
-            unsigned other = (index + step) % team->size;
-            if (nearness(&team->seats[index], &team->seats[other]) == level)
+    group->run_queues[index].neighbours = ranks;
+    for (int level = BT_TOPOLOGY_LEVELS; level >= 0; level--) {
+        for (unsigned step = 0; step < group->size; step++) {
+            unsigned other = (index + step) % group->size;
+            if (nearness(&group->run_queues[index], &group->run_queues[other]) == level)
                 *ranks++ = (uint16_t)other;
         }
     }
 }
 
 /* NULL `indices` stands for all workers. */
-static struct bt_team *new_team(struct bt_worker *workers, const unsigned *indices, unsigned count)
+static struct bt_worker_group *new_group(struct bt_worker *workers, const unsigned *indices,
+                                         unsigned count)
 {
-    struct bt_team *team = allocate_lines(sizeof *team + count * sizeof *team->seats +
-                                          (size_t)count * count * sizeof(uint16_t));
-    if (!team)
+    struct bt_worker_group *group =
+        allocate_lines(sizeof *group + count * sizeof *group->run_queues +
+                       (size_t)count * count * sizeof(uint16_t));
+    if (!group)
         return NULL;
-    *team = (struct bt_team){.next = teams, .is_whole = !indices, .size = count};
+    *group = (struct bt_worker_group){.next = groups, .is_whole = !indices, .size = count};
     for (unsigned i = 0; i < count; i++) {
-        struct bt_seat *seat = &team->seats[i];
-        seat->worker = &workers[indices ? indices[i] : i];
-        seat->team = team;
-        seat->next = seat->worker->seats;
-        bt_seat_clear(seat);
+        struct bt_run_queue *run_queue = &group->run_queues[i];
+        run_queue->worker = &workers[indices ? indices[i] : i];
+        run_queue->group = group;
+        run_queue->next = run_queue->worker->run_queues;
+        bt_run_queue_clear(run_queue);
     }
     for (unsigned i = 0; i < count; i++)
-        rank_neighbours(team, i, (uint16_t *)&team->seats[count] + (size_t)i * count);
+        rank_neighbours(group, i, (uint16_t *)&group->run_queues[count] + (size_t)i * count);
     for (unsigned i = 0; i < count; i++)
-        team->seats[i].worker->seats = &team->seats[i];
-    return teams = team;
+        group->run_queues[i].worker->run_queues = &group->run_queues[i];
+    return groups = group;
 }
 
-struct bt_team *bt_team_of_all(const struct bt_processor *processors, unsigned count)
+struct bt_worker_group *bt_worker_group_of_all(const struct bt_processor *processors,
+                                               unsigned count)
 {
     struct bt_worker *workers = allocate_lines(count * sizeof *workers);
     if (!workers)
@@ -86,37 +92,38 @@ struct bt_team *bt_team_of_all(const struct bt_processor *processors, unsigned c
     }
 
     bt_lock(&lock);
-    struct bt_team *team = teams ? NULL : new_team(workers, NULL, count);
-    if (team)
-        bt_crew = (struct bt_crew){workers, count, bt_count_cpus(&cpus)};
+    struct bt_worker_group *group = groups ? NULL : new_group(workers, NULL, count);
+    if (group)
+        bt_pool = (struct bt_pool){workers, count, bt_count_cpus(&cpus)};
     bt_unlock(&lock);
-    if (!team)
+    if (!group)
         free(workers);
-    return team;
+    return group;
 }
 
-static bool consists_of(const struct bt_team *team, const unsigned *indices, unsigned count)
+static bool consists_of(const struct bt_worker_group *group, const unsigned *indices,
+                        unsigned count)
 {
-    bool same = team->size == count;
+    bool same = group->size == count;
     for (unsigned i = 0; same && i < count; i++)
-        same = bt_seat_of(&bt_crew.workers[indices[i]], team) != NULL;
+        same = bt_run_queue_of(&bt_pool.workers[indices[i]], group) != NULL;
     return same;
 }
 
-struct bt_team *bt_team_of(const unsigned *indices, unsigned count)
+struct bt_worker_group *bt_worker_group_of(const unsigned *indices, unsigned count)
 {
     bt_lock(&lock);
-    struct bt_team *team = teams;
-    while (team && !consists_of(team, indices, count))
-        team = team->next;
-    if (!team)
-        team = new_team(bt_crew.workers, indices, count);
+    struct bt_worker_group *group = groups;
+    while (group && !consists_of(group, indices, count))
+        group = group->next;
+    if (!group)
+        group = new_group(bt_pool.workers, indices, count);
     bt_unlock(&lock);
-    return team;
+    return group;
 }
 
-cl_int bt_team_start(struct bt_team *team)
+cl_int bt_worker_group_start(struct bt_worker_group *group)
 {
-    struct bt_worker *first = team->seats[0].worker;
-    return first->state != BT_UNSTARTED || bt_crew_wake(first) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    struct bt_worker *first = group->run_queues[0].worker;
+    return first->state != BT_UNSTARTED || bt_pool_wake(first) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
