@@ -27,8 +27,7 @@ find_file(OPENCL_BASE_HEADER opencl-c-base.h PATHS ${LLVM_LIBDIR}/clang/22/inclu
 baton_require(OPENCL_BASE_HEADER "Clang 22's opencl-c-base.h" libclang-common-22-dev)
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS *.c *.cpp)
-file(GLOB_RECURSE builtin_sources builtins/*)
-list(REMOVE_ITEM compiler_sources ${builtin_sources})
+list(FILTER compiler_sources EXCLUDE REGEX "/builtins/tools/[^/]*$")
 
 add_executable(baton-cc ${compiler_sources})
 target_include_directories(baton-cc SYSTEM PRIVATE ${LLVM_INCLUDEDIR})
@@ -36,7 +35,7 @@ target_link_libraries(baton-cc PRIVATE baton_builtins baton_util
     "$<LINK_GROUP:RESCAN,${clang_libraries},${LLD_ELF},${LLVM_LIBDIR}/liblldCommon.a>"
     "$<LINK_LIBRARY:WHOLE_ARCHIVE,${x86_libraries}>"
     ${llvm_libraries} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
-set_source_files_properties(driver/base_header.c PROPERTIES
+set_source_files_properties(frontend/base_header.c PROPERTIES
     COMPILE_DEFINITIONS OPENCL_BASE_HEADER="${OPENCL_BASE_HEADER}"
     OBJECT_DEPENDS ${OPENCL_BASE_HEADER})
 # Debugging information for Clang's headers would double the time that the shims take to compile.

@@ -1,7 +1,7 @@
 /* Calls every overload in Clang's opencl-c.h for our features, and looks for the symbols that those
  * calls become in the built-in library. */
 #include "abi/features.h"
-#include "compiler/library.h"
+#include "compiler/builtins/library.h"
 
 #include <criterion/criterion.h>
 #include <spawn.h>

@@ -1,8 +1,8 @@
 #include "compiler/driver/describe.h"
 
-#include "compiler/driver/call_graph.h"
-#include "compiler/driver/frontend.h"
-#include "compiler/generate.h"
+#include "compiler/analysis/call_graph.h"
+#include "compiler/cpu/pipeline.h"
+#include "compiler/frontend/frontend.h"
 #include "compiler/ir/ir.h"
 
 #include <CL/cl.h>

@@ -2,11 +2,11 @@
 
 #include "abi/dependencies.h"
 #include "abi/processor.h"
-#include "compiler/backend/target.h"
+#include "compiler/cpu/x86/subtarget.h"
 #include "compiler/driver/assembly.h"
 #include "compiler/driver/bitcode.h"
 #include "compiler/driver/describe.h"
-#include "compiler/driver/frontend.h"
+#include "compiler/frontend/frontend.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/ErrorHandling.h>

@@ -1,8 +1,0 @@
-/* From finished IR to what the caller asked for: text, or a shared object. */
-#pragma once
-
-#include "compiler/backend/target.h"
-#include "compiler/generate.h"
-
-bool bt_emit(const struct bt_target *target, LLVMModuleRef module, enum bt_output kind,
-             struct bt_buffer *output, struct bt_buffer *log);

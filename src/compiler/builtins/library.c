@@ -1,0 +1,127 @@
+#include "compiler/builtins/library.h"
+
+#include "compiler/builtins/archive.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Linker.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The library calls libm under this prefix, since a program may have an `fmodf` of its own. */
+static const char libm_prefix[] = "__bt_libm_";
+
+static const char *archive_data(uint32_t offset)
+{
+    return (const char *)(bt_builtin_archive.entries + bt_builtin_archive.count) + offset;
+}
+
+static int compare_name(const void *name, const void *entry)
+{
+    return strcmp(name, archive_data(((const struct bt_archive_entry *)entry)->name_offset));
+}
+
+static const struct bt_archive_entry *find_entry(const char *name)
+{
+    return bsearch(name, bt_builtin_archive.entries, bt_builtin_archive.count,
+                   sizeof *bt_builtin_archive.entries, compare_name);
+}
+
+bool bt_library_defines(const char *name)
+{
+    return find_entry(name) != NULL;
+}
+
+static const char *name_of(LLVMValueRef value)
+{
+    size_t length;
+    return LLVMGetValueName2(value, &length);
+}
+
+/* Frees the name of one of the program's own definitions. LLVM keeps the new one unique. */
+static void move_aside(LLVMValueRef global)
+{
+    char name[256];
+    snprintf(name, sizeof name, "%s.user", name_of(global));
+    LLVMSetValueName2(global, name, strlen(name));
+}
+
+static bool link_shard(LLVMModuleRef module, const struct bt_archive_entry *entry)
+{
+    LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
+        archive_data(entry->shard_offset), entry->shard_size, "built-ins", false);
+    LLVMModuleRef shard; /* owns `bitcode`, and is consumed by the linker */
+    if (LLVMGetBitcodeModuleInContext2(LLVMGetModuleContext(module), bitcode, &shard))
+        return false;
+    LLVMSetTarget(shard, LLVMGetTarget(module));
+    LLVMSetDataLayout(shard, LLVMGetDataLayoutStr(module));
+    return !LLVMLinkModules2(module, shard);
+}
+
+static const struct bt_archive_entry *find_missing(LLVMModuleRef module)
+{
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+        const struct bt_archive_entry *entry = LLVMIsDeclaration(f) ? find_entry(name_of(f)) : NULL;
+        if (entry)
+            return entry;
+    }
+    return NULL;
+}
+
+static bool link_missing(LLVMModuleRef module, struct bt_buffer *log)
+{
+    for (const struct bt_archive_entry *entry; (entry = find_missing(module));) {
+        const char *name = archive_data(entry->name_offset);
+        if (!link_shard(module, entry) || LLVMIsDeclaration(LLVMGetNamedFunction(module, name))) {
+            bt_buffer_printf(log, "error: cannot link the built-in function %s\n", name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void bind_to_libm(LLVMModuleRef module, LLVMValueRef function)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s", name_of(function) + strlen(libm_prefix));
+    LLVMValueRef rival = LLVMGetNamedFunction(module, name);
+    if (!rival)
+        rival = LLVMGetNamedGlobal(module, name);
+    if (rival)
+        move_aside(rival);
+    LLVMSetValueName2(function, name, strlen(name));
+}
+
+/* Without a handler, LLVM prints a linker's error and exits. */
+static void log_errors(LLVMDiagnosticInfoRef info, void *log)
+{
+    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
+        return;
+    char *text = LLVMGetDiagInfoDescription(info);
+    bt_buffer_printf(log, "error: %s\n", text);
+    LLVMDisposeMessage(text);
+}
+
+bool bt_link_builtins(LLVMModuleRef module, struct bt_buffer *log)
+{
+    /* A program may redefine a built-in for itself, but not for the other built-ins. */
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        if (!LLVMIsDeclaration(f) && bt_library_defines(name_of(f)))
+            move_aside(f);
+
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMDiagnosticHandler handler = LLVMContextGetDiagnosticHandler(context);
+    void *handler_data = LLVMContextGetDiagnosticContext(context);
+    LLVMContextSetDiagnosticHandler(context, log_errors, log);
+    bool linked = link_missing(module, log);
+    LLVMContextSetDiagnosticHandler(context, handler, handler_data);
+
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+        if (LLVMGetLinkage(f) == LLVMLinkOnceODRLinkage)
+            LLVMSetLinkage(f, LLVMInternalLinkage);
+        else if (LLVMIsDeclaration(f) && strncmp(name_of(f), libm_prefix, strlen(libm_prefix)) == 0)
+            bind_to_libm(module, f);
+    }
+    return linked;
+}

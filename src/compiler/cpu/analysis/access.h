@@ -1,0 +1,46 @@
+/* How a load or store whose address or value differs between lanes is best done. */
+#pragma once
+
+#include "compiler/cpu/analysis/shapes.h"
+#include "compiler/cpu/x86/subtarget.h"
+
+enum bt_pattern {
+    BT_SAME_ADDRESS,
+    BT_CONTIGUOUS,
+    BT_REVERSED,
+    BT_INTERLEAVED, /* records of a few elements: whole vectors are moved, and shuffled */
+    BT_TABLE,       /* any place in a few registers' worth */
+    BT_SCATTERED,
+    BT_PER_LANE, /* atomic, volatile, or of a type that vectors do not hold */
+};
+
+struct bt_access {
+    enum bt_pattern pattern;
+    enum bt_certainty certainty; /* of the pattern, which otherwise gives way to BT_SCATTERED */
+
+    /* What each lane moves. A small vector counts as one integer. */
+    LLVMTypeRef element;
+    unsigned element_bytes, element_count;
+
+    unsigned record_length; /* in elements, when interleaved */
+    unsigned block_length;  /* how many elements the processor shuffles among in one step */
+    unsigned table_registers;
+    bool is_whole;       /* the lanes' elements stay together, in one vector */
+    bool is_irregular;   /* the addresses have no stride at all */
+    bool uses_processor; /* its gather or scatter is the fastest way, if there is no pattern */
+    bool takes_mask;     /* or else the pattern needs all lanes to be active */
+    bool mask_is_free;   /* or else a full one is worth testing for */
+};
+
+struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
+                                    LLVMValueRef inst);
+
+/* Whether it is a load that may also read bytes which no work-item asked for. */
+bool bt_may_read_more(LLVMValueRef inst);
+
+/* Whether the lanes' addresses lie within 32 bits of one that they share. */
+bool bt_has_short_offsets(const struct bt_shapes *shapes, LLVMValueRef inst);
+
+/* How many registers hold all that a load of so many bytes can reach; 0 without a small table. */
+unsigned bt_table_registers(const struct bt_target *target, const struct bt_shapes *shapes,
+                            LLVMValueRef load, unsigned bytes);

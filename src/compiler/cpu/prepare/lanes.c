@@ -1,0 +1,140 @@
+/* Decides how many work-items run at once, and along which dimension. */
+#include "compiler/cpu/prepare/plan.h"
+#include "compiler/cpu/vectorise/vectorise.h"
+#include "compiler/lower/subroutines.h"
+
+enum {
+    MOST_BLOCKS = 900,       /* the time that masks take to compile grows with the square of this */
+    MOST_SPILLING = 1000000, /* registers times instructions: the time to allocate follows that */
+    MOST_WIDENED_LENGTH = 1200, /* instructions, times the registers that each fills */
+    MOST_SPILLED = 12,          /* registers that widening may fill beyond the processor's */
+    MAX_RECURSIVE_FRAME = 1024, /* bytes: the lanes share one stack */
+    TINY_BODY = 8,              /* instructions beside which the loop around them shows */
+    LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
+};
+
+/* Kernels that index rows by x, and columns by y, want their lanes along y. */
+static struct bt_plan choose_axis(struct bt_kernel *k)
+{
+    struct bt_plan along_x = bt_plan_along(k, 0);
+    bool sees_y = LLVMGetFirstUse(bt_param(k, BT_ITEM_LOCAL_ID + 1)) ||
+                  LLVMGetFirstUse(bt_param(k, BT_ITEM_GLOBAL_ID + 1));
+    if (!sees_y || LLVMGetFirstUse(bt_param(k, BT_ITEM_LINEAR_ID)) ||
+        (along_x.vector.scattered_cost < along_x.vector.cost / 4 && !along_x.is_linear))
+        return along_x;
+
+    /* Where groups may not have rows enough, the library still wants to know what they would do. */
+    struct bt_kernel any_size = *k;
+    any_size.local_size[1] = 0;
+    bool has_rows = k->local_size[1] >= BT_LEAST_LANES;
+    struct bt_plan along_y = bt_plan_along(has_rows ? k : &any_size, 1);
+    k->prefers_columns = along_y.gain > 1.5 * along_x.gain;
+    return k->prefers_columns && has_rows ? along_y : along_x;
+}
+
+/* Several registers at a time hide the latency of a chain of operations, and spread the cost of
+ * what is uniform, while they last. */
+static void widen_further(struct bt_kernel *k, const struct bt_plan *plan)
+{
+    const struct bt_estimate *estimate = &plan->vector;
+    uint32_t row = bt_row_length(k);
+    bool gains = estimate->waits_on_itself || estimate->length >= LONG_CHAIN ||
+                 estimate->shared_cost > estimate->cost / 2;
+    if (row == 0 || estimate->rows_cost > estimate->cost / 2)
+        return;
+    /* Spilling costs less than idling, but not where lanes go one by one. */
+    double registers = estimate->rows_cost > 0 ? bt_usable_registers(k->target)
+                                               : k->target->vector_registers + MOST_SPILLED;
+    /* More lanes also have a slower slowest one. */
+    unsigned most = estimate->has_divergent_loop ? 2 : 4;
+    for (unsigned times = 2; 2 * k->lanes <= plan->most_lanes && times <= most; times *= 2) {
+        bool is_mostly_loop =
+            estimate->length <= TINY_BODY && k->lanes * sizeof(float) < BT_CACHE_LINE;
+        if (!gains && !is_mostly_loop)
+            return;
+        bool fills_rows = row % (2 * k->lanes) == 0 || row >= 8 * k->lanes;
+        if (!fills_rows || times * estimate->registers > registers ||
+            times * estimate->length > MOST_WIDENED_LENGTH)
+            return;
+        k->lanes *= 2;
+    }
+}
+
+static bool may_wait_for_other_items(const struct bt_kernel *k, LLVMValueRef function)
+{
+    LLVMValueRef copy = bt_clone_function(function);
+    bt_canonicalise_flow(k->target, copy);
+    bool may_wait = bt_loops_that_may_wait(bt_analyse_flow(copy)).count > 0;
+    LLVMDeleteFunction(copy);
+    return may_wait;
+}
+
+/* Returns why the item function, or a subroutine, is unfit for lanes; or NULL. */
+static const char *objection_to(const struct bt_kernel *k, LLVMValueRef function)
+{
+    if (LLVMCountBasicBlocks(function) > MOST_BLOCKS)
+        return "it has too many branches to vectorise in reasonable time";
+    if (bt_is_recursive(function) && bt_frame_size(function) > MAX_RECURSIVE_FRAME)
+        return "a recursive function has large variables, and lanes would soon fill the stack";
+    BT_FOR_CODE (inst, function)
+        if (LLVMIsAAllocaInst(inst) && !LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
+            return "it takes private memory of a size that is not known in advance";
+    if (may_wait_for_other_items(k, function))
+        return "a loop depends on an atomic or volatile read, and might wait for another lane";
+    return NULL;
+}
+
+/* Returns why not, if the kernel is better off scalar. */
+static const char *choose_vector(struct bt_kernel *k)
+{
+    if (k->variant->flags & BT_VARIANT_SCALAR)
+        return "as asked";
+    if (k->is_unoptimised)
+        return "it was built with -cl-opt-disable";
+    struct bt_list functions = bt_item_functions(k);
+    BT_FOR_EACH (LLVMValueRef, function, functions) {
+        const char *objection = objection_to(k, function);
+        if (objection)
+            return objection;
+    }
+
+    struct bt_plan plan = choose_axis(k);
+    if (plan.gain == 0)
+        return "its work-groups are too small to fill a vector";
+    bt_remark(k, "a vector is estimated to be %.1f times as fast, and to need %.0f registers",
+              plan.gain, plan.vector.registers);
+    bool is_forced = k->variant->flags & BT_VARIANT_VECTOR;
+    if (plan.most_lanes == 1 && !is_forced)
+        return "one work-item reads a whole cache line from each of many streams";
+    if (plan.vector.registers * plan.vector.length > MOST_SPILLING)
+        return "it keeps too many values at once to vectorise in reasonable time";
+    /* The scalar path also pays for a loop round, and a save and restore, at each barrier. */
+    if (plan.gain < (k->has_barriers ? 0.5 : 1) && !is_forced)
+        return plan.vector.scattered_cost > plan.vector.cost / 2
+                   ? "its accesses are too scattered for a vector to be faster"
+                   : "a vector would not be faster";
+    bt_adopt_plan(k, &plan);
+    if (functions.count == 1) /* the estimate does not see into subroutines */
+        widen_further(k, &plan);
+    return NULL;
+}
+
+void bt_choose_lanes(struct bt_kernel *k)
+{
+    const char *objection = NULL;
+    k->lanes = 1;
+    k->interrupts_vectors = k->has_barriers;
+    if (k->has_sub_groups) {
+        bt_canonicalise_flow(k->target, k->item);
+        k->interrupts_vectors |= bt_mark_yields(k);
+        k->lanes = bt_sub_group_size(k);
+        k->is_linear = !k->has_full_groups || k->local_size[0] % k->lanes != 0;
+    } else {
+        objection = choose_vector(k);
+    }
+    if (objection)
+        bt_remark(k, "scalar: %s", objection);
+    else
+        bt_remark(k, "%u lanes%s%s", k->lanes, k->axis == 1 ? ", along y" : "",
+                  k->keeps_whole ? ", with each work-item's vectors kept whole" : "");
+}

@@ -1,0 +1,19 @@
+/* A way to vectorise the item function, and what it is thought to gain. */
+#pragma once
+
+#include "compiler/cpu/analysis/cost.h"
+#include "compiler/lower/kernel.h"
+
+enum { BT_LEAST_LANES = 4, BT_MOST_LANES = 64 };
+
+struct bt_plan {
+    unsigned axis, lanes, most_lanes;
+    bool is_linear, keeps_whole;
+    struct bt_estimate vector;
+    double gain; /* over the scalar path; 0 if groups are too small */
+};
+
+/* The best with its lanes along that dimension, of at most one register. Changes nothing. */
+struct bt_plan bt_plan_along(const struct bt_kernel *k, unsigned axis);
+
+void bt_adopt_plan(struct bt_kernel *k, const struct bt_plan *plan);

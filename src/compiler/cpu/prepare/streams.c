@@ -1,0 +1,45 @@
+/* Recognises code that does little but read many streams of memory, such as a sum of arrays.
+ *
+ *   out[i] = a[i] + a[i + n] + a[i + 2 * n] + ... + a[i + 15 * n];
+ *
+ * The processor prefetches those best when each load moves on by one cache line at a time. With
+ * wider vectors they run up to half as fast.
+ */
+#include "compiler/cpu/analysis/address.h"
+#include "compiler/lower/kernel.h"
+
+#include <stdlib.h>
+
+enum { MANY_STREAMS = 8, MOST_STREAMS = 64, FAR_APART = 1024, LITTLE_WORK = 4 };
+
+static bool is_new_stream(const struct bt_address *streams, unsigned count,
+                          const struct bt_address *address)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (bt_differ_by_constant(&streams[i], address) &&
+            llabs(streams[i].constant - address->constant) < FAR_APART)
+            return false;
+    return true;
+}
+
+unsigned bt_most_lanes_for_streams(const struct bt_shapes *shapes)
+{
+    struct bt_address *streams = BT_NEW(struct bt_address, MOST_STREAMS);
+    unsigned count = 0, work = 0;
+    int64_t widest = 1;
+    BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->blocks) {
+        BT_FOR_INSTRUCTIONS (inst, node->block) {
+            work += bt_shape_of(shapes, inst).certainty == BT_VARYING;
+            if (!LLVMIsALoadInst(inst) || bt_space_of(bt_address_of(inst)) != BT_GLOBAL)
+                continue;
+            struct bt_shape shape = bt_shape_of(shapes, bt_address_of(inst));
+            if (shape.certainty > BT_LIKELY || shape.stride <= 0 || count == MOST_STREAMS)
+                continue;
+            streams[count] = bt_take_address_apart(shapes, bt_address_of(inst));
+            count += is_new_stream(streams, count, &streams[count]);
+            widest = BT_MAX(widest, shape.stride);
+        }
+    }
+    bool is_bound_by_them = count >= MANY_STREAMS && work <= LITTLE_WORK * count + widest;
+    return is_bound_by_them ? BT_MAX(BT_CACHE_LINE / widest, 1) : UINT32_MAX;
+}

@@ -1,0 +1,29 @@
+/* The vector forms of the functions that vector code calls.
+ *
+ * A form is made for the shapes of a call's arguments. It takes the scalar function's parameters,
+ * which hold the bases; then the guards and parts of those that have any; then the mask. It returns
+ * the parts of its result.
+ */
+#pragma once
+
+#include "compiler/cpu/analysis/shapes.h"
+
+struct bt_callee {
+    LLVMValueRef scalar, wide;
+    struct bt_shape *parameters;
+    bool takes_mask;
+};
+
+/* Calls add declarations to it, for bt_vectorise_callee() to define. */
+struct bt_callees {
+    struct bt_list all;
+    struct bt_map of_function; /* to a list */
+    unsigned fixed_parameters; /* with which every subroutine starts, and whose shapes stay */
+};
+
+/* Whether the callee has a body. Any other is called once for each lane. */
+static inline bool bt_has_vector_form(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    return callee && !LLVMIsDeclaration(callee);
+}

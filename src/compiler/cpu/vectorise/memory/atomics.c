@@ -1,0 +1,95 @@
+/* Emits atomic updates. Where all lanes have one address, it is updated once for all of them.
+ *
+ *   before:  %old = atomicrmw add ptr %counter, i32 %n
+ *   after:   %first = atomicrmw add ptr %counter, i32 (sum of %n over the active lanes)
+ *            %old = %first + (sum of %n over the active lanes before this one)
+ */
+#include "compiler/cpu/vectorise/emitter/fork.h"
+#include "compiler/cpu/vectorise/memory/memory.h"
+
+enum { MOST_UNROLLED_LANES = 16 };
+
+/* Returns the intrinsic that combines operands, and the operand that changes nothing; or NULL. */
+static const char *reduction_of(LLVMValueRef inst, int64_t *neutral)
+{
+    int64_t highest = (int64_t)(UINT64_MAX >> (65 - LLVMGetIntTypeWidth(LLVMTypeOf(inst))));
+    switch (LLVMGetAtomicRMWBinOp(inst)) {
+    case LLVMAtomicRMWBinOpAdd:
+    case LLVMAtomicRMWBinOpSub: *neutral = 0; return "llvm.vector.reduce.add";
+    case LLVMAtomicRMWBinOpOr: *neutral = 0; return "llvm.vector.reduce.or";
+    case LLVMAtomicRMWBinOpXor: *neutral = 0; return "llvm.vector.reduce.xor";
+    case LLVMAtomicRMWBinOpAnd: *neutral = -1; return "llvm.vector.reduce.and";
+    case LLVMAtomicRMWBinOpUMax: *neutral = 0; return "llvm.vector.reduce.umax";
+    case LLVMAtomicRMWBinOpUMin: *neutral = -1; return "llvm.vector.reduce.umin";
+    case LLVMAtomicRMWBinOpMax: *neutral = -highest - 1; return "llvm.vector.reduce.smax";
+    case LLVMAtomicRMWBinOpMin: *neutral = highest; return "llvm.vector.reduce.smin";
+    default: return NULL;
+    }
+}
+
+static LLVMValueRef sums_before(struct bt_widener *w, LLVMValueRef terms)
+{
+    LLVMValueRef sums = terms;
+    int *indices = BT_NEW(int, w->lanes);
+    for (unsigned gap = 1; gap < w->lanes; gap *= 2) {
+        for (unsigned i = 0; i < w->lanes; i++)
+            indices[i] = (int)(i < gap ? w->lanes : i - gap);
+        LLVMValueRef shifted = bt_shuffle(w->b, sums, bt_int_like(sums, 0), indices, w->lanes);
+        sums = LLVMBuildAdd(w->b, sums, shifted, "");
+    }
+    return LLVMBuildSub(w->b, sums, terms, "");
+}
+
+bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst)
+{
+    int64_t neutral;
+    return LLVMIsAAtomicRMWInst(inst) && bt_is_uniform(shapes, bt_address_of(inst)) &&
+           bt_is_kind(LLVMTypeOf(inst), LLVMIntegerTypeKind) && reduction_of(inst, &neutral) &&
+           (!LLVMGetFirstUse(inst) || LLVMGetAtomicRMWBinOp(inst) == LLVMAtomicRMWBinOpAdd);
+}
+
+static void update_once(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+{
+    int64_t neutral = 0;
+    const char *reduction = reduction_of(inst, &neutral);
+    LLVMValueRef terms = bt_vector_of(w, LLVMGetOperand(inst, 1));
+    if (w->mask)
+        terms = LLVMBuildSelect(w->b, w->mask, terms, bt_int_like(terms, neutral), "");
+    LLVMValueRef operands[] = {
+        bt_base_of(w, bt_address_of(inst)),
+        bt_intrinsic(w->b, reduction, BT_TYPES(LLVMTypeOf(terms)), BT_VALUES(terms)),
+    };
+    LLVMValueRef first = bt_copy_with(w, inst, LLVMTypeOf(inst), operands);
+    parts[0] = LLVMBuildAdd(w->b, bt_splat(w->b, first, w->lanes), sums_before(w, terms), "");
+}
+
+/* Requires: no mask. */
+static void update_in_turn(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+{
+    const LLVMValueRef *addresses = bt_in_each_lane(w, bt_address_of(inst));
+    const LLVMValueRef *operands = bt_in_each_lane(w, LLVMGetOperand(inst, 1));
+    LLVMValueRef *results = BT_NEW(LLVMValueRef, w->lanes);
+    for (unsigned i = 0; i < w->lanes; i++)
+        results[i] =
+            bt_copy_with(w, inst, LLVMTypeOf(inst), (LLVMValueRef[]){addresses[i], operands[i]});
+    parts[0] = bt_join_parts(w->b, bt_wide_type(w, LLVMTypeOf(inst)), results);
+}
+
+void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+{
+    /* A local atomic becomes a plain update, which costs less than a round of a loop. */
+    bool unrolls = bt_space_of(bt_address_of(inst)) == BT_LOCAL && w->lanes <= MOST_UNROLLED_LANES;
+    if (bt_combines_atomic(w->shapes, inst)) {
+        update_once(w, inst, parts);
+    } else if (!unrolls) {
+        bt_widen_per_lane(w, inst, parts);
+    } else if (!w->mask) {
+        update_in_turn(w, inst, parts);
+    } else {
+        struct bt_fork fork = bt_fork_if_full(w, inst);
+        update_in_turn(w, inst, fork.parts);
+        bt_otherwise(w, &fork);
+        bt_widen_per_lane(w, inst, parts);
+        bt_rejoin(w, &fork, parts);
+    }
+}

@@ -1,0 +1,105 @@
+/* Makes every loop that may run long look at the stop flag, and leave the kernel if it is set.
+ *
+ *   before:  loop: ...; br loop
+ *   after:   loop: if (volatile *stop) return; ...; br loop
+ *
+ * It runs after the optimiser, so a poll hinders neither unrolling nor LLVM's own vectoriser, and
+ * an unrolled loop polls once for all its copies.
+ */
+#include "compiler/analysis/flow.h"
+#include "compiler/lower/kernel.h"
+
+/* A loop that is sure to run no more instructions than this goes without. */
+enum { MOST_UNPOLLED_WORK = 40000 };
+
+/* In a loop this tight a poll would show, so it gets a copy without one for its short runs. */
+enum { TIGHT_LOOP = 40 };
+
+static const char request_name[] = "bt.request_polls";
+
+static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
+{
+    if (loop->most_work <= MOST_UNPOLLED_WORK)
+        bt_map_add(short_loops, loop->header);
+}
+
+/* Every cycle has an edge that goes back in reverse postorder, proper loop or not. */
+static struct bt_list find_long_loops(LLVMValueRef function)
+{
+    struct bt_list order = bt_blocks_in_order(function), heads = {0};
+    struct bt_map passed = {0}, settled = {0};
+    bt_visit_loops(function, note_if_short, &settled);
+    BT_FOR_EACH (LLVMBasicBlockRef, block, order) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+        bt_map_add(&passed, block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+            LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
+            if (bt_map_get(&passed, successor) && bt_map_add(&settled, successor))
+                bt_list_add(&heads, successor);
+        }
+    }
+    return heads;
+}
+
+/* The call keeps the flag's address in the function, whatever becomes of its parameters. */
+void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop)
+{
+    if (!(k->variant->flags & BT_VARIANT_NO_POLLS))
+        bt_call_marker(k->b, request_name, BT_VALUES(stop));
+}
+
+/* The instructions to poll before: in long loops, and after calls that may have been stopped. */
+static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
+                                  const struct bt_map *polling)
+{
+    struct bt_list places = {0};
+    bt_run_function_passes(k->target, function, "loop-simplify,lcssa");
+    bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MOST_UNPOLLED_WORK);
+    struct bt_list heads = find_long_loops(function);
+    BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
+        bt_list_add(&places, bt_first_after_phis(head));
+    BT_FOR_CODE (inst, function) {
+        if (LLVMIsACallInst(inst) && bt_map_get(polling, LLVMGetCalledValue(inst))) {
+            bt_remove_attribute(inst, LLVMAttributeFunctionIndex, "noreturn");
+            bt_list_add(&places, LLVMGetNextInstruction(inst));
+        }
+    }
+    return places;
+}
+
+static void grant(struct bt_kernel *k, LLVMValueRef request, const struct bt_map *polling)
+{
+    LLVMBuilderRef b = k->b;
+    LLVMValueRef function = bt_function_of(request), flag = LLVMGetOperand(request, 0);
+    LLVMInstructionEraseFromParent(request);
+    bt_remove_attribute(function, LLVMAttributeFunctionIndex, "noreturn");
+    struct bt_list places = find_places(k, function, polling);
+
+    LLVMBasicBlockRef stopped =
+        LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(b), function, "");
+    LLVMPositionBuilderAtEnd(b, stopped);
+    LLVMSetCurrentDebugLocation2(b, NULL);
+    if (bt_is_kind(bt_result_type(function), LLVMVoidTypeKind))
+        LLVMBuildRetVoid(b);
+    else
+        LLVMBuildRet(b, LLVMConstNull(bt_result_type(function)));
+    BT_FOR_EACH (LLVMValueRef, place, places) {
+        LLVMBasicBlockRef rest = bt_open_gap(b, place);
+        LLVMValueRef stop = bt_load(b, bt_int_type(b, 32), flag, 4);
+        LLVMSetVolatile(stop, true);
+        bt_expect(LLVMBuildCondBr(b, LLVMBuildIsNull(b, stop, ""), rest, stopped), true);
+    }
+}
+
+void bt_insert_polls(struct bt_kernel *k)
+{
+    LLVMValueRef requested = LLVMGetNamedFunction(k->module, request_name);
+    if (!requested)
+        return;
+    struct bt_map polling = {0};
+    BT_FOR_USES (use, requested)
+        bt_map_add(&polling, bt_function_of(LLVMGetUser(use)));
+    BT_FOR_USES (use, requested)
+        grant(k, LLVMGetUser(use), &polling);
+    LLVMDeleteFunction(requested);
+}

@@ -1,0 +1,54 @@
+/* Integer division gives an unspecified value where x86 would trap, and LLVM assume it unreachable.
+ *
+ *   before:  %q = sdiv %x, %y
+ *   after:   %safe = (%y == 0 || %y == -1) ? 1 : %y
+ *            %q = %y == -1 ? -(sdiv %x, %safe) : (sdiv %x, %safe)
+ *
+ * The divisor does not come to depend on the dividend, so a uniform one stays uniform.
+ * Requires: no optimisation yet.
+ */
+#include "compiler/lower/kernel.h"
+
+static void define_division(LLVMBuilderRef b, LLVMValueRef inst)
+{
+    LLVMOpcode opcode = bt_opcode(inst);
+    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+    LLVMPositionBuilderBefore(b, inst);
+    LLVMValueRef divisor = LLVMGetOperand(inst, 1);
+    if (!LLVMIsAConstantInt(divisor))
+        divisor = LLVMBuildFreeze(b, divisor, "");
+    LLVMValueRef traps = LLVMBuildIsNull(b, divisor, "");
+    LLVMValueRef negates = LLVMBuildICmp(b, LLVMIntEQ, divisor, bt_int_like(divisor, -1), "");
+    if (is_signed)
+        traps = LLVMBuildOr(b, traps, negates, "");
+    if (LLVMIsNull(traps))
+        return;
+
+    LLVMValueRef safe = LLVMBuildSelect(b, traps, bt_int_like(divisor, 1), divisor, "");
+    LLVMValueRef result = LLVMBuildBinOp(b, opcode, LLVMGetOperand(inst, 0), safe, "");
+    if (opcode == LLVMSDiv)
+        result = LLVMBuildSelect(b, negates, LLVMBuildNeg(b, result, ""), result, "");
+    bt_replace(inst, result);
+}
+
+void bt_define_division(struct bt_kernel *k)
+{
+    BT_FOR_FUNCTIONS (function, k->module)
+        BT_FOR_CODE (inst, function)
+            if (bt_is_division(inst))
+                define_division(k->b, inst);
+}
+
+/* LLVM 22's back end can take a whole quotient for undefined when a vector's unused elements are,
+ * and its constant divisors differ. Requires: no more optimisation. */
+void bt_freeze_dividends(struct bt_kernel *k)
+{
+    BT_FOR_FUNCTIONS (function, k->module) {
+        BT_FOR_CODE (inst, function) {
+            if (!bt_is_division(inst) || !bt_is_kind(LLVMTypeOf(inst), LLVMVectorTypeKind))
+                continue;
+            LLVMPositionBuilderBefore(k->b, inst);
+            LLVMSetOperand(inst, 0, LLVMBuildFreeze(k->b, LLVMGetOperand(inst, 0), ""));
+        }
+    }
+}

@@ -1,0 +1,22 @@
+/* Asks for short loops over private arrays to be unrolled whole, so that the arrays can live in
+ * registers.
+ *
+ *   before:  for (i = 0; i < 16; i++) w[i] = ...;
+ *   after:   the same, marked llvm.loop.unroll.full
+ */
+#include "compiler/lower/kernel.h"
+
+enum { MOST_ROUNDS = 64, MOST_INSTRUCTIONS = 2500 };
+
+static void consider(const struct bt_loop_facts *loop, void *unused)
+{
+    (void)unused;
+    if (loop->indexes_private && loop->trip_count <= MOST_ROUNDS &&
+        loop->most_work <= MOST_INSTRUCTIONS)
+        bt_request_unrolling(loop);
+}
+
+void bt_unroll_private_loops(LLVMValueRef function)
+{
+    bt_visit_loops(function, consider, NULL);
+}
