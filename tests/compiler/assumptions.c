@@ -7,7 +7,7 @@
 
 CL_SUITE(assumptions);
 
-/* A first launch this large waits for tuned code. */
+/* A first launch this large waits for specialised code. */
 enum { ITEMS = 1 << 14, GROUP = 64 };
 
 /* `h` is i * factor + start, and `access` is made where it is below 2^20. */
@@ -46,15 +46,15 @@ Test(assumptions, an_index_may_wrap_in_lanes_that_do_not_use_it)
 #define BOTH(...) __VA_ARGS__ static const char walk_source[] = #__VA_ARGS__;
 // clang-format off
 BOTH(static unsigned walk(unsigned a, unsigned b) {
-    unsigned rounds = 3 + b % 11, t;
+    unsigned iterations = 3 + b % 11, t;
     if (b & 4) goto swap;
 mix:
     a = a * 33 + (b >> 3);
     if (a & 8) goto count;
 swap:
-    t = a, a = b ^ rounds, b = t;
+    t = a, a = b ^ iterations, b = t;
 count:
-    if (--rounds == 0) return a + b;
+    if (--iterations == 0) return a + b;
     if (b & 1) goto swap;
     goto mix;
 })

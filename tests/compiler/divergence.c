@@ -19,19 +19,19 @@ Test(divergence, a_work_item_that_returned_writes_nothing)
 static int rounds_counted(int id, int size)
 {
     (void)size;
-    int rounds = 0;
-    for (int x = INPUT(id) + 1; x != 1 && rounds < 50; rounds++)
+    int iterations = 0;
+    for (int x = INPUT(id) + 1; x != 1 && iterations < 50; iterations++)
         x = x % 2 ? 3 * x + 1 : x / 2;
-    return rounds;
+    return iterations;
 }
 
 Test(divergence, a_uniform_counter_keeps_the_value_it_had_when_each_lane_left)
 {
     check_paths("", SOURCE(
-                    int rounds = 0;
-                    for (int x = in[id] + 1; x != 1 && rounds < 50; rounds++)
+                    int iterations = 0;
+                    for (int x = in[id] + 1; x != 1 && iterations < 50; iterations++)
                         x = x % 2 ? 3 * x + 1 : x / 2;
-                    out[id] = rounds;
+                    out[id] = iterations;
                 ), SIZES(35, 128), rounds_counted);
 }
 

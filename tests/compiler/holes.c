@@ -151,7 +151,8 @@ Test(holes, inactive_lanes_read_no_page_of_their_own)
 }
 
 /* Records of one to three bytes, from all over a buffer at one end of a page. The launch is large
- * enough for tuned code, and the terms of the index overflow 32 bits before they cancel out. */
+ * enough for specialised code, and the terms of the index overflow 32 bits before they cancel out.
+ */
 static void gather_between_holes(const char *record, size_t size, size_t gap)
 {
     enum { ITEMS = 4096, COUNT = 1001 };

@@ -2,7 +2,7 @@
 
 #include "util/buffer.h"
 
-enum { GROUPS = 3, MOST_ITEMS = GROUPS * 1024, MARGIN = 64 };
+enum { GROUPS = 3, MAX_ITEMS = GROUPS * 1024, MARGIN = 64 };
 
 static cl_kernel build(const char *preamble, const char *body, int size, const char *option)
 {
@@ -24,7 +24,7 @@ static cl_kernel build(const char *preamble, const char *body, int size, const c
 
 static void check(cl_kernel kernel, cl_mem in, int size, const char *path, expectation *expected)
 {
-    static int got[MOST_ITEMS + MARGIN];
+    static int got[MAX_ITEMS + MARGIN];
     int count = GROUPS * size;
     for (size_t i = 0; i < BT_COUNT(got); i++)
         got[i] = UNTOUCHED;

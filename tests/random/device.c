@@ -1,8 +1,9 @@
 /* Which code a launch gets follows from "When code is generated" in docs/programs.md:
  *
- * 1. A large first launch waits for tuned code, and no general code is made meanwhile.
- * 2. A small launch that this tuned code does not fit then waits for general code. It does not fit
- *    because just one of the two launches has an SVM pointer, in an argument that is never used.
+ * 1. A large first launch waits for specialised code, and no general code is made meanwhile.
+ * 2. A small launch that this specialised code does not fit then waits for general code. It does
+ * not fit because just one of the two launches has an SVM pointer, in an argument that is never
+ * used.
  *
  * If this thread is held up before the first launch, general code may come first and serve both.
  * That shows in the second launch loading no code, and the kernel is then built again.
@@ -97,17 +98,17 @@ static void set_arguments(const struct random_kernel *random, cl_kernel kernel,
 }
 
 /* Baton works in the host's own memory, so the results need no mapping. */
-static void launch(const struct random_kernel *random, cl_program program, bool is_tuned)
+static void launch(const struct random_kernel *random, cl_program program, bool is_specialised)
 {
     cl_mem buffers[BUFFER_COUNT];
     make_buffers(random, buffers);
     cl_kernel kernel = MAKE(clCreateKernel, program, "k");
-    set_arguments(random, kernel, buffers, is_tuned == random->tunes_for_any_buffers);
+    set_arguments(random, kernel, buffers, is_specialised == random->specialises_for_any_buffers);
 
     size_t offset[] = {random->offset[0], random->offset[1], 0};
     size_t local[] = {random->local_size[0], random->local_size[1], 1};
     size_t global[] = {random->global_size[0], random->global_size[1], 1};
-    if (is_tuned)
+    if (is_specialised)
         global[2] = bt_divide_up(LARGE_LAUNCH, global[0] * global[1]);
     cl_event done;
     CHECK(clEnqueueNDRangeKernel, queue, kernel, 3, offset, global, local, 0, NULL, &done);
@@ -142,7 +143,7 @@ static bool check_both_codes(const struct random_kernel *random, const struct sn
     if (clBuildProgram(program, 0, NULL, random->options.data, NULL, NULL) != CL_SUCCESS)
         fail_with_log(program, "it was refused");
 
-    begin_stage("tuned code");
+    begin_stage("specialised code");
     launch(random, program, true);
     compare_memory(random, expected);
 

@@ -3,6 +3,6 @@
 
 #include "random/memory.h"
 
-/* A job. It fails unless both tuned and general code give what is expected. The first call of a
- * process opens the device that the environment describes. */
+/* A job. It fails unless both specialised and general code give what is expected. The first call of
+ * a process opens the device that the environment describes. */
 void check_on_device(const struct random_kernel *kernel, const struct snapshot *expected);

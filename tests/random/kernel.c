@@ -68,7 +68,7 @@ static unsigned choose_length(struct writer *w)
     unsigned reach = one_in(w, 2) ? item_count(w) : w->kernel->global_size[w->axis];
     switch (below(w, 6)) {
     case 0: return MIN_LENGTH + below(w, 60);
-    case 1: return 4000 + below(w, 2000); /* more than a tally holds */
+    case 1: return 4000 + below(w, 2000); /* more than a privatised copy holds */
     case 2: reach *= 2 + below(w, 3); break;
     default: break;
     }
@@ -98,7 +98,7 @@ static void choose_arguments(struct writer *w)
             NUMBER_OF(w, SEPARATE, SAME_BUFFER, SAME_BUFFER, SUB_BUFFER, TWO_SUB_BUFFERS);
     if (kernel->aliasing >= SUB_BUFFER)
         kernel->twin_origin = 128 * below(w, 16);
-    kernel->tunes_for_any_buffers = one_in(w, 12);
+    kernel->specialises_for_any_buffers = one_in(w, 12);
 }
 
 void generate_kernel(uint64_t seed, struct random_kernel *kernel)

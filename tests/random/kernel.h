@@ -59,7 +59,7 @@ struct random_kernel {
     } buffers[BUFFER_COUNT];
     enum aliasing aliasing;
     size_t twin_origin; /* in bytes from the start of OUT */
-    bool tunes_for_any_buffers;
+    bool specialises_for_any_buffers;
 };
 
 void generate_kernel(uint64_t seed, struct random_kernel *kernel);

@@ -79,7 +79,7 @@ static bool steers_its_loop(const struct bt_flow *flow, const struct bt_flow_nod
     return false;
 }
 
-struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow)
+struct bt_list bt_find_spin_loops(const struct bt_flow *flow)
 {
     struct bt_list loops = {0};
     BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks) {

@@ -58,14 +58,14 @@ static void optimise_item_functions(struct bt_kernel *k)
     if (functions.count > 1)
         bt_run_passes(k->target, k->module, "ipsccp");
     bt_run_passes(k->target, k->module, optimise_item);
-    bt_keep_tallies(k);
+    bt_privatise_atomics(k);
 }
 
 static void build_item_function(struct bt_kernel *k)
 {
     bt_make_item_function(k);
     bt_retarget(k);
-    bt_define_division(k);
+    bt_make_division_safe(k);
     bt_plan_inlining(k);
     bt_run_passes(k->target, k->module, k->is_unoptimised ? inline_plainly : inline_tidily);
     bt_lower_primitives(k);
@@ -78,18 +78,18 @@ static void build_item_function(struct bt_kernel *k)
     }
 }
 
-/* A region that has no whole form after all is split by itself: its saved values lie alike. */
+/* A region that has no AoS form after all is SoA by itself: its saved values lie alike. */
 static const struct bt_shapes *prepare_region(struct bt_kernel *k, LLVMValueRef scalar)
 {
     bt_canonicalise_flow(k->target, scalar);
     bt_merge_accesses(k, scalar, bt_item_shapes(k, scalar, false));
     const struct bt_shapes *shapes = bt_item_shapes(k, scalar, false);
-    if (!k->keeps_whole || bt_can_keep_whole(k->target, shapes))
+    if (!k->is_aos || bt_has_aos_form(k->target, shapes))
         return shapes;
-    struct bt_kernel split = *k;
-    split.keeps_whole = false;
+    struct bt_kernel soa = *k;
+    soa.is_aos = false;
     bt_scalarise(k->target, scalar);
-    return prepare_region(&split, scalar);
+    return prepare_region(&soa, scalar);
 }
 
 static void vectorise_region(struct bt_kernel *k, struct bt_region *region,
@@ -146,10 +146,10 @@ static void build_regions(struct bt_kernel *k)
 
 static const char *final_passes(const struct bt_kernel *k)
 {
-    unsigned most_blocks = 0;
+    unsigned max_blocks = 0;
     BT_FOR_FUNCTIONS (function, k->module)
-        most_blocks = BT_MAX(most_blocks, LLVMCountBasicBlocks(function));
-    if (k->is_unoptimised || most_blocks > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
+        max_blocks = BT_MAX(max_blocks, LLVMCountBasicBlocks(function));
+    if (k->is_unoptimised || max_blocks > HUGE_BLOCK_COUNT * (k->lanes > 1 ? 3 : 1))
         return optimise_huge;
     if (k->lanes == 1)
         return "default<O2>";
@@ -165,9 +165,9 @@ static void build_entry_point(struct bt_kernel *k)
     bt_run_passes(k->target, k->module, "always-inline,globaldce,ipsccp,deadargelim");
     bt_run_passes(k->target, k->module, final_passes(k));
     bt_insert_polls(k);
-    bt_stretch_masks(k);
+    bt_extend_masks(k);
     bt_freeze_dividends(k);
-    bt_forget_alignment(k);
+    bt_drop_alignment(k);
     bt_export_entry(k, loops);
 }
 
@@ -196,8 +196,8 @@ static bool generate(struct bt_kernel *k, enum bt_output form, struct bt_buffer 
 bool bt_generate(LLVMModuleRef program, const struct bt_generate_job *job, struct bt_buffer *output,
                  struct bt_buffer *log)
 {
-    struct bt_target target;
-    bool done = bt_target_open(&target, job->cpu, log);
+    struct bt_subtarget target;
+    bool done = bt_subtarget_open(&target, job->cpu, log);
     if (done) {
         struct bt_kernel k = {.name = job->kernel,
                               .module = program,
@@ -209,7 +209,7 @@ bool bt_generate(LLVMModuleRef program, const struct bt_generate_job *job, struc
         if (done && job->remarks)
             bt_write_remarks(&k, job->remarks);
         LLVMDisposeBuilder(k.b);
-        bt_target_close(&target);
+        bt_subtarget_close(&target);
     }
     LLVMDisposeModule(program);
     bt_arena_free_all();

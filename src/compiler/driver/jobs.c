@@ -217,12 +217,13 @@ static bool check_processor(const struct job *job)
     if (cpu == job->host_cpu)
         return true;
 
-    struct bt_target wanted, own;
-    bool is_usable = bt_target_open(&wanted, cpu, log) && bt_target_open(&own, job->host_cpu, log);
+    struct bt_subtarget wanted, own;
+    bool is_usable =
+        bt_subtarget_open(&wanted, cpu, log) && bt_subtarget_open(&own, job->host_cpu, log);
     if (is_usable) {
         is_usable = wanted.vector_bytes <= own.vector_bytes && wanted.has_fma <= own.has_fma;
-        bt_target_close(&wanted);
-        bt_target_close(&own);
+        bt_subtarget_close(&wanted);
+        bt_subtarget_close(&own);
     }
     if (!is_usable)
         bt_buffer_printf(log, "error: this machine cannot run code for BATON_CPU=%s\n", cpu);

@@ -95,7 +95,7 @@ struct bt_list bt_calls_of(LLVMValueRef function);
 uint64_t bt_alloca_size(LLVMValueRef inst);
 uint64_t bt_frame_size(LLVMValueRef function);
 
-/* One of the program's own functions that is not inlined. See passes/subroutines.h. */
+/* One of the program's own functions that is not inlined. See lower/subroutines.h. */
 #define BT_SUBROUTINE_ATTRIBUTE "bt-subroutine"
 bool bt_is_subroutine(LLVMValueRef function);
 bool bt_calls_subroutine(LLVMValueRef inst);

@@ -60,7 +60,7 @@ void bt_mark_bounded(LLVMValueRef branch)
                       makePostTransformationMetadata(context, nullptr, {}, options));
 }
 
-void bt_request_copies(LLVMValueRef branch, unsigned count)
+void bt_request_unroll_count(LLVMValueRef branch, unsigned count)
 {
     auto *inst = unwrap<Instruction>(branch);
     LLVMContext &context = inst->getContext();
@@ -97,11 +97,10 @@ void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_fa
         work_of_round[loops.getLoopFor(&block)] += block.size();
     auto outer_first = loops.getLoopsInPreorder();
     for (Loop *loop : reverse(outer_first)) {
-        uint64_t most_trips = findOptionMDForLoop(loop, bounded_loop)
-                                  ? rounds_of_bounded_loop
-                                  : evolution.getSmallConstantMaxTripCount(loop);
-        uint64_t work =
-            most_trips ? SaturatingMultiply(most_trips, work_of_round[loop]) : UINT64_MAX;
+        uint64_t max_trips = findOptionMDForLoop(loop, bounded_loop)
+                                 ? rounds_of_bounded_loop
+                                 : evolution.getSmallConstantMaxTripCount(loop);
+        uint64_t work = max_trips ? SaturatingMultiply(max_trips, work_of_round[loop]) : UINT64_MAX;
         uint64_t &outer = work_of_round[loop->getParentLoop()];
         outer = SaturatingAdd(outer, work);
         unsigned trips = evolution.getSmallConstantTripCount(loop);
@@ -142,29 +141,29 @@ static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short)
         }
 }
 
-void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t most_work)
+void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work)
 {
     Analyses analyses(*unwrap<Function>(function));
     ScalarEvolution &evolution = analyses.evolution;
-    SCEVExpander expander(evolution, "rounds");
+    SCEVExpander expander(evolution, "iterations");
     SmallVector<std::pair<Loop *, Value *>> chosen;
     for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
         uint64_t length = 0;
         for (BasicBlock *block : loop->blocks())
             length += block->size();
-        uint64_t most_rounds = most_work / length;
+        uint64_t max_iterations = max_work / length;
         if (!loop->isInnermost() || length > longest_body || !loop->isLoopSimplifyForm() ||
             !loop->isSafeToClone())
             continue;
-        const SCEV *rounds = evolution.getSymbolicMaxBackedgeTakenCount(loop);
+        const SCEV *iterations = evolution.getSymbolicMaxBackedgeTakenCount(loop);
         Instruction *entry = loop->getLoopPreheader()->getTerminator();
-        if (isa<SCEVCouldNotCompute>(rounds) ||
-            evolution.getUnsignedRangeMax(rounds).ult(most_rounds) ||
-            !expander.isSafeToExpandAt(rounds, entry))
+        if (isa<SCEVCouldNotCompute>(iterations) ||
+            evolution.getUnsignedRangeMax(iterations).ult(max_iterations) ||
+            !expander.isSafeToExpandAt(iterations, entry))
             continue;
-        Value *count = expander.expandCodeFor(rounds, rounds->getType(), entry);
+        Value *count = expander.expandCodeFor(iterations, iterations->getType(), entry);
         chosen.emplace_back(loop, new ICmpInst(entry->getIterator(), ICmpInst::ICMP_ULT, count,
-                                               ConstantInt::get(count->getType(), most_rounds)));
+                                               ConstantInt::get(count->getType(), max_iterations)));
     }
     for (auto [loop, is_short] : chosen)
         copy_loop(analyses, *loop, is_short);

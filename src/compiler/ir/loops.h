@@ -15,13 +15,14 @@ bool bt_has_irreducible_cycle(LLVMValueRef function);
 void bt_mark_bounded(LLVMValueRef branch);
 
 /* Marks the back edge of a loop for LLVM to unroll `count` times, or with 1, to leave rolled. */
-void bt_request_copies(LLVMValueRef branch, unsigned count);
+void bt_request_unroll_count(LLVMValueRef branch, unsigned count);
 
 struct bt_loop_facts {
     LLVMBasicBlockRef header;
     unsigned trip_count;  /* 0 unless it is a constant */
-    uint64_t most_work;   /* instructions in one run of it at most; UINT64_MAX if unbounded */
-    bool indexes_private; /* it reaches private memory at an address that depends on its rounds */
+    uint64_t max_work;    /* instructions in one run of it at most; UINT64_MAX if unbounded */
+    bool indexes_private; /* it reaches private memory at an address that depends on its iterations
+                           */
     void *loop;
 };
 
@@ -30,9 +31,9 @@ void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_fa
                     void *state);
 void bt_request_unrolling(const struct bt_loop_facts *facts);
 
-/* Gives each inner loop of at most `longest_body` instructions, whose rounds can be counted on
- * entry, a copy that runs instead when they come to at most `most_work` instructions. The copies
+/* Gives each inner loop of at most `longest_body` instructions, whose iterations can be counted on
+ * entry, a copy that runs instead when they come to at most `max_work` instructions. The copies
  * are marked as bounded. Requires: loops in simplified and closed SSA form. */
-void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t most_work);
+void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work);
 
 LLVM_C_EXTERN_C_END

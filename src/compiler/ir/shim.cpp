@@ -99,7 +99,7 @@ void bt_expand_constant_users(LLVMValueRef constant)
     convertUsersOfConstantsToInstructions(unwrap<Constant>(constant));
 }
 
-void bt_drop_promises(LLVMValueRef inst)
+void bt_drop_poison_flags(LLVMValueRef inst)
 {
     unwrap<Instruction>(inst)->dropPoisonGeneratingAnnotations();
     unwrap<Instruction>(inst)->dropUBImplyingAttrsAndMetadata();

@@ -33,7 +33,7 @@ void bt_set_use(LLVMUseRef use, LLVMValueRef value);
 void bt_expand_constant_users(LLVMValueRef constant);
 
 /* Forgets nsw, inbounds, ranges and whatever else would make a result poison. */
-void bt_drop_promises(LLVMValueRef inst);
+void bt_drop_poison_flags(LLVMValueRef inst);
 
 /* Whether a branch's weights say that it hardly ever goes to `successor`. */
 bool bt_is_rare_edge(LLVMValueRef branch, LLVMBasicBlockRef successor);

@@ -9,7 +9,7 @@
  */
 #include "compiler/lower/kernel.h"
 
-static void define_division(LLVMBuilderRef b, LLVMValueRef inst)
+static void make_safe(LLVMBuilderRef b, LLVMValueRef inst)
 {
     LLVMOpcode opcode = bt_opcode(inst);
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
@@ -31,12 +31,12 @@ static void define_division(LLVMBuilderRef b, LLVMValueRef inst)
     bt_replace(inst, result);
 }
 
-void bt_define_division(struct bt_kernel *k)
+void bt_make_division_safe(struct bt_kernel *k)
 {
     BT_FOR_FUNCTIONS (function, k->module)
         BT_FOR_CODE (inst, function)
             if (bt_is_division(inst))
-                define_division(k->b, inst);
+                make_safe(k->b, inst);
 }
 
 /* LLVM 22's back end can take a whole quotient for undefined when a vector's unused elements are,

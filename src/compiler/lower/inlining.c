@@ -29,7 +29,7 @@ struct function {
     struct bt_list callees; /* once for each call */
     bool is_builtin, is_recursive;
     bool has_barrier, asks_for_ids, synchronises; /* itself, or through its callees */
-    bool stays;
+    bool is_kept;
 
     double own_size, size; /* without and with what is inlined into it */
     double copies;
@@ -46,7 +46,7 @@ static void add_function(LLVMValueRef code, bool is_recursive, void *state)
     struct program *program = state;
     struct function *function = BT_NEW(struct function, 1);
     function->code = code;
-    function->is_recursive = function->stays = is_recursive;
+    function->is_recursive = function->is_kept = is_recursive;
     function->is_builtin = bt_library_defines(bt_name(code));
     program->uses_sub_groups |= function->is_builtin && strstr(bt_name(code), "sub_group");
     bt_list_add(&program->functions, function);
@@ -98,7 +98,7 @@ static struct program survey(const struct bt_kernel *k)
 /* ---- What may stay, and what asks to ---- */
 
 /* A sub-group can give way to another only from the item function. */
-static bool may_stay(const struct program *program, const struct function *function)
+static bool may_keep(const struct program *program, const struct function *function)
 {
     return !function->is_builtin && !function->has_barrier &&
            !(program->uses_sub_groups && function->synchronises);
@@ -125,7 +125,7 @@ static bool is_pure_function_of_numbers(const struct function *function)
     return is_pure;
 }
 
-static bool builtin_stays(const struct function *function)
+static bool keeps_builtin(const struct function *function)
 {
     unsigned calls = 0;
     BT_FOR_USES (use, function->code)
@@ -147,18 +147,18 @@ static bool is_body_of_kernel(const struct bt_kernel *k, const struct function *
 static void count_copies(const struct program *program)
 {
     BT_FOR_EACH (struct function *, function, program->functions)
-        function->copies = function->stays || function_index + 1 == program->functions.count;
+        function->copies = function->is_kept || function_index + 1 == program->functions.count;
     for (unsigned i = program->functions.count; i-- > 0;) {
         const struct function *caller = program->functions.items[i];
         BT_FOR_EACH (struct function *, callee, caller->callees)
-            callee->copies += callee->stays ? 0 : caller->copies;
+            callee->copies += callee->is_kept ? 0 : caller->copies;
     }
 }
 
 static void add_if_unrolled(const struct bt_loop_facts *loop, void *size)
 {
-    if (loop->trip_count && loop->most_work <= MAX_UNROLLED_SIZE)
-        *(double *)size += (double)loop->most_work;
+    if (loop->trip_count && loop->max_work <= MAX_UNROLLED_SIZE)
+        *(double *)size += (double)loop->max_work;
 }
 
 static void measure(const struct bt_kernel *k, struct function *function)
@@ -182,7 +182,7 @@ static double add_up_sizes(const struct program *program)
     BT_FOR_EACH (struct function *, function, program->functions) {
         double own = function->own_size, inlined = 0;
         BT_FOR_EACH (struct function *, callee, function->callees) {
-            if (callee->stays)
+            if (callee->is_kept)
                 own += CALL_SIZE;
             else if (callee->is_builtin)
                 own += callee->own_size;
@@ -195,13 +195,13 @@ static double add_up_sizes(const struct program *program)
     return copied;
 }
 
-static struct function *heaviest(const struct program *program, double least_size)
+static struct function *heaviest(const struct program *program, double min_size)
 {
     struct function *best = NULL;
     double best_saving = 0;
     BT_FOR_EACH (struct function *, function, program->functions) {
         double saving = (function->copies - 1) * function->size - function->copies * CALL_SIZE;
-        if (saving > best_saving && function->size >= least_size && may_stay(program, function)) {
+        if (saving > best_saving && function->size >= min_size && may_keep(program, function)) {
             best = function;
             best_saving = saving;
         }
@@ -218,7 +218,7 @@ static void limit_copies(const struct bt_kernel *k, const struct program *progra
         struct function *function = heaviest(program, LARGE_FUNCTION);
         if (!function && !(function = heaviest(program, 0)))
             return;
-        function->stays = true;
+        function->is_kept = true;
     }
 }
 
@@ -237,19 +237,19 @@ void bt_plan_inlining(struct bt_kernel *k)
 {
     struct program program = survey(k);
     BT_FOR_EACH (struct function *, function, program.functions)
-        function->stays |= function->is_builtin
-                               ? builtin_stays(function)
-                               : is_marked_noinline(function) && may_stay(&program, function) &&
-                                     !is_body_of_kernel(k, function);
+        function->is_kept |= function->is_builtin
+                                 ? keeps_builtin(function)
+                                 : is_marked_noinline(function) && may_keep(&program, function) &&
+                                       !is_body_of_kernel(k, function);
     limit_copies(k, &program);
 
     BT_FOR_EACH (struct function *, function, program.functions) {
-        if (function->stays && function->is_builtin) {
+        if (function->is_kept && function->is_builtin) {
             bt_remove_attribute(function->code, LLVMAttributeFunctionIndex, "alwaysinline");
             bt_add_attribute(function->code, LLVMAttributeFunctionIndex, "noinline", 0);
             continue;
         }
-        if (function->stays)
+        if (function->is_kept)
             bt_make_subroutine(k, function->code, function->is_recursive, function->synchronises);
         if (function->code != k->item)
             mark_for_inlining(function->code);

@@ -38,7 +38,7 @@ LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMAddFunction(k->module, "", type);
     LLVMSetVisibility(function, LLVMHiddenVisibility);
-    bt_target_adopt_function(k->target, function);
+    bt_configure_function(k->target, function);
     bt_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
     LLVMSetCurrentDebugLocation2(k->b, NULL);
     LLVMPositionBuilderAtEnd(
@@ -94,6 +94,6 @@ struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef functio
         parameters[i] = bt_is_subroutine(function) ? BT_VARYING_SHAPE : BT_UNIFORM_SHAPE;
 
     struct bt_shape_options options = {k->lanes, parameters, k->has_small_buffers, across_group,
-                                       k->keeps_whole};
+                                       k->is_aos};
     return bt_analyse_shapes(function, &options);
 }

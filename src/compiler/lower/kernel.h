@@ -45,7 +45,7 @@ struct bt_kernel {
     const char *name;
     LLVMModuleRef module;
     LLVMBuilderRef b;
-    const struct bt_target *target;
+    const struct bt_subtarget *target;
     const struct bt_variant *variant;
     struct bt_list *remarks; /* may be NULL */
 
@@ -61,7 +61,7 @@ struct bt_kernel {
     bool *is_unaliased;        /* for each argument: no other one points to the same memory */
     const char **names;        /* of each argument, then each local variable; or NULL */
     struct bt_list locals, program_variables; /* struct bt_placed */
-    struct bt_list tallies;                   /* see tallies.c */
+    struct bt_list private_copies;            /* see privatise_atomics.c */
 
     uint32_t local_size[3];           /* as enqueued; zeros if not known */
     bool has_full_groups;             /* all are of that size */
@@ -74,8 +74,8 @@ struct bt_kernel {
 
     unsigned lanes, axis; /* the dimension along which they lie: x or y */
     bool prefers_columns;
-    bool keeps_whole; /* its own vectors: see vectoriser/whole.h */
-    bool is_linear;   /* a vector is consecutive linear ids, and may span rows */
+    bool is_aos;    /* its own vectors: see cpu/vectorise/aos.h */
+    bool is_linear; /* a vector is consecutive linear ids, and may span rows */
 
     uint64_t local_bytes;                /* of a group's variables */
     uint64_t private_bytes, saved_bytes; /* of a vector */
@@ -145,17 +145,17 @@ uint64_t bt_place_program_variables(LLVMModuleRef module, struct bt_list *placed
 LLVMValueRef bt_make_initialiser(struct bt_kernel *k);
 void bt_make_item_function(struct bt_kernel *k);
 void bt_retarget(struct bt_kernel *k);
-void bt_define_division(struct bt_kernel *k);
+void bt_make_division_safe(struct bt_kernel *k);
 void bt_plan_inlining(struct bt_kernel *k);
 void bt_lower_primitives(struct bt_kernel *k);
 void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function);
 void bt_unroll_private_loops(LLVMValueRef function);
-void bt_keep_tallies(struct bt_kernel *k);
+void bt_privatise_atomics(struct bt_kernel *k);
 
 /* ---- To regions of vectors ---- */
 
-struct bt_list bt_loops_that_may_wait(const struct bt_flow *flow);
-unsigned bt_most_lanes_for_streams(const struct bt_shapes *shapes);
+struct bt_list bt_find_spin_loops(const struct bt_flow *flow);
+unsigned bt_max_lanes_for_streams(const struct bt_shapes *shapes);
 void bt_choose_lanes(struct bt_kernel *k);
 
 /* Runs the next five, as far as the choice of lanes calls for them. */
@@ -186,15 +186,15 @@ void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops);
 
 /* These build within a function that has the parameters of bt_kernel_fn. */
 LLVMValueRef bt_start_of_locals(const struct bt_kernel *k, LLVMValueRef entry);
-void bt_clear_tallies(struct bt_kernel *k, LLVMValueRef entry);
-void bt_hand_in_tallies(struct bt_kernel *k, LLVMValueRef entry);
+void bt_clear_private_counters(struct bt_kernel *k, LLVMValueRef entry);
+void bt_flush_private_counters(struct bt_kernel *k, LLVMValueRef entry);
 
 /* For the function at whose start the builder stands, once it has been optimised. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop);
 void bt_insert_polls(struct bt_kernel *k);
-void bt_stretch_masks(struct bt_kernel *k);
+void bt_extend_masks(struct bt_kernel *k);
 void bt_freeze_dividends(struct bt_kernel *k);
-void bt_forget_alignment(struct bt_kernel *k);
+void bt_drop_alignment(struct bt_kernel *k);
 
 enum bt_entry_parameter {
     BT_ENTRY_ARGS,

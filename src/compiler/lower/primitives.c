@@ -14,7 +14,7 @@ static LLVMValueRef parameter(const struct bt_kernel *k, unsigned index)
 }
 
 /* Any other is a built-in that asks for nothing of the work-item, or is about to be removed. */
-static bool knows_item(const struct bt_kernel *k, LLVMValueRef function)
+static bool has_item_parameters(const struct bt_kernel *k, LLVMValueRef function)
 {
     return function == k->item || bt_is_subroutine(function);
 }
@@ -58,7 +58,7 @@ static LLVMValueRef answer(struct bt_kernel *k, LLVMValueRef call)
 {
     LLVMTypeRef type = LLVMTypeOf(call);
     if (bt_calls(call, "__bt_item"))
-        return knows_item(k, bt_function_of(call)) ? answer_item(k, call) : NULL;
+        return has_item_parameters(k, bt_function_of(call)) ? answer_item(k, call) : NULL;
     if (bt_calls(call, "__bt_has_fma"))
         return LLVMConstInt(type, k->target->has_fma, false);
     if (bt_calls(call, "__bt_relaxed_math"))
@@ -106,7 +106,7 @@ static void replace_variable(struct bt_kernel *k, const struct bt_placed *entry,
     BT_FOR_USES (use, entry->variable) {
         LLVMValueRef user = LLVMIsAInstruction(LLVMGetUser(use));
         LLVMValueRef function = user ? bt_function_of(user) : NULL;
-        if (!function || !knows_item(k, function))
+        if (!function || !has_item_parameters(k, function))
             continue;
         if (!bt_map_get(&addresses, function)) {
             bt_position_at_start(k->b, LLVMGetEntryBasicBlock(function));

@@ -3,7 +3,7 @@
  *   before:  define spir_func void @f(ptr noalias %p) mustprogress { load ..., !tbaa }
  *   after:   define internal void @f(ptr %p) { load ... }
  *
- * It drops promises that do not hold here. An endless loop must survive, to be cancelled.
+ * It drops assumptions that do not hold here. An endless loop must survive, to be cancelled.
  * `restrict` says nothing of the other work-items, which write across a barrier. Real kernels
  * read memory through pointers of any type, and recurse.
  */
@@ -31,7 +31,7 @@ static void retarget_code(LLVMValueRef function)
 static void retarget_definition(struct bt_kernel *k, LLVMValueRef function)
 {
     retarget_code(function);
-    bt_target_adopt_function(k->target, function);
+    bt_configure_function(k->target, function);
     if (function == k->item)
         return;
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -43,7 +43,7 @@ static void retarget_definition(struct bt_kernel *k, LLVMValueRef function)
 
 void bt_retarget(struct bt_kernel *k)
 {
-    bt_target_adopt_module(k->target, k->module);
+    bt_configure_module(k->target, k->module);
     BT_FOR_GLOBALS (variable, k->module) {
         if (LLVMGetLinkage(variable) == LLVMAppendingLinkage)
             LLVMDeleteGlobal(variable); /* annotations, and lists of what to keep */

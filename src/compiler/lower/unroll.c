@@ -6,13 +6,13 @@
  */
 #include "compiler/lower/kernel.h"
 
-enum { MOST_ROUNDS = 64, MOST_INSTRUCTIONS = 2500 };
+enum { MAX_ITERATIONS = 64, MAX_INSTRUCTIONS = 2500 };
 
 static void consider(const struct bt_loop_facts *loop, void *unused)
 {
     (void)unused;
-    if (loop->indexes_private && loop->trip_count <= MOST_ROUNDS &&
-        loop->most_work <= MOST_INSTRUCTIONS)
+    if (loop->indexes_private && loop->trip_count <= MAX_ITERATIONS &&
+        loop->max_work <= MAX_INSTRUCTIONS)
         bt_request_unrolling(loop);
 }
 

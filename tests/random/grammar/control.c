@@ -1,4 +1,4 @@
-/* Control flow. Every loop has a count of rounds that no other statement can touch. */
+/* Control flow. Every loop has a count of iterations that no other statement can touch. */
 #include "random/grammar/writer.h"
 
 void write_branch(struct writer *w)

@@ -62,7 +62,7 @@ static void write_kernel(struct writer *w, int statements)
     if (one_in(w, 8))
         expandf(w, "__attribute__((reqd_work_group_size(%zu, %zu, 1)))\n", w->kernel->local_size[0],
                 w->kernel->local_size[1]);
-    /* Further layers of the range only make a launch large, so that it gets tuned code. */
+    /* Further layers of the range only make a launch large, so that it gets specialised code. */
     expand(w, "kernel void k(global uint *out, global uint *twin, global const uint *in,\n"
               "global uint *totals, global const @T *source, global @T *target, global bin *bins,\n"
               "global uint *unused, local uint *own, int n, uint length) {\n"

@@ -15,7 +15,7 @@ bool bt_may_read_more(LLVMValueRef inst)
 
 /* On AMD's processors AVX2's masked stores are microcode, and its masked loads stream at half the
  * speed. */
-static bool mask_is_free(const struct bt_target *target, LLVMValueRef inst)
+static bool mask_is_free(const struct bt_subtarget *target, LLVMValueRef inst)
 {
     return target->has_mask_registers ||
            (LLVMIsALoadInst(inst) && bt_space_of(bt_address_of(inst)) != BT_GLOBAL);
@@ -24,7 +24,7 @@ static bool mask_is_free(const struct bt_target *target, LLVMValueRef inst)
 static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool is_load)
 {
     int64_t bytes = access->element_bytes, count = access->element_count;
-    if (access->is_whole)
+    if (access->is_aos)
         return stride == bytes * count  ? BT_CONTIGUOUS
                : stride == 0 && is_load ? BT_SAME_ADDRESS
                                         : BT_SCATTERED;
@@ -42,11 +42,11 @@ static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool
     return BT_INTERLEAVED;
 }
 
-static bool suits_processor(const struct bt_target *target, const struct bt_shapes *shapes,
-                            LLVMValueRef inst, const struct bt_access *access)
+static bool suits_hardware(const struct bt_subtarget *target, const struct bt_shapes *shapes,
+                           LLVMValueRef inst, const struct bt_access *access)
 {
     if (access->element_bytes * access->element_count < 4)
-        return target->gather_is_very_fast && !access->is_whole && bt_may_read_more(inst) &&
+        return target->gather_is_very_fast && !access->is_aos && bt_may_read_more(inst) &&
                bt_has_short_offsets(shapes, inst);
     if (access->element_count > 1)
         return false;
@@ -55,8 +55,8 @@ static bool suits_processor(const struct bt_target *target, const struct bt_shap
     return access->is_irregular ? target->gather_is_fast : target->gather_is_very_fast;
 }
 
-struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
-                                    LLVMValueRef inst)
+struct bt_access bt_classify_access(const struct bt_subtarget *target,
+                                    const struct bt_shapes *shapes, LLVMValueRef inst)
 {
     LLVMTargetDataRef layout = bt_layout_of(inst);
     LLVMTypeRef type = bt_accessed_type(inst);
@@ -71,21 +71,20 @@ struct bt_access bt_classify_access(const struct bt_target *target, const struct
     struct bt_access access = {.element = bt_scalar_type(type),
                                .element_count = bt_element_count(type)};
     unsigned bytes = LLVMStoreSizeOfType(layout, type);
-    bool keeps_whole = shapes->options.keeps_whole && bt_is_kind(type, LLVMVectorTypeKind);
-    bool is_dense_pair =
-        bytes == 8 && access.element_count == 2 && address.stride == 8 && !keeps_whole;
+    bool is_aos = shapes->options.is_aos && bt_is_kind(type, LLVMVectorTypeKind);
+    bool is_dense_pair = bytes == 8 && access.element_count == 2 && address.stride == 8 && !is_aos;
     if (access.element_count > 1 && bt_is_machine_word(8 * bytes) && !is_dense_pair) {
         access.element = LLVMIntTypeInContext(LLVMGetTypeContext(type), 8 * bytes);
         access.element_count = 1;
     }
-    access.is_whole = keeps_whole && access.element_count > 1;
+    access.is_aos = is_aos && access.element_count > 1;
     access.element_bytes = bytes / access.element_count;
     access.block_length = target->has_mask_registers ? UINT32_MAX : 16 / access.element_bytes;
-    access.takes_mask = access.element_bytes >= target->least_masked_bytes;
+    access.takes_mask = access.element_bytes >= target->min_masked_bytes;
     bool is_load = LLVMIsALoadInst(inst);
     access.mask_is_free = access.takes_mask && mask_is_free(target, inst);
     access.is_irregular = address.certainty == BT_VARYING;
-    access.uses_processor = suits_processor(target, shapes, inst, &access);
+    access.uses_hardware = suits_hardware(target, shapes, inst, &access);
     access.pattern =
         access.is_irregular ? BT_SCATTERED : pattern_of(&access, address.stride, is_load);
     access.certainty = access.pattern == BT_SCATTERED ? BT_PROVEN : address.certainty;

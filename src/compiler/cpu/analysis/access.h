@@ -25,15 +25,15 @@ struct bt_access {
     unsigned record_length; /* in elements, when interleaved */
     unsigned block_length;  /* how many elements the processor shuffles among in one step */
     unsigned table_registers;
-    bool is_whole;       /* the lanes' elements stay together, in one vector */
-    bool is_irregular;   /* the addresses have no stride at all */
-    bool uses_processor; /* its gather or scatter is the fastest way, if there is no pattern */
-    bool takes_mask;     /* or else the pattern needs all lanes to be active */
-    bool mask_is_free;   /* or else a full one is worth testing for */
+    bool is_aos;        /* the lanes' elements stay together, in one vector */
+    bool is_irregular;  /* the addresses have no stride at all */
+    bool uses_hardware; /* its gather or scatter is the fastest way, if there is no pattern */
+    bool takes_mask;    /* or else the pattern needs all lanes to be active */
+    bool mask_is_free;  /* or else a full one is worth testing for */
 };
 
-struct bt_access bt_classify_access(const struct bt_target *target, const struct bt_shapes *shapes,
-                                    LLVMValueRef inst);
+struct bt_access bt_classify_access(const struct bt_subtarget *target,
+                                    const struct bt_shapes *shapes, LLVMValueRef inst);
 
 /* Whether it is a load that may also read bytes which no work-item asked for. */
 bool bt_may_read_more(LLVMValueRef inst);
@@ -42,5 +42,5 @@ bool bt_may_read_more(LLVMValueRef inst);
 bool bt_has_short_offsets(const struct bt_shapes *shapes, LLVMValueRef inst);
 
 /* How many registers hold all that a load of so many bytes can reach; 0 without a small table. */
-unsigned bt_table_registers(const struct bt_target *target, const struct bt_shapes *shapes,
+unsigned bt_table_registers(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                             LLVMValueRef load, unsigned bytes);

@@ -2,7 +2,7 @@
 
 #include "compiler/cpu/analysis/strides.h"
 
-enum { MOST_DEPTH = 6 };
+enum { MAX_DEPTH = 6 };
 
 /* Constants that lie further apart may still name one place, once a 32-bit index has wrapped. */
 static const uint64_t max_distance = 1 << 29;
@@ -25,7 +25,7 @@ static uint64_t constant_value(LLVMValueRef constant, enum bt_extension extensio
 static void add_term(struct bt_address *sum, LLVMValueRef value, enum bt_extension extension,
                      uint64_t factor, unsigned depth)
 {
-    LLVMOpcode opcode = depth < MOST_DEPTH ? bt_opcode(value) : 0;
+    LLVMOpcode opcode = depth < MAX_DEPTH ? bt_opcode(value) : 0;
     bool is_wide = LLVMGetIntTypeWidth(LLVMTypeOf(value)) == 64;
     if (LLVMIsAConstantInt(value)) {
         sum->constant = (int64_t)(sum->constant + factor * constant_value(value, extension));
@@ -40,12 +40,12 @@ static void add_term(struct bt_address *sum, LLVMValueRef value, enum bt_extensi
         uint64_t by = constant_value(LLVMGetOperand(value, 1), extension);
         add_term(sum, LLVMGetOperand(value, 0), extension,
                  opcode == LLVMMul ? factor * by : factor << (by & 63), depth + 1);
-    } else if (sum->term_count++ < BT_MOST_TERMS) {
+    } else if (sum->term_count++ < BT_MAX_TERMS) {
         sum->terms[sum->term_count - 1] = (struct bt_term){value, extension, (int64_t)factor};
     }
 }
 
-struct bt_address bt_take_address_apart(const struct bt_shapes *shapes, LLVMValueRef pointer)
+struct bt_address bt_decompose_address(const struct bt_shapes *shapes, LLVMValueRef pointer)
 {
     struct bt_address sum = {.root = pointer};
     for (; LLVMIsAGetElementPtrInst(sum.root); sum.root = LLVMGetOperand(sum.root, 0)) {
@@ -66,10 +66,10 @@ struct bt_address bt_take_address_apart(const struct bt_shapes *shapes, LLVMValu
 
 bool bt_differ_by_constant(const struct bt_address *a, const struct bt_address *c)
 {
-    if (a->root != c->root || a->term_count != c->term_count || a->term_count > BT_MOST_TERMS ||
+    if (a->root != c->root || a->term_count != c->term_count || a->term_count > BT_MAX_TERMS ||
         (uint64_t)a->constant - (uint64_t)c->constant + max_distance > 2 * max_distance)
         return false;
-    bool matched[BT_MOST_TERMS] = {false};
+    bool matched[BT_MAX_TERMS] = {false};
     for (const struct bt_term *term = a->terms; term < a->terms + a->term_count; term++) {
         unsigned i = 0;
         while (i < c->term_count &&
@@ -102,7 +102,7 @@ static bool excludes(LLVMValueRef a, LLVMValueRef c)
     return true;
 }
 
-bool bt_are_apart(LLVMValueRef a, LLVMValueRef c)
+bool bt_cannot_alias(LLVMValueRef a, LLVMValueRef c)
 {
     return excludes(a, c) || excludes(c, a);
 }

@@ -3,7 +3,7 @@
 
 #include "compiler/cpu/analysis/shapes.h"
 
-enum { BT_MOST_TERMS = 8 };
+enum { BT_MAX_TERMS = 8 };
 
 /* How a narrow integer takes part in a 64-bit sum. */
 enum bt_extension { BT_WRAPPING, BT_SIGNED, BT_UNSIGNED };
@@ -15,12 +15,12 @@ struct bt_address {
         LLVMValueRef value;
         enum bt_extension extension;
         int64_t factor;
-    } terms[BT_MOST_TERMS];
-    unsigned term_count; /* above BT_MOST_TERMS if some were lost */
+    } terms[BT_MAX_TERMS];
+    unsigned term_count; /* above BT_MAX_TERMS if some were lost */
 };
 
-struct bt_address bt_take_address_apart(const struct bt_shapes *shapes, LLVMValueRef pointer);
+struct bt_address bt_decompose_address(const struct bt_shapes *shapes, LLVMValueRef pointer);
 bool bt_differ_by_constant(const struct bt_address *a, const struct bt_address *c);
 
 /* Whether bt_annotate_aliasing() put two accesses in different classes. */
-bool bt_are_apart(LLVMValueRef a, LLVMValueRef c);
+bool bt_cannot_alias(LLVMValueRef a, LLVMValueRef c);

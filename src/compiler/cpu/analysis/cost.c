@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double rounds_of_a_loop = 12;
+static const double iterations_of_a_loop = 12;
 static const double waste_of_divergent_loop = 1.6; /* it runs as long as its slowest lane */
 static const double scalar_operation = 0.3, vector_operation = 0.6;
 static const double branch_on_data = 2, builtin_call = 30, subroutine_call = 300;
@@ -39,7 +39,7 @@ static bool is_free(LLVMValueRef inst)
     }
 }
 
-static double scalar_cost(const struct bt_target *target, LLVMValueRef inst)
+static double scalar_cost(const struct bt_subtarget *target, LLVMValueRef inst)
 {
     LLVMTypeRef type = bt_address_of(inst) ? bt_accessed_type(inst) : LLVMTypeOf(inst);
     double registers = fmax(1, bt_registers_for(target, inst, type, 1));
@@ -62,25 +62,25 @@ static double scalar_cost(const struct bt_target *target, LLVMValueRef inst)
     return (bt_is_kind(type, LLVMVectorTypeKind) ? vector_operation : scalar_operation) * registers;
 }
 
-static double cost_per_lane(const struct bt_target *target, unsigned lanes, LLVMValueRef inst)
+static double cost_per_lane(const struct bt_subtarget *target, unsigned lanes, LLVMValueRef inst)
 {
     return lanes * (scalar_cost(target, inst) + lane_of_loop);
 }
 
-static double scattered_lane_cost(const struct bt_target *target, const struct bt_access *access,
+static double scattered_lane_cost(const struct bt_subtarget *target, const struct bt_access *access,
                                   LLVMValueRef inst)
 {
-    if (access->element_count > 1 && !access->uses_processor)
+    if (access->element_count > 1 && !access->uses_hardware)
         return lane_of_rows;
     if (!LLVMIsALoadInst(inst))
         return lane_of_scatter;
-    if (access->uses_processor)
+    if (access->uses_hardware)
         return lane_of_gather;
     bool is_narrow = access->element_bytes < 4 && access->is_irregular;
     return is_narrow && !target->has_mask_registers ? lane_of_bytes : lane_of_loads;
 }
 
-static double access_cost(const struct bt_target *target, const struct bt_shapes *shapes,
+static double access_cost(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                           LLVMValueRef inst)
 {
     unsigned lanes = shapes->options.lanes;
@@ -92,7 +92,7 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
     double shuffles = registers * access.element_count * log2(access.element_count);
     if (access.pattern == BT_TABLE)
         return access.table_registers * (scalar_access + vector_operation * registers) + 1;
-    if (access.is_whole) {
+    if (access.is_aos) {
         double rows = lanes * 2 * scalar_cost(target, inst);
         registers = fmax(1, bt_registers_for(target, inst, bt_accessed_type(inst), lanes));
         return access.pattern == BT_SCATTERED || access.certainty == BT_POSSIBLE
@@ -108,7 +108,7 @@ static double access_cost(const struct bt_target *target, const struct bt_shapes
     return access.certainty == BT_POSSIBLE ? (patterned + 3 * scattered) / 4 : patterned;
 }
 
-static double division_cost(const struct bt_target *target, unsigned lanes, LLVMValueRef inst,
+static double division_cost(const struct bt_subtarget *target, unsigned lanes, LLVMValueRef inst,
                             double registers)
 {
     switch (bt_division_method(target, inst)) {
@@ -119,7 +119,7 @@ static double division_cost(const struct bt_target *target, unsigned lanes, LLVM
     }
 }
 
-static double whole_cost(const struct bt_target *target, unsigned lanes, LLVMValueRef inst)
+static double aos_cost(const struct bt_subtarget *target, unsigned lanes, LLVMValueRef inst)
 {
     if (is_free(inst))
         return 0;
@@ -132,7 +132,7 @@ static double whole_cost(const struct bt_target *target, unsigned lanes, LLVMVal
     return (is_slow_arithmetic(inst) ? 10 : vector_operation) * registers;
 }
 
-static double vector_cost(const struct bt_target *target, const struct bt_shapes *shapes,
+static double vector_cost(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                           LLVMValueRef inst)
 {
     unsigned lanes = shapes->options.lanes;
@@ -140,8 +140,8 @@ static double vector_cost(const struct bt_target *target, const struct bt_shapes
         return scalar_cost(target, inst);
     if (LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst))
         return access_cost(target, shapes, inst);
-    if (shapes->options.keeps_whole && bt_involves_vectors(inst))
-        return whole_cost(target, lanes, inst);
+    if (shapes->options.is_aos && bt_involves_vectors(inst))
+        return aos_cost(target, lanes, inst);
     if (bt_combines_atomic(shapes, inst))
         return scalar_cost(target, inst) + 8;
     if (is_free(inst) || LLVMIsAExtractElementInst(inst) || LLVMIsAInsertElementInst(inst))
@@ -167,12 +167,12 @@ static double *find_weights(const struct bt_flow *flow)
         if (node->dominator)
             weights[node->id] = weights[node->dominator->id] * (bt_flow_is_rare(node) ? 0.01 : 1);
         else
-            weights[node->id] = node->scope ? weights[node->scope->id] * rounds_of_a_loop : 1;
+            weights[node->id] = node->scope ? weights[node->scope->id] * iterations_of_a_loop : 1;
     }
     return weights;
 }
 
-double bt_estimate_scalar(const struct bt_target *target, LLVMValueRef function)
+double bt_estimate_scalar(const struct bt_subtarget *target, LLVMValueRef function)
 {
     const struct bt_flow *flow = bt_analyse_flow(function);
     const double *weights = find_weights(flow);
@@ -188,8 +188,8 @@ static bool is_scattered(const struct bt_access *access)
     return access->pattern == BT_SCATTERED || access->certainty == BT_POSSIBLE;
 }
 
-/* Whether a later round's address depends on what the load finds. */
-static bool is_chase(const struct bt_shapes *shapes, LLVMValueRef load)
+/* Whether a later iteration's address depends on what the load finds. */
+static bool is_pointer_chase(const struct bt_shapes *shapes, LLVMValueRef load)
 {
     struct bt_list chain = {0};
     bt_list_add(&chain, load);
@@ -206,7 +206,7 @@ static bool is_chase(const struct bt_shapes *shapes, LLVMValueRef load)
     return false;
 }
 
-static void add_access(const struct bt_target *target, const struct bt_shapes *shapes,
+static void add_access(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                        LLVMValueRef inst, bool in_loop, struct bt_estimate *block)
 {
     struct bt_access access = bt_classify_access(target, shapes, inst);
@@ -215,19 +215,20 @@ static void add_access(const struct bt_target *target, const struct bt_shapes *s
     if (is_scattered(&access)) {
         double cost = access_cost(target, shapes, inst);
         block->scattered_cost += cost;
-        if (in_loop && access.is_irregular && target->gather_is_very_fast && is_chase(shapes, inst))
+        if (in_loop && access.is_irregular && target->gather_is_very_fast &&
+            is_pointer_chase(shapes, inst))
             block->scalar_penalty += wait_for_load;
         /* A loop mostly waits for what it looked up, and a few lanes do not fill that time. */
         bool is_awaited = in_loop && LLVMIsALoadInst(inst) && access.element_count == 1 &&
                           shapes->options.lanes <= FEW_LANES;
-        block->rows_cost += access.is_irregular && (access.uses_processor || is_awaited) ? 0 : cost;
+        block->rows_cost += access.is_irregular && (access.uses_hardware || is_awaited) ? 0 : cost;
     } else if (in_loop && access.pattern != BT_SAME_ADDRESS && access.pattern != BT_TABLE &&
                bt_space_of(bt_address_of(inst)) == BT_GLOBAL) {
         block->scalar_penalty += cache_line_fetch;
     }
 }
 
-static struct bt_estimate estimate_block(const struct bt_target *target,
+static struct bt_estimate estimate_block(const struct bt_subtarget *target,
                                          const struct bt_shapes *shapes,
                                          const struct bt_flow_node *node)
 {
@@ -238,14 +239,14 @@ static struct bt_estimate estimate_block(const struct bt_target *target,
         block.length += varies;
         if (node->depth > 0 && bt_is_uniform(shapes, inst))
             block.shared_cost += scalar_cost(target, inst);
-        block.waits_on_itself |= varies && LLVMIsAPHINode(inst) && bt_flow_is_header(node);
+        block.has_recurrence |= varies && LLVMIsAPHINode(inst) && bt_flow_is_header(node);
         if (varies && bt_is_plain_access(inst))
             add_access(target, shapes, inst, node->depth > 0, &block);
     }
     return block;
 }
 
-struct bt_estimate bt_estimate_vector(const struct bt_target *target,
+struct bt_estimate bt_estimate_vector(const struct bt_subtarget *target,
                                       const struct bt_shapes *shapes)
 {
     const double *weights = find_weights(shapes->flow);
@@ -265,7 +266,7 @@ struct bt_estimate bt_estimate_vector(const struct bt_target *target,
         total.rows_cost += weight * block.rows_cost;
         total.registers += weight * block.cost * pressure[node->id];
         total.length += block.length;
-        total.waits_on_itself |= block.waits_on_itself;
+        total.has_recurrence |= block.has_recurrence;
     }
     total.registers /= total.cost; /* even a return costs something */
     /* Each value beyond the registers is stored and loaded again. */

@@ -13,26 +13,26 @@ struct bt_estimate {
     double registers;      /* vector registers in use at once, where the time is spent */
     unsigned length;       /* instructions that work on vectors */
     bool has_divergent_loop;
-    bool waits_on_itself; /* a loop's next round needs the last one's vector result */
+    bool has_recurrence; /* a loop's next iteration needs the last one's vector result */
 };
 
-struct bt_estimate bt_estimate_vector(const struct bt_target *target,
+struct bt_estimate bt_estimate_vector(const struct bt_subtarget *target,
                                       const struct bt_shapes *shapes);
 
 /* Of one work-item. Requires: bt_canonicalise_flow(). */
-double bt_estimate_scalar(const struct bt_target *target, LLVMValueRef function);
+double bt_estimate_scalar(const struct bt_subtarget *target, LLVMValueRef function);
 
 /* ---- pressure.c ---- */
 
 /* Some are always needed for constants and copies. */
-static inline double bt_usable_registers(const struct bt_target *target)
+static inline double bt_usable_registers(const struct bt_subtarget *target)
 {
     return target->vector_registers * 7.0 / 8;
 }
 
 /* How many vector registers `lanes` of a value of this type fill. */
-double bt_registers_for(const struct bt_target *target, LLVMValueRef inst, LLVMTypeRef type,
+double bt_registers_for(const struct bt_subtarget *target, LLVMValueRef inst, LLVMTypeRef type,
                         unsigned lanes);
 
 /* The most that are in use at once in each block, by node id. */
-double *bt_register_pressure(const struct bt_target *target, const struct bt_shapes *shapes);
+double *bt_register_pressure(const struct bt_subtarget *target, const struct bt_shapes *shapes);

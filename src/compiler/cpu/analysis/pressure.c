@@ -1,6 +1,6 @@
 #include "compiler/cpu/analysis/cost.h"
 
-double bt_registers_for(const struct bt_target *target, LLVMValueRef inst, LLVMTypeRef type,
+double bt_registers_for(const struct bt_subtarget *target, LLVMValueRef inst, LLVMTypeRef type,
                         unsigned lanes)
 {
     if (bt_is_kind(type, LLVMVoidTypeKind))
@@ -11,7 +11,7 @@ double bt_registers_for(const struct bt_target *target, LLVMValueRef inst, LLVMT
     return bytes * lanes / target->vector_bytes;
 }
 
-static double registers_of(const struct bt_target *target, const struct bt_shapes *shapes,
+static double registers_of(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                            LLVMValueRef inst)
 {
     /* An address is mostly folded into its access. */
@@ -21,7 +21,7 @@ static double registers_of(const struct bt_target *target, const struct bt_shape
 }
 
 /* Of the values that a block defines, found by walking it backwards. */
-static double own_pressure(const struct bt_target *target, const struct bt_shapes *shapes,
+static double own_pressure(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                            LLVMBasicBlockRef block)
 {
     struct bt_map live = {0};
@@ -62,7 +62,7 @@ static void add_where_passing(const struct bt_flow *flow, LLVMValueRef inst, dou
     }
 }
 
-double *bt_register_pressure(const struct bt_target *target, const struct bt_shapes *shapes)
+double *bt_register_pressure(const struct bt_subtarget *target, const struct bt_shapes *shapes)
 {
     double *pressure = BT_NEW(double, shapes->flow->nodes.count);
     BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->blocks) {

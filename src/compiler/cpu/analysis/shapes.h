@@ -28,7 +28,7 @@ enum bt_arrival {
 
 struct bt_node_shape {
     enum bt_arrival arrival;
-    bool diverges; /* lanes may leave by different edges or, from a loop, in different rounds */
+    bool diverges; /* lanes may leave by different edges or, from a loop, in different iterations */
 };
 
 struct bt_shape_options {
@@ -36,7 +36,7 @@ struct bt_shape_options {
     const struct bt_shape *parameters;
     bool small_buffers; /* no buffer is large enough for a 32-bit index into it to wrap */
     bool across_group;  /* the "lanes" are all work-items of a group, which do not run at once */
-    bool keeps_whole;   /* the layout of whole.h */
+    bool is_aos;        /* the layout of cpu/vectorise/aos.h */
 };
 
 struct bt_shapes {

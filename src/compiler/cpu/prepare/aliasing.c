@@ -18,18 +18,18 @@ enum {
     STACK,
     PRIVATE_ARRAYS,
     SAVED_VALUES,
-    TALLIES,
+    PRIVATE_COUNTERS,
     OTHER_BUFFERS,
     OTHER_LOCALS,
     FIRST_OWN,
-    MOST_CLASSES = 64
+    MAX_CLASSES = 64
 };
 
 struct classes {
     unsigned count;
     class_set in_space[BT_GENERIC + 1];
     struct bt_map of_parameter; /* to a class_set */
-    LLVMMetadataRef scopes[MOST_CLASSES];
+    LLVMMetadataRef scopes[MAX_CLASSES];
 };
 
 static class_set only(unsigned class)
@@ -47,14 +47,14 @@ static void find_classes(const struct bt_kernel *k, LLVMValueRef function, struc
     classes->count = FIRST_OWN;
     classes->in_space[BT_PRIVATE] = only(STACK) | only(PRIVATE_ARRAYS);
     classes->in_space[BT_GLOBAL] = only(OTHER_BUFFERS);
-    classes->in_space[BT_LOCAL] = only(OTHER_LOCALS) | only(TALLIES);
+    classes->in_space[BT_LOCAL] = only(OTHER_LOCALS) | only(PRIVATE_COUNTERS);
     classes->in_space[BT_GENERIC] =
         classes->in_space[BT_PRIVATE] | classes->in_space[BT_GLOBAL] | classes->in_space[BT_LOCAL];
     assign(classes, LLVMGetParam(function, BT_PARAM_PROGRAM_DATA), only(OTHER_BUFFERS));
     if (bt_is_subroutine(function))
         return;
 
-    assign(classes, LLVMGetParam(function, BT_PARAM_LOCALS), only(TALLIES));
+    assign(classes, LLVMGetParam(function, BT_PARAM_LOCALS), only(PRIVATE_COUNTERS));
     assign(classes, LLVMGetParam(function, BT_PARAM_PRIVATE), only(PRIVATE_ARRAYS));
     assign(classes, LLVMGetParam(function, BT_PARAM_SAVED), only(SAVED_VALUES));
 
@@ -67,7 +67,7 @@ static void find_classes(const struct bt_kernel *k, LLVMValueRef function, struc
             continue;
         unsigned class = space == BT_LOCAL ? OTHER_LOCALS : OTHER_BUFFERS;
         if ((space == BT_LOCAL || k->is_unaliased[i - BT_PARAM_ARGS]) &&
-            classes->count < MOST_CLASSES)
+            classes->count < MAX_CLASSES)
             class = classes->count++;
         classes->in_space[space] |= only(class);
         classes->in_space[BT_GENERIC] |= only(class);
@@ -90,7 +90,7 @@ static void make_scopes(LLVMContextRef context, const char *family, struct class
 
 static LLVMValueRef scope_list(LLVMContextRef context, const struct classes *classes, class_set set)
 {
-    LLVMMetadataRef members[MOST_CLASSES];
+    LLVMMetadataRef members[MAX_CLASSES];
     size_t count = 0;
     for (unsigned i = 0; i < classes->count; i++)
         if (set & only(i))

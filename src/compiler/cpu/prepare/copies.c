@@ -6,7 +6,7 @@
 #include "compiler/ir/vectors.h"
 #include "compiler/lower/kernel.h"
 
-enum { MOST_AT_ONCE = 16, MOST_UNROLLED = 64 }; /* in units */
+enum { MAX_AT_ONCE = 16, MAX_UNROLLED = 64 }; /* in units */
 
 static unsigned alignment_of(LLVMValueRef call, unsigned arg)
 {
@@ -62,12 +62,12 @@ static void expand(LLVMBuilderRef b, LLVMValueRef call, uint64_t size)
 {
     unsigned unit = unit_of(call, size);
     uint64_t count = size / unit;
-    if (LLVMIsAMemMoveInst(call) && count > MOST_AT_ONCE)
+    if (LLVMIsAMemMoveInst(call) && count > MAX_AT_ONCE)
         return;
     LLVMPositionBuilderBefore(b, call);
-    if (count <= MOST_UNROLLED) {
-        for (uint64_t done = 0; done < count; done += MOST_AT_ONCE)
-            move_units(b, call, bt_i64(b, done * unit), unit, BT_MIN(count - done, MOST_AT_ONCE));
+    if (count <= MAX_UNROLLED) {
+        for (uint64_t done = 0; done < count; done += MAX_AT_ONCE)
+            move_units(b, call, bt_i64(b, done * unit), unit, BT_MIN(count - done, MAX_AT_ONCE));
     } else {
         LLVMBasicBlockRef rest = bt_open_gap(b, call);
         struct bt_counted_loop loop = bt_begin_loop(b);

@@ -4,10 +4,10 @@
 #include "compiler/lower/subroutines.h"
 
 enum {
-    MOST_BLOCKS = 900,       /* the time that masks take to compile grows with the square of this */
-    MOST_SPILLING = 1000000, /* registers times instructions: the time to allocate follows that */
-    MOST_WIDENED_LENGTH = 1200, /* instructions, times the registers that each fills */
-    MOST_SPILLED = 12,          /* registers that widening may fill beyond the processor's */
+    MAX_BLOCKS = 900,       /* the time that masks take to compile grows with the square of this */
+    MAX_SPILLING = 1000000, /* registers times instructions: the time to allocate follows that */
+    MAX_WIDENED_LENGTH = 1200,  /* instructions, times the registers that each fills */
+    MAX_SPILLED = 12,           /* registers that widening may fill beyond the processor's */
     MAX_RECURSIVE_FRAME = 1024, /* bytes: the lanes share one stack */
     TINY_BODY = 8,              /* instructions beside which the loop around them shows */
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
@@ -26,7 +26,7 @@ static struct bt_plan choose_axis(struct bt_kernel *k)
     /* Where groups may not have rows enough, the library still wants to know what they would do. */
     struct bt_kernel any_size = *k;
     any_size.local_size[1] = 0;
-    bool has_rows = k->local_size[1] >= BT_LEAST_LANES;
+    bool has_rows = k->local_size[1] >= BT_MIN_LANES;
     struct bt_plan along_y = bt_plan_along(has_rows ? k : &any_size, 1);
     k->prefers_columns = along_y.gain > 1.5 * along_x.gain;
     return k->prefers_columns && has_rows ? along_y : along_x;
@@ -38,23 +38,23 @@ static void widen_further(struct bt_kernel *k, const struct bt_plan *plan)
 {
     const struct bt_estimate *estimate = &plan->vector;
     uint32_t row = bt_row_length(k);
-    bool gains = estimate->waits_on_itself || estimate->length >= LONG_CHAIN ||
+    bool gains = estimate->has_recurrence || estimate->length >= LONG_CHAIN ||
                  estimate->shared_cost > estimate->cost / 2;
     if (row == 0 || estimate->rows_cost > estimate->cost / 2)
         return;
     /* Spilling costs less than idling, but not where lanes go one by one. */
     double registers = estimate->rows_cost > 0 ? bt_usable_registers(k->target)
-                                               : k->target->vector_registers + MOST_SPILLED;
+                                               : k->target->vector_registers + MAX_SPILLED;
     /* More lanes also have a slower slowest one. */
     unsigned most = estimate->has_divergent_loop ? 2 : 4;
-    for (unsigned times = 2; 2 * k->lanes <= plan->most_lanes && times <= most; times *= 2) {
+    for (unsigned times = 2; 2 * k->lanes <= plan->max_lanes && times <= most; times *= 2) {
         bool is_mostly_loop =
             estimate->length <= TINY_BODY && k->lanes * sizeof(float) < BT_CACHE_LINE;
         if (!gains && !is_mostly_loop)
             return;
         bool fills_rows = row % (2 * k->lanes) == 0 || row >= 8 * k->lanes;
         if (!fills_rows || times * estimate->registers > registers ||
-            times * estimate->length > MOST_WIDENED_LENGTH)
+            times * estimate->length > MAX_WIDENED_LENGTH)
             return;
         k->lanes *= 2;
     }
@@ -64,15 +64,15 @@ static bool may_wait_for_other_items(const struct bt_kernel *k, LLVMValueRef fun
 {
     LLVMValueRef copy = bt_clone_function(function);
     bt_canonicalise_flow(k->target, copy);
-    bool may_wait = bt_loops_that_may_wait(bt_analyse_flow(copy)).count > 0;
+    bool may_wait = bt_find_spin_loops(bt_analyse_flow(copy)).count > 0;
     LLVMDeleteFunction(copy);
     return may_wait;
 }
 
 /* Returns why the item function, or a subroutine, is unfit for lanes; or NULL. */
-static const char *objection_to(const struct bt_kernel *k, LLVMValueRef function)
+static const char *why_unfit_for_lanes(const struct bt_kernel *k, LLVMValueRef function)
 {
-    if (LLVMCountBasicBlocks(function) > MOST_BLOCKS)
+    if (LLVMCountBasicBlocks(function) > MAX_BLOCKS)
         return "it has too many branches to vectorise in reasonable time";
     if (bt_is_recursive(function) && bt_frame_size(function) > MAX_RECURSIVE_FRAME)
         return "a recursive function has large variables, and lanes would soon fill the stack";
@@ -93,9 +93,9 @@ static const char *choose_vector(struct bt_kernel *k)
         return "it was built with -cl-opt-disable";
     struct bt_list functions = bt_item_functions(k);
     BT_FOR_EACH (LLVMValueRef, function, functions) {
-        const char *objection = objection_to(k, function);
-        if (objection)
-            return objection;
+        const char *reason = why_unfit_for_lanes(k, function);
+        if (reason)
+            return reason;
     }
 
     struct bt_plan plan = choose_axis(k);
@@ -104,11 +104,11 @@ static const char *choose_vector(struct bt_kernel *k)
     bt_remark(k, "a vector is estimated to be %.1f times as fast, and to need %.0f registers",
               plan.gain, plan.vector.registers);
     bool is_forced = k->variant->flags & BT_VARIANT_VECTOR;
-    if (plan.most_lanes == 1 && !is_forced)
+    if (plan.max_lanes == 1 && !is_forced)
         return "one work-item reads a whole cache line from each of many streams";
-    if (plan.vector.registers * plan.vector.length > MOST_SPILLING)
+    if (plan.vector.registers * plan.vector.length > MAX_SPILLING)
         return "it keeps too many values at once to vectorise in reasonable time";
-    /* The scalar path also pays for a loop round, and a save and restore, at each barrier. */
+    /* The scalar path also pays for an iteration, and a save and restore, at each barrier. */
     if (plan.gain < (k->has_barriers ? 0.5 : 1) && !is_forced)
         return plan.vector.scattered_cost > plan.vector.cost / 2
                    ? "its accesses are too scattered for a vector to be faster"
@@ -121,7 +121,7 @@ static const char *choose_vector(struct bt_kernel *k)
 
 void bt_choose_lanes(struct bt_kernel *k)
 {
-    const char *objection = NULL;
+    const char *reason = NULL;
     k->lanes = 1;
     k->interrupts_vectors = k->has_barriers;
     if (k->has_sub_groups) {
@@ -130,11 +130,11 @@ void bt_choose_lanes(struct bt_kernel *k)
         k->lanes = bt_sub_group_size(k);
         k->is_linear = !k->has_full_groups || k->local_size[0] % k->lanes != 0;
     } else {
-        objection = choose_vector(k);
+        reason = choose_vector(k);
     }
-    if (objection)
-        bt_remark(k, "scalar: %s", objection);
+    if (reason)
+        bt_remark(k, "scalar: %s", reason);
     else
         bt_remark(k, "%u lanes%s%s", k->lanes, k->axis == 1 ? ", along y" : "",
-                  k->keeps_whole ? ", with each work-item's vectors kept whole" : "");
+                  k->is_aos ? ", with each work-item's vectors kept whole" : "");
 }

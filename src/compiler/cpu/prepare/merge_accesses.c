@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ELEMENTS = 16, MOST_OPEN_GROUPS = 16 };
+enum { MAX_ELEMENTS = 16, MAX_OPEN_GROUPS = 16 };
 
 struct member {
     LLVMValueRef inst;
@@ -36,7 +36,7 @@ static void join(LLVMBuilderRef b, const struct group *group, struct member *con
     for (unsigned i = 1; i < length; i++)
         if ((run[i]->position > anchor->position) == group->is_store)
             anchor = run[i];
-    LLVMValueRef at = anchor->inst, elements[MOST_ELEMENTS];
+    LLVMValueRef at = anchor->inst, elements[MAX_ELEMENTS];
     LLVMTypeRef element = bt_scalar_type(bt_accessed_type(at)),
                 type = LLVMVectorType(element, count);
     LLVMPositionBuilderBefore(b, at);
@@ -76,7 +76,7 @@ static unsigned longest_run(const struct group *group, struct member *const *run
             break;
         count += run[length - 1]->count;
         uint64_t bytes = count * group->element_bytes;
-        if (count > MOST_ELEMENTS || (group->stride && bytes > group->stride))
+        if (count > MAX_ELEMENTS || (group->stride && bytes > group->stride))
             break;
         if (count <= 4 || (count & (count - 1)) == 0 || bytes == group->stride) {
             best = length;
@@ -99,7 +99,7 @@ static void close_groups(struct merger *m, LLVMValueRef inst, const struct group
     BT_FOR_EACH (struct group *, group, m->open) {
         const struct member *any = group->members.items[0];
         bool commutes = is_access && ((!group->is_store && LLVMIsALoadInst(inst)) ||
-                                      bt_are_apart(any->inst, inst));
+                                      bt_cannot_alias(any->inst, inst));
         if (group == own || commutes)
             m->open.items[kept++] = group;
         else
@@ -131,7 +131,7 @@ static struct group *add_to_group(struct merger *m, LLVMValueRef inst)
         return NULL;
 
     struct group *group = BT_NEW(struct group, 1);
-    *group = (struct group){bt_take_address_apart(m->shapes, bt_address_of(inst)),
+    *group = (struct group){bt_decompose_address(m->shapes, bt_address_of(inst)),
                             LLVMIsAStoreInst(inst),
                             bits / 8,
                             has_stride ? llabs(shape.stride) : 0,
@@ -143,7 +143,7 @@ static struct group *add_to_group(struct merger *m, LLVMValueRef inst)
             bt_differ_by_constant(&open->address, &group->address) && !overwrites(open, member))
             group = open;
     if (group->members.count == 0) {
-        if (m->open.count == MOST_OPEN_GROUPS)
+        if (m->open.count == MAX_OPEN_GROUPS)
             close_groups(m, NULL, NULL);
         bt_list_add(&m->open, group);
     }

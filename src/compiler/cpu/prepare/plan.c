@@ -25,7 +25,7 @@ void bt_prepare_for_lanes(struct bt_kernel *k)
     struct bt_list functions = bt_item_functions(k);
     if (k->lanes > 1) {
         reshape_for_lanes(k);
-        if (!k->keeps_whole)
+        if (!k->is_aos)
             bt_scalarise(k->target, k->item);
         for (unsigned i = 1; i < functions.count; i++)
             reshape_memory(k, functions.items[i]);
@@ -45,7 +45,7 @@ void bt_adopt_plan(struct bt_kernel *k, const struct bt_plan *plan)
     k->axis = plan->axis;
     k->lanes = plan->lanes;
     k->is_linear = plan->is_linear;
-    k->keeps_whole = plan->keeps_whole;
+    k->is_aos = plan->is_aos;
 }
 
 static void lay_out(struct bt_kernel *trial)
@@ -58,8 +58,8 @@ static void lay_out(struct bt_kernel *trial)
 }
 
 /* `alone` is the cost of one work-item on the scalar path. */
-static void appraise(struct bt_plan *plan, const struct bt_kernel *trial,
-                     const struct bt_shapes *shapes, double alone)
+static void estimate_gain(struct bt_plan *plan, const struct bt_kernel *trial,
+                          const struct bt_shapes *shapes, double alone)
 {
     plan->vector = bt_estimate_vector(trial->target, shapes);
     plan->gain = plan->lanes * (alone + plan->vector.scalar_penalty) / plan->vector.cost;
@@ -73,19 +73,19 @@ static bool uses_vectors(LLVMValueRef function)
     return false;
 }
 
-static struct bt_plan try_whole(struct bt_kernel trial, struct bt_plan plan, double alone)
+static struct bt_plan try_aos(struct bt_kernel trial, struct bt_plan plan, double alone)
 {
     struct bt_plan best = {0};
-    trial.keeps_whole = plan.keeps_whole = true;
+    trial.is_aos = plan.is_aos = true;
     trial.item = bt_clone_function(trial.item);
     lay_out(&trial);
     for (; plan.lanes >= 2; plan.lanes /= 2) {
         trial.lanes = plan.lanes;
         const struct bt_shapes *shapes = bt_item_shapes(&trial, trial.item, false);
-        if (!bt_can_keep_whole(trial.target, shapes))
+        if (!bt_has_aos_form(trial.target, shapes))
             break;
-        appraise(&plan, &trial, shapes, alone);
-        if (plan.gain > best.gain || best.lanes > plan.most_lanes)
+        estimate_gain(&plan, &trial, shapes, alone);
+        if (plan.gain > best.gain || best.lanes > plan.max_lanes)
             best = plan;
     }
     LLVMDeleteFunction(trial.item);
@@ -93,16 +93,16 @@ static struct bt_plan try_whole(struct bt_kernel trial, struct bt_plan plan, dou
 }
 
 /* Half the lanes still fill the registers where values have 64 bits, and need half as many. */
-static struct bt_plan try_split(struct bt_kernel trial, struct bt_plan plan, double alone)
+static struct bt_plan try_soa(struct bt_kernel trial, struct bt_plan plan, double alone)
 {
     bt_scalarise(trial.target, trial.item);
     lay_out(&trial);
-    appraise(&plan, &trial, bt_item_shapes(&trial, trial.item, false), alone);
+    estimate_gain(&plan, &trial, bt_item_shapes(&trial, trial.item, false), alone);
     if (plan.vector.registers <= bt_usable_registers(trial.target))
         return plan;
     struct bt_plan half = plan;
     trial.lanes = half.lanes /= 2;
-    appraise(&half, &trial, bt_item_shapes(&trial, trial.item, false), alone);
+    estimate_gain(&half, &trial, bt_item_shapes(&trial, trial.item, false), alone);
     return half.gain > plan.gain ? half : plan;
 }
 
@@ -112,10 +112,10 @@ struct bt_plan bt_plan_along(const struct bt_kernel *k, unsigned axis)
     struct bt_plan plan = {.axis = axis,
                            .lanes = k->target->vector_bytes / 4,
                            .is_linear = axis == 0 && k->local_size[0] != 0 &&
-                                        k->local_size[0] < BT_LEAST_LANES};
+                                        k->local_size[0] < BT_MIN_LANES};
     bt_adopt_plan(&trial, &plan);
     uint32_t row = bt_row_length(&trial);
-    if (row != 0 && row < BT_LEAST_LANES)
+    if (row != 0 && row < BT_MIN_LANES)
         return plan;
     while (row != 0 && plan.lanes / 2 >= row)
         trial.lanes = plan.lanes /= 2;
@@ -125,15 +125,15 @@ struct bt_plan bt_plan_along(const struct bt_kernel *k, unsigned axis)
     reshape_for_lanes(&trial);
     bt_canonicalise_flow(k->target, trial.item);
     double alone = bt_estimate_scalar(k->target, trial.item);
-    plan.most_lanes =
-        BT_MIN(BT_MOST_LANES, bt_most_lanes_for_streams(bt_item_shapes(&trial, trial.item, false)));
-    struct bt_plan whole =
-        uses_vectors(trial.item) ? try_whole(trial, plan, alone) : (struct bt_plan){0};
-    plan = try_split(trial, plan, alone);
+    plan.max_lanes =
+        BT_MIN(BT_MAX_LANES, bt_max_lanes_for_streams(bt_item_shapes(&trial, trial.item, false)));
+    struct bt_plan aos =
+        uses_vectors(trial.item) ? try_aos(trial, plan, alone) : (struct bt_plan){0};
+    plan = try_soa(trial, plan, alone);
     LLVMDeleteFunction(trial.item);
 
     bool spills = plan.vector.registers > bt_usable_registers(k->target);
-    if (whole.lanes && plan.lanes > plan.most_lanes)
-        return whole;
-    return whole.gain > (spills ? 0.8 : 1) * plan.gain ? whole : plan;
+    if (aos.lanes && plan.lanes > plan.max_lanes)
+        return aos;
+    return aos.gain > (spills ? 0.8 : 1) * plan.gain ? aos : plan;
 }

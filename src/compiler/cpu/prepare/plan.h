@@ -4,11 +4,11 @@
 #include "compiler/cpu/analysis/cost.h"
 #include "compiler/lower/kernel.h"
 
-enum { BT_LEAST_LANES = 4, BT_MOST_LANES = 64 };
+enum { BT_MIN_LANES = 4, BT_MAX_LANES = 64 };
 
 struct bt_plan {
-    unsigned axis, lanes, most_lanes;
-    bool is_linear, keeps_whole;
+    unsigned axis, lanes, max_lanes;
+    bool is_linear, is_aos;
     struct bt_estimate vector;
     double gain; /* over the scalar path; 0 if groups are too small */
 };

@@ -14,7 +14,7 @@
 #include "compiler/cpu/prepare/private_layout.h"
 #include "compiler/lower/subroutines.h"
 
-enum { MOST_ON_STACK = 256 << 10 };
+enum { MAX_ON_STACK = 256 << 10 };
 
 static LLVMValueRef parameter(const struct bt_kernel *k, unsigned index)
 {
@@ -119,7 +119,7 @@ static void interleave_parameter(struct bt_kernel *k, struct bt_private_variable
 static struct bt_map functions_on_stack(const struct bt_kernel *k, struct bt_list functions)
 {
     struct bt_map on_stack = {0};
-    uint64_t room = k->tests_address_spaces ? 0 : MOST_ON_STACK;
+    uint64_t room = k->tests_address_spaces ? 0 : MAX_ON_STACK;
     BT_FOR_EACH (LLVMValueRef, function, functions) {
         uint64_t size = bt_frame_size(function) * k->lanes;
         bool fits = size <= room && !(function == k->item && k->interrupts_vectors);

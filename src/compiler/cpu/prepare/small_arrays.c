@@ -9,7 +9,7 @@
 #include "compiler/analysis/private_array.h"
 #include "compiler/lower/kernel.h"
 
-enum { MOST_ELEMENTS = 16 };
+enum { MAX_ELEMENTS = 16 };
 
 struct candidate {
     LLVMValueRef alloca;
@@ -23,8 +23,8 @@ static struct candidate *consider(LLVMBuilderRef b, LLVMValueRef alloca)
     struct bt_private_array *array = &candidate->array;
     LLVMTargetDataRef layout = bt_layout_of(alloca);
     uint64_t size = LLVMABISizeOfType(layout, LLVMGetAllocatedType(alloca));
-    if (size > MOST_ELEMENTS * sizeof(uint64_t) || !bt_find_accesses(alloca, array) ||
-        array->arguments.count > 0 || size > MOST_ELEMENTS * array->widest)
+    if (size > MAX_ELEMENTS * sizeof(uint64_t) || !bt_find_accesses(alloca, array) ||
+        array->arguments.count > 0 || size > MAX_ELEMENTS * array->widest)
         return NULL;
     BT_FOR_EACH (LLVMValueRef, access, array->accesses)
         if (!bt_is_plain_access(access) || LLVMGetAlignment(access) < array->widest ||

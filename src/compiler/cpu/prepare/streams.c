@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { MANY_STREAMS = 8, MOST_STREAMS = 64, FAR_APART = 1024, LITTLE_WORK = 4 };
+enum { MANY_STREAMS = 8, MAX_STREAMS = 64, FAR_APART = 1024, LITTLE_WORK = 4 };
 
 static bool is_new_stream(const struct bt_address *streams, unsigned count,
                           const struct bt_address *address)
@@ -22,9 +22,9 @@ static bool is_new_stream(const struct bt_address *streams, unsigned count,
     return true;
 }
 
-unsigned bt_most_lanes_for_streams(const struct bt_shapes *shapes)
+unsigned bt_max_lanes_for_streams(const struct bt_shapes *shapes)
 {
-    struct bt_address *streams = BT_NEW(struct bt_address, MOST_STREAMS);
+    struct bt_address *streams = BT_NEW(struct bt_address, MAX_STREAMS);
     unsigned count = 0, work = 0;
     int64_t widest = 1;
     BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->blocks) {
@@ -33,9 +33,9 @@ unsigned bt_most_lanes_for_streams(const struct bt_shapes *shapes)
             if (!LLVMIsALoadInst(inst) || bt_space_of(bt_address_of(inst)) != BT_GLOBAL)
                 continue;
             struct bt_shape shape = bt_shape_of(shapes, bt_address_of(inst));
-            if (shape.certainty > BT_LIKELY || shape.stride <= 0 || count == MOST_STREAMS)
+            if (shape.certainty > BT_LIKELY || shape.stride <= 0 || count == MAX_STREAMS)
                 continue;
-            streams[count] = bt_take_address_apart(shapes, bt_address_of(inst));
+            streams[count] = bt_decompose_address(shapes, bt_address_of(inst));
             count += is_new_stream(streams, count, &streams[count]);
             widest = BT_MAX(widest, shape.stride);
         }

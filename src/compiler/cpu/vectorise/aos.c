@@ -13,7 +13,7 @@ bool bt_involves_vectors(LLVMValueRef inst)
     return any;
 }
 
-/* ---- What has a whole form ---- */
+/* ---- What has an AoS form ---- */
 
 static bool holds_bytes(LLVMValueRef inst, LLVMValueRef value)
 {
@@ -27,8 +27,8 @@ static bool has_constant_index(LLVMValueRef inst)
     return index && LLVMConstIntGetZExtValue(index) < bt_length_of(LLVMGetOperand(inst, 0));
 }
 
-static bool has_whole_form(const struct bt_target *target, const struct bt_shapes *shapes,
-                           LLVMValueRef inst)
+static bool has_aos_form(const struct bt_subtarget *target, const struct bt_shapes *shapes,
+                         LLVMValueRef inst)
 {
     if (bt_address_of(inst))
         return bt_classify_access(target, shapes, inst).pattern != BT_PER_LANE;
@@ -59,7 +59,7 @@ static bool is_aggregate_of_vectors(LLVMTypeRef type)
     return any;
 }
 
-bool bt_can_keep_whole(const struct bt_target *target, const struct bt_shapes *shapes)
+bool bt_has_aos_form(const struct bt_subtarget *target, const struct bt_shapes *shapes)
 {
     bool any = false;
     BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->blocks) {
@@ -68,7 +68,7 @@ bool bt_can_keep_whole(const struct bt_target *target, const struct bt_shapes *s
                 return false;
             if (!bt_involves_vectors(inst) || bt_is_uniform(shapes, inst))
                 continue;
-            if (!has_whole_form(target, shapes, inst))
+            if (!has_aos_form(target, shapes, inst))
                 return false;
             any = true;
         }
@@ -112,7 +112,7 @@ static LLVMValueRef rearrange(struct bt_widener *w, LLVMValueRef inst)
     return shuffle_each(w, first, second, pattern, count);
 }
 
-LLVMValueRef bt_widen_whole(struct bt_widener *w, LLVMValueRef inst)
+LLVMValueRef bt_widen_aos(struct bt_widener *w, LLVMValueRef inst)
 {
     if (LLVMIsAShuffleVectorInst(inst) || LLVMIsAExtractElementInst(inst) ||
         LLVMIsAInsertElementInst(inst))
@@ -131,7 +131,7 @@ LLVMValueRef bt_widen_whole(struct bt_widener *w, LLVMValueRef inst)
 
 /* ---- Memory ---- */
 
-void bt_move_whole(struct bt_widener *w, const struct bt_move *move, LLVMValueRef mask)
+void bt_move_aos(struct bt_widener *w, const struct bt_move *move, LLVMValueRef mask)
 {
     LLVMTypeRef type = bt_accessed_type(move->inst), wide = bt_wide_part_type(w, type, 0);
     LLVMValueRef address = bt_base_of(w, bt_address_of(move->inst));
@@ -142,7 +142,7 @@ void bt_move_whole(struct bt_widener *w, const struct bt_move *move, LLVMValueRe
         bt_move_at(w, move, wide, move->elements, address, mask ? bt_spread(w, mask, wide) : NULL);
 }
 
-void bt_move_whole_rows(struct bt_widener *w, const struct bt_move *move)
+void bt_move_aos_rows(struct bt_widener *w, const struct bt_move *move)
 {
     LLVMBuilderRef b = w->b;
     LLVMTypeRef type = bt_accessed_type(move->inst);

@@ -44,8 +44,7 @@ void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts)
         return;
     }
     if (bt_is_estimate(call)) {
-        parts[0] =
-            bt_target_estimate(w->target, w->b, call, bt_vector_of(w, LLVMGetOperand(call, 0)));
+        parts[0] = bt_x86_estimate(w->target, w->b, call, bt_vector_of(w, LLVMGetOperand(call, 0)));
         return;
     }
     LLVMValueRef wide = bt_involves_vectors(call) ? NULL : bt_widen_intrinsic(call, w->lanes);

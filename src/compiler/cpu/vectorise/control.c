@@ -17,7 +17,7 @@
 #include "compiler/cpu/vectorise/emitter/widener.h"
 
 /* A block this short costs less to run without lanes than a test that may be mispredicted. */
-enum { MOST_UNGUARDED_INSTRUCTIONS = 12 };
+enum { MAX_UNGUARDED_INSTRUCTIONS = 12 };
 
 struct place {
     LLVMBasicBlockRef entry;
@@ -246,7 +246,7 @@ static bool runs_unguarded(const struct emitter *e, const struct bt_flow_node *n
     unsigned length = 0;
     BT_FOR_INSTRUCTIONS (inst, node->block)
         if (inst != terminator && !LLVMIsAPHINode(inst) &&
-            (++length > MOST_UNGUARDED_INSTRUCTIONS || !bt_runs_without_lanes(e->w, inst)))
+            (++length > MAX_UNGUARDED_INSTRUCTIONS || !bt_runs_without_lanes(e->w, inst)))
             return false;
     return true;
 }

@@ -53,7 +53,7 @@ static LLVMValueRef divide_signed_64(struct bt_widener *w, LLVMValueRef x, LLVMV
                      LLVMBuildXor(b, x_sign, y_sign, ""));
 }
 
-enum bt_division_method bt_division_method(const struct bt_target *target, LLVMValueRef inst)
+enum bt_division_method bt_division_method(const struct bt_subtarget *target, LLVMValueRef inst)
 {
     LLVMTypeRef type = LLVMTypeOf(inst);
     LLVMValueRef constant = LLVMIsAConstantInt(LLVMGetOperand(inst, 1));

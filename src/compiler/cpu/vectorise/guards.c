@@ -7,7 +7,7 @@
 #include "compiler/cpu/analysis/strides.h"
 #include "compiler/cpu/vectorise/emitter/widener.h"
 
-/* The first lane may be inactive, and then its operands promise nothing. */
+/* The first lane may be inactive, and then its poison flags need not hold. */
 static LLVMValueRef run_on(struct bt_widener *w, LLVMValueRef inst, const LLVMValueRef *operands,
                            bool in_active_lane)
 {
@@ -17,7 +17,7 @@ static LLVMValueRef run_on(struct bt_widener *w, LLVMValueRef inst, const LLVMVa
         return LLVMBuildSExt(w->b, operands[0], LLVMTypeOf(inst), "");
     LLVMValueRef copy = bt_copy_with(w, inst, LLVMTypeOf(inst), operands);
     if (!in_active_lane)
-        bt_drop_promises(copy);
+        bt_drop_poison_flags(copy);
     return copy;
 }
 

@@ -132,8 +132,8 @@ static void widen_rearrangement(struct bt_widener *w, LLVMValueRef inst, LLVMVal
 LLVMValueRef *bt_make_parts(struct bt_widener *w, LLVMValueRef inst)
 {
     LLVMValueRef *parts = BT_NEW(LLVMValueRef, bt_part_count(LLVMTypeOf(inst)));
-    if (w->shapes->options.keeps_whole && bt_involves_vectors(inst) && !bt_address_of(inst)) {
-        parts[0] = bt_widen_whole(w, inst);
+    if (w->shapes->options.is_aos && bt_involves_vectors(inst) && !bt_address_of(inst)) {
+        parts[0] = bt_widen_aos(w, inst);
         return parts;
     }
     switch (bt_opcode(inst)) {
@@ -192,8 +192,8 @@ bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst)
                access.mask_is_free;
     }
     /* A loop over the lanes needs one. */
-    bool is_split = bt_involves_vectors(inst) && !w->shapes->options.keeps_whole;
-    if (LLVMIsACallInst(inst) ? is_split || !bt_widen_intrinsic(inst, w->lanes)
+    bool is_soa = bt_involves_vectors(inst) && !w->shapes->options.is_aos;
+    if (LLVMIsACallInst(inst) ? is_soa || !bt_widen_intrinsic(inst, w->lanes)
                               : LLVMIsABitCastInst(inst) && !casts_evenly(w, inst))
         return false;
     return !bt_touches_memory(inst) && bt_is_speculatable(inst);

@@ -2,12 +2,12 @@
 
 #include "compiler/cpu/vectorise/emitter/widener.h"
 
-void bt_scalarise(const struct bt_target *target, LLVMValueRef function)
+void bt_scalarise(const struct bt_subtarget *target, LLVMValueRef function)
 {
     bt_run_function_passes(target, function, "scalarizer,early-cse,adce");
 }
 
-void bt_canonicalise_flow(const struct bt_target *target, LLVMValueRef function)
+void bt_canonicalise_flow(const struct bt_subtarget *target, LLVMValueRef function)
 {
     bt_run_function_passes(target, function, "unreachableblockelim,lower-switch,mergereturn");
     /* LLVM 22 loses a phi's value where one branch leads to two entries of a cycle. */
@@ -17,7 +17,7 @@ void bt_canonicalise_flow(const struct bt_target *target, LLVMValueRef function)
 }
 
 /* Returns a widener that is about to write the entry block of `wide`. */
-static struct bt_widener begin(const struct bt_target *target, const struct bt_shapes *shapes,
+static struct bt_widener begin(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                                struct bt_callees *callees, LLVMValueRef wide)
 {
     LLVMContextRef context = LLVMGetValueContext(wide);
@@ -28,12 +28,12 @@ static struct bt_widener begin(const struct bt_target *target, const struct bt_s
                            .lanes = shapes->options.lanes,
                            .possible_poison = bt_find_possible_poison(shapes)};
     LLVMSetLinkage(wide, LLVMInternalLinkage);
-    bt_target_adopt_function(target, wide);
+    bt_configure_function(target, wide);
     LLVMPositionBuilderAtEnd(w.b, LLVMAppendBasicBlockInContext(context, wide, ""));
     return w;
 }
 
-void bt_vectorise_callee(const struct bt_target *target, const struct bt_callee *form,
+void bt_vectorise_callee(const struct bt_subtarget *target, const struct bt_callee *form,
                          LLVMValueRef function, const struct bt_shapes *shapes,
                          struct bt_callees *callees)
 {
@@ -50,7 +50,7 @@ void bt_vectorise_callee(const struct bt_target *target, const struct bt_callee 
     LLVMDisposeBuilder(w.b);
 }
 
-LLVMValueRef bt_vectorise(const struct bt_target *target, LLVMValueRef function,
+LLVMValueRef bt_vectorise(const struct bt_subtarget *target, LLVMValueRef function,
                           const struct bt_shapes *shapes, LLVMValueRef live_lanes,
                           struct bt_callees *callees)
 {

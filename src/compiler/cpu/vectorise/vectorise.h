@@ -5,19 +5,19 @@
 #include "compiler/cpu/x86/subtarget.h"
 
 /* Splits operations on vectors into scalar ones. Loads and stores stay whole. */
-void bt_scalarise(const struct bt_target *target, LLVMValueRef function);
+void bt_scalarise(const struct bt_subtarget *target, LLVMValueRef function);
 
 /* Leaves no switch, no irreducible cycle, one return, and loops in simplified, closed SSA form. */
-void bt_canonicalise_flow(const struct bt_target *target, LLVMValueRef function);
+void bt_canonicalise_flow(const struct bt_subtarget *target, LLVMValueRef function);
 
 /* Makes a function of the same type as `function`, which returns nothing, for the lanes of
  * `shapes`. A parameter with a stride receives its first lane's value. Where `live_lanes` is a
  * parameter, only that many of the lanes, at least one, are active. */
-LLVMValueRef bt_vectorise(const struct bt_target *target, LLVMValueRef function,
+LLVMValueRef bt_vectorise(const struct bt_subtarget *target, LLVMValueRef function,
                           const struct bt_shapes *shapes, LLVMValueRef live_lanes,
                           struct bt_callees *callees);
 
 /* Defines a form from `function`, a copy of its scalar one whose parameters have its shapes. */
-void bt_vectorise_callee(const struct bt_target *target, const struct bt_callee *form,
+void bt_vectorise_callee(const struct bt_subtarget *target, const struct bt_callee *form,
                          LLVMValueRef function, const struct bt_shapes *shapes,
                          struct bt_callees *callees);

@@ -13,7 +13,7 @@
 #include "compiler/cpu/workgroup/slots.h"
 
 /* The most instructions that are run again to save loading and storing one value. */
-enum { MOST_RECOMPUTED = 16 };
+enum { MAX_REMATERIALISED = 16 };
 
 struct barrier {
     LLVMValueRef call;
@@ -81,14 +81,14 @@ static bool is_cheap_and_pure(LLVMValueRef inst)
 }
 
 /* Whether it follows from parameters and the group's shared values in `*budget` instructions. */
-static bool can_recompute(const struct splitter *s, LLVMValueRef inst, int *budget)
+static bool can_rematerialise(const struct splitter *s, LLVMValueRef inst, int *budget)
 {
     if (!is_cheap_and_pure(inst) || --*budget < 0)
         return false;
     for (unsigned i = 0; i < bt_operand_count(inst); i++) {
         LLVMValueRef operand = LLVMGetOperand(inst, i);
         if (LLVMIsAInstruction(operand) && !bt_is_uniform(s->in_group, operand) &&
-            !can_recompute(s, operand, budget))
+            !can_rematerialise(s, operand, budget))
             return false;
     }
     return true;
@@ -111,7 +111,7 @@ static LLVMValueRef restore(struct splitter *s, struct barrier *barrier, LLVMVal
     LLVMValueRef copy = LLVMIsAInstruction(value) ? bt_map_get(&barrier->copies, value) : value;
     if (copy)
         return copy;
-    if (can_recompute(s, value, &(int){MOST_RECOMPUTED})) {
+    if (can_rematerialise(s, value, &(int){MAX_REMATERIALISED})) {
         copy = LLVMInstructionClone(value);
         for (unsigned i = 0; i < bt_operand_count(value); i++)
             LLVMSetOperand(copy, i, restore(s, barrier, LLVMGetOperand(value, i)));
@@ -201,7 +201,7 @@ static void extract_region(struct bt_kernel *k, struct bt_region *region, LLVMBa
     bt_annotate_aliasing(k, region->function);
     bt_run_function_passes(k->target, region->function,
                            "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
-    bt_drop_idle_saves(region->function);
+    bt_drop_redundant_saves(region->function);
 }
 
 static void cut_at_barriers(struct splitter *s)

@@ -9,7 +9,7 @@
  */
 #include "compiler/lower/kernel.h"
 
-enum { MOST_COPIES = 4 };
+enum { MAX_COPIES = 4 };
 
 /* The regions that run on into a block, each named by the block of its barrier. Those that come
  * round a loop are left out, and so are any beyond those that it takes to be too many. */
@@ -18,7 +18,7 @@ static struct bt_list *regions_entering(const struct bt_map *leaving, LLVMBasicB
     struct bt_list *regions = BT_NEW(struct bt_list, 1), before = bt_predecessors(block);
     BT_FOR_EACH (LLVMBasicBlockRef, predecessor, before) {
         const struct bt_list *theirs = bt_map_get(leaving, predecessor);
-        for (unsigned i = 0; theirs && i < theirs->count && regions->count <= MOST_COPIES; i++)
+        for (unsigned i = 0; theirs && i < theirs->count && regions->count <= MAX_COPIES; i++)
             bt_list_add_once(regions, theirs->items[i]);
     }
     return regions;
@@ -40,7 +40,7 @@ void bt_bound_regions(struct bt_kernel *k)
     struct bt_map leaving = {0};
     BT_FOR_EACH (LLVMBasicBlockRef, block, blocks) {
         struct bt_list *regions = regions_entering(&leaving, block);
-        if (regions->count > MOST_COPIES) {
+        if (regions->count > MAX_COPIES) {
             in_group = in_group ? in_group : bt_item_shapes(k, k->item, true);
             bt_position_at_start(k->b, block);
             if (bt_all_or_none_reach(in_group, block))

@@ -22,9 +22,9 @@ static LLVMValueRef make_entry(struct bt_kernel *k, LLVMValueRef loops)
     LLVMGetParams(entry, args);
     args[BT_ENTRY_FINISHED] = bt_variable(k->b, bt_int_type(k->b, 64));
     LLVMBuildStore(k->b, bt_i64(k->b, 0), args[BT_ENTRY_FINISHED]);
-    bt_clear_tallies(k, entry);
+    bt_clear_private_counters(k, entry);
     bt_call(k->b, loops, args, BT_COUNT(args));
-    bt_hand_in_tallies(k, entry);
+    bt_flush_private_counters(k, entry);
     LLVMBuildRet(k->b, bt_read(k->b, args[BT_ENTRY_FINISHED]));
     return entry;
 }

@@ -15,10 +15,10 @@
 /* LLVM's time grows with the square of what it can hoist out of a loop. So a long region is called,
  * not inlined, and where regions are many, each has its loops in a function of their own. Neither
  * is done with -g, where only one function can stand for the kernel. */
-enum { MOST_INLINED_INSTRUCTIONS = 4000, MOST_INLINED_BLOCKS = 300, MOST_REGIONS_TOGETHER = 24 };
+enum { MAX_INLINED_INSTRUCTIONS = 4000, MAX_INLINED_BLOCKS = 300, MAX_REGIONS_TOGETHER = 24 };
 
-/* LLVM would write out dozens of rounds of a short region, which only takes time to compile. */
-enum { MOST_UNROLLED_ROUNDS = 4 };
+/* LLVM would write out dozens of iterations of a short region, which only takes time to compile. */
+enum { MAX_UNROLLED_ITERATIONS = 4 };
 
 struct builder {
     struct bt_kernel *k;
@@ -183,8 +183,8 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     for (unsigned i = 0; i < 3; i++) {
         unsigned step = i == 0 ? g->k->lanes : 1;
         LLVMValueRef back_edge = bt_end_loop(b, loops[i], step, extent[inner_first[i]]);
-        if (g->k->lanes > 1 && g->k->local_size[inner_first[i]] > MOST_UNROLLED_ROUNDS * step)
-            bt_request_copies(back_edge, 1);
+        if (g->k->lanes > 1 && g->k->local_size[inner_first[i]] > MAX_UNROLLED_ITERATIONS * step)
+            bt_request_unroll_count(back_edge, 1);
     }
 }
 
@@ -213,7 +213,7 @@ static void run_region(struct builder *g, const struct bt_region *region)
 }
 
 /* The new function takes what the region takes for the group's first vector. */
-static void run_region_apart(struct builder *g, const struct bt_region *region)
+static void run_region_outlined(struct builder *g, const struct bt_region *region)
 {
     LLVMBasicBlockRef here = LLVMGetInsertBlock(g->b);
     struct builder apart = *g;
@@ -255,8 +255,8 @@ static void run_regions(struct builder *g)
         LLVMPositionBuilderAtEnd(b, starts[region->number]);
         LLVMBuildMemCpy(b, in, 1, out, 1, bt_i64(b, g->k->shared_bytes));
         bt_store(b, LLVMConstNull(bt_int_type(b, 8 * BT_SHARED_HEADER_BYTES)), out, 4);
-        if (regions->count > MOST_REGIONS_TOGETHER && !g->k->debug_scope)
-            run_region_apart(g, region);
+        if (regions->count > MAX_REGIONS_TOGETHER && !g->k->debug_scope)
+            run_region_outlined(g, region);
         else
             run_region(g, region);
 
@@ -324,8 +324,8 @@ static void run_groups(struct builder *g)
 static void prepare_to_call(struct builder *g, LLVMValueRef region)
 {
     LLVMSetLinkage(region, LLVMInternalLinkage);
-    bool is_short = bt_instruction_count(region) <= MOST_INLINED_INSTRUCTIONS &&
-                    (g->k->lanes > 1 || LLVMCountBasicBlocks(region) <= MOST_INLINED_BLOCKS);
+    bool is_short = bt_instruction_count(region) <= MAX_INLINED_INSTRUCTIONS &&
+                    (g->k->lanes > 1 || LLVMCountBasicBlocks(region) <= MAX_INLINED_BLOCKS);
     if (is_short || g->k->debug_scope) {
         bt_add_attribute(region, LLVMAttributeFunctionIndex, "alwaysinline", 0);
         return;

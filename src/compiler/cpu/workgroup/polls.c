@@ -10,7 +10,7 @@
 #include "compiler/lower/kernel.h"
 
 /* A loop that is sure to run no more instructions than this goes without. */
-enum { MOST_UNPOLLED_WORK = 40000 };
+enum { MAX_UNPOLLED_WORK = 40000 };
 
 /* In a loop this tight a poll would show, so it gets a copy without one for its short runs. */
 enum { TIGHT_LOOP = 40 };
@@ -19,7 +19,7 @@ static const char request_name[] = "bt.request_polls";
 
 static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
 {
-    if (loop->most_work <= MOST_UNPOLLED_WORK)
+    if (loop->max_work <= MAX_UNPOLLED_WORK)
         bt_map_add(short_loops, loop->header);
 }
 
@@ -54,7 +54,7 @@ static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
 {
     struct bt_list places = {0};
     bt_run_function_passes(k->target, function, "loop-simplify,lcssa");
-    bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MOST_UNPOLLED_WORK);
+    bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MAX_UNPOLLED_WORK);
     struct bt_list heads = find_long_loops(function);
     BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
         bt_list_add(&places, bt_first_after_phis(head));
@@ -67,7 +67,8 @@ static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
     return places;
 }
 
-static void grant(struct bt_kernel *k, LLVMValueRef request, const struct bt_map *polling)
+static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request,
+                             const struct bt_map *polling)
 {
     LLVMBuilderRef b = k->b;
     LLVMValueRef function = bt_function_of(request), flag = LLVMGetOperand(request, 0);
@@ -100,6 +101,6 @@ void bt_insert_polls(struct bt_kernel *k)
     BT_FOR_USES (use, requested)
         bt_map_add(&polling, bt_function_of(LLVMGetUser(use)));
     BT_FOR_USES (use, requested)
-        grant(k, LLVMGetUser(use), &polling);
+        insert_polls_for(k, LLVMGetUser(use), &polling);
     LLVMDeleteFunction(requested);
 }

@@ -22,8 +22,7 @@ void bt_lower_scalar_calls(struct bt_kernel *k)
         BT_FOR_CODE (inst, function) {
             LLVMPositionBuilderBefore(k->b, inst);
             if (bt_is_estimate(inst))
-                bt_replace(inst,
-                           bt_target_estimate(k->target, k->b, inst, LLVMGetOperand(inst, 0)));
+                bt_replace(inst, bt_x86_estimate(k->target, k->b, inst, LLVMGetOperand(inst, 0)));
             else if (bt_calls(inst, "printf") && LLVMIsDeclaration(LLVMGetCalledValue(inst)))
                 bt_lower_printf(k, inst);
             else if (LLVMIsAtomic(inst) && bt_address_of(inst) &&

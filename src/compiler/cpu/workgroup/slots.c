@@ -64,7 +64,7 @@ LLVMValueRef bt_restore(struct bt_kernel *k, const struct bt_slot *slot)
     return slot->stride ? bt_advance(k->b, value, times_lane(k, slot->stride)) : value;
 }
 
-void bt_drop_idle_saves(LLVMValueRef region)
+void bt_drop_redundant_saves(LLVMValueRef region)
 {
     BT_FOR_CODE (inst, region) {
         LLVMValueRef load =

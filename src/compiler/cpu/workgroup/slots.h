@@ -18,7 +18,7 @@ void bt_save(struct bt_kernel *k, const struct bt_slot *slot, LLVMValueRef value
 LLVMValueRef bt_restore(struct bt_kernel *k, const struct bt_slot *slot);
 
 /* Removes the saving of what a region has restored and left unchanged. */
-void bt_drop_idle_saves(LLVMValueRef region);
+void bt_drop_redundant_saves(LLVMValueRef region);
 
 /* A phi and the values that flow into it take turns in one slot where they can, so that an
  * accumulator is not copied by the regions that leave it alone. Starts as {0}. */

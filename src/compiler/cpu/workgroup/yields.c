@@ -15,7 +15,7 @@ bool bt_mark_yields(struct bt_kernel *k)
 {
     LLVMContextRef context = LLVMGetBuilderContext(k->b);
     const struct bt_flow *flow = bt_analyse_flow(k->item);
-    struct bt_list loops = bt_loops_that_may_wait(flow);
+    struct bt_list loops = bt_find_spin_loops(flow);
     if (loops.count == 0)
         return false;
 

@@ -6,7 +6,7 @@
  */
 #include "compiler/lower/kernel.h"
 
-void bt_forget_alignment(struct bt_kernel *k)
+void bt_drop_alignment(struct bt_kernel *k)
 {
     BT_FOR_FUNCTIONS (function, k->module) {
         BT_FOR_CODE (inst, function) {

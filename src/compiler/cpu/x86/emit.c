@@ -123,7 +123,7 @@ static void note_error(LLVMDiagnosticInfoRef diagnostic, void *data)
 }
 
 /* After an error in inline assembly, LLVM goes on without it, and tells only the context. */
-static LLVMMemoryBufferRef run_back_end(const struct bt_target *target, LLVMModuleRef module,
+static LLVMMemoryBufferRef run_back_end(const struct bt_subtarget *target, LLVMModuleRef module,
                                         LLVMCodeGenFileType type, struct bt_buffer *log)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
@@ -148,7 +148,7 @@ static LLVMMemoryBufferRef run_back_end(const struct bt_target *target, LLVMModu
     return code;
 }
 
-bool bt_emit(const struct bt_target *target, LLVMModuleRef module, enum bt_output kind,
+bool bt_emit(const struct bt_subtarget *target, LLVMModuleRef module, enum bt_output kind,
              struct bt_buffer *output, struct bt_buffer *log)
 {
     if (kind == BT_OUTPUT_IR) {

@@ -4,5 +4,5 @@
 #include "compiler/cpu/pipeline.h"
 #include "compiler/cpu/x86/subtarget.h"
 
-bool bt_emit(const struct bt_target *target, LLVMModuleRef module, enum bt_output kind,
+bool bt_emit(const struct bt_subtarget *target, LLVMModuleRef module, enum bt_output kind,
              struct bt_buffer *output, struct bt_buffer *log);

@@ -10,11 +10,11 @@
 #include "compiler/ir/vectors.h"
 #include "compiler/lower/kernel.h"
 
-struct stretcher {
+struct extender {
     LLVMBuilderRef b;
     LLVMTypeRef element;
-    struct bt_map stretched; /* of masks */
-    struct bt_list masks;    /* those that have been */
+    struct bt_map extended; /* of masks */
+    struct bt_list masks;   /* those that have been */
 };
 
 static bool is_mask(LLVMValueRef value)
@@ -57,10 +57,10 @@ static bool combines_masks(LLVMValueRef inst)
 }
 
 /* A copy of what combines masks still has the narrow operands. */
-static LLVMValueRef stretch(struct stretcher *s, LLVMValueRef mask)
+static LLVMValueRef extend(struct extender *s, LLVMValueRef mask)
 {
     LLVMTypeRef type = LLVMVectorType(s->element, bt_length_of(mask));
-    LLVMValueRef wide = bt_map_get(&s->stretched, mask);
+    LLVMValueRef wide = bt_map_get(&s->extended, mask);
     if (wide)
         return wide;
     if (combines_masks(mask)) {
@@ -75,24 +75,24 @@ static LLVMValueRef stretch(struct stretcher *s, LLVMValueRef mask)
             bt_position_at_start(s->b, LLVMGetEntryBasicBlock(bt_current_function(s->b)));
         wide = LLVMBuildSExt(s->b, mask, type, "");
     }
-    bt_map_set(&s->stretched, mask, wide);
+    bt_map_set(&s->extended, mask, wide);
     if (LLVMIsAInstruction(mask))
         bt_list_add(&s->masks, mask);
     return wide;
 }
 
-static void stretch_operands(struct stretcher *s, LLVMValueRef mask)
+static void extend_operands(struct extender *s, LLVMValueRef mask)
 {
-    LLVMValueRef wide = bt_map_get(&s->stretched, mask);
+    LLVMValueRef wide = bt_map_get(&s->extended, mask);
     for (unsigned i = 0; i < bt_operand_count(mask); i++)
         if (is_mask(LLVMGetOperand(mask, i)))
-            LLVMSetOperand(wide, i, stretch(s, LLVMGetOperand(mask, i)));
+            LLVMSetOperand(wide, i, extend(s, LLVMGetOperand(mask, i)));
 }
 
-/* Phis are left: each has a stretched copy, and dies. */
-static void use_signs(struct stretcher *s, LLVMValueRef mask)
+/* Phis are left: each has a extended copy, and dies. */
+static void use_signs(struct extender *s, LLVMValueRef mask)
 {
-    LLVMValueRef wide = bt_map_get(&s->stretched, mask);
+    LLVMValueRef wide = bt_map_get(&s->extended, mask);
     BT_FOR_USES (use, mask) {
         LLVMValueRef user = LLVMGetUser(use);
         bool is_near_source = !combines_masks(mask) &&
@@ -104,26 +104,26 @@ static void use_signs(struct stretcher *s, LLVMValueRef mask)
     }
 }
 
-static void stretch_masks_of(struct bt_kernel *k, LLVMValueRef function)
+static void extend_masks_of(struct bt_kernel *k, LLVMValueRef function)
 {
-    struct stretcher s = {.b = k->b, .element = bt_int_type(k->b, usual_bits(function))};
+    struct extender s = {.b = k->b, .element = bt_int_type(k->b, usual_bits(function))};
     BT_FOR_CODE (inst, function)
         if (is_mask(inst) && (LLVMIsAPHINode(inst) || leaves_its_block(inst)))
-            stretch(&s, inst);
+            extend(&s, inst);
     BT_FOR_EACH (LLVMValueRef, mask, s.masks)
         if (combines_masks(mask))
-            stretch_operands(&s, mask);
+            extend_operands(&s, mask);
     BT_FOR_EACH (LLVMValueRef, mask, s.masks)
         use_signs(&s, mask);
     if (s.masks.count > 0)
         bt_run_function_passes(k->target, function, "adce");
 }
 
-void bt_stretch_masks(struct bt_kernel *k)
+void bt_extend_masks(struct bt_kernel *k)
 {
     if (k->target->has_mask_registers || k->lanes == 1)
         return;
     BT_FOR_FUNCTIONS (function, k->module)
         if (!LLVMIsDeclaration(function))
-            stretch_masks_of(k, function);
+            extend_masks_of(k, function);
 }

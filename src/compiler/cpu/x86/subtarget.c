@@ -30,13 +30,13 @@ static bool has_slow_gather(const char *cpu)
     return false;
 }
 
-static void describe(struct bt_target *target, const char *cpu)
+static void describe(struct bt_subtarget *target, const char *cpu)
 {
     bool avx512 = bt_machine_has(target->machine, "+avx512f,+avx512bw,+avx512dq,+avx512vl");
     bool avx2 = bt_machine_has(target->machine, "+avx2");
     target->vector_bytes = avx512 ? 64 : avx2 ? 32 : 16;
     target->vector_registers = avx512 ? 32 : 16;
-    target->least_masked_bytes = avx512 ? 1 : avx2 ? 4 : UINT32_MAX;
+    target->min_masked_bytes = avx512 ? 1 : avx2 ? 4 : UINT32_MAX;
     memset(target->permuted_bytes, 0, sizeof target->permuted_bytes);
     if (avx512) {
         target->permuted_bytes[1] = bt_machine_has(target->machine, "+avx512vbmi") ? 64 : 16;
@@ -64,7 +64,7 @@ static void tune_llvm(void)
     bt_set_llvm_option("dag-maps-huge-region", "200");
 }
 
-bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer *log)
+bool bt_subtarget_open(struct bt_subtarget *target, const char *cpu, struct bt_buffer *log)
 {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
@@ -88,12 +88,12 @@ bool bt_target_open(struct bt_target *target, const char *cpu, struct bt_buffer 
     return true;
 }
 
-void bt_target_close(struct bt_target *target)
+void bt_subtarget_close(struct bt_subtarget *target)
 {
     LLVMDisposeTargetMachine(target->machine);
 }
 
-void bt_target_adopt_module(const struct bt_target *target, LLVMModuleRef module)
+void bt_configure_module(const struct bt_subtarget *target, LLVMModuleRef module)
 {
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(target->machine);
     LLVMSetTarget(module, triple);
@@ -101,7 +101,7 @@ void bt_target_adopt_module(const struct bt_target *target, LLVMModuleRef module
     LLVMDisposeTargetData(layout);
 }
 
-void bt_target_adopt_function(const struct bt_target *target, LLVMValueRef function)
+void bt_configure_function(const struct bt_subtarget *target, LLVMValueRef function)
 {
     static const char *const foreign[] = {"target-cpu", "target-features", "tune-cpu",
                                           "frame-pointer", "min-legal-vector-width"};
@@ -133,13 +133,13 @@ static void finish_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error)
     LLVMCantFail(error);
 }
 
-void bt_run_passes(const struct bt_target *target, LLVMModuleRef module, const char *passes)
+void bt_run_passes(const struct bt_subtarget *target, LLVMModuleRef module, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = pass_options();
     finish_passes(options, LLVMRunPasses(module, passes, target->machine, options));
 }
 
-void bt_run_function_passes(const struct bt_target *target, LLVMValueRef function,
+void bt_run_function_passes(const struct bt_subtarget *target, LLVMValueRef function,
                             const char *passes)
 {
     LLVMPassBuilderOptionsRef options = pass_options();
@@ -147,7 +147,7 @@ void bt_run_function_passes(const struct bt_target *target, LLVMValueRef functio
 }
 
 /* For a vector of 4 floats, or of as many more as one register holds. */
-static LLVMValueRef estimate_register(const struct bt_target *target, LLVMBuilderRef b,
+static LLVMValueRef estimate_register(const struct bt_subtarget *target, LLVMBuilderRef b,
                                       LLVMValueRef x, bool of_root)
 {
     unsigned count = bt_length_of(x);
@@ -168,8 +168,8 @@ bool bt_is_estimate(LLVMValueRef inst)
     return bt_calls(inst, "__bt_rsqrt_estimate") || bt_calls(inst, "__bt_recip_estimate");
 }
 
-LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b, LLVMValueRef call,
-                                LLVMValueRef x)
+LLVMValueRef bt_x86_estimate(const struct bt_subtarget *target, LLVMBuilderRef b, LLVMValueRef call,
+                             LLVMValueRef x)
 {
     bool of_root = bt_calls(call, "__bt_rsqrt_estimate");
     if (!bt_is_kind(LLVMTypeOf(x), LLVMVectorTypeKind)) {
@@ -186,8 +186,8 @@ LLVMValueRef bt_target_estimate(const struct bt_target *target, LLVMBuilderRef b
 }
 
 /* AVX-512 takes two registers at a time. Each of these looks only at the low bits of an index. */
-LLVMValueRef bt_target_permute(LLVMBuilderRef b, const LLVMValueRef *table, unsigned count,
-                               LLVMValueRef indices)
+LLVMValueRef bt_x86_permute(LLVMBuilderRef b, const LLVMValueRef *table, unsigned count,
+                            LLVMValueRef indices)
 {
     static const char *const kinds[] = {[1] = "qi", [2] = "hi", [4] = "d", [8] = "q"};
     unsigned bytes = LLVMGetIntTypeWidth(bt_scalar_type(LLVMTypeOf(indices))) / 8;
@@ -197,9 +197,9 @@ LLVMValueRef bt_target_permute(LLVMBuilderRef b, const LLVMValueRef *table, unsi
         unsigned half = count > 2 ? 2 : 1;
         LLVMValueRef bit = LLVMBuildAnd(b, indices, bt_int_like(indices, half * length), "");
         LLVMValueRef is_low = LLVMBuildIsNull(b, bit, "");
-        LLVMValueRef low = bt_target_permute(b, table, half, indices);
+        LLVMValueRef low = bt_x86_permute(b, table, half, indices);
         return LLVMBuildSelect(b, is_low, low,
-                               bt_target_permute(b, table + half, count - half, indices), "");
+                               bt_x86_permute(b, table + half, count - half, indices), "");
     }
     if (!is_avx512)
         return bt_intrinsic(b, bytes == 1 ? "llvm.x86.ssse3.pshuf.b.128" : "llvm.x86.avx2.permd",

@@ -27,9 +27,9 @@ LLVMValueRef bt_value_in_lane(struct bt_widener *w, LLVMValueRef value, LLVMValu
                       LLVMBuildMul(w->b, lane, bt_i64(w->b, stride), ""));
 }
 
-static bool is_whole(const struct bt_widener *w, LLVMTypeRef type)
+static bool is_aos(const struct bt_widener *w, LLVMTypeRef type)
 {
-    return w->shapes->options.keeps_whole && bt_is_kind(type, LLVMVectorTypeKind);
+    return w->shapes->options.is_aos && bt_is_kind(type, LLVMVectorTypeKind);
 }
 
 /* Made anew at each use, where it is sure to dominate; the optimiser merges the copies. */
@@ -53,7 +53,7 @@ LLVMValueRef *bt_parts_of(struct bt_widener *w, LLVMValueRef value)
                               bt_steps(bt_int_type(w->b, 64), w->lanes, stride));
         return parts;
     }
-    if (is_whole(w, LLVMTypeOf(value))) {
+    if (is_aos(w, LLVMTypeOf(value))) {
         parts[0] = bt_repeat(w->b, wide->base, w->lanes);
         return parts;
     }
@@ -125,14 +125,13 @@ LLVMTypeRef bt_wide_type(const struct bt_widener *w, LLVMTypeRef scalar)
 
 unsigned bt_wide_part_count(const struct bt_widener *w, LLVMTypeRef type)
 {
-    return is_whole(w, type) ? 1 : bt_part_count(type);
+    return is_aos(w, type) ? 1 : bt_part_count(type);
 }
 
 LLVMTypeRef bt_wide_part_type(const struct bt_widener *w, LLVMTypeRef type, unsigned part)
 {
-    return is_whole(w, type)
-               ? LLVMVectorType(bt_scalar_type(type), bt_element_count(type) * w->lanes)
-               : bt_wide_type(w, bt_part_type(type, part));
+    return is_aos(w, type) ? LLVMVectorType(bt_scalar_type(type), bt_element_count(type) * w->lanes)
+                           : bt_wide_type(w, bt_part_type(type, part));
 }
 
 LLVMValueRef bt_spread(const struct bt_widener *w, LLVMValueRef vector, LLVMTypeRef like)

@@ -10,12 +10,12 @@
 struct bt_wide {
     LLVMValueRef base;         /* the first lane's value, were that lane active */
     LLVMValueRef guard;        /* whether the stride holds; NULL for true */
-    LLVMValueRef *parts;       /* one for each scalar: four for a float4, unless whole */
+    LLVMValueRef *parts;       /* one for each scalar: four for a float4, unless AoS */
     LLVMBasicBlockRef made_in; /* the only block that may use parts which were made on demand */
 };
 
 struct bt_widener {
-    const struct bt_target *target;
+    const struct bt_subtarget *target;
     const struct bt_shapes *shapes;
     struct bt_callees *callees;
     LLVMBuilderRef b;
@@ -94,7 +94,7 @@ LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call);
 
 enum bt_division_method { BT_DIVIDE_BY_LLVM, BT_DIVIDE_AS_REALS, BT_DIVIDE_PER_LANE };
 
-enum bt_division_method bt_division_method(const struct bt_target *target, LLVMValueRef inst);
+enum bt_division_method bt_division_method(const struct bt_subtarget *target, LLVMValueRef inst);
 LLVMValueRef bt_divide_as_reals(struct bt_widener *w, LLVMValueRef inst);
 
 /* ---- poison.c ---- */

@@ -7,7 +7,7 @@
 #include "compiler/cpu/vectorise/emitter/fork.h"
 #include "compiler/cpu/vectorise/memory/memory.h"
 
-enum { MOST_UNROLLED_LANES = 16 };
+enum { MAX_UNROLLED_LANES = 16 };
 
 /* Returns the intrinsic that combines operands, and the operand that changes nothing; or NULL. */
 static const char *reduction_of(LLVMValueRef inst, int64_t *neutral)
@@ -77,8 +77,8 @@ static void update_in_turn(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef
 
 void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
-    /* A local atomic becomes a plain update, which costs less than a round of a loop. */
-    bool unrolls = bt_space_of(bt_address_of(inst)) == BT_LOCAL && w->lanes <= MOST_UNROLLED_LANES;
+    /* A local atomic becomes a plain update, which costs less than an iteration of a loop. */
+    bool unrolls = bt_space_of(bt_address_of(inst)) == BT_LOCAL && w->lanes <= MAX_UNROLLED_LANES;
     if (bt_combines_atomic(w->shapes, inst)) {
         update_once(w, inst, parts);
     } else if (!unrolls) {

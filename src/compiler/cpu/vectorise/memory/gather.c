@@ -10,7 +10,7 @@
 #include "compiler/cpu/vectorise/memory/memory.h"
 
 /* The sum of that many terms of that many bytes fits 32 bits. */
-enum { MOST_TERMS = 2, LONGEST_TERM = 1 << 29 };
+enum { MAX_TERMS = 2, LONGEST_TERM = 1 << 29 };
 
 static bool is_short_term(const struct bt_shapes *shapes, LLVMValueRef gep, unsigned i,
                           LLVMValueRef inst)
@@ -33,7 +33,7 @@ static bool has_short_terms(const struct bt_shapes *shapes, LLVMValueRef inst)
             return false;
         for (unsigned i = 1; i < bt_operand_count(gep); i++)
             if (!bt_is_uniform(shapes, LLVMGetOperand(gep, i)) &&
-                (++terms > MOST_TERMS || !is_short_term(shapes, gep, i, inst)))
+                (++terms > MAX_TERMS || !is_short_term(shapes, gep, i, inst)))
                 return false;
     }
     return true;
@@ -68,7 +68,7 @@ LLVMValueRef bt_shared_part_of(struct bt_widener *w, LLVMValueRef address)
             bt_is_uniform(w->shapes, index) ? bt_base_of(w, index) : bt_int_like(index, 0);
     }
     LLVMValueRef part = bt_copy_with(w, address, LLVMTypeOf(address), operands);
-    bt_drop_promises(part);
+    bt_drop_poison_flags(part);
     return part;
 }
 
@@ -144,7 +144,7 @@ static void gather_parts_of_words(struct bt_widener *w, const struct bt_move *mo
     }
 }
 
-void bt_move_by_processor(struct bt_widener *w, const struct bt_move *move)
+void bt_move_by_hardware(struct bt_widener *w, const struct bt_move *move)
 {
     unsigned bytes = move->access.element_bytes;
     if (bytes < 4) {

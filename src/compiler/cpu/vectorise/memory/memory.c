@@ -133,7 +133,7 @@ static void deliver(struct bt_widener *w, const struct bt_move *move, LLVMValueR
     LLVMTypeRef type = LLVMTypeOf(move->inst);
     if (LLVMIsAStoreInst(move->inst))
         return;
-    if (w->shapes->options.keeps_whole)
+    if (w->shapes->options.is_aos)
         parts[0] = LLVMBuildBitCast(w->b, move->elements[0], bt_wide_part_type(w, type, 0), "");
     else if (is_packed(move))
         bt_unpack(w, move->elements[0], bt_scalar_type(type), parts, bt_element_count(type));
@@ -144,8 +144,8 @@ static void deliver(struct bt_widener *w, const struct bt_move *move, LLVMValueR
 static void move_by_pattern(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *parts)
 {
     LLVMValueRef mask = move->access.takes_mask ? w->mask : NULL;
-    if (move->access.is_whole)
-        bt_move_whole(w, move, mask);
+    if (move->access.is_aos)
+        bt_move_aos(w, move, mask);
     else if (move->access.pattern == BT_TABLE)
         bt_look_up(w, move);
     else if (move->access.pattern == BT_SAME_ADDRESS)
@@ -162,8 +162,8 @@ static void move_by_pattern(struct bt_widener *w, const struct bt_move *move, LL
 static void move_anywhere(struct bt_widener *w, const struct bt_move *move, bool is_rare,
                           LLVMValueRef *parts)
 {
-    if (move->access.is_whole) {
-        bt_move_whole_rows(w, move);
+    if (move->access.is_aos) {
+        bt_move_aos_rows(w, move);
     } else if (!bt_move_scattered(w, move, is_rare)) {
         bt_widen_per_lane(w, move->inst, parts);
         return;
@@ -186,7 +186,7 @@ static bool is_slowed_by_mask(const struct bt_widener *w, const struct bt_move *
     if (!w->mask || w->target->has_mask_registers)
         return false;
     if (access->pattern == BT_SCATTERED)
-        return !access->uses_processor &&
+        return !access->uses_hardware &&
                bt_shape_of(w->shapes, bt_address_of(move->inst)).certainty == BT_PROVEN;
     return access->pattern != BT_SAME_ADDRESS && access->takes_mask && !access->mask_is_free;
 }
@@ -263,9 +263,9 @@ void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
     move.elements = BT_NEW(LLVMValueRef, move.access.element_count);
     if (LLVMIsAStoreInst(inst)) {
         const LLVMValueRef *stored = bt_parts_of(w, LLVMGetOperand(inst, 0));
-        if (move.access.is_whole)
+        if (move.access.is_aos)
             move.elements[0] = stored[0];
-        else if (w->shapes->options.keeps_whole)
+        else if (w->shapes->options.is_aos)
             move.elements[0] = LLVMBuildBitCast(w->b, LLVMBuildFreeze(w->b, stored[0], ""),
                                                 bt_wide_type(w, move.access.element), "");
         else if (is_packed(&move))

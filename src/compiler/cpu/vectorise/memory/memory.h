@@ -36,7 +36,7 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
 /* A uniform pointer under getelementptrs, with 0 for each index that varies. */
 LLVMValueRef bt_shared_part_of(struct bt_widener *w, LLVMValueRef address);
 
-void bt_move_by_processor(struct bt_widener *w, const struct bt_move *move);
+void bt_move_by_hardware(struct bt_widener *w, const struct bt_move *move);
 
 /* ---- table.c ---- */
 

@@ -3,7 +3,7 @@
 #include "compiler/cpu/vectorise/aos.h"
 
 /* In one region. More would take seconds to compile, and overflow the instruction cache. */
-enum { MOST_UNROLLED_ACCESSES = 2048 };
+enum { MAX_UNROLLED_ACCESSES = 2048 };
 
 /* The one operand through which a step of an address calculation varies, or NULL. */
 static LLVMValueRef varying_source(const struct bt_widener *w, LLVMValueRef step)
@@ -101,17 +101,17 @@ static void store_rows(struct bt_widener *w, const struct bt_move *move, LLVMVal
 
 bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is_rare)
 {
-    const struct bt_target *target = w->target;
+    const struct bt_subtarget *target = w->target;
     bool is_load = LLVMIsALoadInst(move->inst);
-    bool processor_can =
+    bool hardware_can =
         move->access.element_bytes >= 4 && (is_load ? target->has_gather : target->has_scatter);
-    bool must_be_short = is_rare || w->unrolled_accesses >= MOST_UNROLLED_ACCESSES;
-    if (move->access.uses_processor || (processor_can && must_be_short)) {
-        bt_move_by_processor(w, move);
+    bool must_be_short = is_rare || w->unrolled_accesses >= MAX_UNROLLED_ACCESSES;
+    if (move->access.uses_hardware || (hardware_can && must_be_short)) {
+        bt_move_by_hardware(w, move);
         return true;
     }
-    /* A loop over the lanes knows only the split layout. */
-    if (must_be_short && !(w->shapes->options.keeps_whole && bt_involves_vectors(move->inst)))
+    /* A loop over the lanes knows only the SoA layout. */
+    if (must_be_short && !(w->shapes->options.is_aos && bt_involves_vectors(move->inst)))
         return false;
     w->unrolled_accesses += w->lanes;
     (is_load ? load_rows : store_rows)(w, move, bt_in_each_lane(w, bt_address_of(move->inst)));

@@ -8,7 +8,7 @@
  */
 #include "compiler/cpu/vectorise/memory/memory.h"
 
-enum { MOST_REGISTERS = 4 };
+enum { MAX_REGISTERS = 4 };
 
 /* The one operand of a getelementptr that varies, if it counts elements of that size; or 0. */
 static unsigned index_operand(const struct bt_shapes *shapes, LLVMValueRef gep, unsigned bytes)
@@ -25,7 +25,7 @@ static unsigned index_operand(const struct bt_shapes *shapes, LLVMValueRef gep, 
     return found;
 }
 
-unsigned bt_table_registers(const struct bt_target *target, const struct bt_shapes *shapes,
+unsigned bt_table_registers(const struct bt_subtarget *target, const struct bt_shapes *shapes,
                             LLVMValueRef load, unsigned bytes)
 {
     LLVMValueRef gep = LLVMIsAGetElementPtrInst(bt_address_of(load));
@@ -35,7 +35,7 @@ unsigned bt_table_registers(const struct bt_target *target, const struct bt_shap
         return 0;
     uint64_t last = bt_highest_index(LLVMGetOperand(gep, operand), load) /
                     (target->permuted_bytes[bytes] / bytes);
-    return last < MOST_REGISTERS ? last + 1 : 0;
+    return last < MAX_REGISTERS ? last + 1 : 0;
 }
 
 LLVMValueRef bt_table_is_readable(struct bt_widener *w, const struct bt_move *move)
@@ -53,7 +53,7 @@ void bt_look_up(struct bt_widener *w, const struct bt_move *move)
     unsigned each = register_bytes / access->element_bytes;
     LLVMTypeRef word = bt_int_type(b, 8 * access->element_bytes);
     LLVMValueRef gep = bt_address_of(move->inst), start = bt_shared_part_of(w, gep);
-    LLVMValueRef table[MOST_REGISTERS] = {0};
+    LLVMValueRef table[MAX_REGISTERS] = {0};
     for (unsigned i = 0; i < access->table_registers; i++) {
         bt_move_at(w, move, LLVMVectorType(word, each), &table[i],
                    bt_offset(b, start, bt_i64(b, i * register_bytes)), NULL);
@@ -66,8 +66,8 @@ void bt_look_up(struct bt_widener *w, const struct bt_move *move)
     unsigned pieces = bt_divide_up(w->lanes, each);
     LLVMValueRef *found = BT_NEW(LLVMValueRef, pieces);
     for (unsigned i = 0; i < pieces; i++)
-        found[i] = bt_target_permute(b, table, access->table_registers,
-                                     LLVMBuildFreeze(b, bt_slice(b, indices, i * each, each), ""));
+        found[i] = bt_x86_permute(b, table, access->table_registers,
+                                  LLVMBuildFreeze(b, bt_slice(b, indices, i * each, each), ""));
     move->elements[0] =
         LLVMBuildBitCast(b, bt_slice(b, bt_concatenate(b, found, pieces), 0, w->lanes),
                          bt_wide_type(w, access->element), "");

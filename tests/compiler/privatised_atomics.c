@@ -1,10 +1,10 @@
-/* Scattered additions to a buffer, in launches that are large enough for tuned code. */
+/* Scattered additions to a buffer, in launches that are large enough for specialised code. */
 #include "support/support.h"
 
 #include <CL/cl_ext_sched.h>
 #include <sched.h>
 
-CL_SUITE(tallies);
+CL_SUITE(privatised_atomics);
 
 enum { ITEMS = 40000, GROUP = 64, BINS = 6007 };
 
@@ -15,7 +15,7 @@ static unsigned bin_of(unsigned id)
     return id * id % BINS;
 }
 
-Test(tallies, add_up_on_both_sides_of_their_end)
+Test(privatised_atomics, add_up_on_both_sides_of_their_end)
 {
     static cl_int narrow[BINS], expected_narrow[BINS];
     static cl_ulong wide[BINS], expected_wide[BINS];
@@ -68,7 +68,7 @@ static void expect_additions_seen(const char *source, bool aliased)
             cr_assert_fail("work-item %d missed its own addition in %s", id, source);
 }
 
-Test(tallies, are_not_kept_where_the_kernel_could_tell)
+Test(privatised_atomics, are_not_used_where_the_kernel_could_tell)
 {
 #define BEGIN "kernel void k(global uint *bins, global uint *seen) { atomic_inc(bins + BIN);"
     expect_additions_seen(BEGIN "seen[BINS + ID] = atomic_add(bins + BIN, 2); }", false);
@@ -77,7 +77,7 @@ Test(tallies, are_not_kept_where_the_kernel_could_tell)
     expect_additions_seen(BEGIN "seen[BINS + ID] = atomic_or(seen + BIN, 0); }", true);
 }
 
-Test(tallies, are_handed_in_when_a_kernel_is_cancelled)
+Test(privatised_atomics, are_flushed_when_a_kernel_is_cancelled)
 {
     static cl_uint counts[BINS];
     static _Atomic cl_uint stuck;
