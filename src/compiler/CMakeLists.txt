@@ -26,21 +26,39 @@ baton_require(ZSTD_LIBRARY "libzstd" libzstd-dev)
 find_file(OPENCL_BASE_HEADER opencl-c-base.h PATHS ${LLVM_LIBDIR}/clang/22/include NO_DEFAULT_PATH)
 baton_require(OPENCL_BASE_HEADER "Clang 22's opencl-c-base.h" libclang-common-22-dev)
 
-file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS *.c *.cpp)
-list(FILTER compiler_sources EXCLUDE REGEX "/builtins/tools/[^/]*$")
-
-add_executable(baton-cc ${compiler_sources})
-target_include_directories(baton-cc SYSTEM PRIVATE ${LLVM_INCLUDEDIR})
-target_link_libraries(baton-cc PRIVATE baton_builtins baton_util
-    "$<LINK_GROUP:RESCAN,${clang_libraries},${LLD_ELF},${LLVM_LIBDIR}/liblldCommon.a>"
-    "$<LINK_LIBRARY:WHOLE_ARCHIVE,${x86_libraries}>"
-    ${llvm_libraries} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+file(GLOB_RECURSE c_sources CONFIGURE_DEPENDS *.c)
+list(FILTER c_sources EXCLUDE REGEX "/builtins/tools/[^/]*$")
 set_source_files_properties(frontend/base_header.c PROPERTIES
     COMPILE_DEFINITIONS OPENCL_BASE_HEADER="${OPENCL_BASE_HEADER}"
     OBJECT_DEPENDS ${OPENCL_BASE_HEADER})
-# Debugging information for Clang's headers would double the time that the shims take to compile.
-target_compile_options(baton-cc PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -O1 -g1>)
-# At a fixed address, it starts without applying some hundred thousand relocations.
-target_link_options(baton-cc PRIVATE -no-pie -static-libstdc++ -static-libgcc
-    -B${LLVM_BINDIR} -fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed -Wl,--build-id)
-set_target_properties(baton-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The C++ that reaches what the C APIs lack. Debugging information for Clang's headers would double
+# the time that it takes to compile.
+file(GLOB_RECURSE cxx_sources CONFIGURE_DEPENDS *.cpp)
+add_library(baton_shims OBJECT ${cxx_sources})
+target_include_directories(baton_shims SYSTEM PUBLIC ${LLVM_INCLUDEDIR})
+target_compile_options(baton_shims PRIVATE -fno-exceptions -O1 -g1)
+target_link_libraries(baton_shims PUBLIC baton_util)
+
+function(baton_add_compiler name)
+    add_executable(${name} ${ARGN} ${c_sources})
+    target_link_libraries(${name} PRIVATE baton_shims baton_builtins baton_util
+        "$<LINK_GROUP:RESCAN,${clang_libraries},${LLD_ELF},${LLVM_LIBDIR}/liblldCommon.a>"
+        "$<LINK_LIBRARY:WHOLE_ARCHIVE,${x86_libraries}>"
+        ${llvm_libraries} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+    # At a fixed address, it starts without applying some hundred thousand relocations.
+    target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
+        -B${LLVM_BINDIR} -fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed -Wl,--build-id)
+    set_target_properties(${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINKER_LANGUAGE CXX)
+endfunction()
+
+baton_add_compiler(baton-cc)
+
+# A debug build under the sanitizers, for `dev sanitize`. The C++ is left as it is: it holds inline
+# copies of LLVM's allocators, which must agree with those in LLVM's libraries.
+baton_add_compiler(baton-cc-sanitized EXCLUDE_FROM_ALL)
+target_compile_options(baton-cc-sanitized PRIVATE
+    -fsanitize=address,undefined -fno-sanitize-recover=all -Og -g1 -UNDEBUG)
+target_link_options(baton-cc-sanitized PRIVATE -fsanitize=address,undefined)
+set_target_properties(baton-cc-sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

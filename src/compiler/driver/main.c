@@ -35,6 +35,12 @@ static const char usage[] =
     "Build options are those of clBuildProgram, such as -D NAME=VALUE, -I DIRECTORY and\n"
     "-cl-std=CL3.0. Without -o or --emit, the program is only checked.\n";
 
+#ifdef __SANITIZE_ADDRESS__
+enum { LIMITS_MEMORY = false }; /* the sanitizer has terabytes mapped already */
+#else
+enum { LIMITS_MEMORY = true };
+#endif
+
 struct command {
     const char *input, *output, *kernel, *cpu;
     struct bt_buffer options;
@@ -237,7 +243,7 @@ static void write_output(const struct command *command, const struct bt_buffer *
 
 int main(int argc, char **argv)
 {
-    bt_limit_resources();
+    bt_limit_resources(LIMITS_MEMORY);
     if (argc == 2 && strcmp(argv[1], BT_SERVE_OPTION) == 0)
         return bt_serve();
 

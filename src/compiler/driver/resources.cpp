@@ -16,13 +16,12 @@ static void set_limit(int resource, rlim_t wanted)
     }
 }
 
-void bt_limit_resources()
+void bt_limit_resources(bool limits_memory)
 {
     /* Generated source nests deeply. Linux leaves any main stack this much room to grow. */
     set_limit(RLIMIT_STACK, 120 << 20);
-#ifndef __SANITIZE_ADDRESS__ /* which has terabytes mapped already */
-    set_limit(RLIMIT_DATA, static_cast<rlim_t>(BT_COMPILER_MEMORY_GIB) << 30);
-#endif
+    if (limits_memory)
+        set_limit(RLIMIT_DATA, static_cast<rlim_t>(BT_COMPILER_MEMORY_GIB) << 30);
     llvm::install_bad_alloc_error_handler(
         [](void *, const char *, bool) { std::_Exit(BT_EXIT_OUT_OF_MEMORY); });
     llvm::install_out_of_memory_new_handler();
