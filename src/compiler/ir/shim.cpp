@@ -194,3 +194,9 @@ void bt_make_unatomic(LLVMValueRef inst)
     else
         lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(inst));
 }
+
+void bt_erase_named_metadata(LLVMModuleRef module, const char *name)
+{
+    if (NamedMDNode *node = unwrap(module)->getNamedMetadata(name))
+        node->eraseFromParent();
+}

@@ -61,4 +61,6 @@ LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes);
 /* Replaces an atomicrmw or cmpxchg with a load and a store. */
 void bt_make_unatomic(LLVMValueRef inst);
 
+void bt_erase_named_metadata(LLVMModuleRef module, const char *name);
+
 LLVM_C_EXTERN_C_END
