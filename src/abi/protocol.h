@@ -21,6 +21,9 @@ enum bt_job_kind {
     BT_JOB_EXPLAIN,  /* the same -> the remarks on that kernel, in the log */
 };
 
+/* What code is generated for. Program binaries are the same for all. */
+enum bt_target_kind { BT_TARGET_CPU };
+
 struct bt_input {
     const char *name;
     struct bt_span bytes;
@@ -29,6 +32,7 @@ struct bt_input {
 /* Strings that a job has no use for may be NULL; they arrive empty. */
 struct bt_request {
     enum bt_job_kind job;
+    enum bt_target_kind target; /* the compiler refuses one that it does not have */
     const char *options;
     const char *kernel, *cpu; /* without a processor's name, code is for `processor` */
     struct bt_span processor; /* the client's: abi/processor.h; none stands for the compiler's */

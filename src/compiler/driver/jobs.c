@@ -232,6 +232,11 @@ static bool check_processor(const struct job *job)
 
 static bool dispatch(struct job *job, enum bt_output form)
 {
+    if (job->request->target != BT_TARGET_CPU) {
+        bt_buffer_printf(&job->results->log, "error: this compiler has no target number %u\n",
+                         job->request->target);
+        return false;
+    }
     switch (job->request->job) {
     case BT_JOB_COMPILE: return compile(job, BT_BINARY_OBJECT);
     case BT_JOB_BUILD: return check_processor(job) && compile(job, BT_BINARY_EXECUTABLE);
