@@ -1,13 +1,4 @@
-/* Finds the kernels that lanes cannot run in lockstep.
- *
- *   while (atomic_cmpxchg(lock, 0, 1) != 0) {}  ...;  atomic_xchg(lock, 0);
- *
- * The lane that gets the lock would wait at the loop's exit for the lanes that wait for the lock.
- * So no exit of a loop may depend on an atomic or volatile read in that loop.
- *
- * Requires: bt_canonicalise_flow().
- */
-#include "compiler/lower/kernel.h"
+#include "compiler/analysis/spin_loops.h"
 
 /* What depends on one read, within the outermost loop around it. */
 struct influence {

@@ -1,9 +1,8 @@
 #include "compiler/driver/describe.h"
-
+#include "abi/kernel.h"
 #include "compiler/analysis/call_graph.h"
-#include "compiler/cpu/pipeline.h"
-#include "compiler/frontend/frontend.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/kernel_attributes.h"
+#include "compiler/lower/program_data.h"
 
 #include <CL/cl.h>
 #include <inttypes.h>
@@ -12,46 +11,23 @@
 
 enum { MAX_PRIVATE_BYTES = 16 << 20, MAX_ARGUMENT_BYTES = 1 << 20 };
 
-/* An operand of the metadata that Clang attaches to a kernel under `name`, or NULL. */
-static LLVMValueRef metadata_operand(LLVMValueRef kernel, const char *name, unsigned index)
-{
-    LLVMValueRef node = bt_function_metadata(kernel, name);
-    return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
-}
-
-static uint64_t metadata_number(LLVMValueRef kernel, const char *name, unsigned index)
-{
-    LLVMValueRef number = metadata_operand(kernel, name, index);
-    return number ? LLVMConstIntGetZExtValue(number) : 0;
-}
-
 static const char *metadata_string(LLVMValueRef kernel, const char *name, unsigned index)
 {
-    LLVMValueRef string = metadata_operand(kernel, name, index);
+    LLVMValueRef string = bt_kernel_metadata(kernel, name, index);
     return string ? LLVMGetMDString(string, &(unsigned){0}) : "";
-}
-
-static const char sub_group_attribute[] = "intel_reqd_sub_group_size";
-
-/* Stored binaries may ask for a size that their build ignored, and go on ignoring it. */
-unsigned bt_required_sub_group_size(LLVMValueRef kernel)
-{
-    uint64_t size = metadata_number(kernel, sub_group_attribute, 0);
-    bool is_offered =
-        size >= BT_MIN_SUB_GROUP_SIZE && size <= BT_MAX_SUB_GROUP_SIZE && bt_is_power_of_two(size);
-    return is_offered ? size : 0;
 }
 
 bool bt_check_sub_group_sizes(LLVMModuleRef module, struct bt_buffer *log)
 {
     BT_FOR_FUNCTIONS (f, module) {
-        if (!bt_is_kernel(f) || !metadata_operand(f, sub_group_attribute, 0) ||
+        if (!bt_is_kernel(f) || !bt_kernel_metadata(f, BT_SUB_GROUP_SIZE_METADATA, 0) ||
             bt_required_sub_group_size(f))
             continue;
         bt_buffer_printf(
             log, "error: kernel '%s' has %s(%" PRIu64 "); it takes a power of two from %d to %d\n",
-            bt_name(f), sub_group_attribute, metadata_number(f, sub_group_attribute, 0),
-            BT_MIN_SUB_GROUP_SIZE, BT_MAX_SUB_GROUP_SIZE);
+            bt_name(f), BT_SUB_GROUP_SIZE_METADATA,
+            bt_kernel_number(f, BT_SUB_GROUP_SIZE_METADATA, 0), BT_MIN_SUB_GROUP_SIZE,
+            BT_MAX_SUB_GROUP_SIZE);
         return false;
     }
     return true;
@@ -151,20 +127,20 @@ static char *spell_attributes(LLVMValueRef kernel)
     static const char *const sizes[] = {"reqd_work_group_size", "work_group_size_hint"};
     struct bt_buffer text = {0};
     for (size_t i = 0; i < BT_COUNT(sizes); i++)
-        if (metadata_operand(kernel, sizes[i], 0))
+        if (bt_kernel_metadata(kernel, sizes[i], 0))
             bt_buffer_printf(&text, "%s%s(%" PRIu64 ",%" PRIu64 ",%" PRIu64 ")",
-                             text.size ? " " : "", sizes[i], metadata_number(kernel, sizes[i], 0),
-                             metadata_number(kernel, sizes[i], 1),
-                             metadata_number(kernel, sizes[i], 2));
+                             text.size ? " " : "", sizes[i], bt_kernel_number(kernel, sizes[i], 0),
+                             bt_kernel_number(kernel, sizes[i], 1),
+                             bt_kernel_number(kernel, sizes[i], 2));
 
     if (bt_required_sub_group_size(kernel))
-        bt_buffer_printf(&text, "%s%s(%u)", text.size ? " " : "", sub_group_attribute,
+        bt_buffer_printf(&text, "%s%s(%u)", text.size ? " " : "", BT_SUB_GROUP_SIZE_METADATA,
                          bt_required_sub_group_size(kernel));
 
-    LLVMValueRef hint = metadata_operand(kernel, "vec_type_hint", 0);
+    LLVMValueRef hint = bt_kernel_metadata(kernel, "vec_type_hint", 0);
     if (hint) {
         bt_buffer_printf(&text, "%svec_type_hint(", text.size ? " " : "");
-        spell_type(&text, LLVMTypeOf(hint), metadata_number(kernel, "vec_type_hint", 1));
+        spell_type(&text, LLVMTypeOf(hint), bt_kernel_number(kernel, "vec_type_hint", 1));
         bt_buffer_printf(&text, ")");
     }
     return text.data;
@@ -176,7 +152,7 @@ static bool describe_kernel(struct bt_call_graph *graph, LLVMValueRef kernel,
     *info =
         (struct bt_kernel_info){.name = bt_name(kernel), .attributes = spell_attributes(kernel)};
     for (unsigned i = 0; i < 3; i++)
-        info->required_size[i] = metadata_number(kernel, "reqd_work_group_size", i);
+        info->required_size[i] = bt_kernel_number(kernel, "reqd_work_group_size", i);
     info->required_sub_group_size = bt_required_sub_group_size(kernel);
     if (bt_has_option(kernel, BT_NON_UNIFORM_ATTRIBUTE))
         info->traits |= BT_KERNEL_NON_UNIFORM;
@@ -191,12 +167,6 @@ static bool describe_kernel(struct bt_call_graph *graph, LLVMValueRef kernel,
                      " bytes of private memory for each work-item; the limit is %d\n",
                      info->name, info->private_bytes, MAX_PRIVATE_BYTES);
     return false;
-}
-
-bool bt_is_kernel(LLVMValueRef function)
-{
-    return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv &&
-           !LLVMIsDeclaration(function);
 }
 
 bool bt_describe_program(LLVMModuleRef program, struct bt_buffer *wire, struct bt_buffer *log)

@@ -8,10 +8,5 @@
 /* Appends an abi/description.h to `wire`. On failure, `log` says why. */
 bool bt_describe_program(LLVMModuleRef program, struct bt_buffer *wire, struct bt_buffer *log);
 
-bool bt_is_kernel(LLVMValueRef function);
-
-/* 0 if the kernel leaves it open. */
-unsigned bt_required_sub_group_size(LLVMValueRef kernel);
-
 /* Of a module that has just been compiled. False, with a message, if a size is not on offer. */
 bool bt_check_sub_group_sizes(LLVMModuleRef module, struct bt_buffer *log);

@@ -1,13 +1,13 @@
 #include "compiler/driver/jobs.h"
-
-#include "abi/dependencies.h"
-#include "abi/processor.h"
-#include "compiler/cpu/x86/subtarget.h"
 #include "compiler/driver/assembly.h"
 #include "compiler/driver/bitcode.h"
 #include "compiler/driver/describe.h"
+#include "compiler/driver/targets.h"
 #include "compiler/frontend/frontend.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/kernel_attributes.h"
+
+#include "abi/dependencies.h"
+#include "abi/processor.h"
 
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Linker.h>
@@ -22,6 +22,7 @@ struct job {
     struct bt_results *results;
     struct bt_options options;
     LLVMContextRef context;
+    const struct bt_code_generator *generator;
     const char *host_cpu; /* LLVM's name for the client's processor; NULL if that is ours */
     const char *cpu;      /* what code is for: the one that the request names, or else that */
 };
@@ -79,7 +80,8 @@ static bool generate_code(struct job *job, LLVMModuleRef module, const char *nam
         .cpu = job->cpu,
         .output = form,
         .remarks = job->request->job == BT_JOB_EXPLAIN ? log : NULL};
-    bool done = details.variant && bt_generate(module, &details, code, log);
+    bool done = details.variant && job->generator->generate(module, &details, code, log);
+    LLVMDisposeModule(module);
     bt_buffer_free(&variant);
     return done;
 }
@@ -212,31 +214,14 @@ static bool generate(struct job *job, enum bt_output form)
 /* Code is generated later, but it is a build that has a log to say this in. */
 static bool check_processor(const struct job *job)
 {
-    const char *cpu = job->cpu;
-    struct bt_buffer *log = &job->results->log;
-    if (cpu == job->host_cpu)
-        return true;
-
-    struct bt_subtarget wanted, own;
-    bool is_usable =
-        bt_subtarget_open(&wanted, cpu, log) && bt_subtarget_open(&own, job->host_cpu, log);
-    if (is_usable) {
-        is_usable = wanted.vector_bytes <= own.vector_bytes && wanted.has_fma <= own.has_fma;
-        bt_subtarget_close(&wanted);
-        bt_subtarget_close(&own);
-    }
-    if (!is_usable)
-        bt_buffer_printf(log, "error: this machine cannot run code for BATON_CPU=%s\n", cpu);
-    return is_usable;
+    return job->generator->host_can_run(job->host_cpu, job->cpu, &job->results->log);
 }
 
 static bool dispatch(struct job *job, enum bt_output form)
 {
-    if (job->request->target != BT_TARGET_CPU) {
-        bt_buffer_printf(&job->results->log, "error: this compiler has no target number %u\n",
-                         job->request->target);
+    job->generator = bt_find_code_generator(job->request->target, &job->results->log);
+    if (!job->generator)
         return false;
-    }
     switch (job->request->job) {
     case BT_JOB_COMPILE: return compile(job, BT_BINARY_OBJECT);
     case BT_JOB_BUILD: return check_processor(job) && compile(job, BT_BINARY_EXECUTABLE);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/protocol.h"
-#include "compiler/cpu/pipeline.h"
+#include "compiler/lower/job.h"
 
 /* Starts as {0}. The fields are those of a struct bt_response. */
 struct bt_results {

@@ -3,8 +3,10 @@
 #include "abi/dependencies.h"
 #include "abi/description.h"
 #include "compiler/driver/jobs.h"
+#include "compiler/driver/pass_tools.h"
 #include "compiler/driver/resources.h"
 #include "compiler/driver/server.h"
+#include "compiler/ir/debug_options.h"
 #include "util/file.h"
 #include "util/options.h"
 
@@ -32,6 +34,13 @@ static const char usage[] =
     "  --explain           say what the vectoriser decided, and why\n"
     "  --help, --version\n"
     "\n"
+    "For working on the compiler:\n"
+    "  --list-passes       the passes, in order\n"
+    "  --print-after=PASS  print the IR after this pass, or after `all`, to standard output\n"
+    "  --run-pass=PASS     run only this pass, on a FILE of IR that --print-after wrote\n"
+    "  --skip-pass=PASS    leave out an optional pass\n"
+    "  --verify-each       check the IR after each pass\n"
+    "\n"
     "Build options are those of clBuildProgram, such as -D NAME=VALUE, -I DIRECTORY and\n"
     "-cl-std=CL3.0. Without -o or --emit, the program is only checked.\n";
 
@@ -42,7 +51,7 @@ enum { LIMITS_MEMORY = true };
 #endif
 
 struct command {
-    const char *input, *output, *kernel, *cpu;
+    const char *input, *output, *kernel, *cpu, *only_pass;
     struct bt_buffer options;
     bool emits, emits_code, explains;
     enum bt_output form;
@@ -94,6 +103,26 @@ static void print_version(void)
     printf("baton-cc %s (LLVM %u.%u.%u)\n", BATON_VERSION, major, minor, patch);
 }
 
+/* Returns whether it is one. */
+static bool parse_pass_option(struct command *command, const char *word)
+{
+    const char *name;
+    if ((name = after(word, "--print-after=")))
+        bt_debug_options.print_after = strcmp(name, "all") == 0 ? name : bt_check_pass_name(name);
+    else if ((name = after(word, "--run-pass=")))
+        command->only_pass = bt_check_pass_name(name);
+    else if ((name = after(word, "--skip-pass=")))
+        bt_debug_options.skipped = bt_check_optimisation_name(name);
+    else if (strcmp(word, "--verify-each") == 0)
+        bt_debug_options.verifies_each = true;
+    else if (strcmp(word, "--list-passes") == 0) {
+        bt_list_passes();
+        exit(EXIT_SUCCESS);
+    } else
+        return false;
+    return true;
+}
+
 static void parse_long_option(struct command *command, const char *word)
 {
     const char *value;
@@ -114,7 +143,7 @@ static void parse_long_option(struct command *command, const char *word)
     else if (strcmp(word, "--version") == 0) {
         print_version();
         exit(EXIT_SUCCESS);
-    } else
+    } else if (!parse_pass_option(command, word))
         errx(BT_EXIT_USAGE, "the option '%s' is not known; see --help", word);
 }
 
@@ -170,15 +199,40 @@ static void run_or_exit(const struct bt_request *request, enum bt_output form,
         exit(EXIT_FAILURE);
 }
 
+static struct bt_input read_input(const struct command *command, struct bt_buffer *bytes)
+{
+    bool is_stdin = strcmp(command->input, "-") == 0;
+    if (!(is_stdin ? bt_read_descriptor(STDIN_FILENO, BT_MAX_SOURCE_SIZE, bytes)
+                   : bt_read_file(command->input, BT_MAX_SOURCE_SIZE, bytes)))
+        err(EXIT_FAILURE, "cannot read %s", command->input);
+
+    return (struct bt_input){is_stdin ? "<source>" : command->input, bt_buffer_span(bytes)};
+}
+
+static struct bt_variant variant_of(const struct command *command)
+{
+    struct bt_variant variant = {.flags = command->variant_flags};
+    memcpy(variant.local_size, command->local_size, sizeof variant.local_size);
+    return variant;
+}
+
+static void run_pass(const struct command *command, struct bt_buffer *output)
+{
+    struct bt_buffer bytes = {0};
+    struct bt_input input = read_input(command, &bytes);
+    struct bt_variant variant = variant_of(command);
+    struct bt_generate_job job = {.kernel = command->kernel,
+                                  .variant = &variant,
+                                  .cpu = command->cpu,
+                                  .only_pass = command->only_pass};
+    bt_run_pass_on_text(input.name, input.bytes, &job, output);
+    bt_buffer_free(&bytes);
+}
+
 static void build(const struct command *command, struct bt_results *program)
 {
     struct bt_buffer bytes = {0};
-    bool is_stdin = strcmp(command->input, "-") == 0;
-    if (!(is_stdin ? bt_read_descriptor(STDIN_FILENO, BT_MAX_SOURCE_SIZE, &bytes)
-                   : bt_read_file(command->input, BT_MAX_SOURCE_SIZE, &bytes)))
-        err(EXIT_FAILURE, "cannot read %s", command->input);
-
-    struct bt_input input = {is_stdin ? "<source>" : command->input, bt_buffer_span(&bytes)};
+    struct bt_input input = read_input(command, &bytes);
     struct bt_request request = {.job = BT_JOB_LINK, .input_count = 1, .inputs = &input};
     if (!bt_looks_like_binary(input.bytes)) {
         request.job = BT_JOB_BUILD;
@@ -191,8 +245,7 @@ static void build(const struct command *command, struct bt_results *program)
 static void generate_kernel(const struct command *command, const struct bt_results *program,
                             const char *name, struct bt_buffer *code)
 {
-    struct bt_variant variant = {.flags = command->variant_flags};
-    memcpy(variant.local_size, command->local_size, sizeof variant.local_size);
+    struct bt_variant variant = variant_of(command);
     struct bt_request request = {.job = command->explains ? BT_JOB_EXPLAIN : BT_JOB_GENERATE,
                                  .kernel = name,
                                  .cpu = command->cpu,
@@ -254,9 +307,14 @@ int main(int argc, char **argv)
 
     struct bt_results program = {0};
     struct bt_buffer code = {0};
-    build(&command, &program);
-    if (command.emits_code || command.explains)
-        generate(&command, &program, &code);
+    if (command.only_pass) {
+        parse_form(&command, "ir");
+        run_pass(&command, &code);
+    } else {
+        build(&command, &program);
+        if (command.emits_code || command.explains || bt_debug_options.print_after)
+            generate(&command, &program, &code);
+    }
     if (command.emits)
         write_output(&command, command.emits_code ? &code : &program.output);
 

@@ -2,7 +2,7 @@
 
 #include "abi/features.h"
 #include "compiler/frontend/clang.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/kernel_attributes.h"
 
 #include <string.h>
 

@@ -6,13 +6,6 @@
 
 #include <llvm-c/Types.h>
 
-/* Options live on in the bitcode as these attributes of each function. Stored binaries have them,
- * so their names and meanings are fixed. */
-#define BT_RELAXED_MATH_ATTRIBUTE "bt-relaxed-math"
-#define BT_FLUSH_DENORMALS_ATTRIBUTE "bt-flush-denormals"
-#define BT_OPT_DISABLE_ATTRIBUTE "bt-opt-disable"
-#define BT_NON_UNIFORM_ATTRIBUTE "bt-non-uniform-groups"
-
 /* For a request to compile or to build, whose `options` have been parsed. NULL after an error. */
 LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request *request,
                                 const struct bt_options *options, struct bt_buffer *log,

@@ -7,6 +7,14 @@
 #define obstack_chunk_alloc malloc
 #define obstack_chunk_free free
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { RED_ZONE = 32 }; /* bytes after each block, in which the sanitizer sees an overrun */
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+enum { RED_ZONE = 0 };
+#endif
+
 static struct obstack arena;
 static bool arena_is_open;
 
@@ -15,7 +23,9 @@ void *bt_arena_allocate(size_t size)
     if (!arena_is_open)
         obstack_begin(&arena, 1 << 16);
     arena_is_open = true;
-    return memset(obstack_alloc(&arena, size), 0, size);
+    char *block = obstack_alloc(&arena, size + RED_ZONE);
+    ASAN_POISON_MEMORY_REGION(block + size, RED_ZONE);
+    return memset(block, 0, size);
 }
 
 void bt_arena_free_all(void)

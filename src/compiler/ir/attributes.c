@@ -73,3 +73,10 @@ void bt_set_metadata(LLVMValueRef inst, const char *kind, LLVMValueRef node)
 {
     LLVMSetMetadata(inst, metadata_kind(inst, kind), node);
 }
+
+LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst)
+{
+    bt_set_metadata(operation, "alias.scope", bt_metadata(inst, "alias.scope"));
+    bt_set_metadata(operation, "noalias", bt_metadata(inst, "noalias"));
+    return operation;
+}

@@ -122,6 +122,9 @@ LLVMValueRef bt_metadata(LLVMValueRef inst, const char *kind);
 LLVMValueRef bt_function_metadata(LLVMValueRef function, const char *kind);
 void bt_set_metadata(LLVMValueRef inst, const char *kind, LLVMValueRef node);
 
+/* Gives a new memory operation what is known about which others `inst` cannot overlap. */
+LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst);
+
 /* ---- Building ---- */
 
 #define BT_VALUES(...) (LLVMValueRef[]){__VA_ARGS__}, BT_COUNT(((LLVMValueRef[]){__VA_ARGS__}))

@@ -57,3 +57,16 @@ LLVMValueRef bt_concatenate(LLVMBuilderRef b, const LLVMValueRef *vectors, unsig
         indices[i] = (int)i;
     return bt_shuffle(b, low, bt_slice(b, high, 0, bt_length_of(low)), indices, length);
 }
+
+static bool is_vector(LLVMValueRef value)
+{
+    return bt_is_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
+}
+
+bool bt_involves_vectors(LLVMValueRef inst)
+{
+    bool any = is_vector(inst);
+    for (unsigned i = 0; i < bt_operand_count(inst); i++)
+        any |= is_vector(LLVMGetOperand(inst, i));
+    return any;
+}

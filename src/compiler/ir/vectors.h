@@ -37,3 +37,6 @@ LLVMValueRef bt_concatenate(LLVMBuilderRef b, const LLVMValueRef *vectors, unsig
  * vector for each field. In place. Shuffles are cheap within blocks of `block` elements. */
 void bt_deinterleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count, unsigned block);
 void bt_interleave(LLVMBuilderRef b, LLVMValueRef *vectors, unsigned count, unsigned block);
+
+/* Whether a result or an operand is a vector. */
+bool bt_involves_vectors(LLVMValueRef inst);

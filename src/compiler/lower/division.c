@@ -1,4 +1,5 @@
-/* Integer division gives an unspecified value where x86 would trap, and LLVM assume it unreachable.
+/* Integer division gives an unspecified value where a processor might trap, and LLVM assume it
+ * unreachable.
  *
  *   before:  %q = sdiv %x, %y
  *   after:   %safe = (%y == 0 || %y == -1) ? 1 : %y
@@ -7,7 +8,7 @@
  * The divisor does not come to depend on the dividend, so a uniform one stays uniform.
  * Requires: no optimisation yet.
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/lower/passes.h"
 
 static void make_safe(LLVMBuilderRef b, LLVMValueRef inst)
 {
@@ -37,18 +38,4 @@ void bt_make_division_safe(struct bt_kernel *k)
         BT_FOR_CODE (inst, function)
             if (bt_is_division(inst))
                 make_safe(k->b, inst);
-}
-
-/* LLVM 22's back end can take a whole quotient for undefined when a vector's unused elements are,
- * and its constant divisors differ. Requires: no more optimisation. */
-void bt_freeze_dividends(struct bt_kernel *k)
-{
-    BT_FOR_FUNCTIONS (function, k->module) {
-        BT_FOR_CODE (inst, function) {
-            if (!bt_is_division(inst) || !bt_is_kind(LLVMTypeOf(inst), LLVMVectorTypeKind))
-                continue;
-            LLVMPositionBuilderBefore(k->b, inst);
-            LLVMSetOperand(inst, 0, LLVMBuildFreeze(k->b, LLVMGetOperand(inst, 0), ""));
-        }
-    }
 }

@@ -8,6 +8,8 @@
  */
 #include "compiler/analysis/call_order.h"
 #include "compiler/builtins/library.h"
+#include "compiler/ir/debug_options.h"
+#include "compiler/lower/passes.h"
 #include "compiler/lower/subroutines.h"
 
 #include <string.h>
@@ -131,7 +133,8 @@ static bool keeps_builtin(const struct function *function)
     BT_FOR_USES (use, function->code)
         calls++;
     bool is_costly = calls > MAX_BUILTIN_CALLS && bt_library_defines(bt_name(function->code)) &&
-                     bt_instruction_count(function->code) > SHORT_BUILTIN;
+                     bt_instruction_count(function->code) > SHORT_BUILTIN &&
+                     !bt_is_skipped("outline-builtins");
     return (is_costly || is_marked_noinline(function)) && is_pure_function_of_numbers(function);
 }
 
@@ -168,7 +171,7 @@ static void measure(const struct bt_kernel *k, struct function *function)
         return;
     }
     if (function->copies > 1) {
-        bt_run_function_passes(k->target, function->code, "sroa");
+        bt_run_function_passes(k->machine, function->code, "sroa");
         bt_visit_loops(function->code, add_if_unrolled, &function->own_size);
     }
     function->own_size += bt_instruction_count(function->code);
@@ -241,7 +244,8 @@ void bt_plan_inlining(struct bt_kernel *k)
                                  ? keeps_builtin(function)
                                  : is_marked_noinline(function) && may_keep(&program, function) &&
                                        !is_body_of_kernel(k, function);
-    limit_copies(k, &program);
+    if (!bt_is_skipped("limit-inlining"))
+        limit_copies(k, &program);
 
     BT_FOR_EACH (struct function *, function, program.functions) {
         if (function->is_kept && function->is_builtin) {
@@ -254,4 +258,13 @@ void bt_plan_inlining(struct bt_kernel *k)
         if (function->code != k->item)
             mark_for_inlining(function->code);
     }
+}
+
+void bt_inline(struct bt_kernel *k)
+{
+    /* Each function is tidied before its callers get copies of it. */
+    static const char tidily[] =
+        "function(lower-expect),cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg))";
+    static const char plainly[] = "function(sroa,early-cse),always-inline,function(sroa)";
+    bt_run_passes(k->machine, k->module, k->is_unoptimised ? plainly : tidily);
 }

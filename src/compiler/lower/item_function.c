@@ -6,9 +6,8 @@
  *
  * Requires: built-ins linked. Also notes what the kernel's attributes and primitives say about it.
  */
-#include "compiler/driver/describe.h"
-#include "compiler/frontend/frontend.h"
-#include "compiler/lower/kernel.h"
+#include "compiler/ir/kernel_attributes.h"
+#include "compiler/lower/passes.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -196,4 +195,5 @@ void bt_make_item_function(struct bt_kernel *k)
     }
     bt_call(k->b, k->source, args, k->arg_count);
     LLVMBuildRetVoid(k->b);
+    k->source = NULL;
 }

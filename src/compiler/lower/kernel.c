@@ -38,7 +38,7 @@ LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMAddFunction(k->module, "", type);
     LLVMSetVisibility(function, LLVMHiddenVisibility);
-    bt_configure_function(k->target, function);
+    bt_configure_function(k->machine, function);
     bt_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
     LLVMSetCurrentDebugLocation2(k->b, NULL);
     LLVMPositionBuilderAtEnd(
@@ -70,30 +70,4 @@ LLVMValueRef bt_cast_opaque(const struct bt_kernel *k, LLVMValueRef value, LLVMT
         return value;
     LLVMTypeRef signature = LLVMFunctionType(type, BT_TYPES(LLVMTypeOf(value)), false);
     return bt_call(k->b, LLVMAddFunction(k->module, "bt.opaque", signature), BT_VALUES(value));
-}
-
-struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,
-                                 bool across_group)
-{
-    static const unsigned by_lane[] = {BT_ITEM_LINEAR_ID, BT_ITEM_LANE};
-    static const unsigned by_vector[] = {BT_ITEM_LINEAR_ID, BT_ITEM_LANE, BT_ITEM_LIVE_LANES,
-                                         BT_PARAM_PRIVATE, BT_PARAM_SAVED};
-    const struct bt_shape counting = {BT_PROVEN, 1};
-    struct bt_shape *parameters = BT_NEW(struct bt_shape, LLVMCountParams(function));
-
-    /* In a linear vector the ids are worked out from the linear one, and these are the group's. */
-    for (unsigned d = 0; d < 3 && !k->is_linear; d++)
-        if (across_group ? k->local_size[d] != 1 : d == k->axis && k->lanes > 1)
-            parameters[BT_ITEM_LOCAL_ID + d] = parameters[BT_ITEM_GLOBAL_ID + d] =
-                across_group ? BT_VARYING_SHAPE : counting;
-    for (size_t i = 0; i < BT_COUNT(by_lane) && k->lanes > 1; i++)
-        parameters[by_lane[i]] = counting;
-    for (size_t i = 0; i < BT_COUNT(by_vector) && across_group; i++)
-        parameters[by_vector[i]] = BT_VARYING_SHAPE;
-    for (unsigned i = BT_PARAM_ARGS; i < LLVMCountParams(function); i++)
-        parameters[i] = bt_is_subroutine(function) ? BT_VARYING_SHAPE : BT_UNIFORM_SHAPE;
-
-    struct bt_shape_options options = {k->lanes, parameters, k->has_small_buffers, across_group,
-                                       k->is_aos};
-    return bt_analyse_shapes(function, &options);
 }

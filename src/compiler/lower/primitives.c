@@ -6,6 +6,8 @@
  *
  * Requires: inlining done, and variables in registers.
  */
+#include "compiler/ir/debug_options.h"
+#include "compiler/lower/passes.h"
 #include "compiler/lower/subroutines.h"
 
 static LLVMValueRef parameter(const struct bt_kernel *k, unsigned index)
@@ -45,7 +47,7 @@ static LLVMValueRef answer_item(struct bt_kernel *k, LLVMValueRef call)
 static LLVMValueRef image_format(struct bt_kernel *k, LLVMValueRef image)
 {
     LLVMValueRef origin = bt_trace_to_item(image);
-    for (unsigned i = 0; i < k->arg_count; i++)
+    for (unsigned i = 0; i < k->arg_count && !bt_is_skipped("known-image-formats"); i++)
         if (origin == bt_param(k, BT_PARAM_ARGS + i) && k->variant->args[i])
             return bt_i32(k->b, k->variant->args[i]);
     LLVMValueRef field =
@@ -60,7 +62,7 @@ static LLVMValueRef answer(struct bt_kernel *k, LLVMValueRef call)
     if (bt_calls(call, "__bt_item"))
         return has_item_parameters(k, bt_function_of(call)) ? answer_item(k, call) : NULL;
     if (bt_calls(call, "__bt_has_fma"))
-        return LLVMConstInt(type, k->target->has_fma, false);
+        return LLVMConstInt(type, k->machine->has_fma, false);
     if (bt_calls(call, "__bt_relaxed_math"))
         return LLVMConstInt(type, k->relaxes_math, false);
     if (bt_calls(call, "__bt_sub_group_size"))
@@ -97,8 +99,8 @@ static void make_opaque_values_pointers(struct bt_kernel *k, LLVMValueRef functi
 }
 
 /* `own` is the variable's address in the item function, if that has a parameter for it. */
-static void replace_variable(struct bt_kernel *k, const struct bt_placed *entry,
-                             enum bt_parameter block, LLVMValueRef own)
+static void replace_variable(struct bt_kernel *k, struct bt_placed *entry, enum bt_parameter block,
+                             LLVMValueRef own)
 {
     struct bt_map addresses = {0};
     bt_map_set(&addresses, k->item, own);
@@ -117,6 +119,7 @@ static void replace_variable(struct bt_kernel *k, const struct bt_placed *entry,
         }
         bt_set_use(use, bt_map_get(&addresses, function));
     }
+    entry->variable = NULL;
 }
 
 static void replace_variables(struct bt_kernel *k)
@@ -172,4 +175,5 @@ void bt_lower_primitives(struct bt_kernel *k)
     BT_FOR_EACH (LLVMValueRef, function, functions)
         if (!k->has_sub_groups)
             bt_remove_attribute(function, LLVMAttributeFunctionIndex, "convergent");
+    bt_run_passes(k->machine, k->module, "globaldce");
 }

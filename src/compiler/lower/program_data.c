@@ -4,7 +4,9 @@
  *   before:  global int n = 7;  global int *p = &n;
  *   after:   n at offset 0, p at offset 8;  kernel void initialise() { n = 7; p = &n; }
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/lower/program_data.h"
+
+#include <string.h>
 
 static bool is_placed(const struct bt_list *placed, LLVMValueRef variable)
 {
@@ -24,7 +26,8 @@ static bool refers_to_placed(const struct bt_list *placed, LLVMValueRef constant
     return false;
 }
 
-uint64_t bt_place_program_variables(LLVMModuleRef module, struct bt_list *placed)
+/* Returns the size of the block. */
+static uint64_t place_variables(LLVMModuleRef module, struct bt_list *placed)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(module);
     uint64_t size = 0;
@@ -70,7 +73,7 @@ static void write_constant(struct bt_kernel *k, LLVMValueRef address, LLVMValueR
     }
 }
 
-LLVMValueRef bt_make_initialiser(struct bt_kernel *k)
+static LLVMValueRef make_initialiser(struct bt_kernel *k)
 {
     LLVMContextRef context = LLVMGetModuleContext(k->module);
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false);
@@ -80,4 +83,24 @@ LLVMValueRef bt_make_initialiser(struct bt_kernel *k)
         write_constant(k, entry->variable, LLVMGetInitializer(entry->variable));
     LLVMBuildRetVoid(k->b);
     return initialiser;
+}
+
+uint64_t bt_program_data_size(LLVMModuleRef program)
+{
+    uint64_t size = place_variables(program, &(struct bt_list){0});
+    bt_arena_free_all();
+    return size;
+}
+
+void bt_place_program_data(struct bt_kernel *k)
+{
+    uint64_t data_bytes = place_variables(k->module, &k->program_variables);
+    k->has_small_buffers =
+        k->variant->flags & BT_VARIANT_SMALL_BUFFERS && data_bytes < BT_SMALL_BUFFER_LIMIT;
+    k->source = strcmp(k->name, BT_PROGRAM_INITIALISER) == 0
+                    ? make_initialiser(k)
+                    : LLVMGetNamedFunction(k->module, k->name);
+    k->has_failed = !k->source || LLVMIsDeclaration(k->source);
+    if (k->has_failed)
+        bt_buffer_printf(k->log, "error: there is no kernel named '%s'\n", k->name);
 }

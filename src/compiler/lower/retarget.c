@@ -7,7 +7,7 @@
  * `restrict` says nothing of the other work-items, which write across a barrier. Real kernels
  * read memory through pointers of any type, and recurse.
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/lower/passes.h"
 
 /* Such as asm("" ::: "memory"), with which programs steer other compilers. */
 static bool is_empty_assembly(LLVMValueRef inst)
@@ -31,7 +31,7 @@ static void retarget_code(LLVMValueRef function)
 static void retarget_definition(struct bt_kernel *k, LLVMValueRef function)
 {
     retarget_code(function);
-    bt_configure_function(k->target, function);
+    bt_configure_function(k->machine, function);
     if (function == k->item)
         return;
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -43,7 +43,7 @@ static void retarget_definition(struct bt_kernel *k, LLVMValueRef function)
 
 void bt_retarget(struct bt_kernel *k)
 {
-    bt_configure_module(k->target, k->module);
+    bt_configure_module(k->machine, k->module);
     BT_FOR_GLOBALS (variable, k->module) {
         if (LLVMGetLinkage(variable) == LLVMAppendingLinkage)
             LLVMDeleteGlobal(variable); /* annotations, and lists of what to keep */

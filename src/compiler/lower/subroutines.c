@@ -140,11 +140,9 @@ void bt_pass_item_parameters(struct bt_kernel *k)
             pass_to(function, &pending);
 }
 
-void bt_finish_subroutine(struct bt_kernel *k, LLVMValueRef code, LLVMValueRef subroutine)
+void bt_attach_debug_scope(struct bt_kernel *k, LLVMValueRef code, LLVMValueRef subroutine)
 {
     /* Only one function can stand for it. */
     LLVMSetSubprogram(code, bt_map_get(&k->debug_scopes, subroutine));
     bt_map_set(&k->debug_scopes, subroutine, NULL);
-    bt_position_at_start(k->b, LLVMGetEntryBasicBlock(code));
-    bt_request_polls(k, LLVMGetParam(code, BT_PARAM_STOP));
 }

@@ -21,10 +21,5 @@ LLVMValueRef bt_trace_to_item(LLVMValueRef value);
 
 void bt_pass_item_parameters(struct bt_kernel *k);
 
-/* Gives a subroutine's code, scalar or vector, its polls and its place in a debugger. */
-void bt_finish_subroutine(struct bt_kernel *k, LLVMValueRef code, LLVMValueRef subroutine);
-
-/* ---- recursion.c ---- */
-
-void bt_guard_recursion(struct bt_kernel *k);
-void bt_lower_recursion_guards(struct bt_kernel *k);
+/* Lets `code`, the final form of a subroutine, stand for it in a debugger. */
+void bt_attach_debug_scope(struct bt_kernel *k, LLVMValueRef code, LLVMValueRef subroutine);

@@ -4,7 +4,7 @@
  *   before:  for (i = 0; i < 16; i++) w[i] = ...;
  *   after:   the same, marked llvm.loop.unroll.full
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/lower/passes.h"
 
 enum { MAX_ITERATIONS = 64, MAX_INSTRUCTIONS = 2500 };
 
@@ -16,7 +16,8 @@ static void consider(const struct bt_loop_facts *loop, void *unused)
         bt_request_unrolling(loop);
 }
 
-void bt_unroll_private_loops(LLVMValueRef function)
+void bt_unroll_private_loops(struct bt_kernel *k, LLVMValueRef function)
 {
+    (void)k;
     bt_visit_loops(function, consider, NULL);
 }

@@ -1,16 +1,11 @@
 #include "compiler/cpu/analysis/access.h"
+#include "compiler/cpu/analysis/offsets.h"
+#include "compiler/ir/debug_options.h"
 
 static bool fits_vectors(LLVMTargetDataRef layout, LLVMTypeRef type)
 {
     return !bt_is_kind(type, LLVMStructTypeKind) && !bt_is_kind(type, LLVMArrayTypeKind) &&
            bt_is_machine_word(LLVMSizeOfTypeInBits(layout, bt_scalar_type(type)));
-}
-
-/* LLVM knows the size of a private variable, and would take a longer load for undefined. */
-bool bt_may_read_more(LLVMValueRef inst)
-{
-    enum bt_address_space space = bt_space_of(bt_address_of(inst));
-    return LLVMIsALoadInst(inst) && space != BT_PRIVATE && space != BT_GENERIC;
 }
 
 /* On AMD's processors AVX2's masked stores are microcode, and its masked loads stream at half the
@@ -30,13 +25,16 @@ static enum bt_pattern pattern_of(struct bt_access *access, int64_t stride, bool
                                         : BT_SCATTERED;
     if (stride == 0)
         return BT_SAME_ADDRESS;
-    if (count == 1 && (stride == bytes || stride == -bytes))
-        return stride > 0 ? BT_CONTIGUOUS : BT_REVERSED;
+    if (count == 1 && stride == bytes)
+        return bt_is_skipped("contiguous-accesses") ? BT_SCATTERED : BT_CONTIGUOUS;
+    if (count == 1 && stride == -bytes)
+        return bt_is_skipped("reversed-accesses") ? BT_SCATTERED : BT_REVERSED;
 
     int64_t length = stride / bytes;
     if (stride % bytes != 0 || length < count || length > BT_MAX(4, 2 * count))
         return BT_SCATTERED;
-    if (!is_load && length > count && !access->mask_is_free)
+    if ((!is_load && length > count && !access->mask_is_free) ||
+        bt_is_skipped("interleaved-accesses"))
         return BT_SCATTERED;
     access->record_length = length;
     return BT_INTERLEAVED;
@@ -47,8 +45,8 @@ static bool suits_hardware(const struct bt_subtarget *target, const struct bt_sh
 {
     if (access->element_bytes * access->element_count < 4)
         return target->gather_is_very_fast && !access->is_aos && bt_may_read_more(inst) &&
-               bt_has_short_offsets(shapes, inst);
-    if (access->element_count > 1)
+               bt_has_short_offsets(shapes, inst) && !bt_is_skipped("word-gathers");
+    if (access->element_count > 1 || bt_is_skipped("hardware-gathers"))
         return false;
     if (!LLVMIsALoadInst(inst))
         return target->scatter_is_fast;

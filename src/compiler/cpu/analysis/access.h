@@ -34,13 +34,3 @@ struct bt_access {
 
 struct bt_access bt_classify_access(const struct bt_subtarget *target,
                                     const struct bt_shapes *shapes, LLVMValueRef inst);
-
-/* Whether it is a load that may also read bytes which no work-item asked for. */
-bool bt_may_read_more(LLVMValueRef inst);
-
-/* Whether the lanes' addresses lie within 32 bits of one that they share. */
-bool bt_has_short_offsets(const struct bt_shapes *shapes, LLVMValueRef inst);
-
-/* How many registers hold all that a load of so many bytes can reach; 0 without a small table. */
-unsigned bt_table_registers(const struct bt_subtarget *target, const struct bt_shapes *shapes,
-                            LLVMValueRef load, unsigned bytes);

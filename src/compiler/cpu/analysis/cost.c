@@ -1,6 +1,8 @@
 #include "compiler/cpu/analysis/cost.h"
-
-#include "compiler/cpu/vectorise/aos.h"
+#include "compiler/cpu/analysis/access.h"
+#include "compiler/cpu/analysis/operations.h"
+#include "compiler/cpu/analysis/pressure.h"
+#include "compiler/ir/vectors.h"
 
 #include <math.h>
 

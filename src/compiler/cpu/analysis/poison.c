@@ -1,12 +1,4 @@
-/* Finds the values that may be poison in the first lane although another lane needs them.
- *
- *   %j = sub nuw %id, 1        ; hoisted out of the branch, with the flag that held inside it
- *   if (%id > 0) load a[%j]
- *
- * That is harmless to one work-item. But all lanes of a strided value follow from the first, so its
- * base must be worked out without such flags. Elsewhere they stay, and help LLVM with loops.
- */
-#include "compiler/cpu/vectorise/emitter/widener.h"
+#include "compiler/cpu/analysis/poison.h"
 
 /* Whether poison in an operand may come to nothing, in a lane that runs `inst`. */
 static bool tolerates_poison(LLVMValueRef inst, unsigned operand)

@@ -1,4 +1,4 @@
-#include "compiler/cpu/analysis/cost.h"
+#include "compiler/cpu/analysis/pressure.h"
 
 double bt_registers_for(const struct bt_subtarget *target, LLVMValueRef inst, LLVMTypeRef type,
                         unsigned lanes)

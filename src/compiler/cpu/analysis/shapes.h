@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/flow.h"
+#include "compiler/ir/primitives.h"
 
 enum bt_certainty {
     BT_PROVEN,
@@ -36,7 +37,7 @@ struct bt_shape_options {
     const struct bt_shape *parameters;
     bool small_buffers; /* no buffer is large enough for a 32-bit index into it to wrap */
     bool across_group;  /* the "lanes" are all work-items of a group, which do not run at once */
-    bool is_aos;        /* the layout of cpu/vectorise/aos.h */
+    bool is_aos;        /* the layout of aos.h */
 };
 
 struct bt_shapes {
@@ -45,9 +46,6 @@ struct bt_shapes {
     struct bt_node_shape *nodes; /* by id */
     struct bt_map of_value;
 };
-
-/* Requires: bt_canonicalise_flow(). Allocas count as uniform: each lane has its part of them. */
-struct bt_shapes *bt_analyse_shapes(LLVMValueRef function, const struct bt_shape_options *options);
 
 /* An instruction without a result is uniform if running it once serves all lanes. */
 struct bt_shape bt_shape_of(const struct bt_shapes *shapes, LLVMValueRef value);
@@ -62,15 +60,3 @@ bool bt_has_uniform_operands(const struct bt_shapes *shapes, LLVMValueRef inst);
 
 /* Whether the lanes that start the function run this block all at once, or not at all. */
 bool bt_all_or_none_reach(const struct bt_shapes *shapes, LLVMBasicBlockRef block);
-
-#define BT_BARRIER "__bt_barrier"
-
-/* Functions whose calls the vectoriser leaves as one call for all lanes. */
-#define BT_YIELD "__bt_yield"
-#define BT_RECURSION_GUARD "__bt_recursion_guard"
-
-/* A ballot or a shuffle: an operation of a sub-group, whose work-items are the lanes. */
-static inline bool bt_is_cross_lane(LLVMValueRef inst)
-{
-    return bt_calls(inst, "__bt_ballot") || bt_calls(inst, "__bt_shuffle");
-}

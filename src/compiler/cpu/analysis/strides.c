@@ -1,4 +1,5 @@
 #include "compiler/cpu/analysis/strides.h"
+#include "compiler/ir/debug_options.h"
 
 /* Room for LLVM's way of writing (long)(int)x, which shifts left by 32 and back; and little enough
  * that sums and spans cannot overflow. */
@@ -221,7 +222,7 @@ LLVMValueRef bt_gep_operand(const struct bt_shapes *shapes, LLVMValueRef gep, un
                     bt_space_of(gep) == BT_PRIVATE;
     bool is_extended = bt_opcode(operand) == LLVMSExt || bt_opcode(operand) == LLVMZExt;
     if (is_small && is_extended && LLVMIsInBounds(gep) && !bt_is_uniform(shapes, operand) &&
-        bits_of(LLVMGetOperand(operand, 0)) == 32)
+        bits_of(LLVMGetOperand(operand, 0)) == 32 && !bt_is_skipped("narrow-indices"))
         return LLVMGetOperand(operand, 0);
     return operand;
 }
@@ -282,6 +283,8 @@ struct bt_stride_rule bt_stride_rule(const struct bt_shapes *shapes, LLVMValueRe
         rule = given == BT_VARYING ? no_rule : rule_for_arithmetic(shapes, inst);
         rule.shape.certainty = BT_MAX(rule.shape.certainty, given);
     }
+    if (rule.shape.certainty != BT_PROVEN && bt_is_skipped("guards"))
+        return no_rule;
     if (rule.shape.certainty == BT_VARYING || rule.shape.stride < -max_stride ||
         rule.shape.stride > max_stride)
         return no_rule;

@@ -7,7 +7,8 @@
  * the remaining buffers, and our own blocks. Unlike `restrict`, this holds between work-items too.
  * A subroutine knows only the address spaces, and its classes are not those of its callers.
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/prepare/passes.h"
+#include "compiler/ir/debug_options.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -115,6 +116,8 @@ static class_set classes_reached(const struct classes *classes, LLVMValueRef add
 
 void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function)
 {
+    if (bt_is_skipped("annotate-aliasing")) /* later passes call this too */
+        return;
     LLVMContextRef context = LLVMGetModuleContext(k->module);
     struct classes classes = {0};
     find_classes(k, function, &classes);

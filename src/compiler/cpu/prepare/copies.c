@@ -3,8 +3,8 @@
  *   before:  call @llvm.memcpy(ptr align 4 %to, ptr align 4 %from, i64 12)
  *   after:   store (load <3 x i32>, ptr %from), ptr %to
  */
+#include "compiler/cpu/prepare/passes.h"
 #include "compiler/ir/vectors.h"
-#include "compiler/lower/kernel.h"
 
 enum { MAX_AT_ONCE = 16, MAX_UNROLLED = 64 }; /* in units */
 

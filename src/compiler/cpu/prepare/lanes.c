@@ -1,6 +1,9 @@
 /* Decides how many work-items run at once, and along which dimension. */
+#include "compiler/analysis/spin_loops.h"
+#include "compiler/cpu/analysis/pressure.h"
+#include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/prepare/plan.h"
-#include "compiler/cpu/vectorise/vectorise.h"
+#include "compiler/ir/debug_options.h"
 #include "compiler/lower/subroutines.h"
 
 enum {
@@ -19,7 +22,8 @@ static struct bt_plan choose_axis(struct bt_kernel *k)
     struct bt_plan along_x = bt_plan_along(k, 0);
     bool sees_y = LLVMGetFirstUse(bt_param(k, BT_ITEM_LOCAL_ID + 1)) ||
                   LLVMGetFirstUse(bt_param(k, BT_ITEM_GLOBAL_ID + 1));
-    if (!sees_y || LLVMGetFirstUse(bt_param(k, BT_ITEM_LINEAR_ID)) ||
+    if (!sees_y || bt_is_skipped("lanes-along-y") ||
+        LLVMGetFirstUse(bt_param(k, BT_ITEM_LINEAR_ID)) ||
         (along_x.vector.scattered_cost < along_x.vector.cost / 4 && !along_x.is_linear))
         return along_x;
 
@@ -28,8 +32,8 @@ static struct bt_plan choose_axis(struct bt_kernel *k)
     any_size.local_size[1] = 0;
     bool has_rows = k->local_size[1] >= BT_MIN_LANES;
     struct bt_plan along_y = bt_plan_along(has_rows ? k : &any_size, 1);
-    k->prefers_columns = along_y.gain > 1.5 * along_x.gain;
-    return k->prefers_columns && has_rows ? along_y : along_x;
+    k->cpu->prefers_columns = along_y.gain > 1.5 * along_x.gain;
+    return k->cpu->prefers_columns && has_rows ? along_y : along_x;
 }
 
 /* Several registers at a time hide the latency of a chain of operations, and spread the cost of
@@ -40,30 +44,30 @@ static void widen_further(struct bt_kernel *k, const struct bt_plan *plan)
     uint32_t row = bt_row_length(k);
     bool gains = estimate->has_recurrence || estimate->length >= LONG_CHAIN ||
                  estimate->shared_cost > estimate->cost / 2;
-    if (row == 0 || estimate->rows_cost > estimate->cost / 2)
+    if (row == 0 || bt_is_skipped("more-lanes") || estimate->rows_cost > estimate->cost / 2)
         return;
     /* Spilling costs less than idling, but not where lanes go one by one. */
-    double registers = estimate->rows_cost > 0 ? bt_usable_registers(k->target)
-                                               : k->target->vector_registers + MAX_SPILLED;
+    double registers = estimate->rows_cost > 0 ? bt_usable_registers(k->cpu->target)
+                                               : k->cpu->target->vector_registers + MAX_SPILLED;
     /* More lanes also have a slower slowest one. */
     unsigned most = estimate->has_divergent_loop ? 2 : 4;
-    for (unsigned times = 2; 2 * k->lanes <= plan->max_lanes && times <= most; times *= 2) {
+    for (unsigned times = 2; 2 * k->cpu->lanes <= plan->max_lanes && times <= most; times *= 2) {
         bool is_mostly_loop =
-            estimate->length <= TINY_BODY && k->lanes * sizeof(float) < BT_CACHE_LINE;
+            estimate->length <= TINY_BODY && k->cpu->lanes * sizeof(float) < BT_CACHE_LINE;
         if (!gains && !is_mostly_loop)
             return;
-        bool fills_rows = row % (2 * k->lanes) == 0 || row >= 8 * k->lanes;
+        bool fills_rows = row % (2 * k->cpu->lanes) == 0 || row >= 8 * k->cpu->lanes;
         if (!fills_rows || times * estimate->registers > registers ||
             times * estimate->length > MAX_WIDENED_LENGTH)
             return;
-        k->lanes *= 2;
+        k->cpu->lanes *= 2;
     }
 }
 
 static bool may_wait_for_other_items(const struct bt_kernel *k, LLVMValueRef function)
 {
     LLVMValueRef copy = bt_clone_function(function);
-    bt_canonicalise_flow(k->target, copy);
+    bt_canonicalise_flow(k->machine, copy);
     bool may_wait = bt_find_spin_loops(bt_analyse_flow(copy)).count > 0;
     LLVMDeleteFunction(copy);
     return may_wait;
@@ -122,19 +126,16 @@ static const char *choose_vector(struct bt_kernel *k)
 void bt_choose_lanes(struct bt_kernel *k)
 {
     const char *reason = NULL;
-    k->lanes = 1;
-    k->interrupts_vectors = k->has_barriers;
+    k->cpu->interrupts_vectors |= k->has_barriers;
     if (k->has_sub_groups) {
-        bt_canonicalise_flow(k->target, k->item);
-        k->interrupts_vectors |= bt_mark_yields(k);
-        k->lanes = bt_sub_group_size(k);
-        k->is_linear = !k->has_full_groups || k->local_size[0] % k->lanes != 0;
+        k->cpu->lanes = bt_sub_group_size(k);
+        k->cpu->is_linear = !k->has_full_groups || k->local_size[0] % k->cpu->lanes != 0;
     } else {
         reason = choose_vector(k);
     }
     if (reason)
         bt_remark(k, "scalar: %s", reason);
     else
-        bt_remark(k, "%u lanes%s%s", k->lanes, k->axis == 1 ? ", along y" : "",
-                  k->is_aos ? ", with each work-item's vectors kept whole" : "");
+        bt_remark(k, "%u lanes%s%s", k->cpu->lanes, k->cpu->axis == 1 ? ", along y" : "",
+                  k->cpu->is_aos ? ", with each work-item's vectors kept whole" : "");
 }

@@ -5,7 +5,7 @@
  *
  * The id parameters then describe the group's first work-item.
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/prepare/passes.h"
 
 static struct bt_list uses_of(LLVMValueRef value)
 {

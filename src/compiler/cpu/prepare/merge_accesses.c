@@ -7,8 +7,8 @@
  * Requires: bt_canonicalise_flow().
  */
 #include "compiler/cpu/analysis/address.h"
-#include "compiler/cpu/vectorise/memory/memory.h"
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/prepare/passes.h"
+#include "compiler/ir/debug_options.h"
 
 #include <stdlib.h>
 
@@ -154,6 +154,8 @@ static struct group *add_to_group(struct merger *m, LLVMValueRef inst)
 
 void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function, const struct bt_shapes *shapes)
 {
+    if (bt_is_skipped("merge-accesses")) /* other passes call this too */
+        return;
     struct merger m = {.b = k->b, .shapes = shapes};
     BT_FOR_CODE (inst, function) {
         if (bt_touches_memory(inst) || LLVMIsATerminatorInst(inst))
@@ -173,4 +175,10 @@ void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function, const struct 
     }
     BT_FOR_EACH (LLVMValueRef, inst, joined)
         LLVMInstructionEraseFromParent(inst);
+}
+
+void bt_merge_region_accesses(struct bt_kernel *k)
+{
+    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions)
+        bt_merge_accesses(k, region->function, bt_item_shapes(k, region->function, false));
 }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "compiler/cpu/analysis/cost.h"
-#include "compiler/lower/kernel.h"
-
-enum { BT_MIN_LANES = 4, BT_MAX_LANES = 64 };
+#include "compiler/cpu/analysis/cpu_kernel.h"
 
 struct bt_plan {
     unsigned axis, lanes, max_lanes;

@@ -1,5 +1,6 @@
 #include "compiler/cpu/prepare/private_layout.h"
 
+#include "compiler/ir/debug_options.h"
 #include "compiler/lower/kernel.h"
 
 struct layouts {
@@ -7,26 +8,27 @@ struct layouts {
     struct bt_map of_argument; /* the variable that a use by a call points into */
 };
 
-static void add_variable(struct layouts *layouts, LLVMValueRef start, bool has_lanes)
+static void add_variable(struct layouts *layouts, LLVMValueRef start, bool may_interleave)
 {
     struct bt_private_variable *variable = BT_NEW(struct bt_private_variable, 1);
     variable->start = start;
-    if (has_lanes && bt_find_accesses(start, &variable->array))
+    if (may_interleave && bt_find_accesses(start, &variable->array))
         variable->unit = variable->array.widest;
     BT_FOR_EACH (LLVMUseRef, use, variable->array.arguments)
         bt_map_set(&layouts->of_argument, use, variable);
     bt_list_add(&layouts->variables, variable);
 }
 
-static void add_variables_of(struct layouts *layouts, LLVMValueRef function, bool has_lanes)
+static void add_variables_of(struct layouts *layouts, LLVMValueRef function, bool may_interleave)
 {
     BT_FOR_CODE (inst, function)
         if (LLVMIsAAllocaInst(inst) && LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
-            add_variable(layouts, inst, has_lanes);
+            add_variable(layouts, inst, may_interleave);
     for (unsigned i = BT_PARAM_ARGS; i < LLVMCountParams(function); i++) {
         LLVMValueRef parameter = LLVMGetParam(function, i);
         if (bt_is_subroutine(function) && bt_is_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind))
-            add_variable(layouts, parameter, has_lanes);
+            add_variable(layouts, parameter,
+                         may_interleave && !bt_is_skipped("interleave-across-calls"));
     }
 }
 
@@ -61,12 +63,13 @@ static bool agree_with_callers(LLVMBuilderRef b, const struct layouts *layouts,
     return changed;
 }
 
-struct bt_list bt_choose_private_layouts(LLVMBuilderRef b, struct bt_list functions, bool has_lanes)
+struct bt_list bt_choose_private_layouts(LLVMBuilderRef b, struct bt_list functions,
+                                         bool may_interleave)
 {
     struct layouts layouts = {0};
     BT_FOR_EACH (LLVMValueRef, function, functions)
-        add_variables_of(&layouts, function, has_lanes);
-    for (bool changed = has_lanes; changed;) {
+        add_variables_of(&layouts, function, may_interleave);
+    for (bool changed = may_interleave; changed;) {
         changed = false;
         BT_FOR_EACH (struct bt_private_variable *, variable, layouts.variables)
             if (LLVMIsAArgument(variable->start))

@@ -12,4 +12,4 @@ struct bt_private_variable {
 
 /* Returns the variables of these functions. Any other subroutine is taken to suit any layout. */
 struct bt_list bt_choose_private_layouts(LLVMBuilderRef b, struct bt_list functions,
-                                         bool has_lanes);
+                                         bool may_interleave);

@@ -11,7 +11,9 @@
  *
  * Requires: bt_expand_copies(), for more than one lane.
  */
+#include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/prepare/private_layout.h"
+#include "compiler/ir/debug_options.h"
 #include "compiler/lower/subroutines.h"
 
 enum { MAX_ON_STACK = 256 << 10 };
@@ -25,7 +27,7 @@ static LLVMValueRef allocate(struct bt_kernel *k, uint64_t size, unsigned alignm
 {
     if (!on_stack)
         return bt_offset(k->b, parameter(k, BT_PARAM_PRIVATE),
-                         bt_i64(k->b, bt_reserve(&k->private_bytes, size, alignment)));
+                         bt_i64(k->b, bt_reserve(&k->cpu->private_bytes, size, alignment)));
     LLVMValueRef block = LLVMBuildAlloca(k->b, LLVMArrayType2(bt_int_type(k->b, 8), size), "");
     LLVMSetAlignment(block, alignment);
     return block;
@@ -39,7 +41,7 @@ static LLVMValueRef interleaved_address(struct bt_kernel *k, LLVMValueRef block,
     LLVMValueRef within =
         size < unit ? LLVMBuildAnd(b, offset, bt_i32(b, unit - 1), "") : bt_i32(b, 0);
     LLVMValueRef row =
-        LLVMBuildMul(b, LLVMBuildSub(b, offset, within, ""), bt_i32(b, k->lanes), "");
+        LLVMBuildMul(b, LLVMBuildSub(b, offset, within, ""), bt_i32(b, k->cpu->lanes), "");
     LLVMValueRef place = LLVMBuildAdd(b, LLVMBuildAdd(b, row, within, ""),
                                       LLVMBuildMul(b, lane, bt_i32(b, unit), ""), "");
     place = LLVMBuildSExt(b, place, bt_int_type(b, 64), "");
@@ -76,8 +78,8 @@ static void interleave_argument(struct bt_kernel *k, struct bt_private_variable 
     LLVMValueRef pointer = LLVMGetUsedValue(use);
     LLVMValueRef offset = bt_offset_into(b, &variable->array, pointer);
     LLVMPositionBuilderBefore(b, LLVMGetUser(use));
-    offset =
-        LLVMBuildSExt(b, LLVMBuildMul(b, offset, bt_i32(b, k->lanes), ""), bt_int_type(b, 64), "");
+    offset = LLVMBuildSExt(b, LLVMBuildMul(b, offset, bt_i32(b, k->cpu->lanes), ""),
+                           bt_int_type(b, 64), "");
     bt_set_use(use, LLVMBuildPointerCast(b, bt_offset(b, block, offset), LLVMTypeOf(pointer), ""));
 }
 
@@ -96,14 +98,14 @@ static void place_alloca(struct bt_kernel *k, struct bt_private_variable *variab
     unsigned alignment = LLVMGetAlignment(alloca);
     uint64_t size =
         bt_round_up(bt_alloca_size(alloca), variable->unit ? variable->unit : alignment);
-    if (k->lanes > 1)
-        alignment = BT_MAX(alignment, k->target->vector_bytes);
+    if (k->cpu->lanes > 1)
+        alignment = BT_MAX(alignment, k->cpu->target->vector_bytes);
 
     bt_position_at_start(k->b, LLVMGetEntryBasicBlock(bt_function_of(alloca)));
-    LLVMValueRef start = allocate(k, size * k->lanes, alignment, on_stack);
+    LLVMValueRef start = allocate(k, size * k->cpu->lanes, alignment, on_stack);
     if (variable->unit)
         interleave(k, variable, start);
-    else if (k->lanes > 1)
+    else if (k->cpu->lanes > 1)
         start = bt_offset(k->b, start,
                           LLVMBuildMul(k->b, parameter(k, BT_ITEM_LANE), bt_i64(k->b, size), ""));
     bt_replace(alloca, start);
@@ -121,8 +123,8 @@ static struct bt_map functions_on_stack(const struct bt_kernel *k, struct bt_lis
     struct bt_map on_stack = {0};
     uint64_t room = k->tests_address_spaces ? 0 : MAX_ON_STACK;
     BT_FOR_EACH (LLVMValueRef, function, functions) {
-        uint64_t size = bt_frame_size(function) * k->lanes;
-        bool fits = size <= room && !(function == k->item && k->interrupts_vectors);
+        uint64_t size = bt_frame_size(function) * k->cpu->lanes;
+        bool fits = size <= room && !(function == k->item && k->cpu->interrupts_vectors);
         room -= fits ? size : 0;
         if (fits || bt_is_recursive(function))
             bt_map_add(&on_stack, function);
@@ -130,10 +132,11 @@ static struct bt_map functions_on_stack(const struct bt_kernel *k, struct bt_lis
     return on_stack;
 }
 
-void bt_place_private_memory(struct bt_kernel *k, struct bt_list functions)
+void bt_place_private_memory_of(struct bt_kernel *k, struct bt_list functions)
 {
     struct bt_map stacked = functions_on_stack(k, functions);
-    struct bt_list variables = bt_choose_private_layouts(k->b, functions, k->lanes > 1);
+    bool may_interleave = k->cpu->lanes > 1 && !bt_is_skipped("interleave-private");
+    struct bt_list variables = bt_choose_private_layouts(k->b, functions, may_interleave);
     BT_FOR_EACH (struct bt_private_variable *, variable, variables) {
         if (LLVMIsAArgument(variable->start)) {
             if (variable->unit)
@@ -141,7 +144,22 @@ void bt_place_private_memory(struct bt_kernel *k, struct bt_list functions)
             continue;
         }
         bool on_stack = bt_map_get(&stacked, bt_function_of(variable->start));
-        if (k->lanes > 1 || !on_stack)
+        if (k->cpu->lanes > 1 || !on_stack)
             place_alloca(k, variable, on_stack);
     }
+}
+
+void bt_place_private_memory(struct bt_kernel *k)
+{
+    bt_place_private_memory_of(k, bt_item_functions(k));
+}
+
+/* The item function gets the same as it is cut into regions. */
+void bt_tidy_subroutine(struct bt_kernel *k, LLVMValueRef function)
+{
+    if (!bt_is_subroutine(function))
+        return;
+    bt_annotate_aliasing(k, function);
+    bt_run_function_passes(k->machine, function,
+                           "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
 }

@@ -7,15 +7,9 @@
  * The kernel cannot tell, since it never reads the buffer. Where the index follows the ids, nothing
  * would add up, and a host may be watching for signs of life.
  */
-#include "compiler/cpu/prepare/plan.h"
-#include "compiler/cpu/vectorise/vectorise.h"
+#include "compiler/cpu/prepare/passes.h"
 
-enum { PRIVATISED_BYTES = 16 << 10, MAX_PRIVATISED = 4 };
-
-struct private_copy {
-    LLVMTypeRef counter;
-    uint64_t argument, offset; /* in the block of arguments, and among the local variables */
-};
+enum { MAX_PRIVATISED = 4 };
 
 static bool only_adds(LLVMValueRef inst, LLVMValueRef pointer)
 {
@@ -62,9 +56,9 @@ static bool can_see_order(const struct bt_kernel *k)
 
 static struct bt_list scattered_additions_to(const struct bt_kernel *k, unsigned arg)
 {
-    struct bt_kernel trial = *k;
-    trial.lanes = BT_MIN_LANES;
-    bt_canonicalise_flow(k->target, k->item);
+    struct bt_kernel trial = bt_trial_copy(k);
+    trial.cpu->lanes = BT_MIN_LANES;
+    bt_canonicalise_flow(k->machine, k->item);
     const struct bt_shapes *shapes = bt_item_shapes(&trial, k->item, false);
     struct bt_list additions = additions_to(k, arg), scattered = {0};
     bool order_matters = can_see_order(k);
@@ -85,8 +79,8 @@ static void privatise(struct bt_kernel *k, LLVMValueRef addition, unsigned arg,
     LLVMValueRef buffer = bt_param(k, BT_PARAM_ARGS + arg);
     LLVMValueRef offset = LLVMBuildSub(b, LLVMBuildPtrToInt(b, address, bt_int_type(b, 64), ""),
                                        LLVMBuildPtrToInt(b, buffer, bt_int_type(b, 64), ""), "");
-    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, offset, bt_i64(b, PRIVATISED_BYTES), ""), near,
-                    far);
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, offset, bt_i64(b, BT_PRIVATISED_BYTES), ""),
+                    near, far);
 
     LLVMPositionBuilderAtEnd(b, near);
     LLVMValueRef copy = bt_offset(b, bt_param(k, BT_PARAM_LOCALS), bt_i64(b, copy_offset));
@@ -104,87 +98,25 @@ void bt_privatise_atomics(struct bt_kernel *k)
 {
     if (!(k->variant->flags & BT_VARIANT_DISJOINT))
         return;
-    for (unsigned arg = 0; arg < k->arg_count && k->private_copies.count < MAX_PRIVATISED; arg++) {
+    for (unsigned arg = 0; arg < k->arg_count && k->cpu->private_copies.count < MAX_PRIVATISED;
+         arg++) {
         if (additions_to(k, arg).count == 0)
             continue;
         struct bt_list additions = scattered_additions_to(k, arg);
         if (additions.count == 0)
             continue;
-        struct private_copy *copy = BT_NEW(struct private_copy, 1);
-        *copy = (struct private_copy){LLVMTypeOf(additions.items[0]), k->arg_offsets[arg],
-                                      bt_reserve(&k->local_bytes, PRIVATISED_BYTES, BT_CACHE_LINE)};
-        bt_list_add(&k->private_copies, copy);
+        struct bt_private_copy *copy = BT_NEW(struct bt_private_copy, 1);
+        *copy = (struct bt_private_copy){
+            LLVMTypeOf(additions.items[0]), k->arg_offsets[arg],
+            bt_reserve(&k->local_bytes, BT_PRIVATISED_BYTES, BT_CACHE_LINE)};
+        bt_list_add(&k->cpu->private_copies, copy);
         BT_FOR_EACH (LLVMValueRef, addition, additions)
             privatise(k, addition, arg, copy->offset);
         bt_remark(k, "each worker privatises its atomic additions to %s",
                   k->names[arg] ? k->names[arg] : "a buffer");
     }
-    if (k->private_copies.count == 0)
+    if (k->cpu->private_copies.count == 0)
         return;
     bt_annotate_aliasing(k, k->item);
-    bt_run_function_passes(k->target, k->item, "instcombine<no-verify-fixpoint>,simplifycfg");
-}
-
-/* ---- In the entry point ---- */
-
-static unsigned bytes_of(LLVMTypeRef counter)
-{
-    return LLVMGetIntTypeWidth(counter) / 8;
-}
-
-static LLVMTypeRef line_type(const struct private_copy *copy)
-{
-    return LLVMVectorType(copy->counter, BT_CACHE_LINE / bytes_of(copy->counter));
-}
-
-static LLVMValueRef start_of(const struct bt_kernel *k, LLVMValueRef entry,
-                             const struct private_copy *copy)
-{
-    return bt_offset(k->b, bt_start_of_locals(k, entry), bt_i64(k->b, copy->offset));
-}
-
-void bt_clear_private_counters(struct bt_kernel *k, LLVMValueRef entry)
-{
-    LLVMBuilderRef b = k->b;
-    BT_FOR_EACH (struct private_copy *, copy, k->private_copies) {
-        LLVMValueRef start = start_of(k, entry, copy);
-        struct bt_counted_loop lines = bt_begin_loop(b);
-        bt_store(b, LLVMConstNull(line_type(copy)), bt_offset(b, start, lines.index), 1);
-        bt_end_loop(b, lines, BT_CACHE_LINE, bt_i64(b, PRIVATISED_BYTES));
-    }
-}
-
-/* A counter at 0 may lie beyond the end of the buffer. */
-static void flush_line(LLVMBuilderRef b, const struct private_copy *copy, LLVMValueRef from,
-                       LLVMValueRef to)
-{
-    LLVMTypeRef line = line_type(copy);
-    LLVMValueRef used = LLVMBuildIsNotNull(b, bt_load(b, line, from, 1), "");
-    used = LLVMBuildBitCast(b, used, bt_int_type(b, LLVMGetVectorSize(line)), "");
-    LLVMBasicBlockRef some = bt_new_block(b, ""), done = bt_new_block(b, "");
-    LLVMBuildCondBr(b, LLVMBuildIsNull(b, used, ""), done, some);
-
-    LLVMPositionBuilderAtEnd(b, some);
-    struct bt_bit_loop counters = bt_begin_bit_loop(b, used);
-    LLVMValueRef at = LLVMBuildMul(b, counters.index, bt_i64(b, bytes_of(copy->counter)), "");
-    LLVMBuildAtomicRMW(b, LLVMAtomicRMWBinOpAdd, bt_offset(b, to, at),
-                       bt_load(b, copy->counter, bt_offset(b, from, at), 1),
-                       LLVMAtomicOrderingMonotonic, false);
-    bt_end_bit_loop(b, counters);
-    LLVMBuildBr(b, done);
-    LLVMPositionBuilderAtEnd(b, done);
-}
-
-void bt_flush_private_counters(struct bt_kernel *k, LLVMValueRef entry)
-{
-    LLVMBuilderRef b = k->b;
-    BT_FOR_EACH (struct private_copy *, copy, k->private_copies) {
-        LLVMValueRef start = start_of(k, entry, copy);
-        LLVMValueRef argument =
-            bt_offset(b, LLVMGetParam(entry, BT_ENTRY_ARGS), bt_i64(b, copy->argument));
-        LLVMValueRef buffer = bt_load(b, bt_pointer_type(b, BT_GLOBAL), argument, BT_ARG_ALIGNMENT);
-        struct bt_counted_loop lines = bt_begin_loop(b);
-        flush_line(b, copy, bt_offset(b, start, lines.index), bt_offset(b, buffer, lines.index));
-        bt_end_loop(b, lines, BT_CACHE_LINE, bt_i64(b, PRIVATISED_BYTES));
-    }
+    bt_run_function_passes(k->machine, k->item, "instcombine<no-verify-fixpoint>,simplifycfg");
 }

@@ -6,6 +6,7 @@
  *
  * A tail call becomes a loop, which needs no stack. The depth is what ends that.
  */
+#include "compiler/cpu/prepare/passes.h"
 #include "compiler/lower/subroutines.h"
 
 enum { DEPTH, STACK_START, LAUNCH }; /* a guard's operands */
@@ -35,7 +36,7 @@ void bt_guard_recursion(struct bt_kernel *k)
             guard(k, call);
     }
     BT_FOR_EACH (LLVMValueRef, function, recursive)
-        bt_run_function_passes(k->target, function, "tailcallelim");
+        bt_run_function_passes(k->machine, function, "tailcallelim");
 }
 
 static void lower(struct bt_kernel *k, LLVMValueRef call, uint64_t largest_frame)

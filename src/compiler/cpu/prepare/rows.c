@@ -8,7 +8,7 @@
  */
 #include "compiler/cpu/analysis/access.h"
 #include "compiler/cpu/analysis/address.h"
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/prepare/passes.h"
 
 enum { ROW_BYTES = 16, MAX_COPIES = 8, MAX_INSTRUCTIONS = 60 };
 
@@ -32,7 +32,7 @@ static int64_t step_of(const struct bt_shapes *shapes, LLVMBasicBlockRef loop, L
 static unsigned iterations_in_row(const struct bt_kernel *k, const struct bt_shapes *shapes,
                                   LLVMValueRef load)
 {
-    struct bt_access access = bt_classify_access(k->target, shapes, load);
+    struct bt_access access = bt_classify_access(k->cpu->target, shapes, load);
     if (access.pattern != BT_SCATTERED && access.pattern != BT_INTERLEAVED &&
         access.certainty != BT_POSSIBLE)
         return 0;
@@ -46,7 +46,7 @@ static unsigned iterations_in_row(const struct bt_kernel *k, const struct bt_sha
     /* Rows that reach from one lane to the next are read as whole vectors. */
     struct bt_shape shape = bt_shape_of(shapes, bt_address_of(load));
     uint64_t to_next = shape.certainty <= BT_LIKELY && shape.stride > 0 ? shape.stride / step : 0;
-    bool shuffles_well = to_next && to_next <= k->target->vector_bytes / 8;
+    bool shuffles_well = to_next && to_next <= k->cpu->target->vector_bytes / 8;
     return BT_MIN(shuffles_well ? to_next : ROW_BYTES / step, MAX_COPIES);
 }
 
@@ -74,7 +74,7 @@ void bt_unroll_rows(struct bt_kernel *k)
         any |= copies > 1;
     }
     if (any)
-        bt_run_function_passes(k->target, k->item,
+        bt_run_function_passes(k->machine, k->item,
                                "loop-unroll<no-partial;no-peeling;no-upperbound;no-runtime;"
                                "full-unroll-max=0>,instcombine<no-verify-fixpoint>,simplifycfg");
 }

@@ -7,7 +7,7 @@
  * Requires: bt_canonicalise_flow().
  */
 #include "compiler/analysis/private_array.h"
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/prepare/passes.h"
 
 enum { MAX_ELEMENTS = 16 };
 
@@ -85,6 +85,6 @@ void bt_blend_small_arrays(struct bt_kernel *k, LLVMValueRef function)
         if (lanes_index_differently(shapes, candidate))
             BT_FOR_EACH (LLVMValueRef, access, candidate->array.accesses)
                 blend_access(k->b, candidate, access);
-    bt_run_function_passes(k->target, function,
+    bt_run_function_passes(k->machine, function,
                            "adce,sroa,early-cse,instcombine<no-verify-fixpoint>");
 }

@@ -6,7 +6,7 @@
  * wider vectors they run up to half as fast.
  */
 #include "compiler/cpu/analysis/address.h"
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/prepare/passes.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 /* Emits a call of a function's vector form, and receives its arguments at the other end. */
-#include "compiler/cpu/vectorise/emitter/widener.h"
+#include "compiler/cpu/vectorise/callees.h"
+#include "compiler/ir/debug_options.h"
 
 /* What a form knows of its arguments. A function that has many forms already gets one that knows
  * less and serves more calls, so that code grows only with the source. */
@@ -120,7 +121,8 @@ static struct bt_callee *choose_form(struct bt_widener *w, LLVMValueRef call)
     if (!forms)
         bt_map_set(&w->callees->of_function, callee, forms = BT_NEW(struct bt_list, 1));
 
-    for (enum knowledge knowledge = bt_is_subroutine(callee) ? ALL_SHAPES : NOTHING;; knowledge++) {
+    bool specialises = bt_is_subroutine(callee) && !bt_is_skipped("specialise-callees");
+    for (enum knowledge knowledge = specialises ? ALL_SHAPES : NOTHING;; knowledge++) {
         struct bt_callee wanted = describe(w, call, knowledge), *form = find(forms, &wanted);
         if (!form && forms->count < max_forms[knowledge]) {
             form = BT_NEW(struct bt_callee, 1);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "compiler/cpu/analysis/shapes.h"
+#include "compiler/cpu/vectorise/emitter/values.h"
 
 struct bt_callee {
     LLVMValueRef scalar, wide;
@@ -21,9 +21,9 @@ struct bt_callees {
     unsigned fixed_parameters; /* with which every subroutine starts, and whose shapes stay */
 };
 
-/* Whether the callee has a body. Any other is called once for each lane. */
-static inline bool bt_has_vector_form(LLVMValueRef call)
-{
-    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-    return callee && !LLVMIsDeclaration(callee);
-}
+/* Fills `parts` with the result. */
+void bt_call_vector_form(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts);
+
+/* Binds the parameters of `function`, a copy of the form's scalar one, and sets the mask. */
+void bt_receive_arguments(struct bt_widener *w, const struct bt_callee *form,
+                          LLVMValueRef function);

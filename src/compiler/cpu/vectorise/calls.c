@@ -1,5 +1,8 @@
-/* Emits calls: of intrinsics, of our primitives, and of the functions that are not inlined. */
-#include "compiler/cpu/vectorise/aos.h"
+#include "compiler/cpu/vectorise/calls.h"
+#include "compiler/cpu/analysis/operations.h"
+#include "compiler/cpu/vectorise/callees.h"
+#include "compiler/cpu/vectorise/emitter/per_lane.h"
+#include "compiler/cpu/x86/intrinsics.h"
 
 LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call)
 {

@@ -14,7 +14,9 @@
  *
  * Phis and masks live in variables, for mem2reg to sort out.
  */
-#include "compiler/cpu/vectorise/emitter/widener.h"
+#include "compiler/cpu/vectorise/control.h"
+#include "compiler/cpu/vectorise/instructions.h"
+#include "compiler/ir/debug_options.h"
 
 /* A block this short costs less to run without lanes than a test that may be mispredicted. */
 enum { MAX_UNGUARDED_INSTRUCTIONS = 12 };
@@ -208,7 +210,7 @@ static void emit_branch(struct emitter *e, const struct bt_flow_node *node, LLVM
     for (unsigned i = 0; i < 2 && w->mask; i++)
         masks[i] = LLVMBuildAnd(w->b, w->mask, masks[i], "");
     /* Lanes that are sure to come this way may be sent early, and again: that saves a mask. */
-    if (repeats && is_only_way_out(e, node))
+    if (repeats && is_only_way_out(e, node) && !bt_is_skipped("early-exits"))
         masks[!back] = w->mask;
     for (unsigned i = 0; i < 2; i++)
         send_lanes(e, node, to[i], masks[i]);
@@ -241,7 +243,7 @@ static bool runs_unguarded(const struct emitter *e, const struct bt_flow_node *n
 {
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(node->block);
     if (node->dominated.count > 0 || node->successors.count != 1 ||
-        LLVMGetNumSuccessors(terminator) != 1)
+        LLVMGetNumSuccessors(terminator) != 1 || bt_is_skipped("unguarded-blocks"))
         return false;
     unsigned length = 0;
     BT_FOR_INSTRUCTIONS (inst, node->block)

@@ -1,6 +1,4 @@
-/* x86 has no integer division of vectors, so it is done in floating point, which does not trap in
- * an inactive lane either. */
-#include "compiler/cpu/vectorise/emitter/widener.h"
+#include "compiler/cpu/vectorise/division.h"
 
 /* A double's quotient of 32-bit integers truncates to the exact one, as does a float's of 16-bit
  * ones. */
@@ -51,23 +49,6 @@ static LLVMValueRef divide_signed_64(struct bt_widener *w, LLVMValueRef x, LLVMV
     LLVMValueRef y_sign = LLVMBuildAShr(b, y, bt_int_like(y, 63), "");
     return with_sign(b, divide_unsigned_64(w, with_sign(b, x, x_sign), with_sign(b, y, y_sign)),
                      LLVMBuildXor(b, x_sign, y_sign, ""));
-}
-
-enum bt_division_method bt_division_method(const struct bt_subtarget *target, LLVMValueRef inst)
-{
-    LLVMTypeRef type = LLVMTypeOf(inst);
-    LLVMValueRef constant = LLVMIsAConstantInt(LLVMGetOperand(inst, 1));
-    if (!bt_is_kind(type, LLVMIntegerTypeKind))
-        return constant ? BT_DIVIDE_BY_LLVM : BT_DIVIDE_PER_LANE;
-    /* Only AVX-512 converts 64-bit integers, and nothing has their high product, which LLVM needs
-     * for a constant. */
-    if (LLVMGetIntTypeWidth(type) == 64 && target->has_mask_registers) {
-        uint64_t divisor = constant ? LLVMConstIntGetZExtValue(constant) : 0;
-        return __builtin_popcountll(divisor) == 1 ? BT_DIVIDE_BY_LLVM : BT_DIVIDE_AS_REALS;
-    }
-    if (constant)
-        return BT_DIVIDE_BY_LLVM;
-    return LLVMGetIntTypeWidth(type) <= 32 ? BT_DIVIDE_AS_REALS : BT_DIVIDE_PER_LANE;
 }
 
 LLVMValueRef bt_divide_as_reals(struct bt_widener *w, LLVMValueRef inst)

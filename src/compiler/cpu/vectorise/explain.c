@@ -1,7 +1,6 @@
-/* Says, for those who ask why a kernel is slow, what its vector form does badly. */
+#include "compiler/cpu/vectorise/explain.h"
 #include "compiler/cpu/analysis/access.h"
-#include "compiler/cpu/vectorise/emitter/widener.h"
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/analysis/operations.h"
 
 static const char *name_of_memory(const struct bt_kernel *k, LLVMValueRef function,
                                   LLVMValueRef address)
@@ -23,7 +22,7 @@ static const char *drawback_of(const struct bt_kernel *k, const struct bt_shapes
     bool is_load = LLVMIsALoadInst(inst);
     if (!is_load && !LLVMIsAStoreInst(inst))
         return bt_combines_atomic(shapes, inst) ? NULL : "an atomic for each lane on";
-    struct bt_access access = bt_classify_access(k->target, shapes, inst);
+    struct bt_access access = bt_classify_access(k->cpu->target, shapes, inst);
     if (access.pattern == BT_PER_LANE)
         return "an access for each lane to";
     if (access.pattern == BT_SCATTERED)

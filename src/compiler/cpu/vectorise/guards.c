@@ -1,11 +1,5 @@
-/* Emits the scalar side of a strided value: its base, and the check that strides.c asks for.
- *
- *   before:  %wide = sext i32 %i to i64                       ; %i has stride 1
- *   after:   %wide.base = sext i32 %i.base to i64
- *            %wide.guard = icmp sle i32 %i.base, (%i.base + lanes - 1)
- */
+#include "compiler/cpu/vectorise/guards.h"
 #include "compiler/cpu/analysis/strides.h"
-#include "compiler/cpu/vectorise/emitter/widener.h"
 
 /* The first lane may be inactive, and then its poison flags need not hold. */
 static LLVMValueRef run_on(struct bt_widener *w, LLVMValueRef inst, const LLVMValueRef *operands,

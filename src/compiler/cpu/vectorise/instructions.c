@@ -1,5 +1,13 @@
-/* Emits the vector form of one instruction, and knows that of arithmetic itself. */
+#include "compiler/cpu/vectorise/instructions.h"
+#include "compiler/cpu/analysis/access.h"
+#include "compiler/cpu/analysis/operations.h"
 #include "compiler/cpu/vectorise/aos.h"
+#include "compiler/cpu/vectorise/calls.h"
+#include "compiler/cpu/vectorise/division.h"
+#include "compiler/cpu/vectorise/emitter/per_lane.h"
+#include "compiler/cpu/vectorise/guards.h"
+#include "compiler/cpu/vectorise/memory/atomics.h"
+#include "compiler/cpu/vectorise/memory/memory.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

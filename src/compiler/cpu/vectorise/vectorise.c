@@ -1,20 +1,7 @@
 #include "compiler/cpu/vectorise/vectorise.h"
-
-#include "compiler/cpu/vectorise/emitter/widener.h"
-
-void bt_scalarise(const struct bt_subtarget *target, LLVMValueRef function)
-{
-    bt_run_function_passes(target, function, "scalarizer,early-cse,adce");
-}
-
-void bt_canonicalise_flow(const struct bt_subtarget *target, LLVMValueRef function)
-{
-    bt_run_function_passes(target, function, "unreachableblockelim,lower-switch,mergereturn");
-    /* LLVM 22 loses a phi's value where one branch leads to two entries of a cycle. */
-    if (bt_has_irreducible_cycle(function))
-        bt_run_function_passes(target, function, "break-crit-edges,fix-irreducible");
-    bt_run_function_passes(target, function, "loop-simplify,lcssa");
-}
+#include "compiler/cpu/analysis/poison.h"
+#include "compiler/cpu/vectorise/control.h"
+#include "compiler/cpu/vectorise/instructions.h"
 
 /* Returns a widener that is about to write the entry block of `wide`. */
 static struct bt_widener begin(const struct bt_subtarget *target, const struct bt_shapes *shapes,
@@ -24,11 +11,12 @@ static struct bt_widener begin(const struct bt_subtarget *target, const struct b
     struct bt_widener w = {.target = target,
                            .shapes = shapes,
                            .callees = callees,
+                           .make_parts = bt_make_parts,
                            .b = LLVMCreateBuilderInContext(context),
                            .lanes = shapes->options.lanes,
                            .possible_poison = bt_find_possible_poison(shapes)};
     LLVMSetLinkage(wide, LLVMInternalLinkage);
-    bt_configure_function(target, wide);
+    bt_configure_function(&target->machine, wide);
     LLVMPositionBuilderAtEnd(w.b, LLVMAppendBasicBlockInContext(context, wide, ""));
     return w;
 }

@@ -4,12 +4,6 @@
 #include "compiler/cpu/vectorise/callees.h"
 #include "compiler/cpu/x86/subtarget.h"
 
-/* Splits operations on vectors into scalar ones. Loads and stores stay whole. */
-void bt_scalarise(const struct bt_subtarget *target, LLVMValueRef function);
-
-/* Leaves no switch, no irreducible cycle, one return, and loops in simplified, closed SSA form. */
-void bt_canonicalise_flow(const struct bt_subtarget *target, LLVMValueRef function);
-
 /* Makes a function of the same type as `function`, which returns nothing, for the lanes of
  * `shapes`. A parameter with a stride receives its first lane's value. Where `live_lanes` is a
  * parameter, only that many of the lanes, at least one, are active. */

@@ -7,10 +7,12 @@
  * A region is all the code that can be reached from its barrier without passing another, so any
  * control flow serves: in a legal kernel all work-items end a region at the same barrier.
  *
- * Requires: bt_place_private_memory().
+ * Requires: bt_place_private_memory(), and with barriers, bt_canonicalise_flow().
  */
-#include "compiler/cpu/vectorise/vectorise.h"
+#include "compiler/cpu/prepare/passes.h"
+#include "compiler/cpu/workgroup/passes.h"
 #include "compiler/cpu/workgroup/slots.h"
+#include "compiler/ir/debug_options.h"
 
 /* The most instructions that are run again to save loading and storing one value. */
 enum { MAX_REMATERIALISED = 16 };
@@ -111,7 +113,8 @@ static LLVMValueRef restore(struct splitter *s, struct barrier *barrier, LLVMVal
     LLVMValueRef copy = LLVMIsAInstruction(value) ? bt_map_get(&barrier->copies, value) : value;
     if (copy)
         return copy;
-    if (can_rematerialise(s, value, &(int){MAX_REMATERIALISED})) {
+    if (!bt_is_skipped("rematerialise") &&
+        can_rematerialise(s, value, &(int){MAX_REMATERIALISED})) {
         copy = LLVMInstructionClone(value);
         for (unsigned i = 0; i < bt_operand_count(value); i++)
             LLVMSetOperand(copy, i, restore(s, barrier, LLVMGetOperand(value, i)));
@@ -193,15 +196,16 @@ static void extract_region(struct bt_kernel *k, struct bt_region *region, LLVMBa
         LLVMValueRef last = LLVMGetPreviousInstruction(inst);
         if (last && bt_address_of(last) == next)
             bt_list_add(&region->successors,
-                        k->regions.items[LLVMConstIntGetZExtValue(LLVMGetOperand(last, 0))]);
+                        k->cpu->regions.items[LLVMConstIntGetZExtValue(LLVMGetOperand(last, 0))]);
         else
             region->may_end = true;
     }
-    bt_run_function_passes(k->target, region->function, "mem2reg");
+    bt_run_function_passes(k->machine, region->function, "mem2reg");
     bt_annotate_aliasing(k, region->function);
-    bt_run_function_passes(k->target, region->function,
+    bt_run_function_passes(k->machine, region->function,
                            "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
-    bt_drop_redundant_saves(region->function);
+    if (!bt_is_skipped("drop-redundant-saves"))
+        bt_drop_redundant_saves(region->function);
 }
 
 static void cut_at_barriers(struct splitter *s)
@@ -213,7 +217,8 @@ static void cut_at_barriers(struct splitter *s)
     BT_FOR_EACH (struct barrier *, barrier, s->barriers)
         BT_FOR_EACH (LLVMValueRef, value, barrier->live)
             bt_note_live(&s->sharing, value, barrier_index);
-    bt_share_slots(&s->sharing, s->in_vector, s->in_group, k->item);
+    if (!bt_is_skipped("share-slots"))
+        bt_share_slots(&s->sharing, s->in_vector, s->in_group, k->item);
     if (some_may_skip_a_barrier(s)) {
         s->position = bt_new_slot(k, bt_int_type(k->b, 32), BT_VARYING_SHAPE, false);
         bt_position_at_start(k->b, LLVMGetEntryBasicBlock(k->item));
@@ -233,21 +238,19 @@ static void cut_at_barriers(struct splitter *s)
 void bt_split_at_barriers(struct bt_kernel *k)
 {
     struct splitter s = {.k = k};
-    k->shared_bytes = BT_SHARED_HEADER_BYTES;
+    k->cpu->shared_bytes = BT_SHARED_HEADER_BYTES;
     if (k->has_barriers) {
-        bt_canonicalise_flow(k->target, k->item);
-        bt_bound_regions(k);
         find_barriers(&s);
         cut_at_barriers(&s);
     }
     for (unsigned i = 0; i <= s.barriers.count; i++) {
         struct bt_region *region = BT_NEW(struct bt_region, 1);
         region->number = i;
-        bt_list_add(&k->regions, region);
+        bt_list_add(&k->cpu->regions, region);
     }
-    extract_region(k, k->regions.items[0], LLVMGetEntryBasicBlock(k->item));
+    extract_region(k, k->cpu->regions.items[0], LLVMGetEntryBasicBlock(k->item));
     BT_FOR_EACH (struct barrier *, barrier, s.barriers)
-        extract_region(k, k->regions.items[barrier_index + 1], barrier->start);
+        extract_region(k, k->cpu->regions.items[barrier_index + 1], barrier->start);
     LLVMDeleteFunction(k->item);
     k->item = NULL;
 }

@@ -7,7 +7,7 @@
  *
  * Requires: bt_canonicalise_flow().
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/workgroup/passes.h"
 
 enum { MAX_COPIES = 4 };
 

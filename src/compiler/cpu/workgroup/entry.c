@@ -3,16 +3,11 @@
  *   after:   i64 entry(args, launch, first, count, scratch, stop)
  *            { finished = 0; loops(..., &finished); return finished; }
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/workgroup/passes.h"
+#include "compiler/cpu/workgroup/private_copies.h"
+#include "compiler/cpu/workgroup/signature.h"
 
 enum { SHALLOW_STACK = 8 << 10 };
-
-LLVMTypeRef bt_entry_type(const struct bt_kernel *k, LLVMTypeRef result, bool takes_finished)
-{
-    LLVMTypeRef pointer = bt_pointer_type(k->b, BT_PRIVATE), i64 = bt_int_type(k->b, 64);
-    LLVMTypeRef types[] = {pointer, pointer, i64, i64, pointer, pointer, pointer};
-    return LLVMFunctionType(result, types, BT_ENTRY_FINISHED + takes_finished, false);
-}
 
 static LLVMValueRef make_entry(struct bt_kernel *k, LLVMValueRef loops)
 {
@@ -51,17 +46,17 @@ static bool is_shallow(const struct bt_kernel *k)
     return bytes <= SHALLOW_STACK;
 }
 
-void bt_export_entry(struct bt_kernel *k, LLVMValueRef loops)
+void bt_export_entry(struct bt_kernel *k)
 {
-    LLVMValueRef entry = make_entry(k, loops);
+    LLVMValueRef entry = make_entry(k, k->cpu->loops);
     LLVMBuilderRef b = k->b;
-    uint64_t per_vector = k->interrupts_vectors ? bt_context_size(k) : 0;
+    uint64_t per_vector = k->cpu->interrupts_vectors ? bt_context_size(k) : 0;
     uint64_t per_group =
         bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT) + bt_context_size(k) - per_vector;
     LLVMValueRef code = LLVMConstStructInContext(
         LLVMGetBuilderContext(b),
-        BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector), bt_i32(b, k->lanes),
-                  bt_i32(b, k->axis), bt_i32(b, k->prefers_columns),
+        BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector), bt_i32(b, k->cpu->lanes),
+                  bt_i32(b, k->cpu->axis), bt_i32(b, k->cpu->prefers_columns),
                   bt_i32(b, k->flushes_denormals), bt_i32(b, is_shallow(k)),
                   bt_i32(b, k->recurses)),
         false);

@@ -8,7 +8,10 @@
  * Scratch memory holds the local arguments, the local variables, and then each vector's private
  * arrays and saved values. Without barriers all vectors use the same place.
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/workgroup/passes.h"
+#include "compiler/cpu/workgroup/polls.h"
+#include "compiler/cpu/workgroup/signature.h"
+#include "compiler/ir/debug_options.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -101,12 +104,6 @@ static void read_arguments(struct builder *g, const LLVMTypeRef *types)
     }
 }
 
-LLVMValueRef bt_start_of_locals(const struct bt_kernel *k, LLVMValueRef entry)
-{
-    struct builder g = {.b = k->b, .function = entry};
-    return bt_offset(k->b, entry_param(&g, BT_ENTRY_SCRATCH), LAUNCH_NUMBER(&g, local_arg_bytes));
-}
-
 static void divide_scratch(struct builder *g)
 {
     LLVMBuilderRef b = g->b;
@@ -121,7 +118,7 @@ static void divide_scratch(struct builder *g)
     g->args[BT_ITEM_LOCAL_START] = LLVMBuildPtrToInt(b, scratch, bt_int_type(b, 64), "");
     g->args[BT_ITEM_PRIVATE_START] = LLVMBuildPtrToInt(b, g->contexts, bt_int_type(b, 64), "");
 
-    LLVMTypeRef shared = LLVMArrayType2(bt_int_type(b, 8), k->shared_bytes);
+    LLVMTypeRef shared = LLVMArrayType2(bt_int_type(b, 8), k->cpu->shared_bytes);
     for (unsigned i = BT_PARAM_GROUP_IN; i <= BT_PARAM_GROUP_OUT; i++)
         LLVMSetAlignment(g->args[i] = bt_variable(b, shared), BT_CACHE_LINE);
 }
@@ -142,7 +139,7 @@ static void call_region(struct builder *g, const struct bt_region *region,
     const LLVMValueRef *size = &g->args[BT_ITEM_LOCAL_SIZE];
     LLVMValueRef linear = bt_i64(b, 0);
     for (int d = 2; d >= 0; d--) {
-        LLVMValueRef id = g->k->is_linear ? bt_i64(b, 0) : local_id[d];
+        LLVMValueRef id = g->k->cpu->is_linear ? bt_i64(b, 0) : local_id[d];
         g->args[BT_ITEM_LOCAL_ID + d] = id;
         g->args[BT_ITEM_GLOBAL_ID + d] = LLVMBuildNUWAdd(b, g->origin[d], id, "");
         linear = LLVMBuildNUWAdd(b, LLVMBuildNUWMul(b, linear, size[d], ""), local_id[d], "");
@@ -161,7 +158,7 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     LLVMValueRef extent[3], local_id[3];
     for (unsigned d = 0; d < 3; d++) {
         extent[d] = g->args[BT_ITEM_LOCAL_SIZE + d];
-        if (g->k->is_linear && d > 0) {
+        if (g->k->cpu->is_linear && d > 0) {
             extent[0] = LLVMBuildNUWMul(b, extent[0], extent[d], "");
             extent[d] = bt_i64(b, 1);
         }
@@ -169,21 +166,22 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     LLVMValueRef next_context = bt_variable(b, LLVMTypeOf(g->contexts));
     LLVMBuildStore(b, g->contexts, next_context);
 
-    const unsigned axis = g->k->axis, inner_first[] = {axis, 1 - axis, 2};
+    const unsigned axis = g->k->cpu->axis, inner_first[] = {axis, 1 - axis, 2};
     struct bt_counted_loop loops[3];
     for (int i = 2; i >= 0; i--) {
         loops[i] = bt_begin_loop(b);
         local_id[inner_first[i]] = loops[i].index;
     }
     LLVMValueRef context = bt_read(b, next_context);
-    if (g->k->interrupts_vectors)
+    if (g->k->cpu->interrupts_vectors)
         LLVMBuildStore(b, bt_offset(b, context, bt_i64(b, bt_context_size(g->k))), next_context);
     g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[axis], local_id[axis], "");
     call_region(g, region, local_id, context);
     for (unsigned i = 0; i < 3; i++) {
-        unsigned step = i == 0 ? g->k->lanes : 1;
+        unsigned step = i == 0 ? g->k->cpu->lanes : 1;
         LLVMValueRef back_edge = bt_end_loop(b, loops[i], step, extent[inner_first[i]]);
-        if (g->k->lanes > 1 && g->k->local_size[inner_first[i]] > MAX_UNROLLED_ITERATIONS * step)
+        if (g->k->cpu->lanes > 1 &&
+            g->k->local_size[inner_first[i]] > MAX_UNROLLED_ITERATIONS * step)
             bt_request_unroll_count(back_edge, 1);
     }
 }
@@ -222,7 +220,7 @@ static void run_region_outlined(struct builder *g, const struct bt_region *regio
     LLVMSetLinkage(apart.function, LLVMInternalLinkage);
     for (unsigned i = BT_PARAM_GROUP_IN; i <= BT_PARAM_GROUP_OUT; i++) {
         bt_add_attribute(apart.function, i + 1, "noalias", 0);
-        bt_add_attribute(apart.function, i + 1, "dereferenceable", g->k->shared_bytes);
+        bt_add_attribute(apart.function, i + 1, "dereferenceable", g->k->cpu->shared_bytes);
     }
     apart.args = BT_NEW(LLVMValueRef, g->arg_count);
     LLVMGetParams(apart.function, apart.args);
@@ -243,7 +241,7 @@ static void run_region_outlined(struct builder *g, const struct bt_region *regio
 static void run_regions(struct builder *g)
 {
     LLVMBuilderRef b = g->b;
-    const struct bt_list *regions = &g->k->regions;
+    const struct bt_list *regions = &g->k->cpu->regions;
     LLVMValueRef in = g->args[BT_PARAM_GROUP_IN], out = g->args[BT_PARAM_GROUP_OUT];
     LLVMBasicBlockRef *starts = BT_NEW(LLVMBasicBlockRef, regions->count);
     for (unsigned i = 0; i < regions->count; i++)
@@ -253,9 +251,10 @@ static void run_regions(struct builder *g)
 
     BT_FOR_EACH (struct bt_region *, region, *regions) {
         LLVMPositionBuilderAtEnd(b, starts[region->number]);
-        LLVMBuildMemCpy(b, in, 1, out, 1, bt_i64(b, g->k->shared_bytes));
+        LLVMBuildMemCpy(b, in, 1, out, 1, bt_i64(b, g->k->cpu->shared_bytes));
         bt_store(b, LLVMConstNull(bt_int_type(b, 8 * BT_SHARED_HEADER_BYTES)), out, 4);
-        if (regions->count > MAX_REGIONS_TOGETHER && !g->k->debug_scope)
+        if (regions->count > MAX_REGIONS_TOGETHER && !g->k->debug_scope &&
+            !bt_is_skipped("outline-region-loops"))
             run_region_outlined(g, region);
         else
             run_region(g, region);
@@ -325,20 +324,19 @@ static void prepare_to_call(struct builder *g, LLVMValueRef region)
 {
     LLVMSetLinkage(region, LLVMInternalLinkage);
     bool is_short = bt_instruction_count(region) <= MAX_INLINED_INSTRUCTIONS &&
-                    (g->k->lanes > 1 || LLVMCountBasicBlocks(region) <= MAX_INLINED_BLOCKS);
-    if (is_short || g->k->debug_scope) {
+                    (g->k->cpu->lanes > 1 || LLVMCountBasicBlocks(region) <= MAX_INLINED_BLOCKS);
+    if (is_short || g->k->debug_scope || bt_is_skipped("outline-long-regions")) {
         bt_add_attribute(region, LLVMAttributeFunctionIndex, "alwaysinline", 0);
         return;
     }
     bt_name_after_kernel(g->k, region);
     bt_add_attribute(region, LLVMAttributeFunctionIndex, "noinline", 0);
-    bt_position_at_start(g->b, LLVMGetEntryBasicBlock(region));
-    bt_request_polls(g->k, LLVMGetParam(region, BT_PARAM_STOP));
+    bt_request_polls_in(g->k, region);
 }
 
-LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
+void bt_make_group_loop(struct bt_kernel *k)
 {
-    const struct bt_region *first = k->regions.items[0];
+    const struct bt_region *first = k->cpu->regions.items[0];
     struct builder g = {.k = k, .b = k->b, .arg_count = LLVMCountParams(first->function)};
     LLVMTypeRef *types = BT_NEW(LLVMTypeRef, g.arg_count);
     LLVMGetParamTypes(LLVMGlobalGetValueType(first->function), types);
@@ -350,7 +348,7 @@ LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
         k, bt_entry_type(k, LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)), true));
     bt_name_after_kernel(k, g.function);
     LLVMSetSubprogram(g.function, k->debug_scope);
-    BT_FOR_EACH (struct bt_region *, region, k->regions)
+    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions)
         prepare_to_call(&g, region->function);
 
     LLVMPositionBuilderAtEnd(k->b, LLVMGetEntryBasicBlock(g.function));
@@ -362,5 +360,6 @@ LLVMValueRef bt_make_group_loop(struct bt_kernel *k)
     if (k->recurses)
         find_stack(&g);
     run_groups(&g);
-    return g.function;
+    k->cpu->loops = g.function;
+    k->cpu->regions = (struct bt_list){0};
 }

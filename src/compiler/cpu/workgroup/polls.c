@@ -1,13 +1,7 @@
-/* Makes every loop that may run long look at the stop flag, and leave the kernel if it is set.
- *
- *   before:  loop: ...; br loop
- *   after:   loop: if (volatile *stop) return; ...; br loop
- *
- * It runs after the optimiser, so a poll hinders neither unrolling nor LLVM's own vectoriser, and
- * an unrolled loop polls once for all its copies.
- */
+#include "compiler/cpu/workgroup/polls.h"
 #include "compiler/analysis/flow.h"
-#include "compiler/lower/kernel.h"
+#include "compiler/ir/debug_options.h"
+#include "compiler/lower/subroutines.h"
 
 /* A loop that is sure to run no more instructions than this goes without. */
 enum { MAX_UNPOLLED_WORK = 40000 };
@@ -19,7 +13,7 @@ static const char request_name[] = "bt.request_polls";
 
 static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
 {
-    if (loop->max_work <= MAX_UNPOLLED_WORK)
+    if (loop->max_work <= MAX_UNPOLLED_WORK && !bt_is_skipped("unpolled-short-loops"))
         bt_map_add(short_loops, loop->header);
 }
 
@@ -48,13 +42,28 @@ void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop)
         bt_call_marker(k->b, request_name, BT_VALUES(stop));
 }
 
+void bt_request_polls_in(struct bt_kernel *k, LLVMValueRef function)
+{
+    bt_position_at_start(k->b, LLVMGetEntryBasicBlock(function));
+    bt_request_polls(k, LLVMGetParam(function, BT_PARAM_STOP));
+}
+
+void bt_finish_scalar_subroutine(struct bt_kernel *k, LLVMValueRef function)
+{
+    if (!bt_is_subroutine(function))
+        return;
+    bt_attach_debug_scope(k, function, function);
+    bt_request_polls_in(k, function);
+}
+
 /* The instructions to poll before: in long loops, and after calls that may have been stopped. */
 static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
                                   const struct bt_map *polling)
 {
     struct bt_list places = {0};
-    bt_run_function_passes(k->target, function, "loop-simplify,lcssa");
-    bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MAX_UNPOLLED_WORK);
+    bt_run_function_passes(k->machine, function, "loop-simplify,lcssa");
+    if (!bt_is_skipped("version-tight-loops"))
+        bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MAX_UNPOLLED_WORK);
     struct bt_list heads = find_long_loops(function);
     BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
         bt_list_add(&places, bt_first_after_phis(head));

@@ -1,4 +1,5 @@
 #include "compiler/cpu/workgroup/slots.h"
+#include "compiler/ir/debug_options.h"
 
 static LLVMTypeRef stored_type(LLVMBuilderRef b, LLVMTypeRef type)
 {
@@ -16,18 +17,20 @@ struct bt_slot *bt_new_slot(struct bt_kernel *k, LLVMTypeRef type, struct bt_sha
     struct bt_slot *slot = BT_NEW(struct bt_slot, 1);
     slot->type = type;
     uint64_t size = size_of(k, type);
+    is_same_in_group &= !bt_is_skipped("uniform-slots");
     if (is_same_in_group) {
         slot->owner = BT_SLOT_OF_GROUP;
-    } else if (k->lanes == 1 || in_vector.certainty == BT_PROVEN) {
+    } else if (k->cpu->lanes == 1 ||
+               (in_vector.certainty == BT_PROVEN && !bt_is_skipped("strided-slots"))) {
         slot->owner = BT_SLOT_OF_VECTOR;
-        slot->stride = k->lanes > 1 ? in_vector.stride : 0;
+        slot->stride = k->cpu->lanes > 1 ? in_vector.stride : 0;
     } else {
         slot->owner = BT_SLOT_OF_LANE;
-        size *= k->lanes;
+        size *= k->cpu->lanes;
     }
     uint64_t alignment = BT_MIN(BT_MAX(size & -size, 1), BT_CACHE_LINE);
-    slot->offset =
-        bt_reserve(is_same_in_group ? &k->shared_bytes : &k->saved_bytes, size, alignment);
+    slot->offset = bt_reserve(is_same_in_group ? &k->cpu->shared_bytes : &k->cpu->saved_bytes, size,
+                              alignment);
     return slot;
 }
 

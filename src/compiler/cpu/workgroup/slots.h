@@ -1,7 +1,7 @@
 /* Where a value waits while its work-item is at a barrier. */
 #pragma once
 
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/analysis/cpu_kernel.h"
 
 struct bt_slot {
     enum { BT_SLOT_OF_GROUP, BT_SLOT_OF_VECTOR, BT_SLOT_OF_LANE } owner;

@@ -7,17 +7,20 @@
  * The places are marked in the scalar function. The cuts are made in the vector one, so that a
  * sub-group stays together. The group loop runs the region again while any vector is unfinished.
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/analysis/spin_loops.h"
+#include "compiler/cpu/workgroup/passes.h"
 
 enum { FINISHED = 0 }; /* a position; the others number the yields */
 
-bool bt_mark_yields(struct bt_kernel *k)
+void bt_mark_yields(struct bt_kernel *k)
 {
+    bt_canonicalise_flow(k->machine, k->item);
     LLVMContextRef context = LLVMGetBuilderContext(k->b);
     const struct bt_flow *flow = bt_analyse_flow(k->item);
     struct bt_list loops = bt_find_spin_loops(flow);
     if (loops.count == 0)
-        return false;
+        return;
+    k->cpu->interrupts_vectors = true;
 
     LLVMValueRef yield = LLVMAddFunction(
         k->module, BT_YIELD, LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false));
@@ -32,7 +35,6 @@ bool bt_mark_yields(struct bt_kernel *k)
             bt_call(k->b, yield, NULL, 0);
         }
     }
-    return true;
 }
 
 static LLVMValueRef field_of(struct bt_kernel *k, unsigned parameter, uint64_t offset)
@@ -45,8 +47,9 @@ static LLVMValueRef field_of(struct bt_kernel *k, unsigned parameter, uint64_t o
 static LLVMValueRef new_saved(struct bt_kernel *k, LLVMTypeRef type)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(k->module);
-    return field_of(k, BT_PARAM_SAVED,
-                    bt_reserve(&k->saved_bytes, LLVMABISizeOfType(layout, type), BT_CACHE_LINE));
+    return field_of(
+        k, BT_PARAM_SAVED,
+        bt_reserve(&k->cpu->saved_bytes, LLVMABISizeOfType(layout, type), BT_CACHE_LINE));
 }
 
 static void keep_in_scratch(struct bt_kernel *k, LLVMValueRef inst, LLVMValueRef dispatch)
@@ -100,10 +103,10 @@ static LLVMValueRef make_dispatch(struct bt_kernel *k, LLVMValueRef function,
     return dispatch;
 }
 
-void bt_cut_at_yields(struct bt_kernel *k, struct bt_region *region)
+static void cut_region(struct bt_kernel *k, struct bt_region *region)
 {
     LLVMBuilderRef b = k->b;
-    bt_run_function_passes(k->target, region->function, "mem2reg,adce");
+    bt_run_function_passes(k->machine, region->function, "mem2reg,adce");
     struct bt_list resumes = split_at_yields(region->function), live = {0};
     region->yields = resumes.count > 0;
     if (!region->yields)
@@ -125,4 +128,10 @@ void bt_cut_at_yields(struct bt_kernel *k, struct bt_region *region)
         LLVMBuildRetVoid(b);
         LLVMAddCase(dispatch, bt_i32(b, resume_index + 1), resume);
     }
+}
+
+void bt_cut_at_yields(struct bt_kernel *k)
+{
+    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions)
+        cut_region(k, region);
 }

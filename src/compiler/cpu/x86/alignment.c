@@ -4,7 +4,7 @@
  *   before:  load <4 x float>, ptr addrspace(1) %p, align 16
  *   after:   load <4 x float>, ptr addrspace(1) %p, align 1
  */
-#include "compiler/lower/kernel.h"
+#include "compiler/cpu/x86/passes.h"
 
 void bt_drop_alignment(struct bt_kernel *k)
 {

@@ -134,7 +134,7 @@ static LLVMMemoryBufferRef run_back_end(const struct bt_subtarget *target, LLVMM
     char *text = NULL;
 
     LLVMContextSetDiagnosticHandler(context, note_error, &errors);
-    if (LLVMTargetMachineEmitToMemoryBuffer(target->machine, module, type, &text, &code))
+    if (LLVMTargetMachineEmitToMemoryBuffer(target->machine.llvm, module, type, &text, &code))
         bt_buffer_printf(&errors, "error: %s\n", text);
     LLVMContextSetDiagnosticHandler(context, handler, handler_data);
 

@@ -7,8 +7,8 @@
  * Only the sign of an element counts. Requires: no more optimisation, which would undo it.
  */
 #include "compiler/analysis/flow.h"
+#include "compiler/cpu/x86/passes.h"
 #include "compiler/ir/vectors.h"
-#include "compiler/lower/kernel.h"
 
 struct extender {
     LLVMBuilderRef b;
@@ -116,13 +116,11 @@ static void extend_masks_of(struct bt_kernel *k, LLVMValueRef function)
     BT_FOR_EACH (LLVMValueRef, mask, s.masks)
         use_signs(&s, mask);
     if (s.masks.count > 0)
-        bt_run_function_passes(k->target, function, "adce");
+        bt_run_function_passes(k->machine, function, "adce");
 }
 
 void bt_extend_masks(struct bt_kernel *k)
 {
-    if (k->target->has_mask_registers || k->lanes == 1)
-        return;
     BT_FOR_FUNCTIONS (function, k->module)
         if (!LLVMIsDeclaration(function))
             extend_masks_of(k, function);

@@ -1,13 +1,6 @@
 #include "compiler/cpu/x86/subtarget.h"
-
 #include "compiler/cpu/x86/native.h"
-#include "compiler/ir/vectors.h"
 
-#include <llvm-c/Error.h>
-#include <llvm-c/ErrorHandling.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char triple[] = "x86_64-unknown-linux-gnu";
@@ -32,25 +25,36 @@ static bool has_slow_gather(const char *cpu)
 
 static void describe(struct bt_subtarget *target, const char *cpu)
 {
-    bool avx512 = bt_machine_has(target->machine, "+avx512f,+avx512bw,+avx512dq,+avx512vl");
-    bool avx2 = bt_machine_has(target->machine, "+avx2");
+    bool avx512 = bt_machine_has(target->machine.llvm, "+avx512f,+avx512bw,+avx512dq,+avx512vl");
+    bool avx2 = bt_machine_has(target->machine.llvm, "+avx2");
     target->vector_bytes = avx512 ? 64 : avx2 ? 32 : 16;
     target->vector_registers = avx512 ? 32 : 16;
     target->min_masked_bytes = avx512 ? 1 : avx2 ? 4 : UINT32_MAX;
-    memset(target->permuted_bytes, 0, sizeof target->permuted_bytes);
+
     if (avx512) {
-        target->permuted_bytes[1] = bt_machine_has(target->machine, "+avx512vbmi") ? 64 : 16;
+        target->permuted_bytes[1] = bt_machine_has(target->machine.llvm, "+avx512vbmi") ? 64 : 16;
         target->permuted_bytes[2] = target->permuted_bytes[4] = target->permuted_bytes[8] = 64;
     } else {
-        target->permuted_bytes[1] = bt_machine_has(target->machine, "+ssse3") ? 16 : 0;
+        target->permuted_bytes[1] = bt_machine_has(target->machine.llvm, "+ssse3") ? 16 : 0;
         target->permuted_bytes[4] = avx2 ? 32 : 0;
     }
-    target->has_fma = bt_machine_has(target->machine, "+fma");
+    target->machine.has_fma = bt_machine_has(target->machine.llvm, "+fma");
     target->has_mask_registers = target->has_scatter = avx512;
-    target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine, "+fast-gather"));
+    target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine.llvm, "+fast-gather"));
     target->gather_is_fast = target->has_gather && !has_slow_gather(cpu);
     target->gather_is_very_fast = target->gather_is_fast && !starts_with(cpu, "znver");
     target->scatter_is_fast = target->has_scatter && !starts_with(cpu, "znver");
+}
+
+static void choose_function_options(struct bt_subtarget *target)
+{
+    struct bt_function_option *options = target->machine.function_options;
+    /* Division through an estimate misses even the limit for relaxed math. */
+    options[0] = (struct bt_function_option){"reciprocal-estimates", "!divf,!vec-divf"};
+    /* A loop that became a call of memset could not be stopped. */
+    options[1] = (struct bt_function_option){"no-builtins", ""};
+    if (target->vector_bytes == 64)
+        options[2] = (struct bt_function_option){"prefer-vector-width", "512"};
 }
 
 /* Set for each kernel, since lld puts every option back to its default. */
@@ -77,12 +81,14 @@ bool bt_subtarget_open(struct bt_subtarget *target, const char *cpu, struct bt_b
         return false;
     }
 
+    *target = (struct bt_subtarget){0};
     LLVMTargetRef x86 = LLVMGetTargetFromName("x86-64");
     char *host = LLVMGetHostCPUName(), *host_features = LLVMGetHostCPUFeatures();
-    target->machine =
+    target->machine.llvm =
         LLVMCreateTargetMachine(x86, triple, cpu ? cpu : host, cpu ? "" : host_features,
                                 LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
     describe(target, cpu ? cpu : host);
+    choose_function_options(target);
     LLVMDisposeMessage(host);
     LLVMDisposeMessage(host_features);
     return true;
@@ -90,121 +96,23 @@ bool bt_subtarget_open(struct bt_subtarget *target, const char *cpu, struct bt_b
 
 void bt_subtarget_close(struct bt_subtarget *target)
 {
-    LLVMDisposeTargetMachine(target->machine);
+    LLVMDisposeTargetMachine(target->machine.llvm);
 }
 
-void bt_configure_module(const struct bt_subtarget *target, LLVMModuleRef module)
+bool bt_host_can_run(const char *host, const char *cpu, struct bt_buffer *log)
 {
-    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(target->machine);
-    LLVMSetTarget(module, triple);
-    LLVMSetModuleDataLayout(module, layout);
-    LLVMDisposeTargetData(layout);
-}
+    if (cpu == host)
+        return true;
 
-void bt_configure_function(const struct bt_subtarget *target, LLVMValueRef function)
-{
-    static const char *const foreign[] = {"target-cpu", "target-features", "tune-cpu",
-                                          "frame-pointer", "min-legal-vector-width"};
-    for (size_t i = 0; i < BT_COUNT(foreign); i++)
-        LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, foreign[i],
-                                         strlen(foreign[i]));
-    if (target->vector_bytes == 64)
-        LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
-    /* Division through an estimate misses even the limit for relaxed math. */
-    LLVMAddTargetDependentFunctionAttr(function, "reciprocal-estimates", "!divf,!vec-divf");
-    /* A loop that became a call of memset could not be stopped. */
-    LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
-    bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
-}
-
-static LLVMPassBuilderOptionsRef pass_options(void)
-{
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    /* Partial unrolling makes two mispredicted exits of one, and gains little on today's cores. */
-    LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
-    return options;
-}
-
-/* Pipelines are constants of ours, so one that does not parse is a bug. */
-static void finish_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error)
-{
-    LLVMDisposePassBuilderOptions(options);
-    LLVMCantFail(error);
-}
-
-void bt_run_passes(const struct bt_subtarget *target, LLVMModuleRef module, const char *passes)
-{
-    LLVMPassBuilderOptionsRef options = pass_options();
-    finish_passes(options, LLVMRunPasses(module, passes, target->machine, options));
-}
-
-void bt_run_function_passes(const struct bt_subtarget *target, LLVMValueRef function,
-                            const char *passes)
-{
-    LLVMPassBuilderOptionsRef options = pass_options();
-    finish_passes(options, LLVMRunPassesOnFunction(function, passes, target->machine, options));
-}
-
-/* For a vector of 4 floats, or of as many more as one register holds. */
-static LLVMValueRef estimate_register(const struct bt_subtarget *target, LLVMBuilderRef b,
-                                      LLVMValueRef x, bool of_root)
-{
-    unsigned count = bt_length_of(x);
-    const char *operation = of_root ? "rsqrt" : "rcp";
-    char name[64];
-    if (target->has_mask_registers) {
-        snprintf(name, sizeof name, "llvm.x86.avx512.%s14.ps.%u", operation, 32 * count);
-        LLVMValueRef all = LLVMConstAllOnes(bt_int_type(b, BT_MAX(count, 8)));
-        return bt_intrinsic(b, name, NULL, 0, BT_VALUES(x, x, all));
+    struct bt_subtarget wanted, own;
+    bool is_usable = bt_subtarget_open(&wanted, cpu, log) && bt_subtarget_open(&own, host, log);
+    if (is_usable) {
+        is_usable = wanted.vector_bytes <= own.vector_bytes &&
+                    wanted.machine.has_fma <= own.machine.has_fma;
+        bt_subtarget_close(&wanted);
+        bt_subtarget_close(&own);
     }
-    snprintf(name, sizeof name, count == 8 ? "llvm.x86.avx.%s.ps.256" : "llvm.x86.sse.%s.ps",
-             operation);
-    return bt_intrinsic(b, name, NULL, 0, BT_VALUES(x));
-}
-
-bool bt_is_estimate(LLVMValueRef inst)
-{
-    return bt_calls(inst, "__bt_rsqrt_estimate") || bt_calls(inst, "__bt_recip_estimate");
-}
-
-LLVMValueRef bt_x86_estimate(const struct bt_subtarget *target, LLVMBuilderRef b, LLVMValueRef call,
-                             LLVMValueRef x)
-{
-    bool of_root = bt_calls(call, "__bt_rsqrt_estimate");
-    if (!bt_is_kind(LLVMTypeOf(x), LLVMVectorTypeKind)) {
-        LLVMValueRef four = estimate_register(target, b, bt_splat(b, x, 4), of_root);
-        return LLVMBuildExtractElement(b, four, bt_i32(b, 0), "");
-    }
-    unsigned count = bt_length_of(x);
-    unsigned step = BT_MAX(4, BT_MIN(count, target->vector_bytes / 4));
-    unsigned pieces = bt_divide_up(count, step);
-    LLVMValueRef *results = BT_NEW(LLVMValueRef, pieces);
-    for (unsigned i = 0; i < pieces; i++)
-        results[i] = estimate_register(target, b, bt_slice(b, x, i * step, step), of_root);
-    return bt_slice(b, bt_concatenate(b, results, pieces), 0, count);
-}
-
-/* AVX-512 takes two registers at a time. Each of these looks only at the low bits of an index. */
-LLVMValueRef bt_x86_permute(LLVMBuilderRef b, const LLVMValueRef *table, unsigned count,
-                            LLVMValueRef indices)
-{
-    static const char *const kinds[] = {[1] = "qi", [2] = "hi", [4] = "d", [8] = "q"};
-    unsigned bytes = LLVMGetIntTypeWidth(bt_scalar_type(LLVMTypeOf(indices))) / 8;
-    unsigned length = bt_length_of(indices);
-    bool is_avx512 = bytes * length == 64;
-    if (count > (is_avx512 ? 2 : 1)) {
-        unsigned half = count > 2 ? 2 : 1;
-        LLVMValueRef bit = LLVMBuildAnd(b, indices, bt_int_like(indices, half * length), "");
-        LLVMValueRef is_low = LLVMBuildIsNull(b, bit, "");
-        LLVMValueRef low = bt_x86_permute(b, table, half, indices);
-        return LLVMBuildSelect(b, is_low, low,
-                               bt_x86_permute(b, table + half, count - half, indices), "");
-    }
-    if (!is_avx512)
-        return bt_intrinsic(b, bytes == 1 ? "llvm.x86.ssse3.pshuf.b.128" : "llvm.x86.avx2.permd",
-                            NULL, 0, BT_VALUES(table[0], indices));
-    char name[64];
-    snprintf(name, sizeof name, "llvm.x86.avx512.vpermi2var.%s.512", kinds[bytes]);
-    return bt_intrinsic(b, name, NULL, 0, BT_VALUES(table[0], indices, table[count - 1]));
+    if (!is_usable)
+        bt_buffer_printf(log, "error: this machine cannot run code for BATON_CPU=%s\n", cpu);
+    return is_usable;
 }

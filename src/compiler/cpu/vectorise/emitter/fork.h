@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "compiler/cpu/vectorise/emitter/widener.h"
+#include "compiler/cpu/vectorise/emitter/values.h"
 
 struct bt_fork {
     LLVMValueRef branch;

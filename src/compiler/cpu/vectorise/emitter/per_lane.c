@@ -1,12 +1,4 @@
-/* Runs an instruction that has no vector form once for each active lane.
- *
- *   before:  %old = atomicrmw add ptr %p, i32 1
- *   after:   addresses[] = %p
- *            for each set bit `lane` of the mask:
- *                results[lane] = atomicrmw add ptr addresses[lane], i32 1
- *            %old = results[]
- */
-#include "compiler/cpu/vectorise/emitter/widener.h"
+#include "compiler/cpu/vectorise/emitter/per_lane.h"
 
 /* What a lane's scalar is kept as in an array: a type without padding or packed bits. */
 static LLVMTypeRef stored_type(LLVMBuilderRef b, LLVMTypeRef scalar)

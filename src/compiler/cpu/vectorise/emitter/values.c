@@ -1,5 +1,4 @@
-/* The vector forms of values, and masks. */
-#include "compiler/cpu/vectorise/emitter/widener.h"
+#include "compiler/cpu/vectorise/emitter/values.h"
 
 struct bt_wide *bt_wide_of(struct bt_widener *w, LLVMValueRef value)
 {
@@ -39,7 +38,7 @@ LLVMValueRef *bt_parts_of(struct bt_widener *w, LLVMValueRef value)
     if (wide->parts && (!wide->made_in || wide->made_in == LLVMGetInsertBlock(w->b)))
         return wide->parts;
     if (bt_shape_of(w->shapes, value).certainty != BT_PROVEN) {
-        wide->parts = bt_make_parts(w, value);
+        wide->parts = w->make_parts(w, value);
         wide->made_in = LLVMGetInsertBlock(w->b);
         return wide->parts;
     }

@@ -1,31 +1,11 @@
-/* Emits atomic updates. Where all lanes have one address, it is updated once for all of them.
- *
- *   before:  %old = atomicrmw add ptr %counter, i32 %n
- *   after:   %first = atomicrmw add ptr %counter, i32 (sum of %n over the active lanes)
- *            %old = %first + (sum of %n over the active lanes before this one)
- */
+#include "compiler/cpu/vectorise/memory/atomics.h"
+#include "compiler/cpu/analysis/operations.h"
 #include "compiler/cpu/vectorise/emitter/fork.h"
-#include "compiler/cpu/vectorise/memory/memory.h"
+#include "compiler/cpu/vectorise/emitter/per_lane.h"
+#include "compiler/cpu/vectorise/memory/scatter.h"
+#include "compiler/ir/debug_options.h"
 
 enum { MAX_UNROLLED_LANES = 16 };
-
-/* Returns the intrinsic that combines operands, and the operand that changes nothing; or NULL. */
-static const char *reduction_of(LLVMValueRef inst, int64_t *neutral)
-{
-    int64_t highest = (int64_t)(UINT64_MAX >> (65 - LLVMGetIntTypeWidth(LLVMTypeOf(inst))));
-    switch (LLVMGetAtomicRMWBinOp(inst)) {
-    case LLVMAtomicRMWBinOpAdd:
-    case LLVMAtomicRMWBinOpSub: *neutral = 0; return "llvm.vector.reduce.add";
-    case LLVMAtomicRMWBinOpOr: *neutral = 0; return "llvm.vector.reduce.or";
-    case LLVMAtomicRMWBinOpXor: *neutral = 0; return "llvm.vector.reduce.xor";
-    case LLVMAtomicRMWBinOpAnd: *neutral = -1; return "llvm.vector.reduce.and";
-    case LLVMAtomicRMWBinOpUMax: *neutral = 0; return "llvm.vector.reduce.umax";
-    case LLVMAtomicRMWBinOpUMin: *neutral = -1; return "llvm.vector.reduce.umin";
-    case LLVMAtomicRMWBinOpMax: *neutral = -highest - 1; return "llvm.vector.reduce.smax";
-    case LLVMAtomicRMWBinOpMin: *neutral = highest; return "llvm.vector.reduce.smin";
-    default: return NULL;
-    }
-}
 
 static LLVMValueRef sums_before(struct bt_widener *w, LLVMValueRef terms)
 {
@@ -40,18 +20,10 @@ static LLVMValueRef sums_before(struct bt_widener *w, LLVMValueRef terms)
     return LLVMBuildSub(w->b, sums, terms, "");
 }
 
-bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst)
-{
-    int64_t neutral;
-    return LLVMIsAAtomicRMWInst(inst) && bt_is_uniform(shapes, bt_address_of(inst)) &&
-           bt_is_kind(LLVMTypeOf(inst), LLVMIntegerTypeKind) && reduction_of(inst, &neutral) &&
-           (!LLVMGetFirstUse(inst) || LLVMGetAtomicRMWBinOp(inst) == LLVMAtomicRMWBinOpAdd);
-}
-
 static void update_once(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
     int64_t neutral = 0;
-    const char *reduction = reduction_of(inst, &neutral);
+    const char *reduction = bt_atomic_reduction(inst, &neutral);
     LLVMValueRef terms = bt_vector_of(w, LLVMGetOperand(inst, 1));
     if (w->mask)
         terms = LLVMBuildSelect(w->b, w->mask, terms, bt_int_like(terms, neutral), "");
@@ -78,7 +50,8 @@ static void update_in_turn(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef
 void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
     /* A local atomic becomes a plain update, which costs less than an iteration of a loop. */
-    bool unrolls = bt_space_of(bt_address_of(inst)) == BT_LOCAL && w->lanes <= MAX_UNROLLED_LANES;
+    bool unrolls = bt_space_of(bt_address_of(inst)) == BT_LOCAL && w->lanes <= MAX_UNROLLED_LANES &&
+                   !bt_is_skipped("unroll-local-atomics");
     if (bt_combines_atomic(w->shapes, inst)) {
         update_once(w, inst, parts);
     } else if (!unrolls) {

@@ -1,60 +1,5 @@
-/* Emits the processor's gathers and scatters.
- *
- *   before:  %x = load i8, ptr (%table + zext %i)
- *   after:   %x = trunc(gather <16 x i32> (%table + %i - %back) >> 8 * %back)
- *
- * Offsets of 32 bits make one instruction of two. Nothing narrower than a word can be gathered, so
- * such a load takes a word that stays within the aligned ones that it touches, and so in its pages.
- */
-#include "compiler/cpu/analysis/strides.h"
-#include "compiler/cpu/vectorise/memory/memory.h"
-
-/* The sum of that many terms of that many bytes fits 32 bits. */
-enum { MAX_TERMS = 2, LONGEST_TERM = 1 << 29 };
-
-static bool is_short_term(const struct bt_shapes *shapes, LLVMValueRef gep, unsigned i,
-                          LLVMValueRef inst)
-{
-    bool is_field;
-    int64_t scale = bt_gep_scale(gep, i, &is_field);
-    LLVMValueRef index = LLVMGetOperand(gep, i);
-    bool stays_in_small_buffer =
-        bt_gep_operand(shapes, gep, i) != index && bt_space_of(gep) != BT_PRIVATE;
-    return stays_in_small_buffer ||
-           (scale > 0 && bt_highest_index(index, inst) < (uint64_t)(LONGEST_TERM / scale));
-}
-
-static bool has_short_terms(const struct bt_shapes *shapes, LLVMValueRef inst)
-{
-    unsigned terms = 0;
-    for (LLVMValueRef gep = bt_address_of(inst); !bt_is_uniform(shapes, gep);
-         gep = LLVMGetOperand(gep, 0)) {
-        if (!LLVMIsAGetElementPtrInst(gep))
-            return false;
-        for (unsigned i = 1; i < bt_operand_count(gep); i++)
-            if (!bt_is_uniform(shapes, LLVMGetOperand(gep, i)) &&
-                (++terms > MAX_TERMS || !is_short_term(shapes, gep, i, inst)))
-                return false;
-    }
-    return true;
-}
-
-/* A place that all lanes know in the small buffer that `address` points into, or NULL. */
-static LLVMValueRef small_buffer_of(const struct bt_shapes *shapes, LLVMValueRef address)
-{
-    enum bt_address_space space = bt_space_of(address);
-    bool is_buffer = space == BT_GLOBAL || space == BT_CONSTANT;
-    if (space != BT_LOCAL && !(is_buffer && shapes->options.small_buffers))
-        return NULL;
-    while (LLVMIsAGetElementPtrInst(address))
-        address = LLVMGetOperand(address, 0);
-    return bt_is_uniform(shapes, address) ? LLVMIsAArgument(address) : NULL;
-}
-
-bool bt_has_short_offsets(const struct bt_shapes *shapes, LLVMValueRef inst)
-{
-    return small_buffer_of(shapes, bt_address_of(inst)) || has_short_terms(shapes, inst);
-}
+#include "compiler/cpu/vectorise/memory/gather.h"
+#include "compiler/cpu/analysis/offsets.h"
 
 LLVMValueRef bt_shared_part_of(struct bt_widener *w, LLVMValueRef address)
 {
@@ -102,12 +47,12 @@ static struct offsets add_up_terms(struct bt_widener *w, LLVMValueRef address, u
 static struct offsets offsets_of(struct bt_widener *w, LLVMValueRef inst, unsigned unit)
 {
     LLVMValueRef address = bt_address_of(inst);
-    if (has_short_terms(w->shapes, inst))
+    if (bt_has_short_terms(w->shapes, inst))
         return add_up_terms(w, address, unit);
 
     /* Long terms that cancel out may wrap, as long as they all take part. */
     struct offsets offsets = add_up_terms(w, address, 1);
-    LLVMValueRef start = bt_base_of(w, small_buffer_of(w->shapes, address));
+    LLVMValueRef start = bt_base_of(w, bt_small_buffer_of(w->shapes, address));
     LLVMTypeRef word = bt_int_type(w->b, 32);
     LLVMValueRef shared = LLVMBuildSub(w->b, LLVMBuildPtrToInt(w->b, offsets.base, word, ""),
                                        LLVMBuildPtrToInt(w->b, start, word, ""), "");

@@ -1,50 +1,13 @@
-/* Emits loads and stores whose addresses follow a pattern, with a way out where it may not hold.
- *
- *   before:  %x = load float, ptr %p                 ; %p likely has stride 4
- *   after:   %x = %p.guard ? masked.load(%p.base, mask) : gather(%p, mask)
- */
 #include "compiler/cpu/vectorise/memory/memory.h"
-
-#include "compiler/cpu/vectorise/aos.h"
+#include "compiler/cpu/analysis/offsets.h"
 #include "compiler/cpu/vectorise/emitter/fork.h"
+#include "compiler/cpu/vectorise/emitter/per_lane.h"
+#include "compiler/cpu/vectorise/memory/scatter.h"
+#include "compiler/cpu/vectorise/memory/table.h"
+#include "compiler/ir/debug_options.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst)
-{
-    bt_set_metadata(operation, "alias.scope", bt_metadata(inst, "alias.scope"));
-    bt_set_metadata(operation, "noalias", bt_metadata(inst, "noalias"));
-    return operation;
-}
-
-LLVMValueRef bt_move_masked(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
-                            LLVMValueRef stored, LLVMValueRef address, LLVMValueRef mask)
-{
-    bool is_scattered = bt_is_kind(LLVMTypeOf(address), LLVMVectorTypeKind);
-    LLVMValueRef call;
-    if (stored)
-        call = bt_intrinsic(w->b, is_scattered ? "llvm.masked.scatter" : "llvm.masked.store",
-                            BT_TYPES(type, LLVMTypeOf(address)), BT_VALUES(stored, address, mask));
-    else
-        call = bt_intrinsic(w->b, is_scattered ? "llvm.masked.gather" : "llvm.masked.load",
-                            BT_TYPES(type, LLVMTypeOf(address)),
-                            BT_VALUES(address, mask, LLVMGetPoison(type)));
-    bt_add_attribute(call, stored ? 2 : 1, "align", 1);
-    return bt_inherit_aliasing(call, move->inst);
-}
-
-void bt_move_at(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef type,
-                LLVMValueRef *vector, LLVMValueRef address, LLVMValueRef mask)
-{
-    if (LLVMIsALoadInst(move->inst))
-        *vector = mask ? bt_move_masked(w, move, type, NULL, address, mask)
-                       : bt_inherit_aliasing(bt_load(w->b, type, address, 1), move->inst);
-    else if (mask)
-        bt_move_masked(w, move, type, *vector, address, mask);
-    else
-        bt_inherit_aliasing(bt_store(w->b, *vector, address, 1), move->inst);
-}
 
 /* Moves a vector to or from `first` elements past the first lane's address. */
 static void move_vector(struct bt_widener *w, const struct bt_move *move, LLVMValueRef *vector,
@@ -123,6 +86,17 @@ static void move_at_one_address(struct bt_widener *w, const struct bt_move *move
     }
 }
 
+static void move_aos(struct bt_widener *w, const struct bt_move *move, LLVMValueRef mask)
+{
+    LLVMTypeRef type = bt_accessed_type(move->inst), wide = bt_wide_part_type(w, type, 0);
+    LLVMValueRef address = bt_base_of(w, bt_address_of(move->inst));
+    if (move->access.pattern == BT_SAME_ADDRESS)
+        move->elements[0] = bt_repeat(
+            w->b, bt_inherit_aliasing(bt_load(w->b, type, address, 1), move->inst), w->lanes);
+    else
+        bt_move_at(w, move, wide, move->elements, address, mask ? bt_spread(w, mask, wide) : NULL);
+}
+
 static bool is_packed(const struct bt_move *move)
 {
     return move->access.element != bt_scalar_type(bt_accessed_type(move->inst));
@@ -145,7 +119,7 @@ static void move_by_pattern(struct bt_widener *w, const struct bt_move *move, LL
 {
     LLVMValueRef mask = move->access.takes_mask ? w->mask : NULL;
     if (move->access.is_aos)
-        bt_move_aos(w, move, mask);
+        move_aos(w, move, mask);
     else if (move->access.pattern == BT_TABLE)
         bt_look_up(w, move);
     else if (move->access.pattern == BT_SAME_ADDRESS)
@@ -183,7 +157,7 @@ static void move_directly(struct bt_widener *w, const struct bt_move *move, LLVM
 static bool is_slowed_by_mask(const struct bt_widener *w, const struct bt_move *move)
 {
     const struct bt_access *access = &move->access;
-    if (!w->mask || w->target->has_mask_registers)
+    if (!w->mask || w->target->has_mask_registers || bt_is_skipped("full-mask-paths"))
         return false;
     if (access->pattern == BT_SCATTERED)
         return !access->uses_hardware &&
@@ -205,19 +179,11 @@ static void move_as_classified(struct bt_widener *w, const struct bt_move *move,
     }
 }
 
-LLVMValueRef bt_lies_in_one_page(LLVMBuilderRef b, LLVMValueRef address, unsigned size)
-{
-    enum { PAGE = 4096 };
-    LLVMValueRef start = LLVMBuildPtrToInt(b, address, bt_int_type(b, 64), "");
-    return LLVMBuildICmp(b, LLVMIntSLE, LLVMBuildAnd(b, start, bt_i64(b, PAGE - 1), ""),
-                         bt_i64(b, PAGE - (int64_t)size), "");
-}
-
 /* A load may also read for its inactive lanes, from a page that an active one reads. */
 static LLVMValueRef needs_no_mask(struct bt_widener *w, const struct bt_move *move)
 {
     LLVMValueRef address = bt_address_of(move->inst), is_full = bt_all(w, w->mask);
-    if (!bt_may_read_more(move->inst))
+    if (!bt_may_read_more(move->inst) || bt_is_skipped("read-within-page"))
         return is_full;
     int64_t stride = bt_shape_of(w->shapes, address).stride;
     LLVMValueRef lowest = bt_value_in_lane(w, address, bt_i64(w->b, stride < 0 ? w->lanes - 1 : 0));

@@ -1,6 +1,5 @@
-/* Emits loads and stores whose addresses follow no pattern: as the processor's gathers and scatters
- * where those are fast, and otherwise lane by lane without a branch. */
-#include "compiler/cpu/vectorise/aos.h"
+#include "compiler/cpu/vectorise/memory/scatter.h"
+#include "compiler/cpu/vectorise/memory/gather.h"
 
 /* In one region. More would take seconds to compile, and overflow the instruction cache. */
 enum { MAX_UNROLLED_ACCESSES = 2048 };
@@ -116,4 +115,30 @@ bool bt_move_scattered(struct bt_widener *w, const struct bt_move *move, bool is
     w->unrolled_accesses += w->lanes;
     (is_load ? load_rows : store_rows)(w, move, bt_in_each_lane(w, bt_address_of(move->inst)));
     return true;
+}
+
+void bt_move_aos_rows(struct bt_widener *w, const struct bt_move *move)
+{
+    LLVMBuilderRef b = w->b;
+    LLVMTypeRef type = bt_accessed_type(move->inst);
+    unsigned count = bt_element_count(type);
+    bool is_load = LLVMIsALoadInst(move->inst);
+    LLVMValueRef *addresses = bt_in_each_lane(w, bt_address_of(move->inst));
+    LLVMValueRef *rows = BT_NEW(LLVMValueRef, w->lanes);
+
+    /* Inactive lanes store to a variable that nobody reads. */
+    LLVMValueRef nowhere = NULL;
+    if (!is_load && w->mask)
+        nowhere = LLVMBuildPointerCast(b, bt_variable(b, type), LLVMTypeOf(addresses[0]), "");
+    for (unsigned i = 0; i < w->lanes; i++) {
+        LLVMValueRef address = addresses[i];
+        if (nowhere)
+            address = LLVMBuildSelect(b, LLVMBuildExtractElement(b, w->mask, bt_i64(b, i), ""),
+                                      address, nowhere, "");
+        if (!is_load)
+            rows[i] = bt_slice(b, move->elements[0], i * count, count);
+        bt_move_at(w, move, type, &rows[i], address, NULL);
+    }
+    if (is_load)
+        move->elements[0] = bt_concatenate(b, rows, w->lanes);
 }

@@ -1,42 +1,7 @@
-/* Looks a small table up in registers.
- *
- *   before:  %x = load i8, ptr (%table + (%i & 63))
- *   after:   %x = permute(load <64 x i8>, ptr %table, %i)
- *
- * The table may be shorter than its index could reach. But an active lane reads some of it, so all
- * of that reach can be read if it lies within one page.
- */
-#include "compiler/cpu/vectorise/memory/memory.h"
-
-enum { MAX_REGISTERS = 4 };
-
-/* The one operand of a getelementptr that varies, if it counts elements of that size; or 0. */
-static unsigned index_operand(const struct bt_shapes *shapes, LLVMValueRef gep, unsigned bytes)
-{
-    unsigned found = 0;
-    for (unsigned i = 0; i < bt_operand_count(gep); i++) {
-        bool is_field;
-        if (bt_is_uniform(shapes, LLVMGetOperand(gep, i)))
-            continue;
-        if (found || i == 0 || bt_gep_scale(gep, i, &is_field) != bytes)
-            return 0;
-        found = i;
-    }
-    return found;
-}
-
-unsigned bt_table_registers(const struct bt_subtarget *target, const struct bt_shapes *shapes,
-                            LLVMValueRef load, unsigned bytes)
-{
-    LLVMValueRef gep = LLVMIsAGetElementPtrInst(bt_address_of(load));
-    unsigned operand = gep ? index_operand(shapes, gep, bytes) : 0;
-    if (!operand || !bt_may_read_more(load) || !target->permuted_bytes[bytes] ||
-        bt_is_kind(LLVMTypeOf(load), LLVMPointerTypeKind))
-        return 0;
-    uint64_t last = bt_highest_index(LLVMGetOperand(gep, operand), load) /
-                    (target->permuted_bytes[bytes] / bytes);
-    return last < MAX_REGISTERS ? last + 1 : 0;
-}
+#include "compiler/cpu/vectorise/memory/table.h"
+#include "compiler/cpu/analysis/offsets.h"
+#include "compiler/cpu/vectorise/memory/gather.h"
+#include "compiler/cpu/x86/intrinsics.h"
 
 LLVMValueRef bt_table_is_readable(struct bt_widener *w, const struct bt_move *move)
 {
@@ -53,14 +18,14 @@ void bt_look_up(struct bt_widener *w, const struct bt_move *move)
     unsigned each = register_bytes / access->element_bytes;
     LLVMTypeRef word = bt_int_type(b, 8 * access->element_bytes);
     LLVMValueRef gep = bt_address_of(move->inst), start = bt_shared_part_of(w, gep);
-    LLVMValueRef table[MAX_REGISTERS] = {0};
+    LLVMValueRef table[BT_MAX_TABLE_REGISTERS] = {0};
     for (unsigned i = 0; i < access->table_registers; i++) {
         bt_move_at(w, move, LLVMVectorType(word, each), &table[i],
                    bt_offset(b, start, bt_i64(b, i * register_bytes)), NULL);
         table[i] = LLVMBuildFreeze(b, table[i], "");
     }
 
-    LLVMValueRef index = LLVMGetOperand(gep, index_operand(w->shapes, gep, access->element_bytes));
+    LLVMValueRef index = LLVMGetOperand(gep, bt_table_index(w->shapes, gep, access->element_bytes));
     LLVMValueRef indices =
         LLVMBuildIntCast2(b, bt_vector_of(w, index), bt_wide_type(w, word), false, "");
     unsigned pieces = bt_divide_up(w->lanes, each);

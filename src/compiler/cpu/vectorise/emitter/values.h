@@ -1,7 +1,7 @@
-/* The state of writing a function's vector form, and what the vectoriser's files share. */
+/* The state of writing a function's vector form, and the vector forms of its values. */
 #pragma once
 
-#include "compiler/cpu/vectorise/callees.h"
+#include "compiler/cpu/analysis/shapes.h"
 #include "compiler/cpu/x86/subtarget.h"
 #include "compiler/ir/vectors.h"
 
@@ -27,9 +27,11 @@ struct bt_widener {
     /* The active lanes, NULL for all. Some lane is active, except in a block of which every
      * instruction passes bt_runs_without_lanes(). Inactive lanes of a value may be poison. */
     LLVMValueRef mask;
-};
 
-/* ---- values.c ---- */
+    /* bt_make_parts(). This is the one way in which the emitters recurse: a value under a guard
+     * gets its parts only when one of them asks for those. */
+    LLVMValueRef *(*make_parts)(struct bt_widener *w, LLVMValueRef inst);
+};
 
 /* Makes an empty one on first use. */
 struct bt_wide *bt_wide_of(struct bt_widener *w, LLVMValueRef value);
@@ -66,51 +68,3 @@ LLVMValueRef bt_mask_bits(const struct bt_widener *w, LLVMValueRef mask); /* an 
 LLVMValueRef bt_any(const struct bt_widener *w, LLVMValueRef mask);
 LLVMValueRef bt_all(const struct bt_widener *w, LLVMValueRef mask);
 LLVMValueRef bt_last_lane(const struct bt_widener *w); /* that is active */
-
-/* ---- Each of these emits one instruction, and fills `parts` with its result. ---- */
-
-void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst);
-LLVMValueRef *bt_make_parts(struct bt_widener *w, LLVMValueRef inst);
-bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst);
-
-/* Sets the base and the guard instead. */
-void bt_widen_stride(struct bt_widener *w, LLVMValueRef inst);
-
-/* Serves for any instruction: a loop over the active lanes, in order. */
-void bt_widen_per_lane(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts);
-
-void bt_widen_access(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts);
-void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts);
-bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst);
-void bt_widen_call(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts);
-
-/* Of an intrinsic. Passes a vector for each vector parameter of `wide`. */
-LLVMValueRef bt_call_wide(struct bt_widener *w, LLVMValueRef call, LLVMValueRef wide);
-
-/* Of a ballot or a shuffle. The result is a scalar where the call is uniform. */
-LLVMValueRef bt_widen_cross_lane(struct bt_widener *w, LLVMValueRef call);
-
-/* ---- division.c ---- */
-
-enum bt_division_method { BT_DIVIDE_BY_LLVM, BT_DIVIDE_AS_REALS, BT_DIVIDE_PER_LANE };
-
-enum bt_division_method bt_division_method(const struct bt_subtarget *target, LLVMValueRef inst);
-LLVMValueRef bt_divide_as_reals(struct bt_widener *w, LLVMValueRef inst);
-
-/* ---- poison.c ---- */
-
-struct bt_map bt_find_possible_poison(const struct bt_shapes *shapes);
-
-/* ---- control.c ---- */
-
-/* Emits the scalar function's blocks from the builder's position on, under `w->mask`, and leaves
- * the builder where all lanes have returned. Returns the parts of their result. */
-LLVMValueRef *bt_widen_body(struct bt_widener *w, LLVMValueRef function);
-
-/* ---- callees.c ---- */
-
-void bt_call_vector_form(struct bt_widener *w, LLVMValueRef call, LLVMValueRef *parts);
-
-/* Binds the parameters of `function`, a copy of the form's scalar one, and sets the mask. */
-void bt_receive_arguments(struct bt_widener *w, const struct bt_callee *form,
-                          LLVMValueRef function);

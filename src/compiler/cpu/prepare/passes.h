@@ -1,0 +1,24 @@
+/* The passes that ready the item function for running in lanes. Each is described at the top of
+ * its own file. */
+#pragma once
+
+#include "compiler/cpu/analysis/cpu_kernel.h"
+
+void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function);
+void bt_guard_recursion(struct bt_kernel *k);
+void bt_privatise_atomics(struct bt_kernel *k);
+void bt_choose_lanes(struct bt_kernel *k);
+void bt_linearise_ids(struct bt_kernel *k);
+void bt_expand_copies(struct bt_kernel *k, LLVMValueRef function);
+void bt_blend_small_arrays(struct bt_kernel *k, LLVMValueRef function);
+void bt_unroll_rows(struct bt_kernel *k);
+void bt_place_private_memory(struct bt_kernel *k);
+void bt_tidy_subroutine(struct bt_kernel *k, LLVMValueRef function);
+void bt_merge_region_accesses(struct bt_kernel *k);
+void bt_lower_recursion_guards(struct bt_kernel *k);
+
+/* Two of those, for other functions than the pipeline gives them. */
+void bt_place_private_memory_of(struct bt_kernel *k, struct bt_list functions);
+void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function, const struct bt_shapes *shapes);
+
+unsigned bt_max_lanes_for_streams(const struct bt_shapes *shapes);

@@ -1,0 +1,22 @@
+/* Makes every loop that may run long look at the stop flag, and leave the kernel if it is set.
+ *
+ *   before:  loop: ...; br loop
+ *   after:   loop: if (volatile *stop) return; ...; br loop
+ *
+ * It runs after the optimiser, so a poll hinders neither unrolling nor LLVM's own vectoriser, and
+ * an unrolled loop polls once for all its copies.
+ */
+#pragma once
+
+#include "compiler/lower/kernel.h"
+
+/* For the function at whose start the builder stands, once it has been optimised. */
+void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop);
+
+/* Likewise, for a function with the item function's parameters. Moves the builder. */
+void bt_request_polls_in(struct bt_kernel *k, LLVMValueRef function);
+
+/* Two passes. The first does for a scalar kernel's subroutines what the vectoriser does for their
+ * vector forms. */
+void bt_finish_scalar_subroutine(struct bt_kernel *k, LLVMValueRef function);
+void bt_insert_polls(struct bt_kernel *k);

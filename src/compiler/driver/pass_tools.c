@@ -1,0 +1,65 @@
+#include "compiler/driver/pass_tools.h"
+
+#include "compiler/driver/targets.h"
+#include "util/file.h"
+
+#include <err.h>
+#include <llvm-c/IRReader.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The command line has no way to name another target yet. */
+static const struct bt_code_generator *generator(void)
+{
+    return bt_find_code_generator(BT_TARGET_CPU, NULL);
+}
+
+void bt_list_passes(void)
+{
+    for (const struct bt_pass *pass = generator()->passes; pass->name; pass++) {
+        switch (pass->kind) {
+        case BT_STAGE: printf("On %s:\n", pass->name); break;
+        case BT_REQUIRED: printf("  %s\n", pass->name); break;
+        case BT_OPTIMISATION: printf("  %s (optional)\n", pass->name); break;
+        case BT_PART: printf("    %s (optional)\n", pass->name); break;
+        }
+    }
+}
+
+const char *bt_check_pass_name(const char *name)
+{
+    const struct bt_pass *pass = bt_find_pass(generator()->passes, name);
+    if (!pass || pass->kind == BT_PART)
+        errx(BT_EXIT_USAGE, "'%s' is not a pass of its own; see --list-passes", name);
+    return name;
+}
+
+const char *bt_check_optimisation_name(const char *name)
+{
+    const struct bt_pass *pass = bt_find_pass(generator()->passes, name);
+    if (!pass || pass->kind == BT_REQUIRED)
+        errx(BT_EXIT_USAGE, "'%s' is not an optional pass; see --list-passes", name);
+    return name;
+}
+
+void bt_run_pass_on_text(const char *file_name, struct bt_span text,
+                         const struct bt_generate_job *job, struct bt_buffer *output)
+{
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRangeCopy(text.data, text.size, file_name);
+    LLVMModuleRef module;
+    char *error;
+    if (LLVMParseIRInContext2(context, buffer, &module, &error))
+        errx(EXIT_FAILURE, "%s", error);
+
+    struct bt_buffer log = {0};
+    bool done = generator()->generate(module, job, output, &log);
+    bt_write_descriptor(STDERR_FILENO, bt_buffer_span(&log));
+    if (!done)
+        exit(EXIT_FAILURE);
+    bt_buffer_free(&log);
+    LLVMDisposeMemoryBuffer(buffer);
+    LLVMContextDispose(context);
+}

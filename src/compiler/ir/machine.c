@@ -1,0 +1,71 @@
+#include "compiler/ir/machine.h"
+
+#include <llvm-c/Error.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+void bt_configure_module(const struct bt_machine *machine, LLVMModuleRef module)
+{
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine->llvm);
+    char *triple = LLVMGetTargetMachineTriple(machine->llvm);
+    LLVMSetTarget(module, triple);
+    LLVMDisposeMessage(triple);
+    LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeTargetData(layout);
+}
+
+void bt_configure_function(const struct bt_machine *machine, LLVMValueRef function)
+{
+    static const char *const foreign[] = {"target-cpu", "target-features", "tune-cpu",
+                                          "frame-pointer", "min-legal-vector-width"};
+    for (size_t i = 0; i < BT_COUNT(foreign); i++)
+        LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, foreign[i],
+                                         strlen(foreign[i]));
+    for (const struct bt_function_option *option = machine->function_options; option->name;
+         option++)
+        LLVMAddTargetDependentFunctionAttr(function, option->name, option->value);
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+}
+
+static LLVMPassBuilderOptionsRef pass_options(void)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    /* Partial unrolling makes two mispredicted exits of one, and gains little on today's cores. */
+    LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+    return options;
+}
+
+/* Pipelines are constants of ours, so one that does not parse is a bug. */
+static void finish_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error)
+{
+    LLVMDisposePassBuilderOptions(options);
+    LLVMCantFail(error);
+}
+
+void bt_run_passes(const struct bt_machine *machine, LLVMModuleRef module, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = pass_options();
+    finish_passes(options, LLVMRunPasses(module, passes, machine->llvm, options));
+}
+
+void bt_run_function_passes(const struct bt_machine *machine, LLVMValueRef function,
+                            const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = pass_options();
+    finish_passes(options, LLVMRunPassesOnFunction(function, passes, machine->llvm, options));
+}
+
+void bt_scalarise(const struct bt_machine *machine, LLVMValueRef function)
+{
+    bt_run_function_passes(machine, function, "scalarizer,early-cse,adce");
+}
+
+void bt_canonicalise_flow(const struct bt_machine *machine, LLVMValueRef function)
+{
+    bt_run_function_passes(machine, function, "unreachableblockelim,lower-switch,mergereturn");
+    /* LLVM 22 loses a phi's value where one branch leads to two entries of a cycle. */
+    if (bt_has_irreducible_cycle(function))
+        bt_run_function_passes(machine, function, "break-crit-edges,fix-irreducible");
+    bt_run_function_passes(machine, function, "loop-simplify,lcssa");
+}
