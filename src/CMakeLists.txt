@@ -17,13 +17,21 @@ file(GLOB util_sources CONFIGURE_DEPENDS util/*.c abi/*.c)
 add_library(baton_util STATIC ${util_sources})
 target_link_libraries(baton_util PUBLIC baton_headers Threads::Threads m)
 
-file(GLOB_RECURSE scheduler_sources CONFIGURE_DEPENDS os/*.c scheduler/*.c)
-add_library(baton_scheduler STATIC ${scheduler_sources})
-target_link_libraries(baton_scheduler PUBLIC baton_util baton_ev)
+# baton_layer(NAME DIRECTORY LIBRARY...) makes baton_NAME of the C files there.
+function(baton_layer name directory)
+    file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c)
+    add_library(baton_${name} STATIC ${sources})
+    target_link_libraries(baton_${name} PUBLIC ${ARGN})
+endfunction()
+
+baton_layer(os os baton_util)
+baton_layer(graph scheduler/graph baton_os)
+baton_layer(loop scheduler/loop baton_graph baton_ev)
+baton_layer(pool scheduler/pool baton_loop)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c devices/*.c)
 add_library(baton SHARED ${runtime_sources})
-target_link_libraries(baton PRIVATE baton_scheduler baton_hwloc ${CMAKE_DL_LIBS})
+target_link_libraries(baton PRIVATE baton_pool baton_hwloc ${CMAKE_DL_LIBS})
 # nodelete: our threads outlive any dlclose. defs: a missing entry point would bind to the loader's.
 target_link_options(baton PRIVATE -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic -Wl,--as-needed)
 set_target_properties(baton PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

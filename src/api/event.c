@@ -3,6 +3,7 @@
 
 #include "api/enqueue.h"
 #include "api/reply.h"
+#include "scheduler/graph/external.h"
 #include "scheduler/graph/progress.h"
 
 CL_API_ENTRY cl_event CL_API_CALL clCreateUserEvent(cl_context context, cl_int *errcode_ret)

@@ -3,7 +3,6 @@
 
 #include "api/reply.h"
 #include "core/context.h"
-#include "scheduler/pool/deferred_wake.h"
 
 #include <string.h>
 
@@ -171,7 +170,7 @@ CL_API_ENTRY cl_int CL_API_CALL clFlush(cl_command_queue command_queue)
 {
     if (!bt_is_live_queue(command_queue))
         return CL_INVALID_COMMAND_QUEUE;
-    bt_flush_deferred_wake();
+    bt_executor_flush(command_queue->sched.executor);
     return CL_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
 # Parts of the CPU device that no OpenCL call can steer, compiled into the test itself.
-baton_add_test(devices baton_scheduler baton_hwloc ${CMAKE_DL_LIBS})
+baton_add_test(devices baton_pool baton_hwloc ${CMAKE_DL_LIBS})
 set(parts cgroup.c hwloc_host.c topology.c)
 list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/src/devices/cpu/)
 target_sources(test_devices PRIVATE ${parts})

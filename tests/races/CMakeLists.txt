@@ -12,7 +12,7 @@ function(baton_add_race_test name)
     add_test(NAME races_${name} COMMAND test_races_${name})
 endfunction()
 
-baton_add_race_test(scheduler baton_scheduler)
+baton_add_race_test(scheduler baton_pool)
 
 foreach(name sched sharing)
     baton_add_race_test(${name} baton_util cl_ext_sched)

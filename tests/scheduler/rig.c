@@ -28,13 +28,15 @@ struct bt_sched_queue *new_queue(struct bt_worker_group *group, enum bt_priority
     static atomic_uint count;
     unsigned index = count++;
     cr_assert_lt(index, BT_COUNT(queues));
-    cr_assert_eq(bt_sched_queue_init(&queues[index], group, priority, true), CL_SUCCESS);
+    cr_assert_eq(
+        bt_sched_queue_init(&queues[index], bt_worker_group_executor(group), priority, true),
+        CL_SUCCESS);
     return &queues[index];
 }
 
 struct command {
     struct bt_node node;
-    struct bt_work work;
+    struct bt_pool_work work;
     struct bt_edge edges[2];
 };
 
@@ -48,19 +50,19 @@ struct bt_node *submit(struct bt_sched_queue *queue, struct spec spec)
     static const struct bt_node_owner heap = {.destroy = free_command};
     struct command *command = malloc(sizeof *command);
     struct bt_node *node = &command->node;
-    command->work =
-        (struct bt_work){.run = spec.run, .grain = spec.grain, .flags = BT_WORK_COUNTS_UNITS};
+    command->work = (struct bt_pool_work){
+        .run = spec.run, .grain = spec.grain, .base.flags = BT_WORK_COUNTS_UNITS};
     bt_node_init(node, &heap);
-    node->work = &command->work;
+    node->work = &command->work.base;
     node->payload = spec.payload;
     node->units = BT_MAX(spec.units, 1);
     node->edges = command->edges;
 
     struct bt_worklist worklist = {0};
-    bt_sched_queue_prepare(queue, node);
+    bt_node_prepare(node, queue);
     if (spec.after)
         bt_node_add_edge(node, spec.after, BT_WAIT_EDGE, &worklist);
-    bt_sched_queue_submit(node, spec.order, &worklist);
+    bt_node_submit(node, spec.order, &worklist);
     return node;
 }
 

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "scheduler/graph/cancel.h"
+#include "scheduler/graph/external.h"
 #include "scheduler/graph/queue.h"
+#include "scheduler/pool/work.h"
+#include "scheduler/pool/worker_group.h"
 
 #include <criterion/criterion.h>
 
 #define RIG_SUITE(name) TestSuite(name, .timeout = 60)
 
-/* Gives the scheduler `count` workers, dealt round the CPUs that the test may use. Each two task a
+/* Gives the scheduler `count` workers, dealt round the CPUs that the test may use. Each two share a
  * core, each four a cache, and so on. */
 struct bt_worker_group *make_pool(unsigned count);
 

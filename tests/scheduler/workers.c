@@ -134,8 +134,8 @@ Test(workers, a_higher_priority_takes_all_of_them_and_gives_them_back)
     atomic_uint low_units = 0, high_units = 0;
     struct bt_node *low = start_load(new_queue(group, BT_LOW), &low_units);
     struct bt_node *high = start_load(new_queue(group, BT_HIGH), &high_units);
-    AWAIT(high->runners == 4);
-    cr_assert_eq(low->runners, 0);
+    AWAIT(bt_pool_state(high)->runners == 4);
+    cr_assert_eq(bt_pool_state(low)->runners, 0);
 
     unsigned before = low_units;
     stop_load(high);
@@ -160,9 +160,9 @@ Test(workers, equals_share_them_evenly)
     struct bt_worker_group *group = make_pool(8);
     atomic_uint units[2] = {0};
     struct bt_node *first = start_load(new_queue(group, BT_MEDIUM), &units[0]);
-    AWAIT(first->runners == 8);
+    AWAIT(bt_pool_state(first)->runners == 8);
     struct bt_node *second = start_load(new_queue(group, BT_MEDIUM), &units[1]);
-    AWAIT(first->runners == 4 && second->runners == 4);
+    AWAIT(bt_pool_state(first)->runners == 4 && bt_pool_state(second)->runners == 4);
     stop_load(first);
     stop_load(second);
 }

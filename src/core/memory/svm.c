@@ -1,6 +1,7 @@
 #include "core/memory/svm.h"
 
 #include "core/queue/queue.h"
+#include "scheduler/pool/work.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -130,11 +131,11 @@ cl_int bt_enqueue_svm_free(const struct bt_enqueue *enqueue, void *const *pointe
                            bt_svm_free_fn *function, void *user_data)
 {
     /* Even without a function, a bad pointer ends in the context's callback. */
-    static const struct bt_work work = {.run = run_free,
-                                        .flags = BT_WORK_RELEASES_MEMORY | BT_WORK_RUNS_HOST_CODE};
+    static const struct bt_pool_work work = {
+        .base.flags = BT_WORK_RELEASES_MEMORY, .run = run_free, .runs_host_code = true};
 
     size_t list_size = count * sizeof *pointers;
-    struct bt_command_plan plan = {.work = &work,
+    struct bt_command_plan plan = {.work = &work.base,
                                    .units = 1,
                                    .payload_size = sizeof(struct free_job) + list_size,
                                    .retained_count = 1};

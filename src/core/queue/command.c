@@ -10,7 +10,6 @@
 #include "core/trace/trace.h"
 #include "os/cpu.h"
 #include "scheduler/graph/graph.h"
-#include "scheduler/pool/run_queue.h"
 
 enum { PAYLOAD_ALIGNMENT = 16, MAX_RETAINED_SEARCHED = 8, MAX_TRANSFERRED = 1024 };
 
@@ -127,16 +126,12 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     node->timed = properties & CL_QUEUE_PROFILING_ENABLE;
     if (bt_is_tracing())
         bt_trace_event(event, enqueue, plan->kernel);
-    if (bt_node_flags(node) & BT_WORK_MAY_RUN_INLINE)
-        bt_command_allow_inline(event);
     return event;
 }
 
 void bt_command_allow_inline(cl_event command)
 {
-    struct bt_node *node = &command->node;
-    node->may_run_inline =
-        node->units > 0 && node->units <= bt_grain(node) && command->queue->sched.group->is_whole;
+    command->node.may_run_inline = true;
 }
 
 void *bt_command_payload(cl_event command)
@@ -155,14 +150,14 @@ static void join_graph(struct command *command, const struct bt_enqueue *enqueue
 {
     struct bt_node *node = &command->event.node;
     struct bt_worklist worklist = {0};
-    bt_sched_queue_prepare(&enqueue->queue->sched, node);
+    bt_node_prepare(node, &enqueue->queue->sched);
     for (cl_uint i = 0; i < enqueue->wait_count; i++)
         bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &worklist);
     if (command->prerequisite) {
         bt_node_add_edge(node, command->prerequisite, BT_PART_EDGE, &worklist);
         bt_node_release(command->prerequisite);
     }
-    bt_sched_queue_submit(node, command->order, &worklist);
+    bt_node_submit(node, command->order, &worklist);
 }
 
 static cl_int block_on(cl_event command)

@@ -1,7 +1,7 @@
 /* How an enqueue call becomes a node of the graph: make a command, fill it in, submit it. */
 #pragma once
 
-#include "scheduler/pool/work.h"
+#include "scheduler/graph/work.h"
 
 /* The arguments that all enqueue calls share, already validated. */
 struct bt_enqueue {
@@ -32,7 +32,7 @@ struct bt_command_plan {
  * want of memory. */
 cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan);
 
-/* Says of this command what BT_WORK_MAY_RUN_INLINE says of all of a kind. */
+/* Says that the command is small enough to run on a waiting thread's stack. */
 void bt_command_allow_inline(cl_event command);
 
 /* Uninitialised, and aligned to 16 bytes. */

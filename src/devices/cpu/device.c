@@ -28,15 +28,17 @@ static cl_int call(void *payload, BT_UNUSED struct bt_chunk *chunk)
     return CL_SUCCESS;
 }
 
+static const struct bt_pool_work call_work = {.run = call, .runs_host_code = true};
+
 static const struct bt_device_ops ops = {
     .allocate = bt_cpu_allocate,
     .free = bt_cpu_free,
     .trim = bt_cpu_trim,
     .domain_of = domain_of,
     .kernels = &bt_cpu_kernel_ops,
-    .copy = &bt_cpu_copy,
-    .fill = &bt_cpu_fill,
-    .call = &(const struct bt_work){.run = call, .flags = BT_WORK_RUNS_HOST_CODE},
+    .copy = &bt_cpu_copy.base,
+    .fill = &bt_cpu_fill.base,
+    .call = &call_work.base,
 };
 
 static void describe_instruction_set(void)

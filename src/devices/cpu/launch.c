@@ -159,6 +159,10 @@ static bool initialise(const struct bt_code *initialiser, void *program_data, si
     return true;
 }
 
+static const struct bt_pool_work launch_work = {
+    .base = {.flags = BT_WORK_COUNTS_UNITS, .restate_progress = restate_progress},
+    .run = run_chunk};
+
 const struct bt_kernel_ops bt_cpu_kernel_ops = {
     .identify = bt_cpu_identify,
     .load = bt_cpu_load,
@@ -166,7 +170,5 @@ const struct bt_kernel_ops bt_cpu_kernel_ops = {
     .initialise = initialise,
     .choose_group = bt_cpu_choose_group,
     .reshape_group = bt_cpu_reshape_group,
-    .launch = &(const struct bt_work){.run = run_chunk,
-                                      .restate_progress = restate_progress,
-                                      .flags = BT_WORK_COUNTS_UNITS},
+    .launch = &launch_work.base,
 };

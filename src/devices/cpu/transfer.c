@@ -106,7 +106,7 @@ static cl_int fill(void *payload, struct bt_chunk *chunk)
     return CL_SUCCESS;
 }
 
-const struct bt_work bt_cpu_copy = {
-    .run = copy, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_MAY_RUN_INLINE};
-const struct bt_work bt_cpu_fill = {
-    .run = fill, .grain = GRAIN, .flags = BT_WORK_COUNTS_UNITS | BT_WORK_MAY_RUN_INLINE};
+const struct bt_pool_work bt_cpu_copy = {
+    .run = copy, .grain = GRAIN, .may_run_inline = true, .base.flags = BT_WORK_COUNTS_UNITS};
+const struct bt_pool_work bt_cpu_fill = {
+    .run = fill, .grain = GRAIN, .may_run_inline = true, .base.flags = BT_WORK_COUNTS_UNITS};

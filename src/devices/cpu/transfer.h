@@ -3,4 +3,4 @@
 
 #include "devices/device.h"
 
-extern const struct bt_work bt_cpu_copy, bt_cpu_fill;
+extern const struct bt_pool_work bt_cpu_copy, bt_cpu_fill;

@@ -1,5 +1,6 @@
-/* (8) A list is cancelled in two passes. The first dooms the nodes that have not started, which
- *     ends nothing and so unblocks nothing. Only the second ends nodes and stops running ones.
+/* (8) A list is cancelled in two passes. The first only marks the nodes that have not started,
+ * which ends nothing and so unblocks nothing. The second ends them, and stops running ones.
+ *
  *
  * Programs free memory when a marker has ended. So cancelling a whole queue only notes the status
  * with which such a command will end, once it is unblocked. */
@@ -7,7 +8,7 @@
 
 #include "scheduler/graph/graph.h"
 #include "scheduler/graph/observer.h"
-#include "scheduler/graph/queue.h"
+#include "scheduler/graph/pipeline.h"
 
 #include <stdlib.h>
 
@@ -18,13 +19,12 @@ static bool is_cancellable(const struct bt_node *node)
 
 static void end_or_stop(struct bt_node *node, struct bt_worklist *worklist)
 {
+    assert(node->phase > BT_HANDED_OVER || bt_node_flags(node) & BT_WORK_IS_MARKER); /* (8) */
     if (bt_node_claim_end(node, BT_CANCEL_PENDING, CL_CANCELLED_EXT, worklist) ||
         node->phase != BT_STARTED)
         return;
-    bt_lock(&node->lock);
     bt_node_stop(node, CL_CANCELLED_EXT);
-    bt_node_end_if_over(node, worklist); /* no worker is in a command that has been pre-empted */
-    bt_unlock(&node->lock);
+    node->executor->ops->interrupt(node, worklist);
 }
 
 static void announce(const struct bt_node_list *nodes, struct bt_node *cause, bool with_queue)
@@ -38,6 +38,8 @@ static void mark_cancel_pending(struct bt_node *node, bool with_queue)
 {
     if (with_queue && bt_node_flags(node) & BT_WORK_IS_MARKER)
         bt_node_stop(node, CL_CANCELLED_EXT);
+    else if (is_cancellable(node) && node->is_pipelined)
+        bt_pipeline_mark_cancel_pending(node);
     else if (is_cancellable(node))
         bt_node_advance(node, BT_PENDING, BT_CANCEL_PENDING);
 }
@@ -96,8 +98,8 @@ struct waiter {
     struct trigger *trigger;
 };
 
-/* What bt_cancel_on() leaves behind. It retains and watches `count` targets and then the trigger,
- * and is decided when the trigger ends or the last target does. */
+/* What bt_cancel_on() leaves behind. It retains and watches `count` targets and then the cause,
+ * and is decided when the cause ends or the last target does. */
 struct trigger {
     struct bt_step conclusion;
     size_t count;
@@ -162,6 +164,8 @@ cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *cause)
         bt_node_retain(trigger->nodes[i] = i < count ? bt_node_at(nodes, i) : cause);
 
     struct bt_worklist worklist = {0};
+    if (cause->is_pipelined)
+        bt_pipeline_mark_trigger(cause, &worklist);
     for (size_t i = 0; i <= count; i++) {
         trigger->waiters[i].trigger = trigger;
         bt_node_watch(trigger->nodes[i], &trigger->waiters[i].watcher, &watch, &worklist);

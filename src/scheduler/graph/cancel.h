@@ -1,6 +1,7 @@
 /* Cancelling, now or when something else completes. */
 #pragma once
 
+#include "scheduler/graph/queue.h"
 #include "scheduler/graph/wait.h"
 
 /* Cancels as one step. Nodes that had not started have ended when this returns. */
@@ -9,4 +10,4 @@ void bt_cancel(const struct bt_node_list *nodes);
 /* These change nothing if they fail. With its queue, a command of BT_WORK_IS_MARKER is
  * cancelled only as it settles. */
 cl_int bt_cancel_queue(struct bt_sched_queue *queue);
-cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *trigger);
+cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *cause);

@@ -2,10 +2,7 @@
  * for one as they do for a user event. */
 #pragma once
 
-#include <CL/cl.h>
-#include <stdbool.h>
-
-struct bt_node;
+#include "scheduler/graph/node.h"
 
 /* Returns an external event with one reference, or NULL. */
 struct bt_node *bt_external_new(void);
@@ -15,7 +12,3 @@ struct bt_node *bt_external_new(void);
  * release of their objects takes. Whoever sees the status also sees what was written before this
  * call. */
 bool bt_external_end(struct bt_node *external, cl_int status);
-
-/* These serve every kind of node. */
-void bt_node_retain(struct bt_node *node);
-void bt_node_release(struct bt_node *node);

@@ -1,9 +1,8 @@
 #include "scheduler/graph/node.h"
 
 #include "os/fork.h"
-#include "scheduler/graph/observer.h"
 
-const struct bt_observer *bt_observer;
+_Thread_local unsigned bt_node_locks_held;
 
 void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner)
 {
@@ -32,10 +31,12 @@ bool bt_node_try_retain(struct bt_node *node)
 
 void bt_node_release(struct bt_node *node)
 {
-    if (atomic_fetch_sub(&node->references, 1) != 1)
+    unsigned before = atomic_fetch_sub(&node->references, 1);
+    assert(before > 0);
+    if (before != 1)
         return;
-    /* An external event that nothing refers to goes without ending, but must still let go of what
-     * it has. */
+    assert(!node->queue || node->moment == BT_AT_SETTLING); /* (6) */
+    /* An external event that nothing refers to goes without ending, but its work is finished. */
     if (!bt_node_has_ended(node) && node->work && node->work->finish)
         node->work->finish(node->payload, CL_CANCELLED_EXT);
     node->owner->destroy(node);
@@ -45,6 +46,14 @@ bool bt_node_usable(const struct bt_node *node)
 {
     return node->fork_epoch == (uint16_t)bt_fork_epoch() ||
            (node->lock.word == BT_UNLOCKED && node->moment == BT_AT_SETTLING);
+}
+
+uint64_t bt_node_raise_progress(struct bt_node *node, uint64_t done)
+{
+    uint64_t known = node->reported;
+    while (known < done && !atomic_compare_exchange_weak(&node->reported, &known, done))
+        ;
+    return BT_MAX(done, known);
 }
 
 void bt_node_watch_locked(struct bt_node *node, struct bt_watcher *watcher,
@@ -62,23 +71,24 @@ void bt_node_watch_locked(struct bt_node *node, struct bt_watcher *watcher,
 void bt_node_watch(struct bt_node *node, struct bt_watcher *watcher, const struct bt_watch *watch,
                    struct bt_worklist *worklist)
 {
-    bt_lock(&node->lock);
+    bt_node_lock(node);
     bt_node_watch_locked(node, watcher, watch, worklist);
-    bt_unlock(&node->lock);
+    bt_node_unlock(node);
 }
 
 bool bt_node_unwatch(struct bt_node *node, struct bt_watcher *watcher)
 {
-    bt_lock(&node->lock);
+    bt_node_lock(node);
     bool waiting = watcher->link.next != NULL;
     if (waiting)
         bt_ring_remove(&watcher->link);
-    bt_unlock(&node->lock);
+    bt_node_unlock(node);
     return waiting;
 }
 
 void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_worklist *worklist)
 {
+    assert(bt_node_locks_held && moment > node->moment); /* (4) */
     bool fails = node->moment < BT_AT_END && node->status < 0;
     node->moment = moment;
     for (struct bt_link *link = node->watchers.next, *next; link != &node->watchers; link = next) {
@@ -91,4 +101,16 @@ void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_workli
             watcher->watch->notify(watcher, node, worklist);
         }
     }
+}
+
+bool bt_node_start(struct bt_node *node, enum bt_phase from)
+{
+    if (!bt_node_advance(node, from, BT_STARTED))
+        return false;
+    assert(node->status == CL_SUBMITTED);          /* (2) */
+    assert(node->is_pipelined || !node->blockers); /* (3) */
+    node->started = true;
+    BT_STORE_RELAXED(&node->status, CL_RUNNING);
+    bt_node_reach(node, BT_AT_START, NULL);
+    return true;
 }

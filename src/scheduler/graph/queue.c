@@ -2,8 +2,8 @@
 
 #include "os/cpu.h"
 #include "os/fork.h"
-#include "scheduler/graph/graph.h"
-#include "scheduler/pool/caller_runs.h"
+#include "scheduler/graph/blocking.h"
+#include "scheduler/graph/edge.h"
 
 #include <stdlib.h>
 
@@ -15,19 +15,19 @@ struct finisher {
     bool has_left; /* guarded by the queue's `lock` */
 };
 
-cl_int bt_sched_queue_init(struct bt_sched_queue *queue, struct bt_worker_group *group,
+cl_int bt_sched_queue_init(struct bt_sched_queue *queue, struct bt_executor *executor,
                            enum bt_priority priority, bool may_spin)
 {
     static atomic_uint queues_made;
     *queue = (struct bt_sched_queue){
-        .group = group,
+        .executor = executor,
         .priority = priority,
         .may_spin = may_spin,
         .number = queues_made++,
         .fork_epoch = bt_fork_epoch(),
     };
     queue->tail = &queue->start;
-    return bt_worker_group_start(group);
+    return bt_executor_prepare(executor);
 }
 
 bool bt_sched_queue_usable(struct bt_sched_queue *queue)
@@ -35,19 +35,9 @@ bool bt_sched_queue_usable(struct bt_sched_queue *queue)
     if (queue->fork_epoch == bt_fork_epoch())
         return true;
     if (queue->lock.word == BT_UNLOCKED && queue->tail_lock.word == BT_UNLOCKED &&
-        queue->tail == &queue->start && bt_worker_group_start(queue->group) == CL_SUCCESS)
+        queue->tail == &queue->start && bt_executor_prepare(queue->executor) == CL_SUCCESS)
         queue->fork_epoch = bt_fork_epoch();
     return queue->fork_epoch == bt_fork_epoch();
-}
-
-void bt_sched_queue_prepare(struct bt_sched_queue *queue, struct bt_node *command)
-{
-    command->queue = queue;
-    BT_STORE_RELAXED(&command->phase, BT_BUILDING);
-    BT_STORE_RELAXED(&command->references, 3); /* the caller's, and the two of (6) */
-    BT_STORE_RELAXED(&command->blockers, 1);   /* the submission itself */
-    if (command->timed)
-        command->times.submitted = bt_now();
 }
 
 static struct bt_node *command_at(struct bt_entry *entry)
@@ -66,14 +56,28 @@ static void append(struct bt_sched_queue *queue, struct bt_entry *entry)
     atomic_store_explicit(&previous->next, entry, memory_order_release);
 }
 
-void bt_sched_queue_submit(struct bt_node *command, enum bt_order order,
+/* Clears the obstacle that stands for the submission and the queue's order, once. */
+static void give_turn(struct bt_node *command, struct bt_worklist *worklist)
+{
+    if (command->is_pipelined && !atomic_exchange(&command->pipelined.has_its_turn, true))
+        bt_node_clear_obstacle(command, worklist);
+}
+
+/* Whether all that a pipelined command follows is in its pipeline, if it comes after `previous`. */
+static bool can_follow_all(const struct bt_node *command, struct bt_entry *previous)
+{
+    return command->is_pipelined && previous->is_command && previous->order & BT_FOLLOWS_ALL &&
+           bt_node_can_follow(command, command_at(previous));
+}
+
+void bt_sched_queue_append(struct bt_node *command, enum bt_order order,
                            struct bt_worklist *worklist)
 {
     struct bt_sched_queue *queue = command->queue;
     command->entry.order = order;
     command->entry.is_command = true;
-    worklist->time = command->times.submitted;
 
+    assert(!bt_node_locks_held); /* (5) */
     bt_lock(&queue->tail_lock);
     /* Behind others, the submission's blocker stays, for bt_sched_queue_remove() to take. */
     bool behind = order & BT_FOLLOWS_ALL && queue->tail != &queue->start;
@@ -88,15 +92,28 @@ void bt_sched_queue_submit(struct bt_node *command, enum bt_order order,
         BT_STORE_RELAXED(&command->phase, BT_PENDING);
     if (command->stop)
         bt_node_claim_end(command, BT_PENDING, command->stop, worklist);
+    if (!behind || can_follow_all(command, queue->tail))
+        give_turn(command, worklist);
     append(queue, &command->entry);
     bt_unlock(&queue->tail_lock);
 
     if (!behind)
         bt_node_unblock(command, worklist);
-    bt_worklist_run(worklist);
 }
 
-/* What is to be made known once the queue's locks have been let go. */
+void bt_sched_queue_pass_turn(struct bt_node *command, struct bt_worklist *worklist)
+{
+    struct bt_sched_queue *queue = command->queue;
+    bt_lock(&queue->lock);
+    bt_lock(&queue->tail_lock);
+    struct bt_entry *next = bt_node_has_ended(command) ? NULL : command->entry.next;
+    if (next && next->is_command && can_follow_all(command_at(next), &command->entry))
+        give_turn(command_at(next), worklist);
+    bt_unlock(&queue->tail_lock);
+    bt_unlock(&queue->lock);
+}
+
+/* What is to be made known once the queue's locks have been released. */
 struct notifications {
     struct bt_fifo finishers;
     uint64_t drained; /* 0 unless the list has become empty */
@@ -131,8 +148,10 @@ static void promote(struct bt_sched_queue *queue, struct bt_entry *head,
         finisher->has_left = true;
         bt_fifo_push(&notifications->finishers, &finisher->chain);
     }
-    if (head && head->order & BT_FOLLOWS_ALL)
+    if (head && head->order & BT_FOLLOWS_ALL) {
+        give_turn(command_at(head), worklist);
         bt_node_unblock(command_at(head), worklist);
+    }
 }
 
 void bt_sched_queue_remove(struct bt_node *command, struct bt_worklist *worklist)
@@ -140,7 +159,11 @@ void bt_sched_queue_remove(struct bt_node *command, struct bt_worklist *worklist
     struct bt_sched_queue *queue = command->queue;
     struct notifications notifications = {0};
 
+    assert(!bt_node_locks_held); /* (5) */
     bt_lock(&queue->lock);
+    assert(command->moment == BT_AT_SETTLING &&
+           command->entry.previous->next == &command->entry); /* (7) */
+    assert(!(command->entry.order & BT_FOLLOWS_ALL) || command->entry.previous == &queue->start);
     struct bt_entry *next = take_out(queue, &command->entry, &notifications);
     if (command->entry.previous == &queue->start)
         promote(queue, next, &notifications, worklist);
@@ -199,14 +222,18 @@ static bool has_drained(void *subject)
     return backlog->queue->drained >= backlog->last;
 }
 
-/* Joining the list takes several cache lines from a worker that is about to empty it. */
+/* Joining the list takes several cache lines from a thread that is about to empty it. */
 static bool drains_soon(struct bt_sched_queue *queue)
 {
     bt_lock(&queue->tail_lock);
     struct backlog backlog = {queue, queue->appended};
     bool is_empty = queue->tail == &queue->start;
     bt_unlock(&queue->tail_lock);
-    return is_empty || bt_leave_to_workers(queue, has_drained, &backlog);
+    if (is_empty)
+        return true;
+    bool (*is_about_to_drain)(struct bt_sched_queue *) = queue->executor->ops->is_about_to_drain;
+    return is_about_to_drain && is_about_to_drain(queue) && queue->may_spin &&
+           bt_spin_briefly(queue->executor, has_drained, &backlog);
 }
 
 void bt_sched_queue_finish(struct bt_sched_queue *queue)
@@ -222,7 +249,7 @@ void bt_sched_queue_finish(struct bt_sched_queue *queue)
     bt_unlock(&queue->tail_lock);
 
     if (busy)
-        bt_run_or_wait(&finisher.latch,
+        bt_run_or_wait(&finisher.latch, queue->executor, queue->may_spin,
                        &(struct bt_wait_target){queue, head_before_finisher, &finisher});
 }
 

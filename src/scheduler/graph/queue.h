@@ -1,41 +1,33 @@
-/* A queue is what the scheduler sees of a command queue: its unsettled commands, in order.
+/* What the scheduler sees of a command queue: its unsettled commands, in order.
  *
  * (7) A command joins its queue's list when it is submitted, and leaves when it has settled. So one
  *     that follows all before it needs no edges: it has one blocker until it heads the list.
  */
 #pragma once
 
-#include "scheduler/graph/node.h"
-#include "scheduler/pool/worker_group.h"
+#include "scheduler/graph/executor.h"
+#include "scheduler/graph/worklist.h"
 
 enum bt_priority { BT_LOW, BT_MEDIUM, BT_HIGH, BT_PRIORITIES };
 
 struct bt_sched_queue {
     /* Set by bt_sched_queue_init(). */
-    struct bt_worker_group *group;
+    struct bt_executor *executor; /* of the commands that name no other */
     enum bt_priority priority;
     bool may_spin;
     unsigned number;
 
     atomic_uint fork_epoch;
-    atomic_uint run_queue; /* a hint: where in the group its work went last */
+    _Alignas(8) char executor_state[BT_EXECUTOR_STATE_SIZE]; /* starts as 0 */
 
-    /* Hints too, for parking.c: whether inline commands are waited for as soon as they are ready.
-     */
-    struct {
-        _Atomic uint64_t handed_over;
-        atomic_int prompt_waits;
-        atomic_bool awaits_wait;
-    } wait_history;
-
-    /* While commands are waiting, those who add them and those who remove them task no lock.
+    /* While commands are waiting, those who add them and those who remove them share no lock.
      * Adding takes `tail_lock`. Removing takes `lock`, and then the other only at the tail. */
     _Alignas(BT_CACHE_LINE) struct bt_lock lock;
     struct bt_entry start; /* stands before the head */
 
     _Alignas(BT_CACHE_LINE) struct bt_lock tail_lock; /* guards these three, and tail->next */
     struct bt_entry *tail;
-    struct bt_entry *barrier; /* the latest unsettled command that holds back later ones */
+    struct bt_entry *barrier; /* the latest unsettled command that blocks later ones */
     uint64_t appended;        /* entries, ever */
 
     /* What `appended` has been when the list became empty. It may lag, or go back. */
@@ -43,23 +35,23 @@ struct bt_sched_queue {
 };
 
 /* A queue owns nothing. Its memory must outlast the nodes that were submitted to it. */
-cl_int bt_sched_queue_init(struct bt_sched_queue *queue, struct bt_worker_group *group,
+cl_int bt_sched_queue_init(struct bt_sched_queue *queue, struct bt_executor *executor,
                            enum bt_priority priority, bool may_spin);
 
 /* False in a forked child for a queue that was in use at the fork. */
 bool bt_sched_queue_usable(struct bt_sched_queue *queue);
 
-/* A command is submitted in three steps, with one worklist: this; bt_node_add_edge() for whatever
- * it waits for; and bt_sched_queue_submit(), which needs room for one more edge unless the command
- * follows all. The caller's reference stays the caller's. */
-void bt_sched_queue_prepare(struct bt_sched_queue *queue, struct bt_node *command);
-void bt_sched_queue_submit(struct bt_node *command, enum bt_order order,
+/* The middle of bt_node_submit(). */
+void bt_sched_queue_append(struct bt_node *command, enum bt_order order,
                            struct bt_worklist *worklist);
+
+/* For a command that has been admitted to a pipeline, where the next in order may follow it. */
+void bt_sched_queue_pass_turn(struct bt_node *command, struct bt_worklist *worklist);
 
 /* For a command that has settled. */
 void bt_sched_queue_remove(struct bt_node *command, struct bt_worklist *worklist);
 
-/* Starts fetching what a worker is likely to need after this unsettled command. */
+/* Starts fetching what an executor is likely to need after this unsettled command. */
 void bt_sched_queue_look_ahead(const struct bt_node *command);
 
 /* Blocks until every command submitted so far has settled. */

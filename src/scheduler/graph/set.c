@@ -1,8 +1,8 @@
 #include "scheduler/graph/set.h"
 
 #include "os/fork.h"
+#include "scheduler/graph/blocking.h"
 #include "scheduler/graph/queue.h"
-#include "scheduler/graph/wait.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -80,14 +80,14 @@ static void take_out(struct bt_member *member)
 static struct bt_delivery dissolve(struct bt_member *member)
 {
     struct bt_delivery delivery = member->delivery;
-    bt_lock(&delivery.node->lock);
+    bt_node_lock(delivery.node);
     struct bt_member **slot = &delivery.node->memberships;
     while (*slot != member)
         slot = &(*slot)->next;
     *slot = member->next;
     if (member->watcher.link.next)
         bt_ring_remove(&member->watcher.link);
-    bt_unlock(&delivery.node->lock);
+    bt_node_unlock(delivery.node);
     free(member);
     return delivery;
 }
@@ -99,7 +99,7 @@ cl_int bt_set_add(struct bt_set *set, struct bt_node *node, void *user_data)
     if (!member)
         return CL_OUT_OF_HOST_MEMORY;
 
-    bt_lock(&node->lock);
+    bt_node_lock(node);
     bt_lock(&set->lock);
     bool is_new = !find(set, node);
     if (is_new) {
@@ -108,13 +108,15 @@ cl_int bt_set_add(struct bt_set *set, struct bt_node *node, void *user_data)
         node->memberships = member;
         bt_ring_append(&set->pending, &member->link);
         BT_STORE_RELAXED(&set->size, set->size + 1);
-        if (node->queue)
+        if (node->queue) {
+            atomic_store_explicit(&set->executor, node->queue->executor, memory_order_release);
             BT_STORE_RELAXED(&set->may_spin, node->queue->may_spin);
+        }
     }
     bt_unlock(&set->lock);
     if (is_new)
         bt_node_watch_locked(node, &member->watcher, &watch, NULL);
-    bt_unlock(&node->lock);
+    bt_node_unlock(node);
 
     if (is_new)
         return CL_SUCCESS;
@@ -124,13 +126,13 @@ cl_int bt_set_add(struct bt_set *set, struct bt_node *node, void *user_data)
 
 bool bt_set_remove(struct bt_set *set, struct bt_node *node)
 {
-    bt_lock(&node->lock);
+    bt_node_lock(node);
     bt_lock(&set->lock);
     struct bt_member *member = find(set, node);
     if (member)
         take_out(member);
     publish_and_unlock(set, false);
-    bt_unlock(&node->lock);
+    bt_node_unlock(node);
 
     if (member)
         dissolve(member);
@@ -140,6 +142,7 @@ bool bt_set_remove(struct bt_set *set, struct bt_node *node)
 static struct bt_member *take_first(struct bt_set *set, struct bt_link *list)
 {
     bt_lock(&set->lock);
+    assert(set->has_ready == (bt_ring_first(&set->ready) != NULL)); /* (9) */
     struct bt_link *link = bt_ring_first(list);
     struct bt_member *member = link ? BT_CONTAINER_OF(link, struct bt_member, link) : NULL;
     if (member)
@@ -157,6 +160,7 @@ static cl_int sleep_on_set(void *subject, uint64_t deadline)
 {
     struct bt_set *set = subject;
     bt_lock(&set->lock);
+    assert(set->has_ready == (bt_ring_first(&set->ready) != NULL)); /* (9) */
     set->sleepers++;
     for (bool in_time = true; in_time && !set->has_ready;) {
         bt_unlock(&set->lock);
@@ -175,7 +179,8 @@ bool bt_set_take(struct bt_set *set, uint64_t deadline, struct bt_delivery *deli
     /* A poll takes the lock, so that it cannot lag behind the descriptor. */
     struct bt_member *member;
     while (!(member = take_first(set, &set->ready)))
-        if (bt_wait_until(&waiting, set, BT_LOAD_RELAXED(&set->may_spin), deadline) != CL_SUCCESS)
+        if (bt_wait_until(&waiting, set, set->executor, BT_LOAD_RELAXED(&set->may_spin),
+                          deadline) != CL_SUCCESS)
             return false;
     *delivery = dissolve(member);
     return true;

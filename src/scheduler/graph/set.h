@@ -17,8 +17,11 @@ struct bt_set {
     atomic_uint size;
     atomic_uint has_ready; /* a futex */
     unsigned sleepers;
-    atomic_bool may_spin; /* as the queue of the command that was added last says */
-    int fd;               /* -1 until someone asks for it */
+    int fd; /* -1 until someone asks for it */
+
+    /* Those of the queue of the command that was added last. */
+    _Atomic(struct bt_executor *) executor;
+    atomic_bool may_spin;
 };
 
 struct bt_delivery {

@@ -1,96 +1,9 @@
 #include "scheduler/graph/wait.h"
 
-#include "os/cpu.h"
-#include "scheduler/pool/caller_runs.h"
-#include "scheduler/pool/deferred_wake.h"
-#include "scheduler/pool/pool.h"
+#include "scheduler/graph/blocking.h"
+#include "scheduler/graph/queue.h"
 
 #include <stdlib.h>
-
-/* ---- Spinning ---- */
-
-/* Spinning pays where waits are short and follow each other closely. A program that waits once a
- * frame would only burn its processor. */
-enum {
-    SHORT_SPIN = 2 * BT_MICROSECOND,
-    LONG_SPIN = 60 * BT_MICROSECOND,
-    CLOSE_SUCCESSION = 300 * BT_MICROSECOND,
-    POLLS_PER_CLOCK_READING = 8,
-};
-
-static _Atomic uint64_t last_sleep_began;
-
-static bool spin_until(bool (*is_over)(void *), void *subject, uint64_t until)
-{
-    do {
-        for (int i = 0; i < POLLS_PER_CLOCK_READING; i++) {
-            bt_relax();
-            if (is_over(subject))
-                return true;
-        }
-    } while (bt_now() < until);
-    return false;
-}
-
-bool bt_spin_briefly(bool (*is_over)(void *subject), void *subject)
-{
-    return bt_pool_has_free_cpu() && spin_until(is_over, subject, bt_deadline_in(SHORT_SPIN));
-}
-
-static bool spin(const struct bt_waiting *waiting, void *subject, uint64_t deadline)
-{
-    uint64_t now = bt_now();
-    bool is_frequent = now - BT_LOAD_RELAXED(&last_sleep_began) < CLOSE_SUCCESSION;
-    return spin_until(waiting->is_over, subject,
-                      BT_MIN(deadline, now + (is_frequent ? LONG_SPIN : SHORT_SPIN)));
-}
-
-cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, bool may_spin,
-                     uint64_t deadline)
-{
-    if (waiting->is_over(subject))
-        return CL_SUCCESS;
-    bt_flush_deferred_wake();
-    if (deadline == 0)
-        return CL_TIMEOUT_EXT;
-    if (may_spin && bt_pool_has_free_cpu() && spin(waiting, subject, deadline))
-        return CL_SUCCESS;
-    BT_STORE_RELAXED(&last_sleep_began, bt_now());
-    return waiting->sleep(subject, deadline);
-}
-
-/* ---- Latches ---- */
-
-enum { CLOSED, SLEPT_ON, OPEN };
-
-void bt_latch_open(struct bt_latch *latch)
-{
-    if (atomic_exchange(&latch->word, OPEN) == SLEPT_ON)
-        bt_futex_wake(&latch->word);
-}
-
-static bool latch_is_open(void *latch)
-{
-    return ((struct bt_latch *)latch)->word == OPEN;
-}
-
-static cl_int sleep_on_latch(void *subject, uint64_t deadline)
-{
-    struct bt_latch *latch = subject;
-    atomic_compare_exchange_strong(&latch->word, &(unsigned){CLOSED}, SLEPT_ON);
-    while (!latch_is_open(latch))
-        if (!bt_futex_wait(&latch->word, SLEPT_ON, deadline))
-            return CL_TIMEOUT_EXT;
-    return CL_SUCCESS;
-}
-
-void bt_latch_wait(struct bt_latch *latch, bool may_spin)
-{
-    static const struct bt_waiting waiting = {latch_is_open, sleep_on_latch};
-    bt_wait_until(&waiting, latch, may_spin, BT_NEVER);
-}
-
-/* ---- Nodes ---- */
 
 struct alarm {
     struct bt_watcher watcher;
@@ -129,14 +42,15 @@ cl_int bt_wait(struct bt_node *node, enum bt_moment moment)
     struct alarm alarm = {.latch = &latch};
     bt_node_watch(node, &alarm.watcher, &alarm_at[moment], NULL);
     if (!node->queue) {
-        bt_latch_wait(&latch, false);
+        bt_latch_sleep(&latch, BT_NEVER);
         return node->status;
     }
     /* A cancellation may end a command while those before it go on. */
     bool needs_earlier = moment == BT_AT_SETTLING && node->entry.order & BT_FOLLOWS_ALL;
-    bt_run_or_wait(&latch, &(struct bt_wait_target){
-                               node->queue,
-                               needs_earlier ? any_before_the_command : the_command_itself, node});
+    bt_run_or_wait(
+        &latch, node->queue->executor, node->queue->may_spin,
+        &(struct bt_wait_target){
+            node->queue, needs_earlier ? any_before_the_command : the_command_itself, node});
     return node->status;
 }
 
@@ -164,11 +78,11 @@ static cl_int sleep_on_any(void *subject, uint64_t deadline)
 
     struct bt_latch latch = {0};
     size_t set = 0;
-    for (; set < nodes->count && !latch_is_open(&latch); set++) {
+    for (; set < nodes->count && !bt_latch_is_open(&latch); set++) {
         alarms[set].latch = &latch;
         bt_node_watch(bt_node_at(nodes, set), &alarms[set].watcher, &alarm_at[BT_AT_END], NULL);
     }
-    sleep_on_latch(&latch, deadline);
+    bt_latch_sleep(&latch, deadline);
     while (set--)
         bt_node_unwatch(bt_node_at(nodes, set), &alarms[set].watcher);
 
@@ -177,26 +91,34 @@ static cl_int sleep_on_any(void *subject, uint64_t deadline)
     return any_has_ended(subject) ? CL_SUCCESS : CL_TIMEOUT_EXT;
 }
 
-/* Only commands are worth spinning for, and none of them may object. */
-static bool may_spin_for_any(const struct bt_node_list *nodes)
+/* Returns the executor of one of the commands, and flushes the others. None of their queues may
+ * object to spinning. */
+static struct bt_executor *executor_of_any(const struct bt_node_list *nodes, bool *may_spin)
 {
-    bool has_command = false;
+    struct bt_executor *executor = NULL;
+    *may_spin = true;
     for (size_t i = 0; i < nodes->count; i++) {
         const struct bt_sched_queue *queue = bt_node_at(nodes, i)->queue;
-        if (queue && !queue->may_spin)
-            return false;
-        has_command |= queue != NULL;
+        if (!queue)
+            continue;
+        if (executor && executor != queue->executor)
+            bt_executor_flush(executor);
+        executor = queue->executor;
+        *may_spin &= queue->may_spin;
     }
-    return has_command;
+    return executor;
 }
 
 cl_int bt_wait_any(const struct bt_node_list *nodes, uint64_t deadline, size_t *index)
 {
     static const struct bt_waiting waiting = {any_has_ended, sleep_on_any};
     struct any any = {.nodes = nodes};
-    cl_int err = any_has_ended(&any)
-                     ? CL_SUCCESS
-                     : bt_wait_until(&waiting, &any, may_spin_for_any(nodes), deadline);
+    cl_int err = CL_SUCCESS;
+    if (!any_has_ended(&any)) {
+        bool may_spin;
+        struct bt_executor *executor = executor_of_any(nodes, &may_spin);
+        err = bt_wait_until(&waiting, &any, executor, may_spin, deadline);
+    }
     *index = any.index;
     return err;
 }

@@ -1,32 +1,10 @@
-/* Blocking. A waiting thread may spin for some microseconds, then sleeps. Only one that waits
- * without a deadline for particular commands may run some of them: see helping.h. */
+/* Waiting for nodes. */
 #pragma once
 
 #include "scheduler/graph/node.h"
 
-/* Opened once, for one waiting thread, which may free it as soon as it is open. Starts as {0}. */
-struct bt_latch {
-    atomic_uint word;
-};
-
-void bt_latch_open(struct bt_latch *latch);
-void bt_latch_wait(struct bt_latch *latch, bool may_spin);
-
-/* Gives up after a few microseconds, or at once if no processor is free. */
-bool bt_spin_briefly(bool (*is_over)(void *subject), void *subject);
-
-/* The two halves of every wait. */
-struct bt_waiting {
-    bool (*is_over)(void *subject);
-
-    /* Returns CL_SUCCESS when the wait is over, CL_TIMEOUT_EXT, or an error. */
-    cl_int (*sleep)(void *subject, uint64_t deadline);
-};
-
-cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, bool may_spin,
-                     uint64_t deadline);
-
-/* Waits until the node is BT_AT_END or BT_AT_SETTLING, and returns its status. */
+/* Waits until the node is BT_AT_END or BT_AT_SETTLING, and returns its status. The thread may
+ * run commands meanwhile, which one in bt_wait_any() never does. */
 cl_int bt_wait(struct bt_node *node, enum bt_moment moment);
 
 /* Nodes that lie `offset` bytes into the objects that `owners` points to. */

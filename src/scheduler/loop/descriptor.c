@@ -1,9 +1,10 @@
 /* The descriptors lie in an epoll instance of our own, which the loop watches as one. Unlike libev
  * watchers they can then be added and removed by any thread, so that failure is reported to the
- * caller, and the duplicate is closed by the time that its external event has ended. */
+ * caller, and the duplicate is closed by the time that its event has ended. */
 #include "scheduler/loop/descriptor.h"
 
 #include "os/fork.h"
+#include "scheduler/graph/external.h"
 #include "scheduler/loop/loop.h"
 
 #include <errno.h>
@@ -23,8 +24,7 @@ static int open_epoll(void)
 
 static void end_ready_events(void);
 
-/* The lock keeps a watch alive between epoll_wait() naming it and the retaining of its external
- * event. */
+/* The lock keeps a watch alive between epoll_wait() naming it and the retaining of its event. */
 static struct bt_lock lock;
 static struct bt_source epoll = {.open = open_epoll, .on_ready = end_ready_events};
 
@@ -56,7 +56,7 @@ static void stop_watching(void *payload, cl_int status)
 {
     (void)status;
     struct bt_descriptor_watch *watch = payload;
-    if (!bt_node_usable(watch->external))
+    if (!bt_node_usable(watch->event))
         return;
     bt_lock(&lock);
     epoll_ctl(epoll.fd, EPOLL_CTL_DEL, watch->duplicate, NULL);
@@ -67,21 +67,21 @@ static void stop_watching(void *payload, cl_int status)
 static cl_int start_watching(struct bt_descriptor_watch *watch, short events)
 {
     static const struct bt_work work = {.finish = stop_watching};
-    struct epoll_event interest = {.events = events | EPOLLONESHOT, .data.ptr = watch->external};
+    struct epoll_event interest = {.events = events | EPOLLONESHOT, .data.ptr = watch->event};
 
     bt_lock(&lock);
     cl_int err = bt_source_open(&epoll);
     if (err == CL_SUCCESS && epoll_ctl(epoll.fd, EPOLL_CTL_ADD, watch->duplicate, &interest) != 0)
         err = errno == ENOMEM ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
     if (err == CL_SUCCESS) {
-        watch->external->work = &work;
-        watch->external->payload = watch;
+        watch->event->work = &work;
+        watch->event->payload = watch;
     }
     bt_unlock(&lock);
     return err;
 }
 
-cl_int bt_descriptor_watch(struct bt_descriptor_watch *watch, struct bt_node *external, int fd,
+cl_int bt_descriptor_watch(struct bt_descriptor_watch *watch, struct bt_node *event, int fd,
                            short events)
 {
     /* This also disposes of regular files, which epoll refuses and poll calls always ready. */
@@ -92,11 +92,11 @@ cl_int bt_descriptor_watch(struct bt_descriptor_watch *watch, struct bt_node *ex
     if (fd < 0 || probe.revents & POLLNVAL)
         return CL_INVALID_VALUE;
     if (probe.revents) {
-        bt_external_end(external, CL_COMPLETE);
+        bt_external_end(event, CL_COMPLETE);
         return CL_SUCCESS;
     }
 
-    *watch = (struct bt_descriptor_watch){external, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+    *watch = (struct bt_descriptor_watch){event, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
     if (watch->duplicate < 0)
         return CL_OUT_OF_RESOURCES;
     cl_int err = start_watching(watch, events);

@@ -3,14 +3,13 @@
 
 #include "scheduler/graph/node.h"
 
-/* Memory for the watch's use, which lasts as long as its external event. */
+/* Memory for the watch's use, which lasts as long as its event. */
 struct bt_descriptor_watch {
-    struct bt_node
-        *external; /* not retained: an external event that nothing else refers to ends its watch */
+    struct bt_node *event; /* not retained: when nothing else refers to it, it is unwatched */
     int duplicate;
 };
 
-/* Takes over the `work` and `payload` of a new external event. `events` are those of poll().
+/* Takes over the `work` and `payload` of a new event. `events` are those of poll().
  * Returns CL_INVALID_VALUE if poll() calls the descriptor invalid. */
-cl_int bt_descriptor_watch(struct bt_descriptor_watch *watch, struct bt_node *external, int fd,
+cl_int bt_descriptor_watch(struct bt_descriptor_watch *watch, struct bt_node *event, int fd,
                            short events);

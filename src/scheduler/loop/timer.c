@@ -3,6 +3,7 @@
 #include "scheduler/loop/timer.h"
 
 #include "os/fork.h"
+#include "scheduler/graph/external.h"
 #include "scheduler/loop/loop.h"
 
 #include <stdlib.h>
@@ -66,28 +67,28 @@ static void set_alarm(void)
     timerfd_settime(timers.source.fd, TFD_TIMER_ABSTIME, &alarm, NULL);
 }
 
-/* Returns the external event of a timer that is due, retained. */
+/* Returns the event of a timer that is due, retained. */
 static struct bt_node *take_due(void)
 {
-    struct bt_node *external = NULL;
+    struct bt_node *event = NULL;
     bt_lock(&timers.lock);
-    while (!external && timers.count && timers.heap[1].deadline <= bt_now()) {
+    while (!event && timers.count && timers.heap[1].deadline <= bt_now()) {
         struct bt_timer *timer = timers.heap[1].timer;
         take_out(timer);
-        if (bt_node_try_retain(timer->external))
-            external = timer->external;
+        if (bt_node_try_retain(timer->event))
+            event = timer->event;
     }
-    if (!external)
+    if (!event)
         set_alarm();
     bt_unlock(&timers.lock);
-    return external;
+    return event;
 }
 
 static void fire_due_timers(void)
 {
-    for (struct bt_node *external; (external = take_due());) {
-        bt_external_end(external, CL_COMPLETE);
-        bt_node_release(external);
+    for (struct bt_node *event; (event = take_due());) {
+        bt_external_end(event, CL_COMPLETE);
+        bt_node_release(event);
     }
 }
 
@@ -95,7 +96,7 @@ static void disarm(void *payload, cl_int status)
 {
     (void)status;
     struct bt_timer *timer = payload;
-    if (!bt_node_usable(timer->external))
+    if (!bt_node_usable(timer->event))
         return;
     bt_lock(&timers.lock);
     size_t position = timer->position;
@@ -119,16 +120,16 @@ static cl_int make_room(void)
     return CL_SUCCESS;
 }
 
-cl_int bt_timer_arm(struct bt_timer *timer, struct bt_node *external, uint64_t deadline)
+cl_int bt_timer_arm(struct bt_timer *timer, struct bt_node *event, uint64_t deadline)
 {
     static const struct bt_work work = {.finish = disarm};
     if (deadline <= bt_now()) {
-        bt_external_end(external, CL_COMPLETE);
+        bt_external_end(event, CL_COMPLETE);
         return CL_SUCCESS;
     }
-    *timer = (struct bt_timer){.external = external};
-    external->work = &work;
-    external->payload = timer;
+    *timer = (struct bt_timer){.event = event};
+    event->work = &work;
+    event->payload = timer;
 
     bt_lock(&timers.lock);
     cl_int err = bt_source_open(&timers.source);

@@ -8,10 +8,11 @@
 
 static bool take_task(struct bt_node *node)
 {
-    struct bt_run_queue *likeliest =
-        &node->queue->group->run_queues[BT_LOAD_RELAXED(&node->queue->run_queue)];
-    return node->may_run_inline &&
-           (bt_take_deferred(node) || bt_run_queue_withdraw(likeliest, node));
+    if (!bt_may_run_inline(node))
+        return false;
+    unsigned likeliest = BT_LOAD_RELAXED(&bt_queue_hints(node->queue)->last_run_queue);
+    return bt_take_deferred(node) ||
+           bt_run_queue_withdraw(&bt_group_of(node->executor)->run_queues[likeliest], node);
 }
 
 static void run_here(struct bt_node *node)
@@ -37,8 +38,9 @@ static bool should_run_here(struct bt_sched_queue *queue)
            !bt_pool_has_more_urgent(queue);
 }
 
-static void run_what_is_needed(const struct bt_wait_target *target)
+void bt_run_on_caller(const struct bt_wait_target *target)
 {
+    bt_note_wait(target->queue);
     for (bool ran = true; ran && should_run_here(target->queue);) {
         struct bt_node *node = target->next(target);
         if (!node)
@@ -51,18 +53,4 @@ static void run_what_is_needed(const struct bt_wait_target *target)
         bt_node_release(node);
     }
     bt_flush_deferred_wake();
-}
-
-bool bt_leave_to_workers(struct bt_sched_queue *queue, bool (*is_over)(void *), void *subject)
-{
-    bt_note_wait(queue);
-    return queue->may_spin && !bt_wake_is_deferred() && bt_pool_has_ready_worker(queue) &&
-           bt_spin_briefly(is_over, subject);
-}
-
-void bt_run_or_wait(struct bt_latch *latch, const struct bt_wait_target *target)
-{
-    bt_note_wait(target->queue);
-    run_what_is_needed(target);
-    bt_latch_wait(latch, target->queue->may_spin);
 }

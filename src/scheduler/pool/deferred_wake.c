@@ -22,8 +22,7 @@ static void sound_alarm(void);
 static struct {
     struct bt_lock lock; /* guards everything below, but for the reading of `queue` */
     struct bt_source alarm;
-    _Atomic(struct bt_sched_queue *)
-        queue; /* for which the alarm is set, or NULL: only to be compared */
+    _Atomic(struct bt_sched_queue *) queue; /* that the alarm is set for; only to be compared */
     struct bt_task *task;
 } deferred = {.alarm = {.open = bt_open_alarm, .on_ready = sound_alarm}};
 
@@ -42,33 +41,34 @@ static bool set_alarm(uint64_t delay)
     return timerfd_settime(deferred.alarm.fd, 0, &alarm, NULL) == 0;
 }
 
-/* Notes the hand-over, and returns whether the queue has the habit of waiting for such a one. */
+/* Notes the hand-over, and returns whether such commands of the queue are usually waited for. */
 static bool expects_wait(struct bt_sched_queue *queue)
 {
-    uint64_t now = bt_now(), last = BT_LOAD_RELAXED(&queue->wait_history.handed_over);
-    if (BT_LOAD_RELAXED(&queue->wait_history.awaits_wait))
-        BT_STORE_RELAXED(&queue->wait_history.prompt_waits,
-                         BT_MIN(BT_LOAD_RELAXED(&queue->wait_history.prompt_waits), 0));
-    BT_STORE_RELAXED(&queue->wait_history.handed_over, now);
-    BT_STORE_RELAXED(&queue->wait_history.awaits_wait, true);
-    return now - last > PAUSE && BT_LOAD_RELAXED(&queue->wait_history.prompt_waits) >= STREAK;
+    struct bt_queue_hints *hints = bt_queue_hints(queue);
+    uint64_t now = bt_now(), last = BT_LOAD_RELAXED(&hints->handed_over);
+    if (BT_LOAD_RELAXED(&hints->awaits_wait))
+        BT_STORE_RELAXED(&hints->prompt_waits, BT_MIN(BT_LOAD_RELAXED(&hints->prompt_waits), 0));
+    BT_STORE_RELAXED(&hints->handed_over, now);
+    BT_STORE_RELAXED(&hints->awaits_wait, true);
+    return now - last > PAUSE && BT_LOAD_RELAXED(&hints->prompt_waits) >= STREAK;
 }
 
 void bt_note_wait(struct bt_sched_queue *queue)
 {
-    if (!BT_LOAD_RELAXED(&queue->wait_history.awaits_wait))
+    struct bt_queue_hints *hints = bt_queue_hints(queue);
+    if (!BT_LOAD_RELAXED(&hints->awaits_wait))
         return;
-    BT_STORE_RELAXED(&queue->wait_history.awaits_wait, false);
-    int streak = BT_LOAD_RELAXED(&queue->wait_history.prompt_waits);
-    bool is_prompt = bt_now() - BT_LOAD_RELAXED(&queue->wait_history.handed_over) < PROMPT;
-    BT_STORE_RELAXED(&queue->wait_history.prompt_waits,
+    BT_STORE_RELAXED(&hints->awaits_wait, false);
+    int streak = BT_LOAD_RELAXED(&hints->prompt_waits);
+    bool is_prompt = bt_now() - BT_LOAD_RELAXED(&hints->handed_over) < PROMPT;
+    BT_STORE_RELAXED(&hints->prompt_waits,
                      is_prompt ? BT_MIN(streak + 1, STREAK) : BT_MIN(streak, 0));
 }
 
 bool bt_defer_wake(struct bt_task *task)
 {
     struct bt_sched_queue *queue = task->node->queue;
-    if (!task->node->may_run_inline)
+    if (!bt_may_run_inline(task->node))
         return false;
     bool is_expected = expects_wait(queue);
     if (!is_expected && BT_LOAD_RELAXED(&deferred.queue) != queue)
@@ -80,8 +80,9 @@ bool bt_defer_wake(struct bt_task *task)
                                  : is_expected && bt_source_open(&deferred.alarm) == CL_SUCCESS &&
                                        set_alarm(ALARM);
     if (defers) {
-        BT_STORE_RELAXED(&queue->wait_history.handed_over,
-                         bt_now()); /* the first alarm takes a thread to be made */
+        /* Noted again, since the first alarm takes a thread to be made. */
+        BT_STORE_RELAXED(&bt_queue_hints(queue)->handed_over, bt_now());
+        assert(!deferred.task); /* (13) */
         deferred.queue = queue;
         deferred.task = task;
     }
@@ -99,7 +100,7 @@ bool bt_take_deferred(struct bt_node *command)
     if (BT_LOAD_RELAXED(&deferred.queue) != command->queue)
         return false;
     bt_lock(&deferred.lock);
-    bool takes = deferred.task == &command->task;
+    bool takes = deferred.task == &bt_pool_state(command)->task;
     if (takes)
         deferred.task = NULL;
     bt_unlock(&deferred.lock);
@@ -110,6 +111,7 @@ static void flush(bool is_late)
 {
     bt_lock(&deferred.lock);
     struct bt_task *task = deferred.task;
+    assert(!task || deferred.queue); /* (13) */
     if (deferred.queue)
         set_alarm(0);
     deferred.queue = NULL;
@@ -117,8 +119,8 @@ static void flush(bool is_late)
     bt_unlock(&deferred.lock);
     if (!task)
         return;
-    BT_STORE_RELAXED(&task->node->queue->wait_history.prompt_waits, is_late ? -SETBACK : 0);
-    bt_pool_hand_over(task);
+    BT_STORE_RELAXED(&bt_queue_hints(task->node->queue)->prompt_waits, is_late ? -SETBACK : 0);
+    bt_pool_hand_over(bt_pool_choose_run_queue(task->node), task);
 }
 
 void bt_flush_deferred_wake(void)

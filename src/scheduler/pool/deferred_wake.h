@@ -1,7 +1,7 @@
 /* Saves waking a worker for an inline command that its submitter is about to wait for, and run.
  *
  * A queue whose last few such commands were each waited for at once has its next one deferred: kept
- * from the workers until some thread waits for anything, or an alarm goes off.
+ * from the workers until some thread waits for any of the pool's commands, or an alarm goes off.
  *
  * (13) At most one task is deferred. Whoever takes it out runs it or hands it to a worker. While it
  *      is there, the alarm is set.
@@ -9,6 +9,7 @@
 #pragma once
 
 #include "scheduler/graph/queue.h"
+#include "scheduler/pool/task.h"
 
 /* For a task that a sleeping worker would be woken for. Returns whether it took it. */
 bool bt_defer_wake(struct bt_task *task);

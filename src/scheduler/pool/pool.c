@@ -2,11 +2,10 @@
 
 #include "os/fork.h"
 #include "os/thread.h"
-#include "scheduler/pool/deferred_wake.h"
 
 #include <stdio.h>
 
-/* Each recruit recruits in turn, so that the waking spreads as a tree. */
+/* Each worker that is woken wakes others in turn, so that the waking spreads as a tree. */
 enum { MAX_WAKES = 2 };
 
 struct bt_pool bt_pool;
@@ -29,7 +28,7 @@ static void run_when_started(void *worker)
 {
     bt_lock(&start_lock);
     bt_unlock(&start_lock);
-    bt_worker_main(worker);
+    bt_pool.worker_main(worker);
 }
 
 static bool start(struct bt_worker *worker)
@@ -65,7 +64,7 @@ bool bt_pool_has_free_cpu(void)
     return false;
 }
 
-/* ---- Recruiting ---- */
+/* ---- Waking helpers ---- */
 
 /* Wakes the nearest sleepers, so that up to `wanted` members of the run queue's group are
  * searching. */
@@ -122,29 +121,39 @@ static bool needs_no_waking(unsigned state)
     return state == BT_SEARCHING || state == BT_BATCHING;
 }
 
-/* Prefers a worker that needs no waking, near the one that the queue used last. */
-static struct bt_run_queue *choose_run_queue(struct bt_sched_queue *queue)
+/* Prefers a worker that needs no waking, near the one that was used last. */
+static struct bt_run_queue *choose_near(struct bt_worker_group *group, atomic_uint *last_index)
 {
-    struct bt_run_queue *last = &queue->group->run_queues[BT_LOAD_RELAXED(&queue->run_queue)];
+    struct bt_run_queue *last = &group->run_queues[BT_LOAD_RELAXED(last_index)];
     if (needs_no_waking(BT_LOAD_RELAXED(&last->worker->state)))
         return last;
-    for (unsigned rank = 1; rank < queue->group->size; rank++) {
+    for (unsigned rank = 1; rank < group->size; rank++) {
         if (needs_no_waking(BT_LOAD_RELAXED(&bt_neighbour(last, rank)->worker->state))) {
-            BT_STORE_RELAXED(&queue->run_queue, last->neighbours[rank]);
+            BT_STORE_RELAXED(last_index, last->neighbours[rank]);
             return bt_neighbour(last, rank);
         }
     }
     return last;
 }
 
+struct bt_run_queue *bt_pool_choose_run_queue(const struct bt_node *command)
+{
+    struct bt_worker_group *group = bt_group_of(command->executor);
+    bool is_guest = command->executor != command->queue->executor;
+    return choose_near(group, is_guest ? &group->guests_last
+                                       : &bt_queue_hints(command->queue)->last_run_queue);
+}
+
 bool bt_pool_has_ready_worker(struct bt_sched_queue *queue)
 {
-    return needs_no_waking(BT_LOAD_RELAXED(&choose_run_queue(queue)->worker->state));
+    struct bt_run_queue *run_queue =
+        choose_near(bt_group_of(queue->executor), &bt_queue_hints(queue)->last_run_queue);
+    return needs_no_waking(BT_LOAD_RELAXED(&run_queue->worker->state));
 }
 
 bool bt_pool_has_more_urgent(const struct bt_sched_queue *queue)
 {
-    const struct bt_worker_group *group = queue->group;
+    const struct bt_worker_group *group = bt_group_of(queue->executor);
     for (const struct bt_run_queue *run_queue = group->run_queues;
          run_queue != group->run_queues + group->size; run_queue++)
         if (BT_MAX(bt_run_queue_waiting(run_queue), run_queue->offered_priority) >
@@ -153,29 +162,9 @@ bool bt_pool_has_more_urgent(const struct bt_sched_queue *queue)
     return false;
 }
 
-static void hand_to(struct bt_run_queue *run_queue, struct bt_task *task)
+void bt_pool_hand_over(struct bt_run_queue *run_queue, struct bt_task *task)
 {
     bt_run_queue_push(run_queue, task);
     if (!needs_no_waking(run_queue->worker->state))
         wake_near(run_queue, 1);
-}
-
-void bt_pool_hand_over(struct bt_task *task)
-{
-    hand_to(choose_run_queue(task->node->queue), task);
-}
-
-void bt_pool_submit(struct bt_task *task, struct bt_worker *self)
-{
-    struct bt_sched_queue *queue = task->node->queue;
-    struct bt_run_queue *run_queue = self ? bt_run_queue_of(self, queue->group) : NULL;
-    if (run_queue && !self->own.next) {
-        self->own.next = task;
-    } else if (run_queue) {
-        bt_run_queue_push(run_queue, task); /* it recruits before it runs anything */
-    } else {
-        run_queue = choose_run_queue(queue);
-        if (BT_LOAD_RELAXED(&run_queue->worker->state) != BT_ASLEEP || !bt_defer_wake(task))
-            hand_to(run_queue, task);
-    }
 }

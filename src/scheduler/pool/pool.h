@@ -1,13 +1,13 @@
 /* The workers as a whole: who is given work, and who is woken for it.
- *
- * (11) No work waits while a member of its group sleeps, unless someone answers for it. A SEARCHING
- *      worker answers for all of its groups' work, until it takes some and recruits for the rest. A
- *      BATCHING worker answers for its own run queues, and the watchdog for a BATCHING worker that
- * gets stuck. (12) Whoever adds work reads the workers' states afterwards, and whoever changes a
- * state looks for work afterwards, all in sequentially consistent order. So one sees the other.
+ * (11) No work waits while a member of its group sleeps, unless someone is responsible for it. A
+ *      SEARCHING worker is for all its groups' work, until it takes some and wakes helpers for the
+ *      rest. A BATCHING worker is for its own run queues, and the watchdog if that one gets stuck.
+ * (12) Whoever adds work reads the workers' states afterwards, and whoever changes a state looks
+ *      for work afterwards, all in sequentially consistent order. So one sees the other.
  */
 #pragma once
 
+#include "scheduler/pool/processor.h"
 #include "scheduler/pool/run_queue.h"
 #include "scheduler/pool/scratch.h"
 
@@ -32,10 +32,12 @@ struct bt_worker {
 
     /* The rest belongs to the worker's thread. */
     struct bt_worker_own {
-        struct bt_task *next;  /* a successor to go straight on to */
-        struct bt_node *last;  /* an ended command, retained, that has yet to let go */
-        struct bt_task *spare; /* for leaving a range; without one it cannot be pre-empted */
-        struct bt_run_queue *first_among_equals; /* the run queue that comes first among equals */
+        struct bt_task *next; /* a successor to go straight on to */
+        struct bt_node
+            *last; /* an ended command, retained, that has yet to release its resources */
+        struct bt_partial_task
+            *spare; /* for leaving a range; without one it cannot be pre-empted */
+        struct bt_run_queue *first_among_equals; /* in its next scan */
         uint64_t scan_due;     /* when to look at other workers' run queues again */
         uint64_t command_time; /* what a command has lately taken */
         uint64_t spin_budget;  /* how long to spin before sleeping */
@@ -51,7 +53,33 @@ extern struct bt_pool {
     struct bt_worker *workers;
     unsigned size;
     unsigned cpu_count; /* of all the workers' ranges */
+    void (*worker_main)(struct bt_worker *worker);
 } bt_pool;
+
+/* The `executor_state` of a queue that runs on the pool. All are hints. */
+struct bt_queue_hints {
+    atomic_uint last_run_queue; /* where in the group its work went last */
+
+    /* For deferred_wake.c: whether inline commands are waited for as soon as they are ready. */
+    _Atomic uint64_t handed_over;
+    atomic_int prompt_waits;
+    atomic_bool awaits_wait;
+};
+
+_Static_assert(sizeof(struct bt_queue_hints) <= BT_EXECUTOR_STATE_SIZE, "it must fit a queue");
+
+static inline struct bt_queue_hints *bt_queue_hints(struct bt_sched_queue *queue)
+{
+    return (struct bt_queue_hints *)queue->executor_state;
+}
+
+/* Whether a thread that waits for this command of one of the pool's queues may run it. */
+static inline bool bt_may_run_inline(const struct bt_node *node)
+{
+    return node->executor == node->queue->executor && node->work && node->units &&
+           (node->may_run_inline || bt_pool_work(node)->may_run_inline) &&
+           node->units <= bt_grain(node) && bt_group_of(node->executor)->is_whole;
+}
 
 static inline struct bt_run_queue *bt_neighbour(const struct bt_run_queue *run_queue, unsigned rank)
 {
@@ -68,11 +96,11 @@ static inline struct bt_run_queue *bt_run_queue_of(const struct bt_worker *worke
     return run_queue;
 }
 
-/* Hands over a command that has become ready. `self` is the calling worker, or NULL. */
-void bt_pool_submit(struct bt_task *task, struct bt_worker *self);
+/* Where a thread that is no worker of its group should put a command. */
+struct bt_run_queue *bt_pool_choose_run_queue(const struct bt_node *command);
 
-/* The same from a thread that is no worker, for a task that is not to be deferred. */
-void bt_pool_hand_over(struct bt_task *task);
+/* Puts a task there, and wakes a worker if need be. */
+void bt_pool_hand_over(struct bt_run_queue *run_queue, struct bt_task *task);
 
 /* Whether a worker would take the queue's next command without being woken or finishing a chunk. */
 bool bt_pool_has_ready_worker(struct bt_sched_queue *queue);
@@ -86,8 +114,5 @@ void bt_pool_wake_helpers(struct bt_worker *worker);
 /* Returns false if the worker has no thread and cannot get one. */
 bool bt_pool_wake(struct bt_worker *worker);
 
-/* Whether there is a CPU that no waking worker needs. */
+/* Whether there is a CPU that no awake worker needs. */
 bool bt_pool_has_free_cpu(void);
-
-/* The thread of a worker that has been made SEARCHING, which is the argument. */
-void bt_worker_main(void *argument);

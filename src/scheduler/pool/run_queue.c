@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How many crowded tasks a worker passes over before it gives up. */
+/* How many tasks with enough workers a worker passes over before it gives up. */
 enum { MAX_REFUSALS = 8 };
 
 /* The length of a backlog whose nodes still fit the nearest cache. */
@@ -70,7 +70,7 @@ static void empty_inbox(struct bt_run_queue *run_queue, int priority)
     unsigned backlog = BT_LOAD_RELAXED(&run_queue->backlog);
     for (; newest; newest = next, backlog++) {
         if (backlog < MAX_PREFETCHES)
-            bt_prefetch(BT_CONTAINER_OF(newest, struct bt_node, task.chain), BT_NODE_FOOTPRINT);
+            bt_prefetch(BT_CONTAINER_OF(newest, struct bt_node, executor_state), BT_NODE_FOOTPRINT);
         next = newest->next;
         newest->next = oldest;
         oldest = newest;
@@ -86,7 +86,7 @@ static struct bt_task *pick(struct bt_round_robin *round_robin, unsigned max_run
 {
     for (int refusals = 0; round_robin->occupied && refusals < MAX_REFUSALS; refusals++) {
         struct bt_task *task = next_in_turn(round_robin);
-        if (BT_LOAD_RELAXED(&task->node->runners) < max_runners)
+        if (BT_LOAD_RELAXED(&bt_pool_state(task->node)->runners) < max_runners)
             return task;
         line_up(round_robin, task);
     }
@@ -104,12 +104,9 @@ bool bt_run_queue_take_task(struct bt_run_queue *run_queue, int priority, unsign
     show_queued(run_queue, priority, run_queue->round_robins[priority].occupied != 0);
     bt_unlock(&run_queue->lock);
 
-    if (!task)
-        return false;
-    *taken = (struct bt_unit_range){task->node, task->first, task->end};
-    if (task != &task->node->task)
-        free(task);
-    return true;
+    if (task)
+        *taken = bt_task_to_range(task);
+    return task != NULL;
 }
 
 /* Leaves the others in their order. */
@@ -134,7 +131,7 @@ bool bt_run_queue_withdraw(struct bt_run_queue *run_queue, struct bt_node *comma
     struct bt_round_robin *round_robin = &run_queue->round_robins[priority];
     bt_lock(&run_queue->lock);
     empty_inbox(run_queue, priority);
-    bool taken = take_from_line(&round_robin->lines[line], &command->task.chain);
+    bool taken = take_from_line(&round_robin->lines[line], &bt_pool_state(command)->task.chain);
     if (taken) {
         BT_STORE_RELAXED(&run_queue->backlog, BT_LOAD_RELAXED(&run_queue->backlog) - 1);
         if (!round_robin->lines[line].last)
@@ -157,6 +154,7 @@ static void withdraw_offer_if_empty(struct bt_run_queue *run_queue)
 void bt_run_queue_open(struct bt_run_queue *run_queue, struct bt_unit_range range)
 {
     bt_lock(&run_queue->lock);
+    assert(!run_queue->range.node && range.first < range.end); /* (10) */
     run_queue->range = range;
     run_queue->range_done = 0;
     BT_STORE_RELAXED(&run_queue->offering, range.node);
@@ -164,13 +162,13 @@ void bt_run_queue_open(struct bt_run_queue *run_queue, struct bt_unit_range rang
     bt_unlock(&run_queue->lock);
 }
 
-bool bt_run_queue_claim(struct bt_run_queue *run_queue, uint64_t most, uint64_t done,
+bool bt_run_queue_claim(struct bt_run_queue *run_queue, uint64_t max_units, uint64_t done,
                         struct bt_chunk *chunk, uint64_t *left)
 {
     bt_lock(&run_queue->lock);
     run_queue->range_done = done;
     chunk->first = run_queue->range.first;
-    chunk->count = BT_MIN(most, run_queue->range.end - run_queue->range.first);
+    chunk->count = BT_MIN(max_units, run_queue->range.end - run_queue->range.first);
     run_queue->range.first += chunk->count;
     *left = run_queue->range.end - run_queue->range.first;
     withdraw_offer_if_empty(run_queue);
@@ -194,7 +192,7 @@ bool bt_run_queue_split_range(struct bt_run_queue *run_queue, int priority, unsi
     bt_lock(&run_queue->lock);
     struct bt_unit_range *range = &run_queue->range;
     bool splits = BT_LOAD_RELAXED(&run_queue->offered_priority) == priority &&
-                  range->node->runners < max_runners;
+                  bt_pool_state(range->node)->runners < max_runners;
     if (splits) {
         uint64_t grain = bt_grain(range->node);
         uint64_t kept = bt_divide_up(range->end - range->first, grain) / 2 * grain;

@@ -1,12 +1,13 @@
-/* A run queue is a worker's place in a group, with the group's work that waits at that worker.
+/* A worker has a run queue in each of its groups, for the group's work that waits at that worker.
  *
  * (10) Every unit of an unblocked command that is not over lies in exactly one place: a task, the
- *      open range of a run queue, or a chunk that a worker has claimed. Any member of the group may
- * take a task, or the upper half of a range.
+ *      open range of a run queue, or a chunk that a worker has claimed. Any member of the group
+ *      may take a task, or the upper half of a range.
  */
 #pragma once
 
 #include "scheduler/graph/queue.h"
+#include "scheduler/pool/task.h"
 
 enum { BT_TURNS = 64, BT_NO_PRIORITY = -1 };
 
@@ -15,12 +16,6 @@ struct bt_round_robin {
     uint64_t occupied; /* a bit for each line */
     unsigned turn;
     struct bt_fifo lines[BT_TURNS];
-};
-
-/* Units that a worker has taken, and the reference to their node that came with them. */
-struct bt_unit_range {
-    struct bt_node *node;
-    uint64_t first, end;
 };
 
 struct bt_run_queue {
@@ -44,11 +39,18 @@ struct bt_run_queue {
 };
 
 struct bt_worker_group {
+    struct bt_executor executor;
     struct bt_worker_group *next;
     bool is_whole;
     unsigned size;
+    atomic_uint guests_last; /* like `last_run_queue`, for commands of other executors' queues */
     struct bt_run_queue run_queues[];
 };
+
+static inline struct bt_worker_group *bt_group_of(struct bt_executor *executor)
+{
+    return BT_CONTAINER_OF(executor, struct bt_worker_group, executor);
+}
 
 /* Empties a run queue, whatever state it was in. */
 void bt_run_queue_clear(struct bt_run_queue *run_queue);
@@ -78,14 +80,9 @@ bool bt_run_queue_withdraw(struct bt_run_queue *run_queue, struct bt_node *comma
 /* The run queue's own worker opens a range, claims chunks from it, and closes it to get the rest
  * back. `done` counts the units that it has finished since opening. */
 void bt_run_queue_open(struct bt_run_queue *run_queue, struct bt_unit_range range);
-bool bt_run_queue_claim(struct bt_run_queue *run_queue, uint64_t most, uint64_t done,
+bool bt_run_queue_claim(struct bt_run_queue *run_queue, uint64_t max_units, uint64_t done,
                         struct bt_chunk *chunk, uint64_t *left);
 struct bt_unit_range bt_run_queue_close(struct bt_run_queue *run_queue);
 
 /* The units that the run queue's worker has finished and not yet told the node of. */
 uint64_t bt_run_queue_progress(struct bt_run_queue *run_queue, const struct bt_node *node);
-
-static inline uint64_t bt_grain(const struct bt_node *node)
-{
-    return BT_MAX(node->work->grain, 1);
-}

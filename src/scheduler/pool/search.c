@@ -78,7 +78,7 @@ static int top_priority(const struct scan *scan)
     return BT_MAX(scan->task.priority, scan->range.priority);
 }
 
-/* Starting a command comes before joining one. Joining must leave the other no more crowded. */
+/* Starting a command comes before joining one. Joining must even out the workers. */
 static bool take(const struct scan *scan, unsigned max_runners, struct bt_unit_range *found)
 {
     int priority = top_priority(scan);
@@ -101,7 +101,7 @@ static bool go_on(struct bt_worker *worker, uint64_t now, struct bt_unit_range *
 {
     struct bt_task *next = worker->own.next;
     struct bt_sched_queue *queue = next->node->queue;
-    struct bt_run_queue *run_queue = bt_run_queue_of(worker, queue->group);
+    struct bt_run_queue *run_queue = bt_run_queue_of(worker, bt_group_of(next->node->executor));
     worker->own.next = NULL;
 
     int rival = bt_run_queue_waiting(run_queue);
@@ -115,7 +115,7 @@ static bool go_on(struct bt_worker *worker, uint64_t now, struct bt_unit_range *
         bt_run_queue_push(run_queue, next);
         return false;
     }
-    *found = (struct bt_unit_range){next->node, next->first, next->end};
+    *found = bt_task_to_range(next);
     return true;
 }
 
@@ -150,7 +150,7 @@ bool bt_search_better(struct bt_worker *worker, const struct bt_node *current, u
     if (rival < own || now < *turn_ends)
         return false;
     *turn_ends = now + TURN;
-    return take(&scan, current->runners, found);
+    return take(&scan, bt_pool_state(current)->runners, found);
 }
 
 uint64_t bt_search_turn_end(const struct bt_run_queue *run_queue, uint64_t now)

@@ -1,4 +1,5 @@
-/* A worker's life: find a range of units, run it chunk by chunk, and rest when there is none. */
+#include "scheduler/pool/worker.h"
+
 #include "os/cpu.h"
 #include "os/floating_point.h"
 #include "scheduler/graph/graph.h"
@@ -25,13 +26,13 @@ enum {
 
     BACK_OFF = 3 * BT_MICROSECOND,
     WORTHWHILE_BATCH = 6,
-    EAGER_SPELL = 100,
+    BACK_OFF_PAUSE = 100,
 
     MIN_SPIN_BUDGET = 3 * BT_MICROSECOND,
     MAX_SPIN_BUDGET = 100 * BT_MICROSECOND,
 };
 
-/* A worker's stay in one command. */
+/* A worker's time in one command, from entering to leaving. */
 struct execution {
     struct bt_worker *worker;
     struct bt_run_queue *run_queue;
@@ -100,8 +101,9 @@ static void run_chunk(struct execution *execution, struct bt_chunk *chunk)
     chunk->scratch = &execution->worker->own.scratch;
     chunk->worker = execution->run_queue - execution->run_queue->group->run_queues;
     chunk->worker_count = execution->run_queue->group->size;
+    assert(execution->worker->state >= BT_WORKING); /* (11): nobody counts on its searching */
     execution->done += bt_node_run(node, chunk);
-    if (node->work->flags & BT_WORK_RUNS_HOST_CODE)
+    if (bt_pool_work(node)->runs_host_code)
         bt_reset_floating_point();
     note_time(execution);
 }
@@ -124,11 +126,11 @@ static bool can_leave_range(struct bt_worker *worker)
 
 static void leave_for_later(struct execution *execution, struct bt_unit_range rest)
 {
-    struct bt_task *task = execution->worker->own.spare;
+    struct bt_partial_task *partial = execution->worker->own.spare;
     execution->worker->own.spare = NULL;
-    *task = (struct bt_task){.node = rest.node, .first = rest.first, .end = rest.end};
+    *partial = (struct bt_partial_task){{.node = rest.node}, rest.first, rest.end};
     bt_node_retain(rest.node);
-    bt_run_queue_push(execution->run_queue, task);
+    bt_run_queue_push(execution->run_queue, &partial->task);
 }
 
 /* Runs a range while others may split it. Returns true if it gave way to `better`. */
@@ -169,16 +171,16 @@ __attribute__((noinline)) static void set_pinned(struct bt_worker *worker, bool 
     worker->own.pinned = pinned;
 }
 
-/* Only a command of one chunk can be an recipient: two workers must not bequeath to it at once. */
+/* Only a command of one chunk can be a recipient: two workers must not add to it at once. */
 static void release_last(struct bt_worker *worker, struct bt_node *recipient)
 {
     struct bt_node *last = worker->own.last;
     if (!last)
         return;
     worker->own.last = NULL;
-    bool inherits =
+    bool transfers =
         recipient && recipient->owner == last->owner && recipient->units <= bt_grain(recipient);
-    last->owner->release_resources(last, inherits ? recipient : NULL);
+    last->owner->release_resources(last, transfers ? recipient : NULL);
     bt_node_release(last);
 }
 
@@ -189,7 +191,8 @@ static void leave(const struct execution *execution, bool may_go_on)
     struct bt_node *node = execution->node;
     bool postpones =
         BT_LOAD_RELAXED(&worker->state) == BT_BATCHING && node->owner->release_resources;
-    struct bt_worklist worklist = {.worker = may_go_on ? worker : NULL,
+    struct bt_worklist worklist = {.ops = node->executor->ops,
+                                   .local = may_go_on ? worker : NULL,
                                    .postponable = postpones ? node : NULL};
     if (bt_observer)
         bt_observer->ran(node, execution->began, execution->done);
@@ -205,7 +208,7 @@ static void leave(const struct execution *execution, bool may_go_on)
 static bool run(struct bt_worker *worker, struct bt_unit_range *range)
 {
     struct bt_node *node = range->node;
-    struct bt_worker_group *group = node->queue->group;
+    struct bt_worker_group *group = bt_group_of(node->executor);
     struct execution execution = {
         .worker = worker, .run_queue = bt_run_queue_of(worker, group), .node = node};
     if (!group->is_whole && !worker->own.pinned)
@@ -246,7 +249,7 @@ static void back_off(struct bt_worker *worker)
 {
     struct bt_worker_own *own = &worker->own;
     if (own->backed_off && own->batch < WORTHWHILE_BATCH)
-        own->eager_for = EAGER_SPELL;
+        own->eager_for = BACK_OFF_PAUSE;
     own->batch = 0;
     own->backed_off = !own->eager_for && own->may_spin && worker->state == BT_BATCHING;
     own->eager_for -= own->eager_for > 0;
@@ -280,6 +283,7 @@ static void sleep_until_woken(struct bt_worker *worker)
     if (worker->own.pinned && worker->own.last_group_was_whole)
         set_pinned(worker, false);
     uint64_t began = bt_now();
+    assert(!worker->own.next && !worker->own.last); /* (11) */
     worker->state = BT_ASLEEP;
     if (bt_search_sees_work(worker))
         worker->state = BT_SEARCHING;
@@ -295,9 +299,8 @@ static void sleep_until_woken(struct bt_worker *worker)
     BT_STORE_RELAXED(&worker->seen, now);
 }
 
-void bt_worker_main(void *argument)
+void bt_worker_main(struct bt_worker *worker)
 {
-    struct bt_worker *worker = argument;
     worker->own.command_time = MAX_COMMAND_TIME;
     set_pinned(worker, false);
     for (struct bt_unit_range range;;) {

@@ -1,13 +1,15 @@
 #include "scheduler/pool/worker_group.h"
 
 #include "os/fork.h"
+#include "scheduler/pool/executor.h"
 #include "scheduler/pool/pool.h"
+#include "scheduler/pool/worker.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static struct bt_lock
-    lock; /* guards `groups`, and the putting of run queues in front of a worker's */
+/* Guards `groups`, and additions to each worker's list of run queues. */
+static struct bt_lock lock;
 static struct bt_worker_group *groups;
 
 /* A forked child keeps the groups, without their threads and their work. */
@@ -63,7 +65,8 @@ static struct bt_worker_group *new_group(struct bt_worker *workers, const unsign
                        (size_t)count * count * sizeof(uint16_t));
     if (!group)
         return NULL;
-    *group = (struct bt_worker_group){.next = groups, .is_whole = !indices, .size = count};
+    *group = (struct bt_worker_group){
+        .executor = {.ops = &bt_pool_ops}, .next = groups, .is_whole = !indices, .size = count};
     for (unsigned i = 0; i < count; i++) {
         struct bt_run_queue *run_queue = &group->run_queues[i];
         run_queue->worker = &workers[indices ? indices[i] : i];
@@ -94,7 +97,7 @@ struct bt_worker_group *bt_worker_group_of_all(const struct bt_processor *proces
     bt_lock(&lock);
     struct bt_worker_group *group = groups ? NULL : new_group(workers, NULL, count);
     if (group)
-        bt_pool = (struct bt_pool){workers, count, bt_count_cpus(&cpus)};
+        bt_pool = (struct bt_pool){workers, count, bt_count_cpus(&cpus), bt_worker_main};
     bt_unlock(&lock);
     if (!group)
         free(workers);
@@ -122,8 +125,7 @@ struct bt_worker_group *bt_worker_group_of(const unsigned *indices, unsigned cou
     return group;
 }
 
-cl_int bt_worker_group_start(struct bt_worker_group *group)
+struct bt_executor *bt_worker_group_executor(struct bt_worker_group *group)
 {
-    struct bt_worker *first = group->run_queues[0].worker;
-    return first->state != BT_UNSTARTED || bt_pool_wake(first) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    return &group->executor;
 }

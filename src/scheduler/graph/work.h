@@ -1,0 +1,23 @@
+/* What the graph knows of a node's work. An executor embeds this in what it needs to run it. */
+#pragma once
+
+#include "util/common.h"
+
+#include <CL/cl.h>
+
+enum bt_work_flags {
+    BT_WORK_COUNTS_UNITS = 1 << 0,    /* progress is reported in units, not as 0 or 1 of 1 */
+    BT_WORK_RELEASES_MEMORY = 1 << 1, /* an unmap or a free, which cancellation never reaches */
+    BT_WORK_IS_MARKER = 1 << 2,       /* it has no units, and is to end after all before it */
+};
+
+struct bt_work {
+    unsigned flags;
+
+    /* Optional. Called exactly once, with no lock held, when the work has stopped or will never
+     * start, and before anyone can see the node's final status. It does not block. */
+    void (*finish)(void *payload, cl_int status);
+
+    /* Optional. Turns progress in units into the measure that the application expects. */
+    void (*restate_progress)(const void *payload, uint64_t *done, uint64_t *total);
+};

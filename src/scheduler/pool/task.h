@@ -1,0 +1,60 @@
+/* The pool's part of a command: its tasks, and the workers that are in it. */
+#pragma once
+
+#include "scheduler/graph/worklist.h"
+#include "scheduler/pool/work.h"
+
+/* Units of a command that wait for a worker. A task owns a reference to its node. */
+struct bt_task {
+    struct bt_chain chain;
+    struct bt_node *node;
+};
+
+/* What a worker left of a range. It comes from malloc(). */
+struct bt_partial_task {
+    struct bt_task task;
+    uint64_t first, end;
+};
+
+/* Units that a worker has taken, and the reference to their node that came with them. */
+struct bt_unit_range {
+    struct bt_node *node;
+    uint64_t first, end;
+};
+
+/* A node's `executor_state`. The node's lock guards the writing of the counts. */
+struct bt_pool_state {
+    struct bt_task task;   /* for all the units */
+    _Atomic uint64_t done; /* units that those who left had finished */
+    atomic_uint runners;   /* threads that have entered and not left */
+};
+
+_Static_assert(sizeof(struct bt_pool_state) <= BT_EXECUTOR_STATE_SIZE, "it must fit a node");
+
+static inline struct bt_pool_state *bt_pool_state(const struct bt_node *node)
+{
+    return (struct bt_pool_state *)node->executor_state;
+}
+
+static inline const struct bt_pool_work *bt_pool_work(const struct bt_node *node)
+{
+    return BT_CONTAINER_OF(node->work, const struct bt_pool_work, base);
+}
+
+static inline uint64_t bt_grain(const struct bt_node *node)
+{
+    return BT_MAX(bt_pool_work(node)->grain, 1);
+}
+
+/* Uses up the task. */
+struct bt_unit_range bt_task_to_range(struct bt_task *task);
+
+/* A thread may run units of a command between entering, if that succeeds, and leaving. The last to
+ * leave a command that is done or stopped ends it. */
+bool bt_node_enter(struct bt_node *node, uint64_t now);
+uint64_t bt_node_run(struct bt_node *node, struct bt_chunk *chunk); /* returns the units done */
+void bt_node_leave(struct bt_node *node, uint64_t units_done, uint64_t now,
+                   struct bt_worklist *worklist);
+
+/* Ends a stopped command that no thread is in, because it has been pre-empted. */
+void bt_node_end_if_idle(struct bt_node *node, struct bt_worklist *worklist);
