@@ -312,6 +312,10 @@ int main(int argc, char **argv)
         run_pass(&command, &code);
     } else {
         build(&command, &program);
+        if (bt_debug_options.print_after && !command.emits && !command.explains) {
+            bt_debug_options.stops_there = true;
+            command.form = BT_OUTPUT_IR;
+        }
         if (command.emits_code || command.explains || bt_debug_options.print_after)
             generate(&command, &program, &code);
     }

@@ -5,6 +5,7 @@
 
 struct bt_debug_options {
     const char *print_after; /* a pass, or "all" */
+    bool stops_there;        /* since nobody wants the code */
     const char *skipped;     /* an optimisation */
     bool verifies_each;      /* the IR, after each pass; the default in a debug build */
 };

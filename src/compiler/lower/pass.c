@@ -78,6 +78,8 @@ bool bt_run_pipeline(const struct bt_pipeline *pipeline, struct bt_kernel *k)
             continue;
         run(pass, k);
         print_if_asked(pipeline, pass, k);
+        if (bt_debug_options.stops_there && strcmp(bt_debug_options.print_after, pass->name) == 0)
+            break;
     }
     return !k->has_failed;
 }
