@@ -1,7 +1,5 @@
 #include "os/affinity.h"
 
-#include "os/thread.h"
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>

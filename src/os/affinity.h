@@ -6,6 +6,9 @@
 
 #include <sched.h>
 
+/* Baton's own threads are told from the host's by the start of their names. */
+#define BT_THREAD_PREFIX "baton-"
+
 /* The most that Linux can be built for. A cpu_set_t has room for 1,024. */
 enum { BT_MAX_CPUS = 8192 };
 
