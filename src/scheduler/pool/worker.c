@@ -97,7 +97,6 @@ static uint64_t estimate(const struct execution *execution)
 static void run_chunk(struct execution *execution, struct bt_chunk *chunk)
 {
     struct bt_node *node = execution->node;
-    arrange_help(execution);
     chunk->scratch = &execution->worker->own.scratch;
     chunk->worker = execution->run_queue - execution->run_queue->group->run_queues;
     chunk->worker_count = execution->run_queue->group->size;
@@ -148,6 +147,7 @@ static bool run_in_chunks(struct execution *execution, struct bt_unit_range rang
     while (!gives_way && bt_run_queue_claim(execution->run_queue, grains * grain, execution->done,
                                             &chunk, &left)) {
         uint64_t chunk_began = execution->now;
+        arrange_help(execution);
         run_chunk(execution, &chunk);
         if (node->stop || !left)
             break;
@@ -216,6 +216,12 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
     worker->own.last_group_was_whole = group->is_whole;
     worker->own.may_spin = node->queue->may_spin;
 
+    /* Before the command shows as running, so that whoever sees that does not count on this worker.
+     */
+    bool is_one_chunk = node->units <= bt_grain(node);
+    if (is_one_chunk)
+        arrange_help(&execution);
+
     /* The clock is a large part of a tiny command, and the last reading serves to size chunks. */
     if (node->timed || bt_observer)
         note_time(&execution);
@@ -230,10 +236,10 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
     worker->own.batch++;
 
     bool has_next = false;
-    if (node->units > bt_grain(node))
-        has_next = run_in_chunks(&execution, *range, range);
-    else
+    if (is_one_chunk)
         run_chunk(&execution, &(struct bt_chunk){.count = node->units});
+    else
+        has_next = run_in_chunks(&execution, *range, range);
     worker->own.command_time = BT_MAX(estimate(&execution), worker->own.command_time * 3 / 4);
 
     leave(&execution, !has_next);
