@@ -12,6 +12,7 @@ function(baton_add_race_test name)
     add_test(NAME races_${name} COMMAND test_races_${name})
 endfunction()
 
+baton_add_race_test(graph baton_graph)
 baton_add_race_test(scheduler baton_pool)
 
 foreach(name sched sharing)

@@ -61,7 +61,8 @@ static void end(struct bt_node *node, struct bt_worklist *worklist)
         node->owner->release_resources(node, NULL);
     if (node->timed && !node->started)
         node->times.started = node->times.ended = bt_now();
-    worklist->time = node->timed ? node->times.ended : 0;
+    /* An end that another thread reports may lie some way back. */
+    worklist->time = node->timed && worklist->ops && !node->is_pipelined ? node->times.ended : 0;
 
     if (node->is_pipelined) {
         bt_node_retain(node);

@@ -1,10 +1,9 @@
+/* The graph, with the pool behind it. */
 #include "rig.h"
 
 #include <pthread.h>
 
-RIG_SUITE(graph);
-
-enum { LONG_CHAIN = 200000, SMALL_STACK = 64 << 10 };
+RIG_SUITE(commands);
 
 static atomic_uint ran;
 
@@ -19,7 +18,7 @@ static cl_int check_turn(void *turn, struct bt_chunk *chunk)
     return ran++ == (uintptr_t)turn ? CL_SUCCESS : -1;
 }
 
-Test(graph, an_in_order_queue_runs_its_commands_one_by_one)
+Test(commands, an_in_order_queue_runs_its_commands_one_by_one)
 {
     struct bt_sched_queue *queue = new_queue(make_pool(4), BT_MEDIUM);
     static struct bt_node *nodes[20000];
@@ -31,63 +30,6 @@ Test(graph, an_in_order_queue_runs_its_commands_one_by_one)
     cr_assert_eq(out_of_turn, 0);
 }
 
-static void *fail_external(void *external)
-{
-    bt_external_end(external, -1);
-    return NULL;
-}
-
-Test(graph, a_failure_runs_down_a_long_chain_on_a_small_stack)
-{
-    struct bt_sched_queue *queue = new_queue(make_pool(2), BT_MEDIUM);
-    struct bt_node *external = bt_external_new(),
-                   *last = submit(queue, counting(BT_UNORDERED, external));
-    for (int i = 0; i < LONG_CHAIN; i++) {
-        struct bt_node *next = submit(queue, counting(BT_UNORDERED, last));
-        bt_node_release(last);
-        last = next;
-    }
-    pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, SMALL_STACK);
-    cr_assert_eq(pthread_create(&thread, &attributes, fail_external, external), 0);
-    pthread_join(thread, NULL);
-
-    cr_assert_eq(conclude(last), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    cr_assert_eq(conclude(external), -1);
-    bt_sched_queue_finish(queue);
-    cr_assert_eq(ran, 0);
-}
-
-Test(graph, a_long_chain_of_cancelled_commands_settles_behind_its_head)
-{
-    struct bt_sched_queue *queue = new_queue(make_pool(2), BT_MEDIUM);
-    struct bt_node *external = bt_external_new(),
-                   *head = submit(queue, counting(BT_IN_ORDER, external));
-    for (int i = 0; i < LONG_CHAIN; i++) {
-        struct bt_node *next = submit(queue, counting(BT_IN_ORDER, NULL));
-        cancel(next);
-        bt_node_release(next);
-    }
-    struct bt_node *tail =
-        submit(queue, (struct spec){check_turn, (void *)1, .order = BT_IN_ORDER});
-    bt_external_end(external, CL_COMPLETE);
-    cr_assert_eq(conclude(tail), CL_COMPLETE);
-    cr_assert_eq(conclude(head), CL_COMPLETE);
-    bt_node_release(external);
-}
-
-Test(graph, an_external_event_ends_once)
-{
-    struct bt_node *external = bt_external_new();
-    cr_assert_gt(external->status, CL_COMPLETE);
-    cr_assert(bt_external_end(external, -7));
-    cr_assert_not(bt_external_end(external, CL_COMPLETE));
-    cr_assert_eq(bt_wait(external, BT_AT_END), -7);
-    bt_node_release(external);
-}
-
 static cl_int fail_in_the_middle(void *payload, struct bt_chunk *chunk)
 {
     (void)payload;
@@ -95,7 +37,7 @@ static cl_int fail_in_the_middle(void *payload, struct bt_chunk *chunk)
                                                                     : CL_SUCCESS;
 }
 
-Test(graph, a_chunk_that_fails_fails_its_command_and_those_that_wait_for_it)
+Test(commands, a_chunk_that_fails_fails_its_command_and_those_that_wait_for_it)
 {
     struct bt_sched_queue *queue = new_queue(make_pool(4), BT_MEDIUM);
     struct bt_node *failing =
@@ -123,7 +65,7 @@ static void *cancel_whatever_appears(void *unused)
     return unused;
 }
 
-Test(graph, ending_cancelling_and_adding_an_edge_may_race)
+Test(commands, ending_cancelling_and_adding_an_edge_may_race)
 {
     struct bt_sched_queue *queue = new_queue(make_pool(2), BT_MEDIUM);
     pthread_t thread;
@@ -162,7 +104,7 @@ static void *submit_and_finish(void *queue)
     return (void *)early;
 }
 
-Test(graph, finishing_outlasts_all_that_came_before_however_often_the_queue_empties)
+Test(commands, finishing_outlasts_all_that_came_before_however_often_the_queue_empties)
 {
     struct bt_sched_queue *queue = new_queue(make_pool(1), BT_MEDIUM);
     cr_assert_null(submit_and_finish(queue));
