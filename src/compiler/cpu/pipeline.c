@@ -85,6 +85,7 @@ const struct bt_pass bt_cpu_passes[] = {
         {"lanes-across-rows", .kind = BT_PART},
         {"fewer-lanes", .kind = BT_PART},
         {"more-lanes", .kind = BT_PART},
+        {"one-line-per-stream", .kind = BT_PART},
         {"aos", .kind = BT_PART},
     {"linearise-ids", .run = bt_linearise_ids, .when = is_linear},
     {"expand-copies", BT_OPTIMISATION, .run_on_each = bt_expand_copies, .when = is_vector},

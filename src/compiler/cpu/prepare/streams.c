@@ -3,10 +3,11 @@
  *   out[i] = a[i] + a[i + n] + a[i + 2 * n] + ... + a[i + 15 * n];
  *
  * The processor prefetches those best when each load moves on by one cache line at a time. With
- * wider vectors they run up to half as fast.
+ * wider vectors, sums of 8 to 27 streams take 1.06 to 1.3 times as long on a Rocket Lake core.
  */
 #include "compiler/cpu/analysis/address.h"
 #include "compiler/cpu/prepare/passes.h"
+#include "compiler/ir/debug_options.h"
 
 #include <stdlib.h>
 
@@ -24,6 +25,8 @@ static bool is_new_stream(const struct bt_address *streams, unsigned count,
 
 unsigned bt_max_lanes_for_streams(const struct bt_shapes *shapes)
 {
+    if (bt_is_skipped("one-line-per-stream"))
+        return UINT32_MAX;
     struct bt_address *streams = BT_NEW(struct bt_address, MAX_STREAMS);
     unsigned count = 0, work = 0;
     int64_t widest = 1;
