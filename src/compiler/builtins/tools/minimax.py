@@ -167,7 +167,7 @@ def remez(samples: list[Sample], count: int) -> list[Decimal]:
             [s.x**power for power in range(count)] + [(-1)**i / s.weight, s.y]
             for i, s in enumerate(samples[place] for place in places)])
         errors = [s.error(coefficients) for s in samples]
-        if max(map(abs, errors)) <= abs(level) * Decimal("1.0001"):
+        if max(abs(error) for error in errors) <= abs(level) * Decimal("1.0001"):
             return coefficients
         places = extremes(errors, abs(level) * Decimal("0.9999"), count + 1)
     raise ArithmeticError("the exchange algorithm does not converge")
