@@ -77,6 +77,14 @@ Test(privatised_atomics, are_not_used_where_the_kernel_could_tell)
     expect_additions_seen(BEGIN "seen[BINS + ID] = atomic_or(seen + BIN, 0); }", true);
 }
 
+static unsigned sum_of(const cl_uint *counts)
+{
+    unsigned sum = 0;
+    for (int i = 0; i < BINS; i++)
+        sum += counts[i];
+    return sum;
+}
+
 Test(privatised_atomics, are_flushed_when_a_kernel_is_cancelled)
 {
     static cl_uint counts[BINS];
@@ -89,7 +97,8 @@ Test(privatised_atomics, are_flushed_when_a_kernel_is_cancelled)
             for (*stuck = 1;;) {}
         }
     ), prelude);
-    cl_mem bins = make_buffer(sizeof counts, counts);
+    cl_mem bins =
+        KEEP(CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, sizeof counts, counts));
     cl_mem flag = KEEP(CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, 4, (void *)&stuck));
     SET_ARGS(kernel, ARG(bins), ARG(flag));
     cl_event running;
@@ -99,11 +108,10 @@ Test(privatised_atomics, are_flushed_when_a_kernel_is_cancelled)
     CL_OK(clFlush(cl.queue));
     while (!stuck)
         sched_yield();
+    cr_expect_lt(sum_of(counts), GROUP, "the additions went straight to the buffer");
     CL_OK(clCancelEvent(running));
 
-    unsigned total = 0;
-    read_buffer(bins, counts, sizeof counts);
-    for (int i = 0; i < BINS; i++)
-        total += counts[i];
-    cr_assert_eq(total, GROUP);
+    static cl_uint flushed[BINS];
+    read_buffer(bins, flushed, sizeof flushed);
+    cr_assert_eq(sum_of(flushed), GROUP);
 }
