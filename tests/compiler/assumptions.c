@@ -1,4 +1,5 @@
-/* Kernels at the edge of what the analyses assume. docs/soundness.md has the arguments. */
+/* Kernels at the edge of what the analyses assume. docs/internals/soundness.md has the arguments.
+ */
 #include "compiler/paths.h"
 
 #include "util/buffer.h"

@@ -1,4 +1,5 @@
-/* Checks Baton's compiler on random kernels. "Testing" in docs/compiler.md has the outline. */
+/* Checks Baton's compiler on random kernels. "Testing" in docs/internals/compiler.md has the
+ * outline. */
 #include "random/device.h"
 #include "random/jobs.h"
 #include "random/oracle.h"
