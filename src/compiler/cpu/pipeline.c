@@ -1,5 +1,6 @@
 /* The CPU's passes, in order. */
 #include "compiler/cpu/pipeline.h"
+
 #include "compiler/cpu/llvm_passes.h"
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/vectorise/pass.h"

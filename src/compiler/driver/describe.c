@@ -1,4 +1,5 @@
 #include "compiler/driver/describe.h"
+
 #include "abi/kernel.h"
 #include "compiler/analysis/call_graph.h"
 #include "compiler/ir/kernel_attributes.h"

@@ -1,4 +1,5 @@
 #include "compiler/driver/jobs.h"
+
 #include "compiler/driver/assembly.h"
 #include "compiler/driver/bitcode.h"
 #include "compiler/driver/describe.h"

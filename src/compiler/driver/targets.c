@@ -1,4 +1,5 @@
 #include "compiler/driver/targets.h"
+
 #include "compiler/cpu/pipeline.h"
 #include "compiler/cpu/x86/subtarget.h"
 

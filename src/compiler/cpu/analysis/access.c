@@ -1,4 +1,5 @@
 #include "compiler/cpu/analysis/access.h"
+
 #include "compiler/cpu/analysis/offsets.h"
 #include "compiler/ir/debug_options.h"
 

@@ -1,4 +1,5 @@
 #include "compiler/cpu/analysis/aos.h"
+
 #include "compiler/cpu/analysis/access.h"
 #include "compiler/ir/vectors.h"
 

@@ -1,4 +1,5 @@
 #include "compiler/cpu/analysis/cpu_kernel.h"
+
 #include "compiler/cpu/analysis/divergence.h"
 
 struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef function,

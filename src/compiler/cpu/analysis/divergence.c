@@ -1,5 +1,6 @@
 /* Starts from "everything is uniform" and only ever weakens a shape, until nothing changes. */
 #include "compiler/cpu/analysis/divergence.h"
+
 #include "compiler/cpu/analysis/strides.h"
 
 static struct bt_shape join(struct bt_shape a, struct bt_shape c)

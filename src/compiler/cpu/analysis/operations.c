@@ -1,4 +1,5 @@
 #include "compiler/cpu/analysis/operations.h"
+
 #include "compiler/ir/debug_options.h"
 
 const char *bt_atomic_reduction(LLVMValueRef inst, int64_t *neutral)

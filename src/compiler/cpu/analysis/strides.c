@@ -1,4 +1,5 @@
 #include "compiler/cpu/analysis/strides.h"
+
 #include "compiler/ir/debug_options.h"
 
 /* Room for LLVM's way of writing (long)(int)x, which shifts left by 32 and back; and little enough

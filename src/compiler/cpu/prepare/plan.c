@@ -1,5 +1,6 @@
 /* Takes the vector form's first steps on copies of the item function, and estimates the results. */
 #include "compiler/cpu/prepare/plan.h"
+
 #include "compiler/cpu/analysis/aos.h"
 #include "compiler/cpu/analysis/pressure.h"
 #include "compiler/cpu/prepare/passes.h"

@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/aos.h"
+
 #include "compiler/cpu/vectorise/calls.h"
 
 /* `pattern` picks each of `count` elements from one work-item's two operands, as a shuffle does. */

@@ -1,5 +1,6 @@
 /* Emits a call of a function's vector form, and receives its arguments at the other end. */
 #include "compiler/cpu/vectorise/callees.h"
+
 #include "compiler/ir/debug_options.h"
 
 /* What a form knows of its arguments. A function that has many forms already gets one that knows

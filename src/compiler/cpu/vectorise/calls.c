@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/calls.h"
+
 #include "compiler/cpu/analysis/operations.h"
 #include "compiler/cpu/vectorise/callees.h"
 #include "compiler/cpu/vectorise/emitter/per_lane.h"

@@ -15,6 +15,7 @@
  * Phis and masks live in variables, for mem2reg to sort out.
  */
 #include "compiler/cpu/vectorise/control.h"
+
 #include "compiler/cpu/vectorise/instructions.h"
 #include "compiler/ir/debug_options.h"
 

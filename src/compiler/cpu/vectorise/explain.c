@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/explain.h"
+
 #include "compiler/cpu/analysis/access.h"
 #include "compiler/cpu/analysis/operations.h"
 

@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/guards.h"
+
 #include "compiler/cpu/analysis/strides.h"
 
 /* The first lane may be inactive, and then its poison flags need not hold. */

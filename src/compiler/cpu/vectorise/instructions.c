@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/instructions.h"
+
 #include "compiler/cpu/analysis/access.h"
 #include "compiler/cpu/analysis/operations.h"
 #include "compiler/cpu/vectorise/aos.h"

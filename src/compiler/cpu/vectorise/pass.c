@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/pass.h"
+
 #include "compiler/cpu/analysis/aos.h"
 #include "compiler/cpu/analysis/divergence.h"
 #include "compiler/cpu/prepare/passes.h"

@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/vectorise.h"
+
 #include "compiler/cpu/analysis/poison.h"
 #include "compiler/cpu/vectorise/control.h"
 #include "compiler/cpu/vectorise/instructions.h"

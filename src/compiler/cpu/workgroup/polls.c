@@ -1,4 +1,5 @@
 #include "compiler/cpu/workgroup/polls.h"
+
 #include "compiler/analysis/flow.h"
 #include "compiler/ir/debug_options.h"
 #include "compiler/lower/subroutines.h"

@@ -1,4 +1,5 @@
 #include "compiler/cpu/workgroup/private_copies.h"
+
 #include "compiler/cpu/workgroup/signature.h"
 
 static unsigned bytes_of(LLVMTypeRef counter)

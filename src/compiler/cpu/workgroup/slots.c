@@ -1,4 +1,5 @@
 #include "compiler/cpu/workgroup/slots.h"
+
 #include "compiler/ir/debug_options.h"
 
 static LLVMTypeRef stored_type(LLVMBuilderRef b, LLVMTypeRef type)

@@ -1,4 +1,5 @@
 #include "compiler/cpu/x86/intrinsics.h"
+
 #include "compiler/ir/vectors.h"
 
 #include <stdio.h>

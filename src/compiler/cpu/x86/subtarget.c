@@ -1,4 +1,5 @@
 #include "compiler/cpu/x86/subtarget.h"
+
 #include "compiler/cpu/x86/native.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/memory/atomics.h"
+
 #include "compiler/cpu/analysis/operations.h"
 #include "compiler/cpu/vectorise/emitter/fork.h"
 #include "compiler/cpu/vectorise/emitter/per_lane.h"

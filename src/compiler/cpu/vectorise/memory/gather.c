@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/memory/gather.h"
+
 #include "compiler/cpu/analysis/offsets.h"
 
 LLVMValueRef bt_shared_part_of(struct bt_widener *w, LLVMValueRef address)

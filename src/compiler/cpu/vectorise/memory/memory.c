@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/memory/memory.h"
+
 #include "compiler/cpu/analysis/offsets.h"
 #include "compiler/cpu/vectorise/emitter/fork.h"
 #include "compiler/cpu/vectorise/emitter/per_lane.h"

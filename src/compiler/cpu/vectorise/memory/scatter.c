@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/memory/scatter.h"
+
 #include "compiler/cpu/vectorise/memory/gather.h"
 
 /* In one region. More would take seconds to compile, and overflow the instruction cache. */

@@ -1,4 +1,5 @@
 #include "compiler/cpu/vectorise/memory/table.h"
+
 #include "compiler/cpu/analysis/offsets.h"
 #include "compiler/cpu/vectorise/memory/gather.h"
 #include "compiler/cpu/x86/intrinsics.h"
