@@ -16,11 +16,6 @@ void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner)
     bt_ring_init(&node->watchers);
 }
 
-void bt_node_retain(struct bt_node *node)
-{
-    atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
-}
-
 bool bt_node_try_retain(struct bt_node *node)
 {
     unsigned count = BT_LOAD_RELAXED(&node->references);
@@ -29,12 +24,8 @@ bool bt_node_try_retain(struct bt_node *node)
     return count != 0;
 }
 
-void bt_node_release(struct bt_node *node)
+void bt_node_destroy(struct bt_node *node)
 {
-    unsigned before = atomic_fetch_sub(&node->references, 1);
-    assert(before > 0);
-    if (before != 1)
-        return;
     assert(!node->queue || node->moment == BT_AT_SETTLING); /* (6) */
     /* An external event that nothing refers to goes without ending, but its work is finished. */
     if (!bt_node_has_ended(node) && node->work && node->work->finish)
@@ -101,16 +92,4 @@ void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_workli
             watcher->watch->notify(watcher, node, worklist);
         }
     }
-}
-
-bool bt_node_start(struct bt_node *node, enum bt_phase from)
-{
-    if (!bt_node_advance(node, from, BT_STARTED))
-        return false;
-    assert(node->status == CL_SUBMITTED);          /* (2) */
-    assert(node->is_pipelined || !node->blockers); /* (3) */
-    node->started = true;
-    BT_STORE_RELAXED(&node->status, CL_RUNNING);
-    bt_node_reach(node, BT_AT_START, NULL);
-    return true;
 }

@@ -165,8 +165,21 @@ enum { BT_NODE_FOOTPRINT = sizeof(struct bt_node) + 256 };
 /* Makes an external event with one reference. Submitting it to a queue makes it a command. */
 void bt_node_init(struct bt_node *node, const struct bt_node_owner *owner);
 
-void bt_node_retain(struct bt_node *node);
-void bt_node_release(struct bt_node *node);
+static inline void bt_node_retain(struct bt_node *node)
+{
+    atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
+}
+
+/* For bt_node_release() alone. */
+void bt_node_destroy(struct bt_node *node);
+
+static inline void bt_node_release(struct bt_node *node)
+{
+    unsigned before = atomic_fetch_sub(&node->references, 1);
+    assert(before > 0);
+    if (before == 1)
+        bt_node_destroy(node);
+}
 
 /* For those who know of a node without owning a reference. False if it is being destroyed. */
 bool bt_node_try_retain(struct bt_node *node);
@@ -232,4 +245,14 @@ bool bt_node_unwatch(struct bt_node *node, struct bt_watcher *watcher);
 void bt_node_reach(struct bt_node *node, enum bt_moment moment, struct bt_worklist *worklist);
 
 /* Under the node's lock: starts a command if it is in phase `from`. */
-bool bt_node_start(struct bt_node *node, enum bt_phase from);
+static inline bool bt_node_start(struct bt_node *node, enum bt_phase from)
+{
+    if (!bt_node_advance(node, from, BT_STARTED))
+        return false;
+    assert(node->status == CL_SUBMITTED);          /* (2) */
+    assert(node->is_pipelined || !node->blockers); /* (3) */
+    node->started = true;
+    BT_STORE_RELAXED(&node->status, CL_RUNNING);
+    bt_node_reach(node, BT_AT_START, NULL);
+    return true;
+}

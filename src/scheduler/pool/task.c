@@ -1,19 +1,5 @@
 #include "scheduler/pool/task.h"
 
-#include <stdlib.h>
-
-struct bt_unit_range bt_task_to_range(struct bt_task *task)
-{
-    struct bt_node *node = task->node;
-    if (task == &bt_pool_state(node)->task)
-        return (struct bt_unit_range){node, 0, node->units};
-
-    struct bt_partial_task *partial = BT_CONTAINER_OF(task, struct bt_partial_task, task);
-    struct bt_unit_range range = {node, partial->first, partial->end};
-    free(partial);
-    return range;
-}
-
 bool bt_node_enter(struct bt_node *node, uint64_t now)
 {
     struct bt_pool_state *state = bt_pool_state(node);

@@ -4,6 +4,8 @@
 #include "scheduler/graph/worklist.h"
 #include "scheduler/pool/work.h"
 
+#include <stdlib.h>
+
 /* Units of a command that wait for a worker. A task owns a reference to its node. */
 struct bt_task {
     struct bt_chain chain;
@@ -47,7 +49,17 @@ static inline uint64_t bt_grain(const struct bt_node *node)
 }
 
 /* Uses up the task. */
-struct bt_unit_range bt_task_to_range(struct bt_task *task);
+static inline struct bt_unit_range bt_task_to_range(struct bt_task *task)
+{
+    struct bt_node *node = task->node;
+    if (task == &bt_pool_state(node)->task)
+        return (struct bt_unit_range){node, 0, node->units};
+
+    struct bt_partial_task *partial = BT_CONTAINER_OF(task, struct bt_partial_task, task);
+    struct bt_unit_range range = {node, partial->first, partial->end};
+    free(partial);
+    return range;
+}
 
 /* A thread may run units of a command between entering, if that succeeds, and leaving. The last to
  * leave a command that is done or stopped ends it. */
