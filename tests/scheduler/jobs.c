@@ -6,6 +6,9 @@
 #include "scheduler/loop/loop.h"
 #include "scheduler/loop/timer.h"
 
+#include <errno.h>
+#include <sys/select.h>
+
 RIG_SUITE(jobs);
 
 enum { JOBS = 1000 };
@@ -29,6 +32,31 @@ Test(jobs, the_loop_runs_them_in_order)
     AWAIT(finished == JOBS);
     cr_assert_eq(out_of_turn, 0);
 }
+
+#ifdef BATON_PRIVATE_EV
+static atomic_int select_failures;
+
+/* Takes the place of the C library's, for libev. */
+int select(int nfds, fd_set *readfds, fd_set *writefds, fd_set *exceptfds, struct timeval *timeout)
+{
+    if (select_failures > 0) {
+        errno = --select_failures % 2 ? ENOMEM : EINVAL;
+        return -1;
+    }
+    struct timespec limit = {timeout->tv_sec, timeout->tv_usec * BT_MICROSECOND};
+    return pselect(nfds, readfds, writefds, exceptfds, &limit, NULL);
+}
+
+Test(jobs, the_loop_outlasts_failures_of_select)
+{
+    select_failures = 4;
+    cr_assert_eq(bt_loop_start(), CL_SUCCESS);
+    jobs[0].run = take_turn;
+    bt_loop_post(&jobs[0]);
+    AWAIT(finished);
+    cr_assert_eq(select_failures, 0);
+}
+#endif
 
 static atomic_uint arrived;
 

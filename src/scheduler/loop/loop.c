@@ -3,7 +3,9 @@
 #include "os/fork.h"
 #include "os/lock.h"
 #include "os/thread.h"
+#include "util/nofail_alloc.h"
 
+#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -48,11 +50,32 @@ static void stop_idle_wake_ups(struct ev_loop *loop)
     ev_periodic_stop(loop, &periodic);
 }
 
+/* By default, libev aborts when memory runs out or select() fails. Its hooks are global, so they
+ * are set only in our own copy: the host may be using a shared one too. */
+#ifdef BATON_PRIVATE_EV
+static void *reallocate(void *block, long size)
+{
+    if (size)
+        return bt_nofail_realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+static void pause_after_error(BT_UNUSED const char *message)
+{
+    usleep(BT_MILLISECOND / BT_MICROSECOND);
+}
+#endif
+
 /* libev allocates only here, where waiting for memory holds up no call of the application's.
  * Of its back ends, epoll needs a descriptor, and poll() fails once RLIMIT_NOFILE is lowered. */
 static void loop_main(void *unused)
 {
     (void)unused;
+#ifdef BATON_PRIVATE_EV
+    ev_set_allocator(reallocate);
+    ev_set_syserr_cb(pause_after_error);
+#endif
     state.loop = ev_loop_new(EVBACKEND_SELECT | EVFLAG_NOENV | EVFLAG_NOINOTIFY);
     stop_idle_wake_ups(state.loop);
     ev_io_start(state.loop, &state.doorbell);
