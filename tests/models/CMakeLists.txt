@@ -5,7 +5,7 @@ if(NOT SPIN)
     return()
 endif()
 
-foreach(name ending sleeping delivering)
+foreach(name locking ending queueing cancelling delivering stealing sleeping deferring)
     add_test(NAME model_${name}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${CMAKE_CURRENT_SOURCE_DIR}/${name}.pml)
 endforeach()

@@ -1,13 +1,16 @@
-/* One command's submission, against the end of an external event in its wait list, the settling of the command
- * before it, a worker, and two threads that cancel it. After graph.c, queue.c and cancel.c.
- * The command may be a marker with no wait list, which a thread may cancel with its whole queue.
+/* One command's submission, against the end of an external event in its wait list, the settling of
+ * the command before it, a worker, and two threads that cancel it. After graph.c, edge.c, queue.c,
+ * cancel.c and task.c. The command may be a marker with no wait list, which a thread may cancel
+ * with its whole queue.
+ *
  *
  * What happens under a lock is one atomic step. Each thread works off its own worklist. */
 
 mtype = { BUILDING, PENDING, CANCEL_PENDING, STARTED, ENDING, OPEN, COMPLETE, FAILED, CANCELLED };
 
 mtype external = OPEN, phase = BUILDING, status = OPEN, stop = OPEN;
-bool is_marker, named, edge_linked, in_queue, earlier_settled, shared, started, running, whole, settled;
+bool is_marker, named, edge_linked, in_queue, earlier_settled;
+bool submitted, started, running, whole, settled;
 byte blockers = 1, references = 2, ends;
 
 /* The calling thread's worklist. */
@@ -55,7 +58,7 @@ inline run_worklist() {
     :: !claimed && unblocked ->
         unblocked = false;
         if
-        :: phase == PENDING && !is_marker -> shared = true
+        :: phase == PENDING && !is_marker -> submitted = true
         :: else ->
             outcome = (stop == OPEN -> COMPLETE : stop);
             claim_end(PENDING, outcome);
@@ -123,7 +126,7 @@ active proctype earlier_command() {
 active proctype worker() {
     WORKLIST;
 end:
-    shared;
+    submitted;
     atomic {
         touch();
         if

@@ -2,18 +2,18 @@
  * commands that can only end if they run at the same time. After pool.c, worker.c and watchdog.c.
  * A lost wake-up leaves a process stuck where it may not end.
  *
- * A futex wait is a guard on the futex's word. To keep the model small, a recruiter reads both
+ * A futex wait is a guard on the futex's word. To keep the model small, a waker reads both
  * workers in one step. */
 
 mtype = { ASLEEP, SEARCHING, WORKING, BATCHING };
 
 mtype state[2] = ASLEEP;
 byte waiting[2], met;
-bool on_duty;
+bool watching;
 
 #define OTHER (1 - self)
-#define VACANT(w) (waiting[w] && state[w] != BATCHING)
-#define RECEPTIVE(w) (state[w] == SEARCHING || state[w] == BATCHING)
+#define WANTS_HELP(w) (waiting[w] && state[w] != BATCHING)
+#define NEEDS_NO_WAKING(w) (state[w] == SEARCHING || state[w] == BATCHING)
 
 inline wake(sleeper) {
     atomic { if :: state[sleeper] == ASLEEP -> state[sleeper] = SEARCHING; done = true :: else fi }
@@ -27,7 +27,7 @@ inline wake_near(near) {
 }
 
 inline wake_helpers(home) {
-    if :: VACANT(0) || VACANT(1) -> wake_near(home) :: else fi
+    if :: WANTS_HELP(0) || WANTS_HELP(1) -> wake_near(home) :: else fi
 }
 
 inline take(from) {
@@ -40,7 +40,7 @@ active proctype submitter() {
     do
     :: count < 2 ->
         atomic { count++; if :: run_queue = 0 :: run_queue = count > 1 fi; waiting[run_queue]++ };
-        if :: !RECEPTIVE(run_queue) -> wake_near(run_queue) :: else fi;
+        if :: !NEEDS_NO_WAKING(run_queue) -> wake_near(run_queue) :: else fi;
         run_queue = 0
     :: else -> break
     od;
@@ -52,7 +52,7 @@ active [2] proctype worker() {
     bool job, done, changes;
     mtype after;
     /* Earlier work may have left it awake. */
-    atomic { if :: state[self] == ASLEEP -> state[self] = BATCHING; on_duty = true :: skip fi };
+    atomic { if :: state[self] == ASLEEP -> state[self] = BATCHING; watching = true :: skip fi };
 end_asleep:
     state[self] != ASLEEP;
 search:
@@ -66,7 +66,7 @@ search:
         };
         if :: changes -> state[self] = after :: else fi;
 #if FAULT != 1 /* the watchdog is not told */
-        if :: changes && after == BATCHING -> on_duty = true :: else fi;
+        if :: changes && after == BATCHING -> watching = true :: else fi;
 #endif
         if :: changes || (after == WORKING && waiting[self]) -> wake_helpers(self) :: else fi;
         atomic { changes = false; after = 0; met++ };
@@ -79,19 +79,19 @@ search:
 #if FAULT != 2 /* no last look after announcing the sleep */
     if
     :: waiting[self] -> state[self] = SEARCHING
-    :: else -> if :: VACANT(OTHER) -> state[self] = SEARCHING :: else fi
+    :: else -> if :: WANTS_HELP(OTHER) -> state[self] = SEARCHING :: else fi
     fi;
 #endif
     goto end_asleep
 }
 
-/* Any BATCHING worker may look stuck to it, and it goes off duty whenever there is none. */
+/* Any BATCHING worker may look stuck to it, and it goes idle whenever there is none. */
 active proctype watchdog() {
     bool done;
 end:
     do
-    :: atomic { on_duty && state[0] == BATCHING -> state[0] = WORKING }; wake_helpers(0)
-    :: atomic { on_duty && state[1] == BATCHING -> state[1] = WORKING }; wake_helpers(1)
-    :: atomic { on_duty && state[0] != BATCHING && state[1] != BATCHING -> on_duty = false }
+    :: atomic { watching && state[0] == BATCHING -> state[0] = WORKING }; wake_helpers(0)
+    :: atomic { watching && state[1] == BATCHING -> state[1] = WORKING }; wake_helpers(1)
+    :: atomic { watching && state[0] != BATCHING && state[1] != BATCHING -> watching = false }
     od
 }
