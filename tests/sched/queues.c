@@ -157,7 +157,7 @@ Test(queues, callbacks_follow_the_status)
         cr_assert_eq(calls[status].status, status);
 }
 
-static void CL_CALLBACK dawdle(cl_event event, cl_int status, void *state)
+static void CL_CALLBACK be_slow(cl_event event, cl_int status, void *state)
 {
     (void)event, (void)status;
     ++*(atomic_int *)state;
@@ -168,8 +168,8 @@ Test(queues, slow_callbacks_stall_neither_workers_nor_timers)
 {
     static atomic_int state;
     for (int i = 0; i < WORKERS; i++)
-        CL_OK(clSetEventCallback(enqueue_count(cl.queue, NO_EVENTS), CL_COMPLETE, dawdle, &state));
-    CL_OK(clSetEventCallback(make_timer(MILLISECOND), CL_COMPLETE, dawdle, &state));
+        CL_OK(clSetEventCallback(enqueue_count(cl.queue, NO_EVENTS), CL_COMPLETE, be_slow, &state));
+    CL_OK(clSetEventCallback(make_timer(MILLISECOND), CL_COMPLETE, be_slow, &state));
     AWAIT(state == WORKERS + 1);
     ASSERT_ENDS(enqueue_count(cl.queue, EVENTS(make_timer(MILLISECOND))), CL_COMPLETE);
     state = -1;

@@ -66,5 +66,5 @@ struct calls {
 };
 void record_calls(cl_event event, cl_int status, struct calls *calls);
 
-/* A context of the test's own, which sets `*destroyed` when the runtime has let go of it. */
+/* A context of the test's own, which sets `*destroyed` when the runtime has released it. */
 cl_context make_watched_context(atomic_bool *destroyed);

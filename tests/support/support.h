@@ -63,7 +63,7 @@ void open_old_processor(void);
 #define CL_OK(call) CL_FAILS(call, CL_SUCCESS)
 
 /* These call a function whose last argument is errcode_ret, and supply that:
- *     cl_event gate = CL_MAKE(clCreateUserEvent, cl.context); */
+ *     cl_event user = CL_MAKE(clCreateUserEvent, cl.context); */
 #define CL_MAKE(function, ...)                                                                     \
     __extension__({                                                                                \
         cl_int err_ = 1;                                                                           \

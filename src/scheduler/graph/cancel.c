@@ -1,5 +1,5 @@
 /* (8) A list is cancelled in two passes. The first only marks the nodes that have not started,
- * which ends nothing and so unblocks nothing. The second ends them, and stops running ones.
+ *     which ends nothing and so unblocks nothing. The second ends them, and stops running ones.
  *
  *
  * Programs free memory when a marker has ended. So cancelling a whole queue only notes the status

@@ -69,8 +69,8 @@ static void end(struct bt_node *node, struct bt_worklist *worklist)
         bt_fifo_push(&worklist->retiring, &node->ending);
     }
 
-    assert(node->phase == BT_ENDING && !bt_node_has_ended(node));                   /* (1), (2) */
-    assert(node->outcome < 0 || (node->outcome == CL_COMPLETE && !node->blockers)); /* (3) */
+    assert(node->phase == BT_ENDING && !bt_node_has_ended(node)); /* (1), (2) */
+    assert(node->outcome < 0 || !node->blockers);                 /* (3), (15) */
     bt_node_lock(node);
     atomic_store_explicit(&node->status, node->outcome, memory_order_release);
     unlock_and_settle(node, worklist);

@@ -4,9 +4,8 @@
  * none left it is eligible. The most urgent of the eligible are admitted, up to a window, and are
  * handed over in that order. One that is handed over has not started: to cancel it, the graph
  * recalls all that has not begun, and later hands over again what is still to run.
- *
- * (14) A command stays among the admitted until its end has had all its consequences. Nothing
- * behind it is in the executor's hands, or gets there, if it is a trigger or known not to complete.
+ * (14) A command stays among the admitted until its end has had all its consequences. If it is a
+ *      trigger, or is known not to complete, nothing behind it is handed over meanwhile.
  * (15) A pipelined command may start while it has blockers, for those are ahead of it and are over
  *      on the device. Its end is published only when it has none.
  */

@@ -36,7 +36,7 @@ static void watchdog_main(void *unused)
 {
     (void)unused;
     for (;;) {
-        /* Going off duty comes before the round, which then sees whoever did not see that. */
+        /* Going idle comes before the check, which then sees whoever did not see that. */
         watchdog_state = IDLE;
         if (check_workers()) {
             watchdog_state = WATCHING;

@@ -17,12 +17,10 @@ enum {
     FEW_GRAINS = 16,
     CHUNK_GROWTH = 16,
 
-    /* A worker is BATCHING while its commands, and its backlog as a whole, are shorter than these.
-     */
+    /* A worker is BATCHING while its commands, and its whole backlog, are shorter than these. */
     BATCHING_COMMAND = 16 * BT_MICROSECOND,
     BATCHING_BACKLOG = 100 * BT_MICROSECOND,
-    MAX_COMMAND_TIME =
-        8 * BATCHING_COMMAND, /* from which it takes 8 short commands to become BATCHING */
+    MAX_COMMAND_TIME = 8 * BATCHING_COMMAND, /* 8 short commands away from BATCHING */
 
     BACK_OFF = 3 * BT_MICROSECOND,
     WORTHWHILE_BATCH = 6,
@@ -216,8 +214,7 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
     worker->own.last_group_was_whole = group->is_whole;
     worker->own.may_spin = node->queue->may_spin;
 
-    /* Before the command shows as running, so that whoever sees that does not count on this worker.
-     */
+    /* First, so that whoever sees the command running does not count on this worker. */
     bool is_one_chunk = node->units <= bt_grain(node);
     if (is_one_chunk)
         arrange_help(&execution);
