@@ -3,8 +3,8 @@
 
 #include "api/reply.h"
 #include "core/memory/sampler.h"
-#include "core/program/background.h"
 #include "core/program/build.h"
+#include "devices/compiler/background.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "core/program/program.h"
 
 #include "api/reply.h"
-#include "core/program/background.h"
 #include "core/program/build.h"
+#include "devices/compiler/background.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* All that the layers above know of a device: a description, memory, and work for each command. */
 #pragma once
 
-#include "devices/launch.h"
+#include "devices/program.h"
 
 #include <CL/cl_ext.h>
 

@@ -2,8 +2,8 @@
  * takes it again to publish the results. Meanwhile its targets are CL_BUILD_IN_PROGRESS. */
 #include "core/program/build.h"
 
-#include "core/program/codegen.h"
-#include "core/program/compiler_client.h"
+#include "devices/compiler/client.h"
+#include "devices/cpu/code/codegen.h"
 #include "os/fork.h"
 #include "scheduler/loop/callbacks.h"
 #include "util/duplicate.h"

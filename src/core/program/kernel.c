@@ -1,6 +1,6 @@
 #include "core/program/kernel.h"
 
-#include "core/program/variant.h"
+#include "devices/cpu/code/variant.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "core/program/launch.h"
 
-#include "core/program/variant.h"
 #include "core/queue/queue.h"
+#include "devices/cpu/code/variant.h"
 #include "scheduler/graph/external.h"
 
 #include <string.h>

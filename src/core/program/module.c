@@ -1,7 +1,7 @@
 #include "core/program/module.h"
 
-#include "core/program/background.h"
-#include "core/program/variant.h"
+#include "devices/compiler/background.h"
+#include "devices/cpu/code/variant.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Kernels on the processor: the parts of its struct bt_kernel_ops. */
 #pragma once
 
-#include "devices/launch.h"
+#include "devices/program.h"
 
 extern const struct bt_kernel_ops bt_cpu_kernel_ops;
 

@@ -1,4 +1,4 @@
-#include "core/program/background.h"
+#include "devices/compiler/background.h"
 
 #include "core/device.h"
 #include "os/clock.h"

@@ -1,10 +1,10 @@
-#include "core/program/compiler_client.h"
+#include "devices/compiler/client.h"
 
 #include "abi/dependencies.h"
-#include "core/program/background.h"
-#include "core/program/cache.h"
-#include "core/program/compiler_process.h"
 #include "core/trace/trace.h"
+#include "devices/compiler/background.h"
+#include "devices/compiler/cache.h"
+#include "devices/compiler/process.h"
 
 static cl_int ask_process(struct bt_span request, const atomic_bool *is_abandoned,
                           struct bt_answer *answer, struct bt_buffer *log)

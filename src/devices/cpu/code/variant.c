@@ -1,6 +1,6 @@
-#include "core/program/variant.h"
+#include "devices/cpu/code/variant.h"
 
-#include "core/program/codegen.h"
+#include "devices/cpu/code/codegen.h"
 #include "os/clock.h"
 #include "os/fork.h"
 #include "scheduler/graph/external.h"

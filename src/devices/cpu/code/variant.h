@@ -12,8 +12,8 @@
  */
 #pragma once
 
-#include "core/program/background.h"
 #include "core/program/module.h"
+#include "devices/compiler/background.h"
 
 struct bt_node;
 

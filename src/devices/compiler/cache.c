@@ -1,8 +1,8 @@
 /* An entry is the output, the rest of the response, the output's size, and a checksum of the key
  * and all that. It is written under another name and renamed, and never changed in place. */
-#include "core/program/cache.h"
+#include "devices/compiler/cache.h"
 
-#include "core/program/cache_directory.h"
+#include "devices/compiler/cache_directory.h"
 #include "util/file.h"
 #include "util/settings.h"
 

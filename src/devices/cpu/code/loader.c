@@ -3,7 +3,7 @@
 #include "devices/cpu/kernel.h"
 
 #include "abi/processor.h"
-#include "devices/cpu/elf.h"
+#include "devices/cpu/code/elf.h"
 #include "util/file.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-#include "devices/cpu/elf.h"
+#include "devices/cpu/code/elf.h"
 
 #include <dlfcn.h>
 #include <elf.h>

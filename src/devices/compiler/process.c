@@ -1,4 +1,4 @@
-#include "core/program/compiler_process.h"
+#include "devices/compiler/process.h"
 
 #include "abi/protocol.h"
 #include "os/affinity.h"

@@ -1,4 +1,4 @@
-#include "core/program/cache_directory.h"
+#include "devices/compiler/cache_directory.h"
 
 #include "util/log.h"
 #include "util/settings.h"

@@ -1,6 +1,6 @@
-#include "core/program/codegen.h"
+#include "devices/cpu/code/codegen.h"
 
-#include "core/program/compiler_client.h"
+#include "devices/compiler/client.h"
 #include "util/settings.h"
 
 #include <string.h>

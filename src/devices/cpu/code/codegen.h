@@ -1,7 +1,7 @@
 /* From a module's bitcode to code that is loaded. These block. */
 #pragma once
 
-#include "core/program/variant.h"
+#include "devices/cpu/code/variant.h"
 
 /* Also gives the program-scope variables their values, the first time. A failure is explained in
  * the module's late log, and to its context. */
