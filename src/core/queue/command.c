@@ -1,6 +1,6 @@
 /* A command is one block from its queue's pool:
  *
- *     event | objects that it holds | edges | payload
+ *     event | objects that it retains | preparation | edges | payload
  */
 #include "core/queue/command.h"
 
@@ -10,6 +10,8 @@
 #include "core/trace/trace.h"
 #include "os/cpu.h"
 #include "scheduler/graph/graph.h"
+
+#include <string.h>
 
 enum { PAYLOAD_ALIGNMENT = 16, MAX_RETAINED_SEARCHED = 8, MAX_TRANSFERRED = 1024 };
 
@@ -30,8 +32,9 @@ static struct command *command_of(cl_event event)
     return BT_CONTAINER_OF(event, struct command, event);
 }
 
-/* An object's count of holds would move between the enqueuing core and the worker's with every
- * command of a stream. So a command leaves its holds to the next, if that has the same objects. */
+/* An object's count of references would move between the enqueuing core and the worker's with every
+ * command of a stream. So a command leaves its references to the next, if that has the same
+ * objects. */
 static bool transfer_reference(struct reference reference, struct command *recipient)
 {
     for (unsigned i = 0; i < BT_MIN(recipient->retained_count, MAX_RETAINED_SEARCHED); i++) {
@@ -73,6 +76,19 @@ static void faulted(struct bt_node *node)
     bt_failure_note(bt_event_of(node), node->outcome);
 }
 
+/* The preparation's size stands between it and the edges. */
+static struct bt_preparation *preparation_of(struct bt_node *node)
+{
+    size_t *size = (size_t *)node->edges - 1;
+    return (struct bt_preparation *)((char *)size - *size);
+}
+
+static void clear_preparation(struct bt_node *node, size_t size)
+{
+    ((size_t *)node->edges)[-1] = size;
+    memset(preparation_of(node), 0, size);
+}
+
 static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_order)
 {
     if (!out_of_order)
@@ -85,7 +101,10 @@ static enum bt_order order_of(const struct bt_enqueue *enqueue, bool out_of_orde
 
 cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_command_plan *plan)
 {
-    static const struct bt_node_owner owner = {release_resources, destroy, faulted};
+    static const struct bt_node_owner owners[] = {
+        {release_resources, destroy, faulted, NULL},
+        {release_resources, destroy, faulted, preparation_of},
+    };
     cl_command_queue queue = enqueue->queue;
     cl_command_queue_properties properties = BT_LOAD_RELAXED(&queue->properties);
     enum bt_order order = order_of(enqueue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -93,6 +112,8 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     size_t edge_count =
         (size_t)enqueue->wait_count + !!plan->prerequisite + !(order & BT_FOLLOWS_ALL);
     size_t edges_at = sizeof(struct command) + plan->retained_count * sizeof(struct reference);
+    if (plan->preparation_size)
+        edges_at += plan->preparation_size + sizeof(size_t);
     size_t payload_at =
         bt_round_up(edges_at + edge_count * sizeof(struct bt_edge), PAYLOAD_ALIGNMENT);
     if (plan->payload_size > PTRDIFF_MAX - payload_at)
@@ -118,12 +139,15 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     atomic_init(&event->unseen_failure, 0);
 
     struct bt_node *node = &event->node;
-    bt_node_init(node, &owner);
+    bt_node_init(node, &owners[plan->preparation_size != 0]);
     node->work = plan->work;
+    node->executor = plan->executor;
     node->units = plan->units;
     node->edges = (struct bt_edge *)((char *)command + edges_at);
     node->payload = (char *)command + payload_at;
     node->timed = properties & CL_QUEUE_PROFILING_ENABLE;
+    if (plan->preparation_size)
+        clear_preparation(node, plan->preparation_size);
     if (bt_is_tracing())
         bt_trace_event(event, enqueue, plan->kernel);
     return event;
@@ -137,6 +161,11 @@ void bt_command_allow_inline(cl_event command)
 void *bt_command_payload(cl_event command)
 {
     return command->node.payload;
+}
+
+struct bt_preparation *bt_command_preparation(cl_event command)
+{
+    return preparation_of(&command->node);
 }
 
 void bt_command_retain(cl_event command, void *handle)

@@ -13,11 +13,14 @@ struct bt_enqueue {
     bool blocking;
 };
 
+struct bt_executor;
 struct bt_node;
+struct bt_preparation;
 
 /* What a command does. Without `work`, or without units, it only takes its place in the order. */
 struct bt_command_plan {
     const struct bt_work *work;
+    struct bt_executor *executor; /* optional: a prepared one, other than the queue's */
     uint64_t units;
     size_t payload_size;
     const char *kernel;      /* its name, if it is a launch */
@@ -26,6 +29,9 @@ struct bt_command_plan {
     /* Optional: something internal, such as code generation, that must end first. Like a user
      * event it does not delay settling, and if it fails, the command gets its status. */
     struct bt_node *prerequisite;
+
+    /* If it has a preparation: the size of the struct that begins with that. */
+    size_t preparation_size;
 };
 
 /* Returns NULL if memory ran out. Otherwise the command must be submitted, which cannot fail for
@@ -37,6 +43,9 @@ void bt_command_allow_inline(cl_event command);
 
 /* Uninitialised, and aligned to 16 bytes. */
 void *bt_command_payload(cl_event command);
+
+/* It starts as zeros, and needs its `ops` before the command is submitted. */
+struct bt_preparation *bt_command_preparation(cl_event command);
 
 /* Keeps an object alive until the command has ended, and perhaps some microseconds more. */
 void bt_command_retain(cl_event command, void *handle);

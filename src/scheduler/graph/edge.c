@@ -41,11 +41,16 @@ static void source_failed(struct bt_watcher *watcher, struct bt_node *source,
     }
 }
 
+void bt_node_fault(struct bt_node *command, cl_int status, struct bt_worklist *worklist)
+{
+    command->fault = BT_FAULT_FOLLOWS | BT_FAULT_FIRST_IN_QUEUE;
+    fail(command, status, worklist);
+}
+
 static void part_failed(struct bt_watcher *watcher, struct bt_node *part,
                         struct bt_worklist *worklist)
 {
-    target_of(watcher)->fault = BT_FAULT_FOLLOWS | BT_FAULT_FIRST_IN_QUEUE;
-    fail(target_of(watcher), part->status, worklist);
+    bt_node_fault(target_of(watcher), part->status, worklist);
 }
 
 static const struct bt_watch edge_watches[] = {
@@ -80,6 +85,30 @@ void bt_node_add_edge(struct bt_node *command, struct bt_node *source, enum bt_e
     bt_node_watch_locked(source, &edge->watcher,
                          is_obstacle ? &obstacle_watches[kind] : &edge_watches[kind], worklist);
     bt_node_unlock(source);
+}
+
+/* Unlike obstacle_settled(), bt_node_clear_edges() passes this one over. */
+static void lasting_obstacle_settled(struct bt_watcher *watcher, struct bt_node *source,
+                                     struct bt_worklist *worklist)
+{
+    if (target_of(watcher)->is_pipelined)
+        bt_node_clear_obstacle(target_of(watcher), worklist);
+    source_settled(watcher, source, worklist);
+}
+
+void bt_node_block_again(struct bt_node *command, struct bt_edge *edge, struct bt_node *source,
+                         enum bt_edge_kind kind, struct bt_worklist *worklist)
+{
+    static const struct bt_watch watches[] = {
+        [BT_ORDER_EDGE] = {BT_AT_SETTLING, lasting_obstacle_settled, NULL},
+        [BT_PART_EDGE] = {BT_AT_SETTLING, lasting_obstacle_settled, part_failed},
+    };
+    assert(kind != BT_WAIT_EDGE && source->queue);
+    *edge = (struct bt_edge){.target = command};
+    command->blockers++;
+    if (command->is_pipelined)
+        command->pipelined.obstacles++;
+    bt_node_watch(source, &edge->watcher, &watches[kind], worklist);
 }
 
 void bt_node_leave_external_events(struct bt_node *node, struct bt_worklist *worklist)

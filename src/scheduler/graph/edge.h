@@ -13,6 +13,14 @@ enum bt_edge_kind {
 void bt_node_add_edge(struct bt_node *command, struct bt_node *source, enum bt_edge_kind kind,
                       struct bt_worklist *worklist);
 
+/* Makes the command `source` block one that was about to go to its executor, until `source` has
+ * settled: even in a pipeline, it is an obstacle that long. */
+void bt_node_block_again(struct bt_node *command, struct bt_edge *edge, struct bt_node *source,
+                         enum bt_edge_kind kind, struct bt_worklist *worklist);
+
+/* Ends a command that has not been handed over, with a failure of its own. */
+void bt_node_fault(struct bt_node *command, cl_int status, struct bt_worklist *worklist);
+
 /* For a command that is ending. External events do not delay settling, so it stops waiting for
  * them. */
 void bt_node_leave_external_events(struct bt_node *node, struct bt_worklist *worklist);

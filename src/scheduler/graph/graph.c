@@ -1,6 +1,7 @@
 #include "scheduler/graph/graph.h"
 
 #include "scheduler/graph/pipeline.h"
+#include "scheduler/graph/preparation.h"
 
 /* ---- Submitting ---- */
 
@@ -15,6 +16,8 @@ void bt_node_prepare(struct bt_node *command, struct bt_sched_queue *queue)
     command->is_pipelined = command->executor->pipeline && command->work && command->units;
     if (command->is_pipelined)
         BT_STORE_RELAXED(&command->pipelined.obstacles, 1);
+    if (command->is_pipelined && command->owner->preparation_of)
+        BT_STORE_RELAXED(&command->blockers, 2);
     if (command->timed)
         command->times.submitted = bt_now();
 }
@@ -52,6 +55,8 @@ static void end(struct bt_node *node, struct bt_worklist *worklist)
         bt_node_leave_external_events(node, worklist);
     if (node->work && node->work->finish)
         node->work->finish(node->payload, node->outcome);
+    if (node->owner->preparation_of)
+        bt_preparation_conclude(node, worklist);
     if (node->outcome < 0 && node->outcome != CL_CANCELLED_EXT &&
         node->fault & BT_FAULT_FIRST_IN_QUEUE && node->owner->faulted)
         node->owner->faulted(node);
@@ -86,6 +91,8 @@ static void time_unblocking(struct bt_node *node, const struct bt_worklist *work
 /* Uses up the reference that the node's blockers had. */
 static void unblocked(struct bt_node *node, struct bt_worklist *worklist)
 {
+    if (node->owner->preparation_of && !node->is_pipelined && !bt_preparation_run(node, worklist))
+        return;
     if (node->timed)
         time_unblocking(node, worklist);
     bool is_due = node->phase == BT_PENDING && !node->is_pipelined;
@@ -105,6 +112,15 @@ static void unblocked(struct bt_node *node, struct bt_worklist *worklist)
     bt_node_release(node);
 }
 
+/* Uses up the worklist's reference. */
+static void eligible(struct bt_node *node, struct bt_worklist *worklist)
+{
+    if (!node->owner->preparation_of || bt_preparation_run(node, worklist))
+        bt_pipeline_add(node, worklist);
+    else
+        bt_node_release(node);
+}
+
 void bt_worklist_run(struct bt_worklist *worklist)
 {
     assert(!bt_node_locks_held); /* (4) */
@@ -119,7 +135,7 @@ void bt_worklist_run(struct bt_worklist *worklist)
         } else if ((item = bt_fifo_pop(&worklist->retiring))) {
             bt_pipeline_retire(BT_CONTAINER_OF(item, struct bt_node, ending), worklist);
         } else if ((item = bt_fifo_pop(&worklist->eligible))) {
-            bt_pipeline_add(BT_CONTAINER_OF(item, struct bt_node, pipelined.eligible), worklist);
+            eligible(BT_CONTAINER_OF(item, struct bt_node, pipelined.eligible), worklist);
         } else {
             return;
         }

@@ -34,6 +34,7 @@
 
 struct bt_executor;
 struct bt_node;
+struct bt_preparation;
 struct bt_sched_queue;
 struct bt_worklist;
 
@@ -102,6 +103,9 @@ struct bt_node_owner {
 
     /* Optional. A command of BT_FAULT_FIRST_IN_QUEUE is about to end with its `outcome`. */
     void (*faulted)(struct bt_node *command);
+
+    /* Optional: see preparation.h. */
+    struct bt_preparation *(*preparation_of)(struct bt_node *command);
 };
 
 /* What a command needs in the pipeline of an executor that keeps order. */

@@ -4,7 +4,7 @@
 
 enum { STEP = 256 << 10, WORTH_KEEPING = 16 << 20, PAGE = 4 << 10 };
 
-/* A vector access whose idle queues reach into an absent page takes hundreds of cycles, each time.
+/* A vector access whose idle lanes reach into an absent page takes hundreds of cycles, each time.
  * So the pages around what is in use are made present. */
 enum { MARGIN = 16 << 10, MAX_TOUCHED = 512 << 10 };
 
