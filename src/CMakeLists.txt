@@ -30,10 +30,19 @@ baton_layer(loop scheduler/loop baton_graph baton_ev)
 baton_layer(pool scheduler/pool baton_loop)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c devices/*.c)
-add_library(baton SHARED ${runtime_sources})
-target_link_libraries(baton PRIVATE baton_pool baton_hwloc ${CMAKE_DL_LIBS})
-# nodelete: our threads outlive any dlclose. defs: a missing entry point would bind to the loader's.
-target_link_options(baton PRIVATE -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic -Wl,--as-needed)
-set_target_properties(baton PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(FILTER runtime_sources EXCLUDE REGEX "devices/kinds\\.c$")
+add_library(baton_runtime OBJECT ${runtime_sources})
+target_link_libraries(baton_runtime PUBLIC baton_pool baton_hwloc ${CMAKE_DL_LIBS})
 
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/baton.icd CONTENT "$<TARGET_FILE:baton>\n")
+# baton_add_driver(NAME DIRECTORY SOURCE...) makes the runtime a library for the ICD loader. The
+# sources define bt_device_kinds.
+function(baton_add_driver name directory)
+    add_library(${name} SHARED ${ARGN})
+    target_link_libraries(${name} PRIVATE baton_runtime)
+    # nodelete: our threads outlive any dlclose. defs: a missing entry point would bind to the loader's.
+    target_link_options(${name} PRIVATE -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic -Wl,--as-needed)
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${directory})
+    file(GENERATE OUTPUT ${directory}/baton.icd CONTENT "$<TARGET_FILE:${name}>\n")
+endfunction()
+
+baton_add_driver(baton ${PROJECT_BINARY_DIR} devices/kinds.c)

@@ -1,5 +1,7 @@
 #include "abi/features.h"
 
+#include <string.h>
+
 #define V1 CL_MAKE_VERSION(1, 0, 0)
 #define API_EXTENSION(name) {#name, V1, BT_EXTENSION}
 #define LANGUAGE_EXTENSION(name, major)                                                            \
@@ -56,3 +58,13 @@ const struct bt_feature bt_features[] = {
 };
 
 const size_t bt_feature_count = BT_COUNT(bt_features);
+_Static_assert(BT_COUNT(bt_features) <= 64, "each has a bit of a bt_feature_set");
+
+bt_feature_set bt_features_named(const char *const *names)
+{
+    bt_feature_set set = 0;
+    for (; names && *names; names++)
+        for (size_t i = 0; i < bt_feature_count; i++)
+            set |= (bt_feature_set)(strcmp(*names, bt_features[i].name) == 0) << i;
+    return set;
+}

@@ -1,5 +1,5 @@
-/* The extensions and optional OpenCL C features that Baton has: what the device reports, and what
- * the compiler enables. */
+/* The extensions and optional OpenCL C features that Baton has: what a device reports, and what the
+ * compiler enables for it, unless its kind says otherwise. */
 #pragma once
 
 #include "util/common.h"
@@ -19,3 +19,9 @@ struct bt_feature {
 
 extern const struct bt_feature bt_features[];
 extern const size_t bt_feature_count;
+
+/* A bit for each index of that table. */
+typedef uint64_t bt_feature_set;
+
+/* Of a list that ends in NULL, or is NULL. */
+bt_feature_set bt_features_named(const char *const *names);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "abi/features.h"
 #include "util/buffer.h"
 
 #define BT_SERVE_OPTION "--serve=" BATON_VERSION
@@ -32,7 +33,8 @@ struct bt_input {
 /* Strings that a job has no use for may be NULL; they arrive empty. */
 struct bt_request {
     enum bt_job_kind job;
-    enum bt_target_kind target; /* the compiler refuses one that it does not have */
+    enum bt_target_kind target;     /* the compiler refuses one that it does not have */
+    bt_feature_set absent_features; /* those that a source is compiled without */
     const char *options;
     const char *kernel, *cpu; /* without a processor's name, code is for `processor` */
     struct bt_span processor; /* the client's: abi/processor.h; none stands for the compiler's */

@@ -8,7 +8,7 @@
 
 static cl_int check_size(cl_context context, size_t size, const void *host_ptr)
 {
-    cl_ulong limit = bt_context_home(context)->description->max_allocation;
+    cl_ulong limit = context->max_allocation;
     if (size == 0 || size > limit)
         return bt_fail(context, CL_INVALID_BUFFER_SIZE, "a buffer has from 1 to %lu bytes, not %zu",
                        limit, size);
@@ -27,15 +27,16 @@ CL_API_ENTRY cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context context,
                                                              void *host_ptr, cl_int *errcode_ret)
 {
     cl_mem buffer = NULL;
+    char *bytes = NULL;
     cl_int err = bt_check_creation(context, properties, flags, host_ptr);
     if (err == CL_SUCCESS)
         err = check_size(context, size, host_ptr);
     if (err == CL_SUCCESS)
-        err = bt_memory_new(context, CL_MEM_OBJECT_BUFFER, flags, size, host_ptr, &buffer);
+        err = bt_memory_new(context, CL_MEM_OBJECT_BUFFER, flags, size, host_ptr, &buffer, &bytes);
     if (err == CL_SUCCESS) {
         buffer->has_properties = properties != NULL;
         if (flags & CL_MEM_COPY_HOST_PTR)
-            memcpy(buffer->address, host_ptr, size);
+            memcpy(bytes, host_ptr, size);
     }
     return bt_made(buffer, err, errcode_ret);
 }

@@ -14,7 +14,7 @@ static cl_int transfer_range(const struct bt_enqueue *enqueue, cl_mem buffer, si
     if (err != CL_SUCCESS)
         return err;
     return bt_copy_with_host(enqueue, BT_ROW(size), &endpoint,
-                             &(struct bt_pitched_ptr){.address = (char *)ptr}, direction);
+                             &(struct bt_endpoint){.start = (uintptr_t)ptr}, direction);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer,
@@ -85,13 +85,14 @@ CL_API_ENTRY void *CL_API_CALL clEnqueueMapBuffer(cl_command_queue command_queue
                                                   cl_int *errcode_ret)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_MAP_BUFFER, blocking_map);
-    struct bt_endpoint endpoint = {0};
+    struct bt_endpoint endpoint;
+    void *pointer = NULL;
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
         err = bt_locate_range(&enqueue, buffer, offset, size, &endpoint);
     if (err == CL_SUCCESS)
-        err = bt_map(&enqueue, &endpoint, size, map_flags);
-    return bt_made(endpoint.pitched.address, err, errcode_ret);
+        err = bt_map(&enqueue, BT_ROW(size), &endpoint, map_flags, &pointer);
+    return bt_made(pointer, err, errcode_ret);
 }
 
 /* ---- Rectangles ---- */
@@ -102,9 +103,9 @@ struct rectangle {
     size_t row_pitch, slice_pitch;
 };
 
-/* Finds the region, its pitches, and how far from the start of the memory it begins. */
+/* Finds the region, and where it lies if the memory starts at 0. */
 static cl_int measure(cl_context context, const size_t *region, struct rectangle rectangle,
-                      struct bt_region *extent, struct bt_pitched_ptr *pitched, size_t *offset)
+                      struct bt_region *extent, struct bt_endpoint *endpoint)
 {
     if (!rectangle.origin || !region || !region[0] || !region[1] || !region[2])
         return bt_fail(context, CL_INVALID_VALUE,
@@ -119,9 +120,9 @@ static cl_int measure(cl_context context, const size_t *region, struct rectangle
                        row_pitch, slice_pitch, region[1], region[0]);
 
     *extent = (struct bt_region){{region[0], region[1], region[2]}};
-    *pitched = (struct bt_pitched_ptr){NULL, row_pitch, slice_pitch};
-    *offset = bt_saturating_mad(rectangle.origin[1], row_pitch, rectangle.origin[0]);
-    *offset = bt_saturating_mad(rectangle.origin[2], slice_pitch, *offset);
+    size_t start = bt_saturating_mad(rectangle.origin[1], row_pitch, rectangle.origin[0]);
+    start = bt_saturating_mad(rectangle.origin[2], slice_pitch, start);
+    *endpoint = (struct bt_endpoint){NULL, start, row_pitch, slice_pitch};
     return CL_SUCCESS;
 }
 
@@ -129,15 +130,14 @@ static cl_int locate_in_buffer(const struct bt_enqueue *enqueue, cl_mem buffer,
                                const size_t *region, struct rectangle rectangle,
                                struct bt_region *extent, struct bt_endpoint *endpoint)
 {
-    struct bt_pitched_ptr pitched = {0};
-    size_t offset = 0;
+    struct bt_endpoint range;
     cl_int err = bt_check_buffer(enqueue, buffer);
     if (err == CL_SUCCESS)
-        err = measure(buffer->context, region, rectangle, extent, &pitched, &offset);
+        err = measure(buffer->context, region, rectangle, extent, endpoint);
     if (err == CL_SUCCESS)
-        err = bt_locate_range(enqueue, buffer, offset, bt_region_span(extent, &pitched), endpoint);
-    endpoint->pitched.row_pitch = pitched.row_pitch;
-    endpoint->pitched.slice_pitch = pitched.slice_pitch;
+        err = bt_locate_range(enqueue, buffer, endpoint->start, bt_region_span(extent, endpoint),
+                              &range);
+    endpoint->memory = buffer;
     return err;
 }
 
@@ -147,18 +147,16 @@ static cl_int transfer_rectangle(const struct bt_enqueue *enqueue, cl_mem buffer
                                  enum bt_direction direction)
 {
     struct bt_region extent;
-    struct bt_endpoint endpoint;
-    struct bt_pitched_ptr host;
-    size_t offset = 0;
+    struct bt_endpoint endpoint = {0}, host = {0};
     cl_int err = bt_check_enqueue(enqueue);
     if (err == CL_SUCCESS)
         err = locate_in_buffer(enqueue, buffer, region, in_buffer, &extent, &endpoint);
     if (err == CL_SUCCESS)
-        err = measure(buffer->context, region, in_host, &extent, &host, &offset);
+        err = measure(buffer->context, region, in_host, &extent, &host);
     if (err != CL_SUCCESS)
         return err;
 
-    host.address = ptr ? (char *)bt_saturating_mad(1, offset, (uintptr_t)ptr) : NULL;
+    host.start = ptr ? bt_saturating_mad(1, host.start, (uintptr_t)ptr) : 0;
     return bt_copy_with_host(enqueue, &extent, &endpoint, &host, direction);
 }
 
@@ -198,7 +196,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBufferRect(
     struct rectangle source = {src_origin, src_row_pitch, src_slice_pitch};
     struct rectangle destination = {dst_origin, dst_row_pitch, dst_slice_pitch};
     struct bt_region extent;
-    struct bt_endpoint from, to;
+    struct bt_endpoint from = {0}, to = {0};
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
         err = locate_in_buffer(&enqueue, src_buffer, region, source, &extent, &from);
@@ -207,8 +205,8 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBufferRect(
     if (err != CL_SUCCESS)
         return err;
 
-    if (src_buffer == dst_buffer && from.pitched.row_pitch != to.pitched.row_pitch &&
-        from.pitched.slice_pitch != to.pitched.slice_pitch)
+    if (src_buffer == dst_buffer && from.row_pitch != to.row_pitch &&
+        from.slice_pitch != to.slice_pitch)
         return bt_fail(src_buffer->context, CL_INVALID_VALUE,
                        "a copy within one buffer cannot change both pitches");
     return bt_copy_unless_overlapping(&enqueue, &extent, &to, &from);

@@ -60,11 +60,12 @@ CL_API_ENTRY cl_context CL_API_CALL clCreateContextFromType(const cl_context_pro
                                                             bt_notify_fn *pfn_notify,
                                                             void *user_data, cl_int *errcode_ret)
 {
-    cl_device_id device;
-    cl_int err = clGetDeviceIDs(&bt_platform, device_type, 1, &device, NULL);
+    cl_device_id devices[BT_MAX_ROOT_DEVICES];
+    cl_uint count;
+    cl_int err = clGetDeviceIDs(&bt_platform, device_type, BT_COUNT(devices), devices, &count);
     if (err != CL_SUCCESS)
         return bt_made(NULL, err, errcode_ret);
-    return clCreateContext(properties, 1, &device, pfn_notify, user_data, errcode_ret);
+    return clCreateContext(properties, count, devices, pfn_notify, user_data, errcode_ret);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clRetainContext(cl_context context)

@@ -4,8 +4,15 @@
 #include "core/partition.h"
 #include "os/clock.h"
 
+#include <limits.h>
+
 /* What a topic answers to a name that is not its own. No error code is positive. */
 enum { UNANSWERED = 1 };
+
+static bt_feature_set absent_from(cl_device_id device)
+{
+    return bt_features_named(device->device.kind->absent_features);
+}
 
 static cl_int identity_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
@@ -13,7 +20,7 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     static const cl_uchar driver_uuid[CL_UUID_SIZE_KHR] = "Baton " BATON_VERSION;
 
     switch (name) {
-    case CL_DEVICE_TYPE: return BT_REPLY(r, cl_device_type, about->type);
+    case CL_DEVICE_TYPE: return BT_REPLY(r, cl_device_type, device->device.kind->type);
     case CL_DEVICE_NAME: return bt_reply_string(r, about->name);
     case CL_DEVICE_VENDOR: return bt_reply_string(r, about->vendor);
     case CL_DEVICE_VENDOR_ID: return BT_REPLY(r, cl_uint, about->vendor_id);
@@ -22,8 +29,8 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_VERSION: return bt_reply_string(r, BT_OPENCL_VERSION_TEXT);
     case CL_DEVICE_NUMERIC_VERSION: return BT_REPLY(r, cl_version, BT_OPENCL_VERSION);
     case CL_DRIVER_VERSION: return bt_reply_string(r, BATON_VERSION);
-    case CL_DEVICE_EXTENSIONS: return bt_reply_extension_names(r);
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r);
+    case CL_DEVICE_EXTENSIONS: return bt_reply_extension_names(r, absent_from(device));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r, absent_from(device));
     case CL_DEVICE_AVAILABLE: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_UUID_KHR: return bt_reply_bytes(r, about->uuid, sizeof about->uuid);
     case CL_DRIVER_UUID_KHR: return bt_reply_bytes(r, driver_uuid, sizeof driver_uuid);
@@ -37,17 +44,18 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     }
 }
 
-static cl_int reply_sub_group_sizes(const struct bt_reply *r)
+static cl_int reply_sub_group_sizes(const struct bt_limits *limits, const struct bt_reply *r)
 {
-    size_t sizes[BT_MAX_SUB_GROUP_SIZE / BT_MIN_SUB_GROUP_SIZE], count = 0;
-    for (size_t size = BT_MIN_SUB_GROUP_SIZE; size <= BT_MAX_SUB_GROUP_SIZE; size *= 2)
+    size_t sizes[CHAR_BIT * sizeof(size_t)], count = 0;
+    for (size_t size = limits->min_sub_group_size; size <= limits->max_sub_group_size; size *= 2)
         sizes[count++] = size;
     return bt_reply_bytes(r, sizes, count * sizeof *sizes);
 }
 
 static cl_int execution_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
-    static const size_t group_sizes[] = {BT_MAX_GROUP_SIZE, BT_MAX_GROUP_SIZE, BT_MAX_GROUP_SIZE};
+    const struct bt_limits *limits = bt_limits_of(device);
+    const size_t group_sizes[] = {limits->group_size, limits->group_size, limits->group_size};
     const cl_command_queue_properties queue_properties =
         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
@@ -57,21 +65,22 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
         return BT_REPLY(r, cl_uint, device->device.description->clock_mhz);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return BT_REPLY(r, cl_uint, BT_COUNT(group_sizes));
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return bt_reply_bytes(r, group_sizes, sizeof group_sizes);
-    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return BT_REPLY(r, size_t, BT_MAX_GROUP_SIZE);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return BT_REPLY(r, size_t, limits->group_size);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return BT_REPLY(r, size_t, BT_SUB_GROUP_SIZE);
+        return BT_REPLY(r, size_t, limits->sub_group_size);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        return BT_REPLY(r, cl_uint, BT_MAX_GROUP_SIZE / BT_MIN_SUB_GROUP_SIZE);
-    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply_sub_group_sizes(r);
+        return BT_REPLY(r, cl_uint, limits->group_size / limits->min_sub_group_size);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply_sub_group_sizes(limits, r);
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return BT_REPLY(r, cl_bool, CL_TRUE);
-    case CL_DEVICE_MAX_PARAMETER_SIZE: return BT_REPLY(r, size_t, BT_MAX_PARAMETER_SIZE);
-    case CL_DEVICE_PRINTF_BUFFER_SIZE: return BT_REPLY(r, size_t, BT_PRINTF_BUFFER_SIZE);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return BT_REPLY(r, size_t, limits->parameter_size);
+    case CL_DEVICE_PRINTF_BUFFER_SIZE: return BT_REPLY(r, size_t, limits->printf_buffer_size);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return BT_REPLY(r, size_t, 1);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
         return BT_REPLY(r, cl_command_queue_properties, queue_properties);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
-        return BT_REPLY(r, cl_device_exec_capabilities, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
+        return BT_REPLY(r, cl_device_exec_capabilities,
+                        CL_EXEC_KERNEL | (device->device.kind->call ? CL_EXEC_NATIVE_KERNEL : 0));
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return BT_REPLY(r, cl_bool, CL_TRUE);
     default: return UNANSWERED;
     }
@@ -80,18 +89,17 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
 static cl_int memory_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
     const struct bt_device_description *about = device->device.description;
-    const cl_device_svm_capabilities svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
-                                           CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-                                           CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+    const struct bt_limits *limits = &about->limits;
 
     switch (name) {
     case CL_DEVICE_ADDRESS_BITS: return BT_REPLY(r, cl_uint, 64);
     case CL_DEVICE_ENDIAN_LITTLE: return BT_REPLY(r, cl_bool, CL_TRUE);
-    case CL_DEVICE_HOST_UNIFIED_MEMORY: return BT_REPLY(r, cl_bool, CL_TRUE);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+        return BT_REPLY(r, cl_bool, !device->device.kind->has_own_memory);
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return BT_REPLY(r, cl_bool, CL_FALSE);
-    case CL_DEVICE_SVM_CAPABILITIES: return BT_REPLY(r, cl_device_svm_capabilities, svm);
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return BT_REPLY(r, cl_ulong, about->memory_size);
-    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return BT_REPLY(r, cl_ulong, about->max_allocation);
+    case CL_DEVICE_SVM_CAPABILITIES: return BT_REPLY(r, cl_device_svm_capabilities, about->svm);
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return BT_REPLY(r, cl_ulong, limits->memory_size);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return BT_REPLY(r, cl_ulong, limits->max_allocation);
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return BT_REPLY(r, cl_uint, 8 * BT_MAX_ALIGNMENT);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return BT_REPLY(r, cl_uint, BT_MAX_ALIGNMENT);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
@@ -99,13 +107,14 @@ static cl_int memory_info(cl_device_id device, cl_device_info name, const struct
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return BT_REPLY(r, cl_ulong, about->cache_size);
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return BT_REPLY(r, cl_uint, about->cache_line);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
-        return BT_REPLY(r, cl_ulong, BT_MAX_CONSTANT_BUFFER_SIZE);
-    case CL_DEVICE_MAX_CONSTANT_ARGS: return BT_REPLY(r, cl_uint, BT_MAX_CONSTANT_ARGS);
-    case CL_DEVICE_LOCAL_MEM_TYPE: return BT_REPLY(r, cl_device_local_mem_type, CL_GLOBAL);
-    case CL_DEVICE_LOCAL_MEM_SIZE: return BT_REPLY(r, cl_ulong, BT_LOCAL_MEMORY_SIZE);
+        return BT_REPLY(r, cl_ulong, limits->constant_buffer_size);
+    case CL_DEVICE_MAX_CONSTANT_ARGS: return BT_REPLY(r, cl_uint, limits->constant_args);
+    case CL_DEVICE_LOCAL_MEM_TYPE:
+        return BT_REPLY(r, cl_device_local_mem_type, about->local_memory_type);
+    case CL_DEVICE_LOCAL_MEM_SIZE: return BT_REPLY(r, cl_ulong, limits->local_memory_size);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
-        return BT_REPLY(r, size_t, BT_MAX_PROGRAM_VARIABLE_SIZE);
+        return BT_REPLY(r, size_t, limits->program_variable_size);
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
         return BT_REPLY(r, cl_uint, about->cache_line);
@@ -145,8 +154,7 @@ static cl_int arithmetic_info(cl_device_id device, cl_device_info name, const st
     }
 }
 
-static cl_int language_info(BT_UNUSED cl_device_id device, cl_device_info name,
-                            const struct bt_reply *r)
+static cl_int language_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
     static const cl_name_version versions[] = {
         {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
@@ -169,7 +177,7 @@ static cl_int language_info(BT_UNUSED cl_device_id device, cl_device_info name,
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
         return BT_REPLY(r, cl_version, CL_MAKE_VERSION(1, 2, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return bt_reply_bytes(r, versions, sizeof versions);
-    case CL_DEVICE_OPENCL_C_FEATURES: return bt_reply_language_features(r);
+    case CL_DEVICE_OPENCL_C_FEATURES: return bt_reply_language_features(r, absent_from(device));
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
         return BT_REPLY(r, cl_device_atomic_capabilities, atomics);
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
@@ -186,26 +194,31 @@ static cl_int language_info(BT_UNUSED cl_device_id device, cl_device_info name,
     }
 }
 
-static cl_int image_info(BT_UNUSED cl_device_id device, cl_device_info name,
-                         const struct bt_reply *r)
+static cl_int image_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
+    const struct bt_limits *limits = bt_limits_of(device);
     switch (name) {
     case CL_DEVICE_IMAGE_SUPPORT: return BT_REPLY(r, cl_bool, CL_TRUE);
     case CL_DEVICE_MAX_READ_IMAGE_ARGS:
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return BT_REPLY(r, cl_uint, BT_MAX_IMAGE_ARGS);
-    case CL_DEVICE_MAX_SAMPLERS: return BT_REPLY(r, cl_uint, BT_MAX_SAMPLER_ARGS);
+    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return BT_REPLY(r, cl_uint, limits->image_args);
+    case CL_DEVICE_MAX_SAMPLERS: return BT_REPLY(r, cl_uint, limits->sampler_args);
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return BT_REPLY(r, size_t, BT_MAX_IMAGE_2D_EXTENT);
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return BT_REPLY(r, size_t, limits->images.extent_2d);
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return BT_REPLY(r, size_t, BT_MAX_IMAGE_3D_EXTENT);
-    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return BT_REPLY(r, size_t, BT_MAX_IMAGE_LAYERS);
-    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return BT_REPLY(r, size_t, BT_MAX_IMAGE_BUFFER_PIXELS);
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return BT_REPLY(r, size_t, limits->images.extent_3d);
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return BT_REPLY(r, size_t, limits->images.layers);
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return BT_REPLY(r, size_t, limits->images.buffer_pixels);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return BT_REPLY(r, cl_uint, 1);
     default: return UNANSWERED;
     }
+}
+
+static cl_uint max_parts(const struct bt_device *device)
+{
+    return device->kind->partition && device->unit_count > 1 ? device->unit_count : 0;
 }
 
 static cl_int reply_partition_schemes(const struct bt_device *device, const struct bt_reply *r)
@@ -214,18 +227,18 @@ static cl_int reply_partition_schemes(const struct bt_device *device, const stru
                                                            CL_DEVICE_PARTITION_BY_COUNTS,
                                                            CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN};
 
-    if (device->unit_count < 2)
+    if (max_parts(device) == 0)
         return BT_REPLY(r, cl_device_partition_property, 0);
     return bt_reply_bytes(r, schemes, (bt_partition_domains(device) ? 3 : 2) * sizeof *schemes);
 }
 
 static cl_int partition_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
-    unsigned units = device->device.unit_count;
     switch (name) {
     case CL_DEVICE_PARENT_DEVICE: return BT_REPLY(r, cl_device_id, device->parent);
     case CL_DEVICE_REFERENCE_COUNT: return BT_REPLY(r, cl_uint, device->object.references);
-    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return BT_REPLY(r, cl_uint, units < 2 ? 0 : units);
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+        return BT_REPLY(r, cl_uint, max_parts(&device->device));
     case CL_DEVICE_PARTITION_PROPERTIES: return reply_partition_schemes(&device->device, r);
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
         return BT_REPLY(r, cl_device_affinity_domain, bt_partition_domains(&device->device));

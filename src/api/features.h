@@ -1,14 +1,15 @@
-/* Answers about extensions and OpenCL C features, which platform and device share. */
+/* Answers about extensions and OpenCL C features, for the platform and its devices. */
 #pragma once
 
+#include "abi/features.h"
 #include "api/reply.h"
 
 #define BT_OPENCL_VERSION CL_MAKE_VERSION(3, 0, 0)
 #define BT_OPENCL_VERSION_TEXT "OpenCL 3.0 Baton " BATON_VERSION
 
 /* One string, with spaces between the names. */
-cl_int bt_reply_extension_names(const struct bt_reply *reply);
+cl_int bt_reply_extension_names(const struct bt_reply *reply, bt_feature_set absent);
 
 /* Arrays of cl_name_version. */
-cl_int bt_reply_extensions(const struct bt_reply *reply);
-cl_int bt_reply_language_features(const struct bt_reply *reply);
+cl_int bt_reply_extensions(const struct bt_reply *reply, bt_feature_set absent);
+cl_int bt_reply_language_features(const struct bt_reply *reply, bt_feature_set absent);

@@ -4,29 +4,6 @@
 #include "api/memory_checks.h"
 #include "api/reply.h"
 
-/* The largest extents of a type of image: 1 where it has none. NULL if there is no such type. */
-static const size_t *limits_of(cl_mem_object_type type)
-{
-    static const struct {
-        cl_mem_object_type type;
-        size_t extent[3];
-    } limits[] = {
-        {CL_MEM_OBJECT_IMAGE1D, {BT_MAX_IMAGE_2D_EXTENT, 1, 1}},
-        {CL_MEM_OBJECT_IMAGE1D_BUFFER, {BT_MAX_IMAGE_BUFFER_PIXELS, 1, 1}},
-        {CL_MEM_OBJECT_IMAGE1D_ARRAY, {BT_MAX_IMAGE_2D_EXTENT, 1, BT_MAX_IMAGE_LAYERS}},
-        {CL_MEM_OBJECT_IMAGE2D, {BT_MAX_IMAGE_2D_EXTENT, BT_MAX_IMAGE_2D_EXTENT, 1}},
-        {CL_MEM_OBJECT_IMAGE2D_ARRAY,
-         {BT_MAX_IMAGE_2D_EXTENT, BT_MAX_IMAGE_2D_EXTENT, BT_MAX_IMAGE_LAYERS}},
-        {CL_MEM_OBJECT_IMAGE3D,
-         {BT_MAX_IMAGE_3D_EXTENT, BT_MAX_IMAGE_3D_EXTENT, BT_MAX_IMAGE_3D_EXTENT}},
-    };
-    for (size_t i = 0; i < BT_COUNT(limits); i++) {
-        if (limits[i].type == type)
-            return limits[i].extent;
-    }
-    return NULL;
-}
-
 static bool has_suitable_parent(cl_context context, const cl_image_desc *desc)
 {
     cl_mem parent = desc->mem_object;
@@ -45,7 +22,7 @@ static cl_int check_descriptors(cl_context context, const cl_image_format *forma
     if (!format || !bt_format_is_valid(*format))
         return bt_fail(context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                        "the image format is missing, or its order and type do not go together");
-    if (!desc || !limits_of(desc->image_type) || desc->num_mip_levels || desc->num_samples)
+    if (!desc || !bt_is_image_type(desc->image_type) || desc->num_mip_levels || desc->num_samples)
         return bt_fail(context, CL_INVALID_IMAGE_DESCRIPTOR,
                        "an image needs a known type, and neither mip levels nor samples");
     if (!has_suitable_parent(context, desc))
@@ -62,7 +39,8 @@ static cl_int read_extents(cl_context context, const cl_image_desc *desc, size_t
     extent[1] = bt_image_has_height(type) ? desc->image_height : 1;
     extent[2] = bt_image_has_slices(type) ? slices : 1;
 
-    const size_t *limits = limits_of(type);
+    size_t limits[3];
+    bt_image_extent_limits(type, &context->image_limits, limits);
     for (int axis = 0; axis < 3; axis++) {
         if (extent[axis] == 0 || extent[axis] > limits[axis])
             return bt_fail(context, CL_INVALID_IMAGE_SIZE,
@@ -97,8 +75,7 @@ static cl_int read_pitches(cl_context context, const cl_image_desc *desc, bool h
     if (slice_size / pixel_size > INT32_MAX) /* kernels index a slice in 32 bits */
         return bt_fail(context, CL_INVALID_IMAGE_SIZE, "a row pitch of %zu is too large",
                        row_pitch);
-    if (bt_saturating_mad(layout->slice_pitch, layout->extent[2], 0) >
-        bt_context_home(context)->description->max_allocation)
+    if (bt_saturating_mad(layout->slice_pitch, layout->extent[2], 0) > context->max_allocation)
         return bt_fail(context, CL_INVALID_IMAGE_SIZE,
                        "the image exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE");
     return CL_SUCCESS;
@@ -230,7 +207,7 @@ CL_API_ENTRY cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, c
     if (!bt_is(context, BT_CONTEXT))
         return CL_INVALID_CONTEXT;
     if (!bt_are_memory_flags(flags & ~(cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE) ||
-        !limits_of(image_type) || (image_formats && num_entries == 0))
+        !bt_is_image_type(image_type) || (image_formats && num_entries == 0))
         return CL_INVALID_VALUE;
 
     cl_uint count =

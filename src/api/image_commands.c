@@ -35,24 +35,23 @@ static cl_int locate(const struct bt_enqueue *enqueue, cl_mem image, const size_
         area->region.size[axis] = region[given] * unit;
     }
 
-    area->endpoint =
-        (struct bt_endpoint){image, {image->address, layout.row_pitch, layout.slice_pitch}};
-    area->endpoint.pitched.address = bt_address_in(&area->endpoint.pitched, at);
+    size_t start = at[2] * layout.slice_pitch + at[1] * layout.row_pitch + at[0];
+    area->endpoint = (struct bt_endpoint){image, start, layout.row_pitch, layout.slice_pitch};
     return CL_SUCCESS;
 }
 
 /* Replaces each pitch of 0 by the one that leaves no gaps. */
-static void default_pitches(const struct bt_region *region, struct bt_pitched_ptr *pitched)
+static void default_pitches(const struct bt_region *region, struct bt_endpoint *endpoint)
 {
-    if (!pitched->row_pitch)
-        pitched->row_pitch = region->size[0];
-    if (!pitched->slice_pitch)
-        pitched->slice_pitch = bt_saturating_mad(pitched->row_pitch, region->size[1], 0);
+    if (!endpoint->row_pitch)
+        endpoint->row_pitch = region->size[0];
+    if (!endpoint->slice_pitch)
+        endpoint->slice_pitch = bt_saturating_mad(endpoint->row_pitch, region->size[1], 0);
 }
 
 static cl_int transfer_with_host(const struct bt_enqueue *enqueue, cl_mem image,
                                  const size_t *origin, const size_t *region,
-                                 struct bt_pitched_ptr host, enum bt_direction direction)
+                                 struct bt_endpoint host, enum bt_direction direction)
 {
     struct area area;
     cl_int err = bt_check_enqueue(enqueue);
@@ -81,7 +80,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueReadImage(cl_command_queue command_queu
                                                    const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_READ_IMAGE, blocking_read);
-    struct bt_pitched_ptr host = {ptr, row_pitch, slice_pitch};
+    struct bt_endpoint host = {NULL, (uintptr_t)ptr, row_pitch, slice_pitch};
     return transfer_with_host(&enqueue, image, origin, region, host, BT_READ);
 }
 
@@ -91,7 +90,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueWriteImage(
     cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_WRITE_IMAGE, blocking_write);
-    struct bt_pitched_ptr host = {(char *)ptr, input_row_pitch, input_slice_pitch};
+    struct bt_endpoint host = {NULL, (uintptr_t)ptr, input_row_pitch, input_slice_pitch};
     return transfer_with_host(&enqueue, image, origin, region, host, BT_WRITE);
 }
 
@@ -100,7 +99,7 @@ static void layers_as_rows(struct area *area)
 {
     if (area->endpoint.memory->type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
         area->region = (struct bt_region){{area->region.size[0], area->region.size[2], 1}};
-        area->endpoint.pitched.row_pitch = area->endpoint.pitched.slice_pitch;
+        area->endpoint.row_pitch = area->endpoint.slice_pitch;
     }
 }
 
@@ -144,7 +143,7 @@ static cl_int transfer_with_buffer(const struct bt_enqueue *enqueue, cl_mem imag
     if (image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER && image->parent == buffer)
         return bt_fail(image->context, CL_INVALID_MEM_OBJECT, "the image was made from the buffer");
 
-    default_pitches(&area.region, &packed.pitched);
+    default_pitches(&area.region, &packed);
     if (enqueue->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER)
         return bt_copy_unless_overlapping(enqueue, &area.region, &packed, &area.endpoint);
     return bt_copy_unless_overlapping(enqueue, &area.region, &area.endpoint, &packed);
@@ -206,15 +205,16 @@ CL_API_ENTRY void *CL_API_CALL clEnqueueMapImage(cl_command_queue command_queue,
     if (err != CL_SUCCESS)
         return bt_made(NULL, err, errcode_ret);
 
+    void *pointer = NULL;
     bool has_slices = bt_image_has_slices(image->type);
     if (!image_row_pitch || (has_slices && !image_slice_pitch))
         err = bt_fail(image->context, CL_INVALID_VALUE, "there is nowhere to return a pitch");
     else
-        err = bt_map(&enqueue, &area.endpoint, bt_region_bytes(&area.region), map_flags);
+        err = bt_map(&enqueue, &area.region, &area.endpoint, map_flags, &pointer);
     if (err == CL_SUCCESS) {
-        *image_row_pitch = area.endpoint.pitched.row_pitch;
+        *image_row_pitch = area.endpoint.row_pitch;
         if (image_slice_pitch)
-            *image_slice_pitch = has_slices ? area.endpoint.pitched.slice_pitch : 0;
+            *image_slice_pitch = has_slices ? area.endpoint.slice_pitch : 0;
     }
-    return bt_made(area.endpoint.pitched.address, err, errcode_ret);
+    return bt_made(pointer, err, errcode_ret);
 }

@@ -4,7 +4,6 @@
 #include "api/reply.h"
 #include "core/memory/sampler.h"
 #include "core/program/build.h"
-#include "devices/compiler/background.h"
 
 #include <string.h>
 
@@ -78,7 +77,7 @@ CL_API_ENTRY cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_
         return bt_fail(program->context, CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built");
 
     cl_uint count;
-    cl_int err = make_all(program, &module->description, num_kernels, kernels, &count);
+    cl_int err = make_all(program, &module->executable.description, num_kernels, kernels, &count);
     bt_release_internal(module);
     if (err == CL_SUCCESS && num_kernels_ret)
         *num_kernels_ret = count;

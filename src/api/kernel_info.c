@@ -69,21 +69,29 @@ static cl_int find_routine(cl_kernel kernel, cl_device_id device, const struct b
         return CL_INVALID_KERNEL;
     if (!device && kernel->program->target_count == 1)
         device = kernel->program->targets[0].device;
-    *routine = bt_is(device, BT_DEVICE) ? bt_kernel_routine(kernel, device) : NULL;
+    const struct bt_device_kernel *on_device =
+        bt_is(device, BT_DEVICE) ? bt_kernel_on(kernel, device) : NULL;
+    *routine = on_device ? on_device->routine : NULL;
     return *routine ? CL_SUCCESS : CL_INVALID_DEVICE;
 }
 
-static size_t max_group_size(const struct bt_kernel_info *info)
+static const struct bt_limits *limits_of(const struct bt_routine *routine)
 {
-    size_t size = 1;
-    for (int i = 0; i < 3; i++)
-        size *= BT_MIN(info->required_size[i], BT_MAX_GROUP_SIZE);
-    return size && size < BT_MAX_GROUP_SIZE ? size : BT_MAX_GROUP_SIZE;
+    return &routine->executable->device->description->limits;
 }
 
-static size_t sub_group_size(const struct bt_kernel_info *info)
+static size_t max_group_size(const struct bt_routine *routine)
 {
-    return info->required_sub_group_size ? info->required_sub_group_size : BT_SUB_GROUP_SIZE;
+    size_t size = 1, limit = limits_of(routine)->group_size;
+    for (int i = 0; i < 3; i++)
+        size *= BT_MIN(routine->info->required_size[i], limit);
+    return size && size < limit ? size : limit;
+}
+
+static size_t sub_group_size(const struct bt_routine *routine)
+{
+    size_t required = routine->info->required_sub_group_size;
+    return required ? required : limits_of(routine)->sub_group_size;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
@@ -100,13 +108,13 @@ CL_API_ENTRY cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_de
     const struct bt_reply *r =
         &(struct bt_reply){param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
-    case CL_KERNEL_WORK_GROUP_SIZE: return BT_REPLY(r, size_t, max_group_size(info));
+    case CL_KERNEL_WORK_GROUP_SIZE: return BT_REPLY(r, size_t, max_group_size(routine));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return bt_reply_bytes(r, info->required_size, sizeof(size_t[3]));
     case CL_KERNEL_LOCAL_MEM_SIZE:
         return BT_REPLY(r, cl_ulong, bt_kernel_local_bytes(kernel, routine));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return BT_REPLY(r, size_t, sub_group_size(info));
+        return BT_REPLY(r, size_t, sub_group_size(routine));
     /* Code is generated later, and any private variable may then be spilled. */
     case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
     case CL_KERNEL_PRIVATE_MEM_SIZE: return BT_REPLY(r, cl_ulong, info->private_bytes);
@@ -119,7 +127,7 @@ static bool is_size_list(size_t bytes)
     return bytes % sizeof(size_t) == 0 && bytes >= sizeof(size_t) && bytes <= sizeof(size_t[3]);
 }
 
-static cl_int reply_for_local_size(const struct bt_kernel_info *info, cl_kernel_sub_group_info name,
+static cl_int reply_for_local_size(const struct bt_routine *routine, cl_kernel_sub_group_info name,
                                    const size_t *local_size, size_t bytes, const struct bt_reply *r)
 {
     if (!local_size || !is_size_list(bytes))
@@ -130,30 +138,29 @@ static cl_int reply_for_local_size(const struct bt_kernel_info *info, cl_kernel_
         if (__builtin_mul_overflow(items, local_size[i], &items))
             return CL_INVALID_VALUE;
     if (name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)
-        return BT_REPLY(r, size_t, bt_divide_up(items, sub_group_size(info)));
+        return BT_REPLY(r, size_t, bt_divide_up(items, sub_group_size(routine)));
     /* As get_max_sub_group_size(), which gives a required size even in a smaller group. */
-    return BT_REPLY(r, size_t,
-                    info->required_sub_group_size ? info->required_sub_group_size
-                                                  : BT_MIN(items, BT_SUB_GROUP_SIZE));
+    size_t size = sub_group_size(routine);
+    return BT_REPLY(r, size_t, routine->info->required_sub_group_size ? size : BT_MIN(items, size));
 }
 
 /* The answer has as many dimensions as there is room for; all are 0 if no size gives the count. */
-static cl_int reply_for_count(const struct bt_kernel_info *info, const size_t *count, size_t bytes,
+static cl_int reply_for_count(const struct bt_routine *routine, const size_t *count, size_t bytes,
                               const struct bt_reply *r)
 {
     size_t room = r->value ? r->capacity : sizeof(size_t[3]);
     if (!count || bytes != sizeof *count || !is_size_list(room))
         return CL_INVALID_VALUE;
 
-    size_t sizes[3] = {*count * sub_group_size(info), 1, 1};
-    if (info->required_size[0])
-        memcpy(sizes, info->required_size, sizeof sizes);
+    size_t sizes[3] = {*count * sub_group_size(routine), 1, 1};
+    if (routine->info->required_size[0])
+        memcpy(sizes, routine->info->required_size, sizeof sizes);
 
     size_t items = 1;
     for (size_t i = 0; i < room / sizeof *sizes; i++)
         items *= sizes[i];
-    if (*count == 0 || *count > BT_MAX_GROUP_SIZE / sub_group_size(info) ||
-        items != *count * sub_group_size(info) || items != sizes[0] * sizes[1] * sizes[2])
+    if (*count == 0 || *count > limits_of(routine)->group_size / sub_group_size(routine) ||
+        items != *count * sub_group_size(routine) || items != sizes[0] * sizes[1] * sizes[2])
         memset(sizes, 0, sizeof sizes);
     return bt_reply_bytes(r, sizes, room);
 }
@@ -175,12 +182,11 @@ CL_API_ENTRY cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel kernel, cl_dev
     switch (param_name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-        return reply_for_local_size(routine->info, param_name, input_value, input_value_size, r);
+        return reply_for_local_size(routine, param_name, input_value, input_value_size, r);
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
-        return reply_for_count(routine->info, input_value, input_value_size, r);
+        return reply_for_count(routine, input_value, input_value_size, r);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-        return BT_REPLY(r, size_t,
-                        bt_divide_up(max_group_size(routine->info), sub_group_size(routine->info)));
+        return BT_REPLY(r, size_t, bt_divide_up(max_group_size(routine), sub_group_size(routine)));
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
         return BT_REPLY(r, size_t, routine->info->required_sub_group_size);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return BT_REPLY(r, size_t, 0);

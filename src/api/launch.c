@@ -1,11 +1,11 @@
 /* Launching kernels. */
 #include "core/program/launch.h"
 
-#include "api/enqueue.h"
+#include "api/memory_checks.h"
 
 #include <inttypes.h>
 
-static cl_int check_arguments(cl_kernel kernel)
+static cl_int check_arguments(cl_kernel kernel, cl_device_id device)
 {
     const struct bt_kernel_info *info = kernel->info;
     for (uint32_t i = 0; i < info->arg_count; i++) {
@@ -14,11 +14,16 @@ static cl_int check_arguments(cl_kernel kernel)
             return bt_fail(kernel->program->context, CL_INVALID_KERNEL_ARGS,
                            "argument %u of kernel %s %s", i, info->name,
                            arg->is_set ? "has been released" : "is not set");
+        cl_int err = info->args[i].kind == BT_ARG_IMAGE ? bt_check_image_fits(device, arg->memory)
+                                                        : CL_SUCCESS;
+        if (err != CL_SUCCESS)
+            return err;
     }
     return CL_SUCCESS;
 }
 
-static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel, struct bt_routine **routine)
+static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel,
+                           struct bt_device_kernel **on_device)
 {
     if (!bt_is(kernel, BT_KERNEL))
         return CL_INVALID_KERNEL;
@@ -26,10 +31,10 @@ static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel, struct bt_r
     const char *name = kernel->info->name;
     if (kernel->program->context != queue->context)
         return bt_fail(queue->context, CL_INVALID_CONTEXT, "kernel %s is of another context", name);
-    if (!(*routine = bt_kernel_routine(kernel, queue->device)))
+    if (!(*on_device = bt_kernel_on(kernel, queue->device)))
         return bt_fail(queue->context, CL_INVALID_PROGRAM_EXECUTABLE,
                        "kernel %s is not built for the queue's device", name);
-    return check_arguments(kernel);
+    return check_arguments(kernel, queue->device);
 }
 
 /* Without `global_size`, the range is empty. */
@@ -56,16 +61,17 @@ static bool is_empty(const struct bt_range *range)
     return !range->global_size[0] || !range->global_size[1] || !range->global_size[2];
 }
 
-static cl_int take_local_size(cl_context context, const struct bt_kernel_info *info,
+static cl_int take_local_size(cl_command_queue queue, const struct bt_kernel_info *info,
                               const size_t *local_size, struct bt_range *range)
 {
     const uint64_t *required = info->required_size;
-    size_t items = 1;
+    cl_context context = queue->context;
+    size_t items = 1, limit = bt_limits_of(queue->device)->group_size;
     for (cl_uint i = 0; i < 3; i++) {
         size_t size = i < range->dimensions ? local_size[i] : 1;
-        if (size > BT_MAX_GROUP_SIZE)
-            return bt_fail(context, CL_INVALID_WORK_ITEM_SIZE, "a local size of %zu is over %d",
-                           size, BT_MAX_GROUP_SIZE);
+        if (size > limit)
+            return bt_fail(context, CL_INVALID_WORK_ITEM_SIZE, "a local size of %zu is over %zu",
+                           size, limit);
         if (required[0] && size != required[i])
             return bt_fail(context, CL_INVALID_WORK_GROUP_SIZE,
                            "kernel %s requires a local size of %" PRIu64 " in dimension %u",
@@ -77,9 +83,9 @@ static cl_int take_local_size(cl_context context, const struct bt_kernel_info *i
         range->local_size[i] = size;
         items *= size;
     }
-    if (items == 0 || items > BT_MAX_GROUP_SIZE)
+    if (items == 0 || items > limit)
         return bt_fail(context, CL_INVALID_WORK_GROUP_SIZE,
-                       "a work-group has 1 to %d work-items, not %zu", BT_MAX_GROUP_SIZE, items);
+                       "a work-group has 1 to %zu work-items, not %zu", limit, items);
     return CL_SUCCESS;
 }
 
@@ -90,9 +96,10 @@ static cl_int settle_local_size(cl_command_queue queue, const struct bt_routine 
     if (!local_size && routine->info->required_size[0])
         local_size = routine->info->required_size;
     if (local_size)
-        return take_local_size(queue->context, routine->info, local_size, range);
+        return take_local_size(queue, routine->info, local_size, range);
 
-    bt_choose_local_size(routine, queue->device, for_application, range);
+    bt_ops_of(routine->executable)
+        ->choose_local_size(&queue->device->device, routine, for_application, range);
     return CL_SUCCESS;
 }
 
@@ -101,24 +108,25 @@ static cl_int enqueue_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
                              const size_t *local_size)
 {
     cl_command_queue queue = enqueue->queue;
-    struct bt_routine *routine = NULL;
+    struct bt_device_kernel *on_device = NULL;
     struct bt_range range;
     cl_int err = bt_check_enqueue(enqueue);
-    if (err != CL_SUCCESS || (err = check_kernel(queue, kernel, &routine)) != CL_SUCCESS ||
+    if (err != CL_SUCCESS || (err = check_kernel(queue, kernel, &on_device)) != CL_SUCCESS ||
         (err = read_range(queue->context, dimensions, offset, global_size, &range)) != CL_SUCCESS)
         return err;
+    const struct bt_routine *routine = on_device->routine;
     if (is_empty(&range))
         return bt_launch_nothing(enqueue, routine);
 
     if ((err = settle_local_size(queue, routine, local_size, false, &range)) != CL_SUCCESS)
         return err;
+    cl_ulong limit = bt_limits_of(queue->device)->local_memory_size;
     if (routine->info->traits & BT_KERNEL_SHARES_MEMORY &&
-        bt_kernel_local_bytes(kernel, routine) > BT_LOCAL_MEMORY_SIZE)
+        bt_kernel_local_bytes(kernel, routine) > limit)
         return bt_fail(queue->context, CL_OUT_OF_RESOURCES,
-                       "kernel %s needs %" PRIu64 " bytes of local memory; the limit is %d",
-                       kernel->info->name, bt_kernel_local_bytes(kernel, routine),
-                       BT_LOCAL_MEMORY_SIZE);
-    return bt_launch_kernel(enqueue, kernel, routine, &range);
+                       "kernel %s needs %" PRIu64 " bytes of local memory; the limit is %" PRIu64,
+                       kernel->info->name, bt_kernel_local_bytes(kernel, routine), limit);
+    return bt_launch_kernel(enqueue, kernel, on_device, &range);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueNDRangeKernel(
@@ -148,9 +156,9 @@ CL_API_ENTRY cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSizeKHR(
     if (!bt_is(command_queue, BT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
 
-    struct bt_routine *routine = NULL;
+    struct bt_device_kernel *on_device = NULL;
     struct bt_range range;
-    cl_int err = check_kernel(command_queue, kernel, &routine);
+    cl_int err = check_kernel(command_queue, kernel, &on_device);
     if (err == CL_SUCCESS)
         err = read_range(command_queue->context, work_dim, global_work_offset, global_work_size,
                          &range);
@@ -161,7 +169,7 @@ CL_API_ENTRY cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSizeKHR(
     if (!suggested_local_work_size)
         return CL_INVALID_VALUE;
 
-    err = settle_local_size(command_queue, routine, NULL, true, &range);
+    err = settle_local_size(command_queue, on_device->routine, NULL, true, &range);
     for (cl_uint i = 0; err == CL_SUCCESS && i < work_dim; i++)
         suggested_local_work_size[i] = range.local_size[i];
     return err;

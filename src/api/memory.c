@@ -75,7 +75,6 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueUnmapMemObject(cl_command_queue command
     return bt_enqueue_unmap(&enqueue, memobj, mapped_ptr);
 }
 
-/* The devices of a context share one memory, so nothing has to move. */
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(
     cl_command_queue command_queue, cl_uint num_mem_objects, const cl_mem *mem_objects,
     cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
@@ -91,5 +90,6 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(
     err = bt_check_migration_flags(command_queue->context, flags);
     for (cl_uint i = 0; i < num_mem_objects && err == CL_SUCCESS; i++)
         err = bt_check_memory(&enqueue, mem_objects[i]);
-    return err == CL_SUCCESS ? bt_enqueue_nothing(&enqueue) : err;
+    return err == CL_SUCCESS ? bt_enqueue_migration(&enqueue, mem_objects, num_mem_objects, flags)
+                             : err;
 }

@@ -1,5 +1,7 @@
 #include "api/memory_checks.h"
 
+#include "core/memory/image.h"
+
 static bool at_most_one(cl_bitfield bits)
 {
     return !(bits & (bits - 1));
@@ -76,7 +78,21 @@ cl_int bt_check_buffer(const struct bt_enqueue *enqueue, cl_mem buffer)
 
 cl_int bt_check_image(const struct bt_enqueue *enqueue, cl_mem image)
 {
-    return check_object(enqueue, image, bt_is_image(image), "an image");
+    cl_int err = check_object(enqueue, image, bt_is_image(image), "an image");
+    return err == CL_SUCCESS ? bt_check_image_fits(enqueue->queue->device, image) : err;
+}
+
+cl_int bt_check_image_fits(cl_device_id device, cl_mem image)
+{
+    size_t limits[3];
+    bt_image_extent_limits(image->type, &bt_limits_of(device)->images, limits);
+    struct bt_image_layout layout = bt_image_layout(image);
+    for (int axis = 0; axis < 3; axis++)
+        if (layout.extent[axis] > limits[axis])
+            return bt_fail(image->context, CL_INVALID_IMAGE_SIZE,
+                           "an image extent of %zu is over the %zu of the queue's device",
+                           layout.extent[axis], limits[axis]);
+    return CL_SUCCESS;
 }
 
 cl_int bt_locate_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t offset, size_t size,
@@ -90,7 +106,7 @@ cl_int bt_locate_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t o
                        "%zu bytes at offset %zu do not fit a buffer of %zu", size, offset,
                        buffer->size);
 
-    *endpoint = (struct bt_endpoint){buffer, {.address = buffer->address + offset}};
+    *endpoint = (struct bt_endpoint){.memory = buffer, .start = offset};
     return CL_SUCCESS;
 }
 
@@ -129,18 +145,20 @@ static cl_int check_host_access(cl_mem memory, cl_map_flags access)
 }
 
 cl_int bt_check_addresses(cl_context context, const struct bt_region *region,
-                          const struct bt_pitched_ptr *pitched)
+                          const struct bt_endpoint *endpoint)
 {
-    if (!pitched->address)
+    if (endpoint->memory)
+        return CL_SUCCESS;
+    if (!endpoint->start)
         return bt_fail(context, CL_INVALID_VALUE, "a transfer's pointer is NULL");
-    if (bt_region_span(region, pitched) > UINTPTR_MAX - (uintptr_t)pitched->address)
+    if (bt_region_span(region, endpoint) > UINTPTR_MAX - endpoint->start)
         return bt_fail(context, CL_INVALID_VALUE,
                        "a transfer runs past the end of the address space");
     return CL_SUCCESS;
 }
 
 cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_region *region,
-                         const struct bt_endpoint *object, const struct bt_pitched_ptr *host,
+                         const struct bt_endpoint *object, const struct bt_endpoint *host,
                          enum bt_direction direction)
 {
     cl_int err = bt_check_addresses(enqueue->queue->context, region, host);
@@ -149,49 +167,38 @@ cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_regio
     if (err != CL_SUCCESS)
         return err;
 
-    struct bt_endpoint other = {.pitched = *host};
-    return direction == BT_READ ? bt_enqueue_copy(enqueue, region, &other, object)
-                                : bt_enqueue_copy(enqueue, region, object, &other);
-}
-
-static cl_mem owner_of(cl_mem memory)
-{
-    while (memory && memory->parent)
-        memory = memory->parent;
-    return memory;
+    return direction == BT_READ ? bt_enqueue_copy(enqueue, region, host, object)
+                                : bt_enqueue_copy(enqueue, region, object, host);
 }
 
 cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct bt_region *region,
                                   const struct bt_endpoint *to, const struct bt_endpoint *from)
 {
     cl_context context = enqueue->queue->context;
-    cl_int err = bt_check_addresses(context, region, &to->pitched);
+    cl_int err = bt_check_addresses(context, region, to);
     if (err == CL_SUCCESS)
-        err = bt_check_addresses(context, region, &from->pitched);
+        err = bt_check_addresses(context, region, from);
     if (err != CL_SUCCESS)
         return err;
 
-    /* Separate objects that were lent the same host memory are the application's affair. */
-    if (owner_of(to->memory) == owner_of(from->memory) &&
-        bt_regions_overlap(region, &to->pitched, &from->pitched))
+    if (bt_regions_overlap(region, to, from))
         return bt_fail(context, CL_MEM_COPY_OVERLAP, "a copy's source and destination overlap");
     return bt_enqueue_copy(enqueue, region, to, from);
 }
 
-cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_endpoint *endpoint, size_t size,
-              cl_map_flags flags)
+cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_region *region,
+              const struct bt_endpoint *endpoint, cl_map_flags flags, void **pointer_ret)
 {
     /* The specification does not allow CL_MAP_WRITE with the hint, but programs pass both. */
     cl_map_flags allowed =
         CL_MAP_WRITE | (flags & CL_MAP_READ ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION);
     cl_context context = enqueue->queue->context;
-    if (!endpoint->pitched.address || size == 0)
+    if ((!endpoint->memory && !endpoint->start) || region->size[0] == 0)
         return bt_fail(context, CL_INVALID_VALUE, "there is nothing to map");
     if (flags & ~allowed)
         return bt_fail(context, CL_INVALID_VALUE,
                        "map flags 0x%lx are unknown or contradict each other", flags);
 
     cl_int err = endpoint->memory ? check_host_access(endpoint->memory, flags) : CL_SUCCESS;
-    return err == CL_SUCCESS ? bt_enqueue_map(enqueue, endpoint->memory, endpoint->pitched.address)
-                             : err;
+    return err == CL_SUCCESS ? bt_enqueue_map(enqueue, region, endpoint, flags, pointer_ret) : err;
 }

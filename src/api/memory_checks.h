@@ -33,13 +33,16 @@ cl_int bt_check_memory(const struct bt_enqueue *enqueue, cl_mem memory);
 cl_int bt_check_buffer(const struct bt_enqueue *enqueue, cl_mem buffer);
 cl_int bt_check_image(const struct bt_enqueue *enqueue, cl_mem image);
 
+/* An image may have been made for another device of its context. */
+cl_int bt_check_image_fits(cl_device_id device, cl_mem image);
+
 /* Finds a range of a buffer. */
 cl_int bt_locate_range(const struct bt_enqueue *enqueue, cl_mem buffer, size_t offset, size_t size,
                        struct bt_endpoint *endpoint);
 
-/* That a region has an address, and that its end has one too. */
+/* That a region of host memory has an address, and that its end has one too. */
 cl_int bt_check_addresses(cl_context context, const struct bt_region *region,
-                          const struct bt_pitched_ptr *pitched);
+                          const struct bt_endpoint *endpoint);
 
 cl_int bt_check_pattern(cl_context context, const void *pattern, size_t pattern_size,
                         uintptr_t start, size_t size);
@@ -47,11 +50,11 @@ cl_int bt_check_migration_flags(cl_context context, cl_mem_migration_flags flags
 
 /* These finish an enqueue call whose endpoints have been found. */
 cl_int bt_copy_with_host(const struct bt_enqueue *enqueue, const struct bt_region *region,
-                         const struct bt_endpoint *object, const struct bt_pitched_ptr *host,
+                         const struct bt_endpoint *object, const struct bt_endpoint *host,
                          enum bt_direction direction);
 cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct bt_region *region,
                                   const struct bt_endpoint *to, const struct bt_endpoint *from);
-cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_endpoint *endpoint, size_t size,
-              cl_map_flags flags);
+cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_region *region,
+              const struct bt_endpoint *endpoint, cl_map_flags flags, void **pointer_ret);
 
 #define BT_ROW(size) (&(struct bt_region){{size, 1, 1}})

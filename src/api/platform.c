@@ -21,6 +21,16 @@ CL_API_ENTRY cl_int CL_API_CALL clGetPlatformIDs(cl_uint num_entries, cl_platfor
     return CL_SUCCESS;
 }
 
+/* The platform lists what all of its devices have. */
+static bt_feature_set absent_from_any(void)
+{
+    bt_feature_set absent = 0;
+    for (const struct bt_device_kind *const *kind = bt_device_kinds; *kind; kind++)
+        if ((*kind)->absent_features && (*kind)->count() > 0)
+            absent |= bt_features_named((*kind)->absent_features);
+    return absent;
+}
+
 static cl_int platform_info(cl_platform_info name, const struct bt_reply *r)
 {
     switch (name) {
@@ -29,8 +39,8 @@ static cl_int platform_info(cl_platform_info name, const struct bt_reply *r)
     case CL_PLATFORM_PROFILE: return bt_reply_string(r, "FULL_PROFILE");
     case CL_PLATFORM_VERSION: return bt_reply_string(r, BT_OPENCL_VERSION_TEXT);
     case CL_PLATFORM_NUMERIC_VERSION: return BT_REPLY(r, cl_version, BT_OPENCL_VERSION);
-    case CL_PLATFORM_EXTENSIONS: return bt_reply_extension_names(r);
-    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r);
+    case CL_PLATFORM_EXTENSIONS: return bt_reply_extension_names(r, absent_from_any());
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r, absent_from_any());
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return BT_REPLY(r, cl_ulong, 1);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return bt_reply_string(r, "BATON");
     default: return CL_INVALID_VALUE;
@@ -52,9 +62,8 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_devic
                                                cl_uint num_entries, cl_device_id *devices,
                                                cl_uint *num_devices)
 {
-    const cl_device_type ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-    const cl_device_type known =
-        ours | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                 CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
 
     if (!is_platform(platform))
         return CL_INVALID_PLATFORM;
@@ -65,15 +74,11 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_devic
     if (devices ? num_entries == 0 : !num_devices)
         return CL_INVALID_VALUE;
 
+    cl_uint count = 0;
+    cl_int err = bt_find_devices(device_type, devices ? num_entries : 0, devices, &count);
     if (num_devices)
-        *num_devices = device_type & ours ? 1 : 0;
-    if (!(device_type & ours))
-        return CL_DEVICE_NOT_FOUND;
-
-    /* Counting leaves the topology alone: the loader counts during its own start-up. */
-    if (devices && !(devices[0] = bt_root_device()))
-        return CL_OUT_OF_HOST_MEMORY;
-    return CL_SUCCESS;
+        *num_devices = count;
+    return err;
 }
 
 /* The compiler is a process of its own, which leaves by itself when it is idle. */

@@ -3,7 +3,6 @@
 
 #include "api/reply.h"
 #include "core/program/build.h"
-#include "devices/compiler/background.h"
 
 #include <string.h>
 
@@ -95,7 +94,8 @@ CL_API_ENTRY cl_program CL_API_CALL clCreateProgramWithBinary(
     cl_program program = bt_program_new(context, BT_FROM_BINARY, device_list, num_devices);
     for (cl_uint i = 0; program && i < num_devices; i++) {
         struct bt_span bytes = {(const char *)binaries[i], lengths[i]};
-        if (!(program->targets[i].module = bt_module_new(context, bytes, (struct bt_span){0}, 0))) {
+        if (!(program->targets[i].module =
+                  bt_module_new(context, device_list[i], bytes, (struct bt_span){0}, 0))) {
             bt_release(program);
             program = NULL;
         }
@@ -172,7 +172,7 @@ static cl_int executable_info(cl_program program, cl_program_info name, const st
     if (!module)
         return CL_INVALID_PROGRAM_EXECUTABLE;
 
-    const struct bt_description *description = &module->description;
+    const struct bt_description *description = &module->executable.description;
     if (name == CL_PROGRAM_NUM_KERNELS)
         return BT_REPLY(r, size_t, description->kernel_count);
 
@@ -244,7 +244,7 @@ static cl_int build_info(const struct bt_target *target, cl_program_build_info n
         return BT_REPLY(r, cl_program_binary_type,
                         module ? module->type : CL_PROGRAM_BINARY_TYPE_NONE);
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        return BT_REPLY(r, size_t, module ? module->description.data_bytes : 0);
+        return BT_REPLY(r, size_t, module ? module->executable.description.data_bytes : 0);
     default: return CL_INVALID_VALUE;
     }
 }

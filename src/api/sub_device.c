@@ -72,7 +72,7 @@ CL_API_ENTRY cl_int CL_API_CALL clCreateSubDevices(cl_device_id in_device,
 {
     if (!bt_is(in_device, BT_DEVICE))
         return CL_INVALID_DEVICE;
-    if (!properties)
+    if (!properties || !in_device->device.kind->partition)
         return CL_INVALID_VALUE;
 
     struct request request = {.properties = properties};

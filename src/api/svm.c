@@ -1,4 +1,4 @@
-/* Shared virtual memory. The device shares the address space, so commands take any pointer. */
+/* Shared virtual memory. Devices share the address space, so commands take any pointer. */
 #include "core/memory/svm.h"
 
 #include "api/memory_checks.h"
@@ -8,7 +8,7 @@ static cl_int check_allocation(cl_context context, cl_svm_mem_flags flags, size_
 {
     cl_svm_mem_flags sharing = flags & (CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
     cl_svm_mem_flags access = flags & BT_KERNEL_ACCESS_FLAGS;
-    cl_ulong limit = bt_context_home(context)->description->max_allocation;
+    cl_ulong limit = context->max_allocation;
 
     if (flags != (sharing | access) || sharing == CL_MEM_SVM_ATOMICS ||
         !bt_are_memory_flags(access))
@@ -17,9 +17,9 @@ static cl_int check_allocation(cl_context context, cl_svm_mem_flags flags, size_
     if (size == 0 || size > limit)
         return bt_fail(context, CL_INVALID_VALUE,
                        "a shared allocation has from 1 to %lu bytes, not %zu", limit, size);
-    if (alignment && (!bt_is_power_of_two(alignment) || alignment > BT_MAX_SVM_ALIGNMENT))
+    if (alignment && (!bt_is_power_of_two(alignment) || alignment > BT_MAX_STORAGE_ALIGNMENT))
         return bt_fail(context, CL_INVALID_VALUE, "an alignment is a power of two up to %d, not %u",
-                       BT_MAX_SVM_ALIGNMENT, alignment);
+                       BT_MAX_STORAGE_ALIGNMENT, alignment);
     return CL_SUCCESS;
 }
 
@@ -56,7 +56,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue command_queue,
 
 static struct bt_endpoint endpoint_at(const void *pointer)
 {
-    return (struct bt_endpoint){.pitched.address = (char *)pointer};
+    return (struct bt_endpoint){.start = (uintptr_t)pointer};
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue command_queue,
@@ -83,7 +83,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue command_que
     struct bt_endpoint to = endpoint_at(svm_ptr);
     cl_int err = bt_check_enqueue(&enqueue);
     if (err == CL_SUCCESS)
-        err = bt_check_addresses(command_queue->context, BT_ROW(size), &to.pitched);
+        err = bt_check_addresses(command_queue->context, BT_ROW(size), &to);
     if (err == CL_SUCCESS)
         err = bt_check_pattern(command_queue->context, pattern, pattern_size, (uintptr_t)svm_ptr,
                                size);
@@ -101,7 +101,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue command_queue,
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_SVM_MAP, blocking_map);
     struct bt_endpoint endpoint = endpoint_at(svm_ptr);
     cl_int err = bt_check_enqueue(&enqueue);
-    return err == CL_SUCCESS ? bt_map(&enqueue, &endpoint, size, flags) : err;
+    return err == CL_SUCCESS ? bt_map(&enqueue, BT_ROW(size), &endpoint, flags, &svm_ptr) : err;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,

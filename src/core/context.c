@@ -10,10 +10,11 @@
 static void dispose(void *handle)
 {
     cl_context context = handle;
-    for (cl_uint i = 0; i < context->device_count; i++) {
-        context->devices[i]->device.ops->trim();
+    for (unsigned i = 0; i < context->memory_count; i++)
+        if (context->memories[i]->device.kind->trim)
+            context->memories[i]->device.kind->trim();
+    for (cl_uint i = 0; i < context->device_count; i++)
         bt_release_internal(context->devices[i]);
-    }
     free(context->devices);
     free(context->properties);
     bt_object_free(context);
@@ -22,6 +23,22 @@ static void dispose(void *handle)
 static void destroy(struct bt_object *object)
 {
     bt_destructors_run(&((cl_context)object)->destructors, object, dispose);
+}
+
+static void add_device(cl_context context, cl_device_id device)
+{
+    bt_retain_internal(device);
+    context->devices[context->device_count++] = device;
+    if (device->device.kind->has_own_memory && bt_memory_index(context, device) == BT_HOST_MEMORY)
+        context->memories[context->memory_count++] = device->root;
+
+    const struct bt_limits *limits = bt_limits_of(device);
+    struct bt_image_limits *images = &context->image_limits;
+    context->max_allocation = BT_MAX(context->max_allocation, limits->max_allocation);
+    images->extent_2d = BT_MAX(images->extent_2d, limits->images.extent_2d);
+    images->extent_3d = BT_MAX(images->extent_3d, limits->images.extent_3d);
+    images->layers = BT_MAX(images->layers, limits->images.layers);
+    images->buffer_pixels = BT_MAX(images->buffer_pixels, limits->images.buffer_pixels);
 }
 
 cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
@@ -43,12 +60,10 @@ cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
         return NULL;
     }
 
-    for (cl_uint i = 0; i < device_count; i++) {
-        if (!bt_context_has_device(context, devices[i])) {
-            bt_retain_internal(devices[i]);
-            context->devices[context->device_count++] = devices[i];
-        }
-    }
+    context->memories[context->memory_count++] = bt_host_device();
+    for (cl_uint i = 0; i < device_count; i++)
+        if (!bt_context_has_device(context, devices[i]))
+            add_device(context, devices[i]);
     return context;
 }
 

@@ -12,11 +12,19 @@ struct _cl_context {
 
     /* Immutable. */
     cl_uint device_count;
-    cl_device_id *devices; /* held; none is there twice */
+    cl_device_id *devices; /* retained; none is there twice */
     size_t property_count; /* with the terminator; 0 if the list was NULL */
     cl_context_properties *properties;
     bt_notify_fn *notify;
     void *notify_data;
+
+    /* The places where a buffer can be: the host's memory, and that of each device with its own. */
+    unsigned memory_count;
+    cl_device_id memories[BT_MAX_ROOT_DEVICES];
+
+    /* The highest of the devices' limits. A device's own are met only at an enqueue there. */
+    cl_ulong max_allocation;
+    struct bt_image_limits image_limits;
 
     struct bt_destructors destructors;
     void *svm; /* a search tree of shared allocations, under the lock in svm.c */
@@ -29,10 +37,15 @@ cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
 
 bool bt_context_has_device(cl_context context, cl_device_id device);
 
-/* The device whose memory and limits serve the whole context. */
-static inline const struct bt_device *bt_context_home(cl_context context)
+enum { BT_HOST_MEMORY = 0 };
+
+/* The index in `memories` of the one that a device of the context works in. */
+static inline unsigned bt_memory_index(cl_context context, cl_device_id device)
 {
-    return &context->devices[0]->device;
+    unsigned index = context->memory_count - 1;
+    while (index != BT_HOST_MEMORY && context->memories[index] != device->root)
+        index--;
+    return index;
 }
 
 /* Explains `error` to the context's callback and to BATON_LOG, and returns it:

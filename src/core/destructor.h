@@ -20,9 +20,9 @@ struct bt_destructors {
 
 cl_int bt_destructors_add(struct bt_destructors *list, bt_destructor_fn *function, void *user_data);
 
-/* Calls them all, newest first, and then `dispose`, which may free the list. The last hold can go
- * on a worker or inside a cancel, where the application must not be called; so unless the list is
- * empty, this happens later, on the callback thread. */
+/* Calls them all, newest first, and then `dispose`, which may free the list. The last reference can
+ * go on a worker or inside a cancel, where the application must not be called; so unless the list
+ * is empty, this happens later, on the callback thread. */
 void bt_destructors_run(struct bt_destructors *list, void *handle, void (*dispose)(void *handle));
 
 /* bt_release() for an entry point in which the application expects to be called back: whatever this

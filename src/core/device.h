@@ -1,8 +1,10 @@
-/* The platform, its device, and the sub-devices that are split from that. */
+/* The platform, its devices, and the sub-devices that are split from those. */
 #pragma once
 
 #include "core/object.h"
 #include "devices/device.h"
+
+enum { BT_MAX_ROOT_DEVICES = 32 };
 
 struct _cl_platform_id {
     struct bt_object object;
@@ -10,20 +12,45 @@ struct _cl_platform_id {
 
 extern struct _cl_platform_id bt_platform;
 
-/* Immutable. The root device is never destroyed. */
+/* Immutable. A root device is never destroyed. */
 struct _cl_device_id {
     struct bt_object object;
     struct bt_device device;
-    struct bt_worker_group *workers; /* the workers of its compute units */
-    cl_device_id parent;             /* held; NULL for the root */
+    cl_device_id root;   /* itself, if it has no parent */
+    cl_device_id parent; /* retained; may be NULL */
     size_t partition_length;
     cl_device_partition_property *partition; /* how it was split from its parent */
 };
 
-/* NULL if the machine could not be described. */
-cl_device_id bt_root_device(void);
+/* Counts the root devices of these types, and opens only the first `capacity` of them. */
+cl_int bt_find_devices(cl_device_type types, cl_uint capacity, cl_device_id *devices,
+                       cl_uint *count);
+
+/* The CPU, which is open whenever any device is. */
+cl_device_id bt_host_device(void);
+
+/* For the runtime's own copies to and from a root device with memory of its own. */
+struct bt_sched_queue *bt_migration_queue(cl_device_id root);
 
 /* Copies `units` and `partition`. Returns NULL if memory ran out. */
 cl_device_id bt_sub_device_new(cl_device_id parent, const unsigned *units, unsigned unit_count,
                                const cl_device_partition_property *partition,
                                size_t partition_length);
+
+static inline const struct bt_limits *bt_limits_of(cl_device_id device)
+{
+    return &device->device.description->limits;
+}
+
+static inline bool bt_allocate_on(cl_device_id device, struct bt_storage *storage, size_t size,
+                                  size_t alignment)
+{
+    return device->device.kind->allocate(&device->device, storage, size, alignment);
+}
+
+/* The storage may be empty, or the application's. */
+static inline void bt_free_on(cl_device_id device, struct bt_storage *storage)
+{
+    if (storage->block)
+        device->device.kind->free(&device->device, storage);
+}

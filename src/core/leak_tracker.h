@@ -4,5 +4,5 @@
 
 void bt_leak_tracker_add(void *handle);
 
-/* Before the object's memory or anything that it holds is given up. It need not have entered. */
+/* Before the object's memory or anything that it retains is given up. It need not have entered. */
 void bt_leak_tracker_remove(void *handle);

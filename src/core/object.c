@@ -21,7 +21,7 @@ void bt_object_init(void *handle, enum bt_kind kind, void (*destroy)(struct bt_o
 void bt_retain(void *handle)
 {
     struct bt_object *object = handle;
-    /* A query can hand back an object that only its children still hold. */
+    /* A query can hand back an object that only its children still retain. */
     if (atomic_fetch_add_explicit(&object->references, 1, memory_order_relaxed) == 0)
         bt_retain_internal(object);
 }

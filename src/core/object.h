@@ -24,7 +24,7 @@ enum bt_kind {
 };
 
 /* The application counts `references`. Other objects and commands count `internal_references`,
- * where all the references together are one. Dropping the last hold destroys the object. */
+ * where all the references together are one. Dropping the last destroys the object. */
 struct bt_object {
     const cl_icd_dispatch *dispatch;
     enum bt_kind kind;
@@ -50,7 +50,8 @@ static inline bool bt_is(const void *handle, enum bt_kind kind)
     return object && object->dispatch == &bt_dispatch && object->kind == kind;
 }
 
-/* Whether the application has a reference to give up. An object that only others hold has none. */
+/* Whether the application has a reference to give up. An object that only others retain has none.
+ */
 static inline bool bt_is_releasable(const void *handle, enum bt_kind kind)
 {
     return bt_is(handle, kind) && ((const struct bt_object *)handle)->references > 0;

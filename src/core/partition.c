@@ -30,7 +30,7 @@ void bt_partition_by_domain(const struct bt_device *device, cl_device_affinity_d
     unsigned labels[BT_MAX_THREADS];
     partition->part_count = 0;
     for (unsigned unit = 0; unit < device->unit_count; unit++) {
-        unsigned label = device->ops->domain_of(device->units[unit], domain);
+        unsigned label = device->kind->domain_of(device->units[unit], domain);
         unsigned part = 0;
         while (part < partition->part_count && labels[part] != label)
             part++;
@@ -42,6 +42,8 @@ void bt_partition_by_domain(const struct bt_device *device, cl_device_affinity_d
 
 cl_device_affinity_domain bt_partition_domains(const struct bt_device *device)
 {
+    if (!device->kind->partition)
+        return 0;
     cl_device_affinity_domain domains = 0;
     for (cl_device_affinity_domain domain = CL_DEVICE_AFFINITY_DOMAIN_NUMA;
          domain <= CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE; domain <<= 1) {

@@ -1,64 +1,108 @@
-/* Kernels, as the layers above hand them to a device. */
+/* Programs and launches, as a device receives them. How and when code is generated is its affair.
+ */
 #pragma once
 
-#include "abi/kernel.h"
-#include "scheduler/pool/work.h"
-#include "util/buffer.h"
+#include "abi/description.h"
+#include "abi/protocol.h"
+#include "devices/device.h"
 
-/* One variant of a kernel's machine code, from before it is generated until it is unloaded. */
-struct bt_code {
-    _Atomic(const struct bt_kernel_code *) entry; /* NULL until it is loaded */
-    struct bt_library {
-        void *handle;
-        struct bt_span mapping; /* where the code lies instead, if it has no handle */
-    } library;
+struct bt_executable;
+struct bt_node;
 
-    /* Launches that could have used this code, had it been there, add up their time. The one that
-     * finds it worth generating calls `on_hot`, on a worker, and nobody does again. */
-    _Atomic uint64_t missed_nanoseconds;
-    void (*on_hot)(struct bt_code *code);
-    bool gains_little; /* the code that it would replace knows the group size too */
+/* A kernel of an executable, which all kernel objects of that name share. */
+struct bt_routine {
+    struct bt_executable *executable;
+    const struct bt_kernel_info *info;
+    void *code; /* the device's */
 };
 
-#define BT_ANY_WORKER UINT32_MAX
+struct bt_executable_owner {
+    /* For work in the background. Each launch has a reference already. */
+    void (*retain)(struct bt_executable *executable);
+    void (*release)(struct bt_executable *executable);
 
-/* The payload of a launch, whose units are work-groups. The device fills in `launch.print`. */
-struct bt_kernel_run {
-    struct bt_launch launch;
-    const struct bt_code *code;  /* loaded by the time that the command runs */
-    struct bt_code *specialised; /* optional: takes over, between chunks, once it is loaded */
-    uint64_t stated_groups;      /* how many the application counts: they may have been reshaped */
-    atomic_uint printed;         /* starts at 0 */
-    atomic_uint starter;         /* starts as BT_ANY_WORKER, or as 0 to keep the groups in order */
-    _Alignas(BT_ARG_ALIGNMENT) char args[];
+    /* Tells the application why a kernel has no code. No lock may be held. */
+    void (*report)(const struct bt_routine *routine, cl_int error, const struct bt_buffer *log);
 };
 
-/* What the choice of a work-group size depends on. */
-struct bt_group_request {
-    const uint64_t *global_size; /* three sizes, none of them 0 */
-    unsigned unit_count;
-    bool may_be_short; /* the last group need not be full */
-    bool shares_memory;
-    const struct bt_kernel_code *code; /* optional: any of the kernel's */
+/* A program that has been built for one whole device. Immutable once it is open. */
+struct bt_executable {
+    const struct bt_executable_owner *owner;
+    const struct bt_device *device;
+    struct bt_span binary;
+    struct bt_description description;
+    struct bt_routine *routines; /* one for each kernel */
+    uint32_t variant_flags;      /* those that the build's options ask for */
+    void *code;                  /* the device's */
 };
 
-struct bt_kernel_ops {
-    /* Tells apart the processors that need different code. */
-    struct bt_span (*identify)(void);
+/* Unused dimensions have sizes of 1 and an offset of 0. */
+struct bt_range {
+    uint32_t dimensions, local_size[3];
+    uint64_t global_size[3], offset[3];
+};
 
-    /* `path` may name a file that starts with the bytes of `object`. On failure, `log` says why. */
-    bool (*load)(struct bt_code *code, struct bt_span object, const char *path,
-                 struct bt_buffer *log);
-    void (*unload)(struct bt_code *code);
+static inline uint64_t bt_groups_along(uint64_t global_size, uint32_t local_size)
+{
+    return global_size <= local_size ? 1 : bt_divide_up(global_size, local_size);
+}
 
-    /* Gives program-scope variables their values. It needs BT_KERNEL_STACK_SIZE of the caller's
-     * stack, and returns false if memory ran out. */
-    bool (*initialise)(const struct bt_code *initialiser, void *program_data, size_t size);
+/* 0 if there are 2^63 or more. */
+static inline uint64_t bt_count_groups(const uint64_t global_size[3], const uint32_t local_size[3])
+{
+    int64_t groups = 1;
+    for (int i = 0; i < 3; i++)
+        if (__builtin_mul_overflow(groups, bt_groups_along(global_size[i], local_size[i]), &groups))
+            return 0;
+    return groups;
+}
 
-    void (*choose_group)(const struct bt_group_request *request, uint32_t local_size[3]);
+/* It is valid, not empty, and within the device's limits. */
+struct bt_launch_request {
+    const struct bt_device *device;
+    const struct bt_routine *routine;
+    const struct bt_range *range;
+    uint64_t group_count;
 
-    /* Improves on the application's size, for a kernel that cannot tell; false if it stays. */
-    bool (*reshape_group)(const struct bt_group_request *request, uint32_t local_size[3]);
+    /* What code may be specialised for. */
+    const uint32_t *known; /* for each argument, as in struct bt_variant */
+    unsigned memory_facts; /* BT_VARIANT_DISJOINT and BT_VARIANT_SMALL_BUFFERS, where they hold */
+    uint64_t local_arg_bytes;
 
+    /* The device's to write, for this kernel object and routine. It is NULL at first, and again
+     * whenever `known` has changed. */
+    _Atomic(void *) *hint;
+};
+
+/* What a device makes of a request. */
+struct bt_launch_plan {
+    uint64_t units;
+    bool may_run_inline;
+    struct bt_node
+        *prerequisite; /* optional, retained: an external event, such as code generation */
+};
+
+struct bt_program_ops {
+    /* Says which code the compiler is to generate. */
+    void (*name_target)(const struct bt_device *device, struct bt_request *request);
+
+    /* Opening sets the `code` of the executable and of its routines, or returns false for want of
+     * memory. Closing follows either, once nothing refers to the executable. */
+    bool (*open)(struct bt_executable *executable);
+    void (*close)(struct bt_executable *executable);
+
+    /* Hints: a launch is likely; and no program has the executable any more, which comes under
+     * bt_lock_programs(). */
+    void (*expect_launch)(const struct bt_routine *routine);
+    void (*abandon)(struct bt_executable *executable);
+
+    /* With `for_application`, the size is one that the application could have passed itself. */
+    void (*choose_local_size)(const struct bt_device *device, const struct bt_routine *routine,
+                              bool for_application, struct bt_range *range);
+
+    /* A launch's payload is a header that this writes, and then the arguments of abi/kernel.h. */
+    cl_int (*plan_launch)(const struct bt_launch_request *request, struct bt_launch_plan *plan,
+                          void *header);
+    size_t header_size; /* a multiple of BT_ARG_ALIGNMENT */
     const struct bt_work *launch;
 };

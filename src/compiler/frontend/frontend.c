@@ -61,12 +61,13 @@ static void add(struct bt_buffer *arguments, const char *argument)
 
 /* Clang defines the macros of the later extensions only from OpenCL C 2.0 on, and their functions
  * hang on those macros. `enabled` keeps the text of one argument. */
-static void add_features(struct bt_buffer *arguments, unsigned language, struct bt_buffer *enabled)
+static void add_features(struct bt_buffer *arguments, unsigned language, bt_feature_set absent,
+                         struct bt_buffer *enabled)
 {
     bt_buffer_printf(enabled, "-cl-ext=-all");
     for (size_t i = 0; i < bt_feature_count; i++) {
         const struct bt_feature *feature = &bt_features[i];
-        if (!(feature->flags & BT_IN_LANGUAGE))
+        if (!(feature->flags & BT_IN_LANGUAGE) || absent >> i & 1)
             continue;
         bt_buffer_printf(enabled, ",+%s", feature->name);
         if (language >= 200 || feature->flags & BT_EXTENSION ||
@@ -129,7 +130,7 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
     /* Embedded headers seem to lie in the current directory, and come before any -I. */
     if (request->input_count > 1)
         add(&arguments, "-I.");
-    add_features(&arguments, options->language, &features);
+    add_features(&arguments, options->language, request->absent_features, &features);
     add_options(&arguments, options);
     add(&arguments, request->inputs[0].name);
 

@@ -30,6 +30,15 @@ struct bt_image_layout bt_image_layout(cl_mem image)
     };
 }
 
+void bt_image_extent_limits(cl_mem_object_type type, const struct bt_image_limits *limits,
+                            size_t extent[3])
+{
+    size_t side = type == CL_MEM_OBJECT_IMAGE3D ? limits->extent_3d : limits->extent_2d;
+    extent[0] = type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? limits->buffer_pixels : side;
+    extent[1] = bt_image_has_height(type) ? side : 1;
+    extent[2] = bt_is_image_array(type) ? limits->layers : bt_image_has_slices(type) ? side : 1;
+}
+
 static void pack_rows(char *to, size_t row_size, const char *from,
                       const struct bt_image_layout *layout)
 {
@@ -48,14 +57,15 @@ cl_int bt_image_new(cl_context context, cl_mem_flags flags, const struct bt_imag
         own.slice_pitch = own.row_pitch * own.extent[1];
     }
 
+    char *bytes;
     cl_int err = bt_memory_new(context, own.type, flags, own.slice_pitch * own.extent[2], host_ptr,
-                               image_ret);
+                               image_ret, &bytes);
     if (err != CL_SUCCESS)
         return err;
 
     set_view(*image_ret, &own);
     if (flags & CL_MEM_COPY_HOST_PTR)
-        pack_rows((*image_ret)->address, own.row_pitch, host_ptr, layout);
+        pack_rows(bytes, own.row_pitch, host_ptr, layout);
     return CL_SUCCESS;
 }
 

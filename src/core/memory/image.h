@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/memory/image_format.h"
-#include "core/memory/transfer.h"
+#include "core/memory/memory.h"
 
 struct bt_image_layout {
     cl_mem_object_type type;
@@ -20,6 +20,15 @@ cl_int bt_image_new(cl_context context, cl_mem_flags flags, const struct bt_imag
 cl_mem bt_image_new_view(cl_mem parent, cl_mem_flags flags, const struct bt_image_layout *layout);
 
 struct bt_image_layout bt_image_layout(cl_mem image);
+
+/* The largest extents of a type of image: 1 where it has none. */
+void bt_image_extent_limits(cl_mem_object_type type, const struct bt_image_limits *limits,
+                            size_t extent[3]);
+
+static inline bool bt_is_image_type(cl_mem_object_type type)
+{
+    return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
+}
 
 static inline bool bt_is_image_array(cl_mem_object_type type)
 {

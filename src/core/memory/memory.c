@@ -1,13 +1,17 @@
 #include "core/memory/memory.h"
 
+#include "core/memory/copies.h"
+#include "core/memory/svm.h"
+
 #include <stdlib.h>
 
 static void dispose(void *handle)
 {
     cl_mem memory = handle;
     memory->object.kind = BT_DEAD;
-    if (memory->storage.block)
-        bt_context_home(memory->context)->ops->free(&memory->storage);
+    if (memory->copies)
+        bt_copies_free(memory->copies);
+    bt_free_on(bt_host_device(), &memory->storage);
     if (memory->parent)
         bt_release_internal(memory->parent);
     bt_release_internal(memory->context);
@@ -36,21 +40,39 @@ static cl_mem new_object(cl_context context, cl_mem_object_type type, cl_mem_fla
     memory->type = type;
     memory->flags = flags;
     memory->size = size;
+    memory->root = memory;
     return memory;
 }
 
+/* A device's copy waits for its first use, and so does the host's if it has no contents yet. Shared
+ * virtual memory needs no copies. Returns false if memory ran out. */
+static bool allocate(cl_mem memory, char **bytes_ret)
+{
+    cl_context context = memory->context;
+    bool has_copies = context->memory_count > 1 &&
+                      !(memory->host_ptr && bt_svm_bytes_from(context, memory->host_ptr));
+    memory->storage.address = memory->host_ptr;
+    if (!memory->host_ptr && (!has_copies || memory->flags & CL_MEM_COPY_HOST_PTR) &&
+        !bt_allocate_on(bt_host_device(), &memory->storage, memory->size, 1))
+        return false;
+
+    *bytes_ret = memory->storage.address;
+    if (!has_copies)
+        memory->address = memory->storage.address;
+    else if ((memory->copies = bt_copies_new(context, memory->size, memory->storage)))
+        memory->storage = (struct bt_storage){0};
+    return memory->address || memory->copies;
+}
+
 cl_int bt_memory_new(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size,
-                     void *host_ptr, cl_mem *memory_ret)
+                     void *host_ptr, cl_mem *memory_ret, char **bytes_ret)
 {
     cl_mem memory = new_object(context, type, flags, size);
     if (!memory)
         return CL_OUT_OF_HOST_MEMORY;
 
-    if (flags & CL_MEM_USE_HOST_PTR) {
-        memory->address = memory->host_ptr = host_ptr;
-    } else if (bt_context_home(context)->ops->allocate(&memory->storage, size, 1)) {
-        memory->address = memory->storage.address;
-    } else {
+    memory->host_ptr = flags & CL_MEM_USE_HOST_PTR ? host_ptr : NULL;
+    if (!allocate(memory, bytes_ret)) {
         bt_release(memory);
         return bt_fail(context, CL_OUT_OF_HOST_MEMORY, "cannot allocate %zu bytes", size);
     }
@@ -68,9 +90,29 @@ cl_mem bt_memory_new_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags f
     bt_retain_internal(parent);
     memory->parent = parent;
     memory->offset = offset;
-    memory->address = parent->address + offset;
+    memory->root = parent->root;
+    memory->root_offset = parent->root_offset + offset;
+    memory->address = parent->address ? parent->address + offset : NULL;
     memory->host_ptr = parent->host_ptr ? (char *)parent->host_ptr + offset : NULL;
     return memory;
+}
+
+static bool ranges_overlap(uintptr_t a, size_t a_size, uintptr_t b, size_t b_size)
+{
+    return a < b + b_size && b < a + a_size;
+}
+
+bool bt_memory_overlaps(cl_mem a, cl_mem b)
+{
+    if (a->root == b->root)
+        return ranges_overlap(a->root_offset, a->size, b->root_offset, b->size);
+
+    /* The application may lend one object's bytes to another, by way of a mapping too. */
+    uintptr_t a_start = (uintptr_t)(a->address ? a->address : a->host_ptr);
+    uintptr_t b_start = (uintptr_t)(b->address ? b->address : b->host_ptr);
+    if (a_start && b_start)
+        return ranges_overlap(a_start, a->size, b_start, b->size);
+    return a->host_ptr || b->host_ptr;
 }
 
 void bt_memory_watch(cl_mem memory)
@@ -90,7 +132,7 @@ static bool make_room_for_mapping(cl_mem memory)
         return true;
 
     cl_uint capacity = BT_MAX(4, 2 * memory->mapping_capacity);
-    void **mappings = reallocarray(memory->mappings, capacity, sizeof *mappings);
+    struct bt_mapping *mappings = reallocarray(memory->mappings, capacity, sizeof *mappings);
     if (!mappings)
         return false;
     memory->mappings = mappings;
@@ -98,24 +140,26 @@ static bool make_room_for_mapping(cl_mem memory)
     return true;
 }
 
-bool bt_memory_add_mapping(cl_mem memory, void *pointer)
+bool bt_memory_add_mapping(cl_mem memory, struct bt_mapping mapping)
 {
     pthread_mutex_lock(&memory->lock);
     bool has_room = make_room_for_mapping(memory);
     if (has_room)
-        memory->mappings[memory->mapping_count++] = pointer;
+        memory->mappings[memory->mapping_count++] = mapping;
     pthread_mutex_unlock(&memory->lock);
     return has_room;
 }
 
-bool bt_memory_remove_mapping(cl_mem memory, void *pointer)
+bool bt_memory_remove_mapping(cl_mem memory, void *pointer, struct bt_mapping *removed)
 {
     bool found = false;
     pthread_mutex_lock(&memory->lock);
     for (cl_uint i = memory->mapping_count; i-- > 0 && !found;) {
-        found = memory->mappings[i] == pointer;
-        if (found)
+        found = memory->mappings[i].pointer == pointer;
+        if (found) {
+            *removed = memory->mappings[i];
             memory->mappings[i] = memory->mappings[--memory->mapping_count];
+        }
     }
     pthread_mutex_unlock(&memory->lock);
     return found;

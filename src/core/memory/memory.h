@@ -6,27 +6,42 @@
 
 #include <pthread.h>
 
+struct bt_copies;
+
+/* A pointer that has been handed out and not yet unmapped. */
+struct bt_mapping {
+    void *pointer;
+    size_t offset, size;
+    bool may_write;
+};
+
 struct _cl_mem {
     struct bt_object object;
 
     /* Immutable. */
-    cl_context context; /* held */
+    cl_context context; /* retained */
     cl_mem_object_type type;
     cl_mem_flags flags;
-    char *address; /* on the device. With CL_MEM_USE_HOST_PTR, only as aligned as `host_ptr`. */
     size_t size;
     void *host_ptr;
-    cl_mem parent; /* held: whose bytes this is a view of, or NULL */
+    cl_mem parent; /* retained: whose bytes this is a view of, or NULL */
     size_t offset; /* of a sub-buffer in its parent */
+    cl_mem root;   /* the furthest ancestor, or itself */
+    size_t root_offset;
     bool has_properties;
-    struct bt_storage storage;  /* empty where the bytes are the parent's or the application's */
-    struct bt_image_view image; /* for images only; valid while the object is held */
+
+    /* Where all devices work on the same bytes, this is their address. With CL_MEM_USE_HOST_PTR, it
+     * is only as aligned as `host_ptr`. Otherwise it is NULL, and the root has copies. */
+    char *address;
+    struct bt_storage storage; /* of `address`, unless that is the parent's or the application's */
+    struct bt_copies *copies;
+    struct bt_image_view image; /* for images only; it points to `address` */
 
     struct bt_destructors destructors;
-    atomic_uint watchers; /* all holds together are one; the last frees this struct */
+    atomic_uint watchers; /* all internal references together are one; the last frees this struct */
 
-    pthread_mutex_t lock; /* guards the mappings */
-    void **mappings;      /* the pointers handed out and not yet unmapped; may repeat */
+    pthread_mutex_t lock;        /* guards the mappings */
+    struct bt_mapping *mappings; /* their pointers may repeat */
     cl_uint mapping_count, mapping_capacity;
 };
 
@@ -41,20 +56,23 @@ static inline bool bt_is_image(cl_mem memory)
 }
 
 /* An object with bytes of its own: the application's with CL_MEM_USE_HOST_PTR, and otherwise new
- * and uninitialised. */
+ * and uninitialised. With CL_MEM_COPY_HOST_PTR, the caller fills `*bytes_ret`. */
 cl_int bt_memory_new(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size,
-                     void *host_ptr, cl_mem *memory_ret);
+                     void *host_ptr, cl_mem *memory_ret, char **bytes_ret);
 
 /* An object that shares some of the bytes of `parent`. Returns NULL if memory ran out. */
 cl_mem bt_memory_new_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset,
                           size_t size);
+
+/* Whether the two may share a byte, on any device. */
+bool bt_memory_overlaps(cl_mem a, cl_mem b);
 
 /* A weak reference, as a kernel has to its argument. It keeps neither the bytes nor the context,
  * and does not delay destructor callbacks: it only keeps bt_memory_is_released() safe to call. */
 void bt_memory_watch(cl_mem memory);
 void bt_memory_unwatch(cl_mem memory);
 
-/* Commands in flight may still hold a released object. Refusing it even so makes the outcome
+/* Commands in flight may still retain a released object. Refusing it even so makes the outcome
  * independent of timing. */
 static inline bool bt_memory_is_released(cl_mem memory)
 {
@@ -62,8 +80,8 @@ static inline bool bt_memory_is_released(cl_mem memory)
 }
 
 /* Returns false if memory ran out. */
-bool bt_memory_add_mapping(cl_mem memory, void *pointer);
+bool bt_memory_add_mapping(cl_mem memory, struct bt_mapping mapping);
 
 /* Returns false if `pointer` is not mapped. */
-bool bt_memory_remove_mapping(cl_mem memory, void *pointer);
+bool bt_memory_remove_mapping(cl_mem memory, void *pointer, struct bt_mapping *removed);
 cl_uint bt_memory_mapping_count(cl_mem memory);

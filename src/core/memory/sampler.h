@@ -8,7 +8,7 @@ enum { BT_MAX_SAMPLER_PROPERTIES = 7 };
 /* Immutable. */
 struct _cl_sampler {
     struct bt_object object;
-    cl_context context; /* held */
+    cl_context context; /* retained */
     cl_bool normalized;
     cl_addressing_mode addressing;
     cl_filter_mode filter;

@@ -1,7 +1,7 @@
 #include "core/memory/svm.h"
 
 #include "core/queue/queue.h"
-#include "scheduler/pool/work.h"
+#include "devices/transfer.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -49,17 +49,16 @@ static struct allocation *find(cl_context context, const void *pointer)
     return found ? *found : NULL;
 }
 
-static void discard(cl_context context, struct allocation *allocation)
+static void discard(struct allocation *allocation)
 {
-    bt_context_home(context)->ops->free(&allocation->storage);
+    bt_free_on(bt_host_device(), &allocation->storage);
     free(allocation);
 }
 
 void *bt_svm_allocate(cl_context context, size_t size, size_t alignment)
 {
     struct allocation *allocation = malloc(sizeof *allocation);
-    if (!allocation ||
-        !bt_context_home(context)->ops->allocate(&allocation->storage, size, alignment)) {
+    if (!allocation || !bt_allocate_on(bt_host_device(), &allocation->storage, size, alignment)) {
         free(allocation);
         return NULL;
     }
@@ -69,7 +68,7 @@ void *bt_svm_allocate(cl_context context, size_t size, size_t alignment)
     bool recorded = tsearch(allocation, &context->svm, compare);
     unlock_trees();
     if (!recorded) {
-        discard(context, allocation);
+        discard(allocation);
         return NULL;
     }
     bt_retain_internal(context);
@@ -89,7 +88,7 @@ void bt_svm_free(cl_context context, void *pointer)
     unlock_trees();
 
     if (is_start) {
-        discard(context, allocation);
+        discard(allocation);
         bt_release_internal(context);
     } else {
         bt_fail(context, CL_INVALID_VALUE, "%p is not a live shared allocation of this context",
@@ -108,42 +107,48 @@ size_t bt_svm_bytes_from(cl_context context, const void *pointer)
 }
 
 struct free_job {
-    cl_command_queue queue; /* held by the command */
+    cl_command_queue queue; /* retained by the command */
     bt_svm_free_fn *function;
     void *user_data;
     cl_uint count;
     void *pointers[];
 };
 
-static cl_int run_free(void *payload, BT_UNUSED struct bt_chunk *chunk)
+static void run_free(void *arguments)
 {
-    struct free_job *job = payload;
+    struct free_job *job = arguments;
     if (job->function) {
         job->function(job->queue, job->count, job->pointers, job->user_data);
     } else {
         for (cl_uint i = 0; i < job->count; i++)
             bt_svm_free(job->queue->context, job->pointers[i]);
     }
-    return CL_SUCCESS;
 }
 
 cl_int bt_enqueue_svm_free(const struct bt_enqueue *enqueue, void *const *pointers, cl_uint count,
                            bt_svm_free_fn *function, void *user_data)
 {
-    /* Even without a function, a bad pointer ends in the context's callback. */
-    static const struct bt_pool_work work = {
-        .base.flags = BT_WORK_RELEASES_MEMORY, .run = run_free, .runs_host_code = true};
+    const struct bt_device *device = &enqueue->queue->device->device;
+    if (!device->kind->release)
+        device = &bt_host_device()->device;
+    cl_int err = bt_executor_prepare(device->executor);
+    if (err != CL_SUCCESS)
+        return err;
 
     size_t list_size = count * sizeof *pointers;
-    struct bt_command_plan plan = {.work = &work.base,
+    struct bt_command_plan plan = {.work = device->kind->release,
+                                   .executor = device->executor,
                                    .units = 1,
-                                   .payload_size = sizeof(struct free_job) + list_size,
+                                   .payload_size =
+                                       sizeof(struct bt_call) + sizeof(struct free_job) + list_size,
                                    .retained_count = 1};
     cl_event command = bt_command_new(enqueue, &plan);
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;
 
-    struct free_job *job = bt_command_payload(command);
+    struct bt_call *call = bt_command_payload(command);
+    *call = (struct bt_call){run_free, true};
+    struct free_job *job = (struct free_job *)call->arguments;
     *job = (struct free_job){enqueue->queue, function, user_data, count};
     if (count)
         memcpy(job->pointers, pointers, list_size);

@@ -1,5 +1,5 @@
-/* Shared virtual memory. Kernels and the host share all addresses, so the only bookkeeping is a
- * record of each allocation, which holds its context. */
+/* Shared virtual memory. It is the host's, which every device that offers it can reach. So the only
+ * bookkeeping is a record of each allocation, which retains its context. */
 #pragma once
 
 #include "core/context.h"

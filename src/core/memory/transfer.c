@@ -1,27 +1,37 @@
 #include "core/memory/transfer.h"
 
+#include "core/memory/use.h"
 #include "core/queue/queue.h"
 
 #include <string.h>
 
-size_t bt_region_span(const struct bt_region *region, const struct bt_pitched_ptr *pitched)
+/* ---- Regions ---- */
+
+size_t bt_region_span(const struct bt_region *region, const struct bt_endpoint *endpoint)
 {
-    size_t slice = bt_saturating_mad(region->size[1] - 1, pitched->row_pitch, region->size[0]);
-    return bt_saturating_mad(region->size[2] - 1, pitched->slice_pitch, slice);
+    size_t slice = bt_saturating_mad(region->size[1] - 1, endpoint->row_pitch, region->size[0]);
+    return bt_saturating_mad(region->size[2] - 1, endpoint->slice_pitch, slice);
 }
 
-static uintptr_t row_start(const struct bt_region *region, const struct bt_pitched_ptr *pitched,
+static cl_mem root_of(const struct bt_endpoint *endpoint)
+{
+    return endpoint->memory ? endpoint->memory->root : NULL;
+}
+
+static uintptr_t row_start(const struct bt_region *region, const struct bt_endpoint *endpoint,
                            size_t row)
 {
-    return (uintptr_t)bt_address_in(pitched,
-                                    (size_t[]){0, row % region->size[1], row / region->size[1]});
+    return (endpoint->memory ? endpoint->memory->root_offset : 0) + endpoint->start +
+           row % region->size[1] * endpoint->row_pitch +
+           row / region->size[1] * endpoint->slice_pitch;
 }
 
-bool bt_regions_overlap(const struct bt_region *region, const struct bt_pitched_ptr *a,
-                        const struct bt_pitched_ptr *b)
+bool bt_regions_overlap(const struct bt_region *region, const struct bt_endpoint *a,
+                        const struct bt_endpoint *b)
 {
-    if ((uintptr_t)a->address + bt_region_span(region, a) <= (uintptr_t)b->address ||
-        (uintptr_t)b->address + bt_region_span(region, b) <= (uintptr_t)a->address)
+    if (root_of(a) != root_of(b) ||
+        row_start(region, a, 0) + bt_region_span(region, a) <= row_start(region, b, 0) ||
+        row_start(region, b, 0) + bt_region_span(region, b) <= row_start(region, a, 0))
         return false;
 
     /* Interleaved: merge the two ascending lists of rows. */
@@ -38,7 +48,7 @@ bool bt_regions_overlap(const struct bt_region *region, const struct bt_pitched_
     return false;
 }
 
-/* Makes one long row of rows that follow without a gap, in both places. */
+/* Makes one long row of rows that follow without a gap, at both ends. */
 static void join_rows(struct bt_region *region, struct bt_pitched_ptr *a, struct bt_pitched_ptr *b)
 {
     for (int round = 0; round < 2; round++) {
@@ -51,36 +61,59 @@ static void join_rows(struct bt_region *region, struct bt_pitched_ptr *a, struct
     }
 }
 
-static const struct bt_device_ops *ops_of(const struct bt_enqueue *enqueue)
+/* ---- Commands ---- */
+
+/* The gaps between rows are part of the use, so a write that leaves any does not overwrite it. */
+static struct bt_memory_use use_of(const struct bt_region *region,
+                                   const struct bt_endpoint *endpoint, enum bt_access access)
 {
-    return enqueue->queue->device->device.ops;
+    size_t span = bt_region_span(region, endpoint);
+    if (access == BT_OVERWRITES && span != bt_region_bytes(region))
+        access = BT_MODIFIES;
+    return (struct bt_memory_use){endpoint->memory, endpoint->start, span, access};
 }
 
-/* `a` and `b` are the memory objects to keep alive, or NULL. */
-static cl_event new_command(const struct bt_enqueue *enqueue, struct bt_command_plan plan, cl_mem a,
-                            cl_mem b)
+/* `a` and `b` are the objects that it will use, or NULL. */
+static cl_int new_command(const struct bt_enqueue *enqueue, struct bt_command_plan plan,
+                          cl_device_id device, cl_mem a, cl_mem b, cl_event *command)
 {
-    plan.retained_count = (a != NULL) + (b != NULL);
-    cl_event command = bt_command_new(enqueue, &plan);
-    if (command && a)
-        bt_command_retain(command, a);
-    if (command && b)
-        bt_command_retain(command, b);
-    return command;
+    cl_int err = a ? bt_memory_prepare(a, device) : CL_SUCCESS;
+    if (err == CL_SUCCESS && b)
+        err = bt_memory_prepare(b, device);
+    if (err != CL_SUCCESS)
+        return err;
+    *command = bt_command_new_using(enqueue, &plan, (a != NULL) + (b != NULL));
+    return *command ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+static struct bt_pitched_ptr resolve(cl_event command, cl_device_id device,
+                                     const struct bt_region *region,
+                                     const struct bt_endpoint *endpoint, enum bt_access access)
+{
+    char *address = (char *)endpoint->start;
+    if (endpoint->memory) {
+        struct bt_memory_use use = use_of(region, endpoint, access);
+        address = bt_command_use(command, device, &use) + endpoint->start;
+    }
+    return (struct bt_pitched_ptr){address, endpoint->row_pitch, endpoint->slice_pitch};
 }
 
 cl_int bt_enqueue_copy(const struct bt_enqueue *enqueue, const struct bt_region *region,
                        const struct bt_endpoint *to, const struct bt_endpoint *from)
 {
-    struct bt_command_plan plan = {.work = ops_of(enqueue)->copy,
+    cl_device_id device = enqueue->queue->device;
+    struct bt_command_plan plan = {.work = device->device.kind->copy,
                                    .units = bt_region_bytes(region),
                                    .payload_size = sizeof(struct bt_copy)};
-    cl_event command = new_command(enqueue, plan, to->memory, from->memory);
-    if (!command)
-        return CL_OUT_OF_HOST_MEMORY;
+    cl_event command;
+    cl_int err = new_command(enqueue, plan, device, to->memory, from->memory, &command);
+    if (err != CL_SUCCESS)
+        return err;
 
     struct bt_copy *copy = bt_command_payload(command);
-    *copy = (struct bt_copy){*region, to->pitched, from->pitched};
+    copy->region = *region;
+    copy->from = resolve(command, device, region, from, BT_READS);
+    copy->to = resolve(command, device, region, to, BT_OVERWRITES);
     join_rows(&copy->region, &copy->to, &copy->from);
     return bt_command_submit(command, enqueue);
 }
@@ -88,16 +121,18 @@ cl_int bt_enqueue_copy(const struct bt_enqueue *enqueue, const struct bt_region 
 cl_int bt_enqueue_fill(const struct bt_enqueue *enqueue, const struct bt_region *region,
                        const struct bt_endpoint *to, const void *pattern, size_t pattern_size)
 {
-    struct bt_command_plan plan = {.work = ops_of(enqueue)->fill,
+    cl_device_id device = enqueue->queue->device;
+    struct bt_command_plan plan = {.work = device->device.kind->fill,
                                    .units = bt_region_bytes(region),
                                    .payload_size = sizeof(struct bt_fill)};
-    cl_event command = new_command(enqueue, plan, to->memory, NULL);
-    if (!command)
-        return CL_OUT_OF_HOST_MEMORY;
+    cl_event command;
+    cl_int err = new_command(enqueue, plan, device, to->memory, NULL, &command);
+    if (err != CL_SUCCESS)
+        return err;
 
     struct bt_fill *fill = bt_command_payload(command);
     fill->region = *region;
-    fill->to = to->pitched;
+    fill->to = resolve(command, device, region, to, BT_OVERWRITES);
     join_rows(&fill->region, &fill->to, &fill->to);
     memcpy(fill->pattern, pattern, pattern_size);
     for (size_t size = pattern_size; size < sizeof fill->pattern; size *= 2)
@@ -105,32 +140,84 @@ cl_int bt_enqueue_fill(const struct bt_enqueue *enqueue, const struct bt_region 
     return bt_command_submit(command, enqueue);
 }
 
-cl_int bt_enqueue_map(const struct bt_enqueue *enqueue, cl_mem memory, void *pointer)
+static enum bt_access access_of_map(cl_map_flags flags)
 {
-    if (memory && !bt_memory_add_mapping(memory, pointer))
+    if (flags == CL_MAP_READ)
+        return BT_READS;
+    return flags == CL_MAP_WRITE_INVALIDATE_REGION ? BT_OVERWRITES : BT_MODIFIES;
+}
+
+cl_int bt_enqueue_map(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                      const struct bt_endpoint *mapped, cl_map_flags flags, void **pointer_ret)
+{
+    cl_device_id host = bt_host_device();
+    cl_mem memory = mapped->memory;
+    cl_int err = memory ? bt_memory_prepare(memory, host) : CL_SUCCESS;
+    if (err != CL_SUCCESS)
+        return err;
+
+    enum bt_access access = access_of_map(flags);
+    struct bt_mapping mapping = {memory ? bt_address_on(memory, host) + mapped->start : NULL,
+                                 mapped->start, bt_region_span(region, mapped), access != BT_READS};
+    if (memory && !bt_memory_add_mapping(memory, mapping))
         return CL_OUT_OF_HOST_MEMORY;
 
-    cl_event command = new_command(enqueue, (struct bt_command_plan){0}, memory, NULL);
-    cl_int err = command ? bt_command_submit(command, enqueue) : CL_OUT_OF_HOST_MEMORY;
+    cl_event command;
+    err = new_command(enqueue, (struct bt_command_plan){0}, host, memory, NULL, &command);
+    if (err == CL_SUCCESS) {
+        *pointer_ret = resolve(command, host, region, mapped, access).address;
+        err = bt_command_submit(command, enqueue);
+    }
     if (memory && err != CL_SUCCESS)
-        bt_memory_remove_mapping(memory, pointer);
+        bt_memory_remove_mapping(memory, mapping.pointer, &mapping);
     return err;
 }
 
 cl_int bt_enqueue_unmap(const struct bt_enqueue *enqueue, cl_mem memory, void *pointer)
 {
-    static const struct bt_work give_back = {.flags = BT_WORK_RELEASES_MEMORY};
+    static const struct bt_work unmap = {.flags = BT_WORK_RELEASES_MEMORY};
 
-    if (memory && !bt_memory_remove_mapping(memory, pointer))
+    struct bt_mapping mapping = {0};
+    if (memory && !bt_memory_remove_mapping(memory, pointer, &mapping))
         return bt_fail(memory->context, CL_INVALID_VALUE,
                        "%p is not a mapping of this memory object", pointer);
 
-    cl_event command =
-        new_command(enqueue, (struct bt_command_plan){.work = &give_back}, memory, NULL);
-    if (command)
-        return bt_command_submit(command, enqueue);
-
+    cl_event command;
+    cl_int err = new_command(enqueue, (struct bt_command_plan){.work = &unmap}, bt_host_device(),
+                             memory, NULL, &command);
+    if (err != CL_SUCCESS) {
+        if (memory)
+            bt_memory_add_mapping(memory, mapping); /* into the room that it left */
+        return err;
+    }
+    /* Programs run kernels while an object is mapped, and expect what they wrote to count. */
     if (memory)
-        bt_memory_add_mapping(memory, pointer); /* into the room that it left */
-    return CL_OUT_OF_HOST_MEMORY;
+        bt_command_use(command, bt_host_device(),
+                       &(struct bt_memory_use){memory, mapping.offset,
+                                               mapping.may_write ? mapping.size : 0,
+                                               BT_OVERWRITES});
+    return bt_command_submit(command, enqueue);
+}
+
+cl_int bt_enqueue_migration(const struct bt_enqueue *enqueue, const cl_mem *objects, cl_uint count,
+                            cl_mem_migration_flags flags)
+{
+    cl_device_id device =
+        flags & CL_MIGRATE_MEM_OBJECT_HOST ? bt_host_device() : enqueue->queue->device;
+    for (cl_uint i = 0; i < count; i++) {
+        cl_int err = bt_memory_prepare(objects[i], device);
+        if (err != CL_SUCCESS)
+            return err;
+    }
+    cl_event command = bt_command_new_using(enqueue, &(struct bt_command_plan){0}, count);
+    if (!command)
+        return CL_OUT_OF_HOST_MEMORY;
+
+    bool keeps_contents = !(flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+    for (cl_uint i = 0; i < count; i++) {
+        struct bt_memory_use use =
+            bt_use_of_whole(objects[i], keeps_contents ? BT_READS : BT_OVERWRITES);
+        bt_command_use(command, device, &use);
+    }
+    return bt_command_submit(command, enqueue);
 }

@@ -2,13 +2,12 @@
  * takes it again to publish the results. Meanwhile its targets are CL_BUILD_IN_PROGRESS. */
 #include "core/program/build.h"
 
+#include "devices/compiler/background.h"
 #include "devices/compiler/client.h"
-#include "devices/cpu/code/codegen.h"
 #include "os/fork.h"
 #include "scheduler/loop/callbacks.h"
 #include "util/duplicate.h"
 #include "util/options.h"
-#include "util/settings.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -20,7 +19,7 @@
 struct part {
     struct bt_target *target;
     char *options;            /* a copy for the target to keep */
-    struct bt_buffer sources; /* held modules, where the compiler's inputs are binaries */
+    struct bt_buffer sources; /* retained modules, where the compiler's inputs are binaries */
     struct bt_module *result;
     struct bt_buffer log;
     cl_int status;
@@ -28,7 +27,7 @@ struct part {
 
 struct build {
     enum bt_build_kind kind;
-    cl_program program; /* held */
+    cl_program program; /* retained */
     char *options, *directory;
     unsigned flags; /* of enum bt_option */
     size_t text_count;
@@ -61,7 +60,7 @@ static struct bt_module *source_at(const struct part *part, size_t index)
     return ((struct bt_module **)part->sources.data)[index];
 }
 
-/* Frees all but the build itself and its hold on the program. */
+/* Frees all but the build itself and its reference to the program. */
 static void clear(struct build *build)
 {
     for (struct part *part = build->parts; part < build->parts + build->part_count; part++) {
@@ -190,7 +189,6 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
     const struct bt_device *device = &part->target->device->device;
     struct bt_request request = {.job = build->kind == BT_COMPILE ? BT_JOB_COMPILE : BT_JOB_BUILD,
                                  .options = build->options,
-                                 .cpu = bt_settings()->cpu,
                                  .input_count = build->text_count,
                                  .inputs = build->texts,
                                  .directory = build->directory};
@@ -200,7 +198,6 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
     /* The options for building a binary are those for source, which has been compiled. */
     request = (struct bt_request){.job = BT_JOB_LINK,
                                   .options = build->kind == BT_LINK ? build->options : NULL,
-                                  .cpu = bt_settings()->cpu,
                                   .input_count = source_count(part),
                                   .inputs = calloc(source_count(part), sizeof *request.inputs)};
     if (!request.inputs)
@@ -217,8 +214,9 @@ static cl_int compile(const struct build *build, struct part *part)
     struct bt_answer answer = {0};
     cl_int err = ask(build, part, &answer);
     if (err == CL_SUCCESS) {
-        part->result = bt_module_new(build->program->context, answer.response.output,
-                                     answer.response.description, bt_variant_flags(build->flags));
+        part->result =
+            bt_module_new(build->program->context, part->target->device, answer.response.output,
+                          answer.response.description, bt_variant_flags(build->flags));
         err = part->result ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     }
     bt_answer_free(&answer);
@@ -227,10 +225,12 @@ static cl_int compile(const struct build *build, struct part *part)
     return part->log.failed ? CL_OUT_OF_HOST_MEMORY : err;
 }
 
-/* Devices share a module, unless it has variables, of which each has its own. */
+/* The parts of one device share a module, unless it has variables, of which each has its own. */
 static bool can_share(const struct part *done, const struct part *part)
 {
-    return done->status == CL_SUCCESS && done->result && !done->result->data.address &&
+    return done->status == CL_SUCCESS && done->result &&
+           !done->result->executable.description.data_bytes &&
+           done->target->device->root == part->target->device->root &&
            done->sources.size == part->sources.size &&
            (!part->sources.size ||
             memcmp(done->sources.data, part->sources.data, part->sources.size) == 0);

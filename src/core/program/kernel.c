@@ -1,6 +1,7 @@
 #include "core/program/kernel.h"
 
-#include "devices/cpu/code/variant.h"
+#include "abi/kernel.h"
+#include "devices/compiler/background.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,8 +27,8 @@ static void destroy(struct bt_object *object)
 /* The arrays follow the kernel in one allocation. Needs the lock. */
 static cl_kernel allocate(cl_program program, const struct bt_kernel_info *info)
 {
-    size_t routines = sizeof(struct _cl_kernel);
-    size_t args = routines + program->target_count * sizeof(struct bt_routine *);
+    size_t on_devices = sizeof(struct _cl_kernel);
+    size_t args = on_devices + program->target_count * sizeof(struct bt_device_kernel);
     size_t block = args + info->arg_count * sizeof(struct bt_arg);
     size_t known = block + info->arg_bytes;
     char *bytes = calloc(1, known + info->arg_count * sizeof(uint32_t));
@@ -40,7 +41,7 @@ static cl_kernel allocate(cl_program program, const struct bt_kernel_info *info)
     program->kernel_count++;
     kernel->program = program;
     kernel->info = info;
-    kernel->routines = (struct bt_routine **)(bytes + routines);
+    kernel->on_devices = (struct bt_device_kernel *)(bytes + on_devices);
     kernel->args = (struct bt_arg *)(bytes + args);
     kernel->block = bytes + block;
     kernel->known = (uint32_t *)(bytes + known);
@@ -90,19 +91,6 @@ bool bt_kernel_is_defined(cl_program program, const char *name)
     return err == CL_SUCCESS;
 }
 
-/* Only a head start: if it fails, the first launch asks again. */
-static void generate_early(struct bt_routine *routine)
-{
-    const struct bt_kernel_info *info = routine->info;
-    for (uint32_t i = 0; i < info->arg_count; i++)
-        if (info->args[i].kind == BT_ARG_IMAGE || info->args[i].kind == BT_ARG_SAMPLER)
-            return;
-
-    struct bt_code_variant *variant = bt_general_variant(routine, NULL);
-    if (variant && !atomic_load(&variant->code.entry))
-        bt_variant_request(variant, BT_SPECULATIVE, NULL);
-}
-
 cl_int bt_kernel_new(cl_program program, const char *name, cl_kernel *kernel_ret)
 {
     const struct bt_kernel_info *info;
@@ -113,9 +101,12 @@ cl_int bt_kernel_new(cl_program program, const char *name, cl_kernel *kernel_ret
     if (!kernel)
         return err == CL_SUCCESS ? CL_OUT_OF_HOST_MEMORY : err;
 
-    for (cl_uint i = 0; i < program->target_count; i++)
-        if ((kernel->routines[i] = find_routine(&program->targets[i], name)))
-            generate_early(kernel->routines[i]);
+    for (cl_uint i = 0; i < program->target_count; i++) {
+        const struct bt_routine *routine = find_routine(&program->targets[i], name);
+        kernel->on_devices[i].routine = routine;
+        if (routine)
+            bt_ops_of(routine->executable)->expect_launch(routine);
+    }
     *kernel_ret = kernel;
     return CL_SUCCESS;
 }
@@ -129,8 +120,11 @@ cl_kernel bt_kernel_clone(cl_kernel original)
     if (!kernel)
         return NULL;
 
-    memcpy(kernel->routines, original->routines,
-           (char *)(kernel->known + info->arg_count) - (char *)kernel->routines);
+    for (cl_uint i = 0; i < kernel->program->target_count; i++)
+        kernel->on_devices[i].routine = original->on_devices[i].routine;
+    memcpy(kernel->args, original->args,
+           (char *)(kernel->known + info->arg_count) - (char *)kernel->args);
+    kernel->local_arg_bytes = original->local_arg_bytes;
     kernel->memory_count = original->memory_count;
     for (uint32_t i = 0; i < info->arg_count; i++)
         if (kernel->args[i].memory)
@@ -138,13 +132,13 @@ cl_kernel bt_kernel_clone(cl_kernel original)
     return kernel;
 }
 
-struct bt_routine *bt_kernel_routine(cl_kernel kernel, cl_device_id device)
+struct bt_device_kernel *bt_kernel_on(cl_kernel kernel, cl_device_id device)
 {
     cl_program program = kernel->program;
     for (; device; device = device->parent)
         for (cl_uint i = 0; i < program->target_count; i++)
-            if (program->targets[i].device == device && kernel->routines[i])
-                return kernel->routines[i];
+            if (program->targets[i].device == device && kernel->on_devices[i].routine)
+                return &kernel->on_devices[i];
     return NULL;
 }
 
@@ -157,8 +151,8 @@ void bt_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value)
 
 static void set_known(cl_kernel kernel, cl_uint index, uint32_t word)
 {
-    if (kernel->known[index] != word)
-        atomic_store_explicit(&kernel->variant, NULL, memory_order_relaxed);
+    for (cl_uint i = 0; i < kernel->program->target_count && kernel->known[index] != word; i++)
+        atomic_store_explicit(&kernel->on_devices[i].hint, NULL, memory_order_relaxed);
     kernel->known[index] = word;
 }
 
@@ -196,7 +190,13 @@ void bt_kernel_set_svm(cl_kernel kernel, cl_uint index, const void *pointer)
 void bt_kernel_set_local(cl_kernel kernel, cl_uint index, size_t size)
 {
     kernel->args[index].local_size = size;
-    bt_kernel_set_value(kernel, index, &(uint64_t){0});
+    kernel->local_arg_bytes = 0;
+    for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
+        if (!kernel->args[i].local_size)
+            continue;
+        bt_kernel_set_value(kernel, i, &kernel->local_arg_bytes);
+        kernel->local_arg_bytes += bt_round_up(kernel->args[i].local_size, BT_MAX_ALIGNMENT);
+    }
 }
 
 void bt_kernel_set_sampler(cl_kernel kernel, cl_uint index, uint32_t bits)

@@ -6,8 +6,14 @@
 
 struct bt_arg {
     bool is_set, is_svm;
-    cl_mem memory; /* watched, not held; may be NULL */
+    cl_mem memory; /* watched, not retained; may be NULL */
     size_t local_size;
+};
+
+/* A kernel as one of its program's devices has it. */
+struct bt_device_kernel {
+    const struct bt_routine *routine; /* NULL where it has none */
+    _Atomic(void *) hint;             /* see struct bt_launch_request */
 };
 
 /* The application sets arguments on one thread at a time, and launches from any number. */
@@ -15,21 +21,20 @@ struct _cl_kernel {
     struct bt_object object;
 
     /* Immutable. */
-    cl_program program; /* held */
+    cl_program program; /* retained */
     const struct bt_kernel_info *info;
-    struct bt_routine **routines; /* for each target of the program; NULL where it has none */
+    struct bt_device_kernel *on_devices; /* for each target of the program */
 
     struct bt_arg *args;
-    char *block;     /* as abi/kernel.h lays it out, but for local pointers */
+    char *block;     /* as abi/kernel.h lays it out, with the addresses of host memory */
     uint32_t *known; /* as in struct bt_variant */
     unsigned memory_count;
+    uint64_t local_arg_bytes;
 
-    /* What launches have worked out from the arguments, until one of those changes. */
-    _Atomic(struct bt_code_variant *) variant;
+    /* Worked out by a launch, until an argument changes. */
     atomic_uint memory_facts; /* BT_VARIANT_* flags, and one that says they are known; or 0 */
 };
 
-/* Starts generating its code, unless that depends on the arguments. */
 cl_int bt_kernel_new(cl_program program, const char *name, cl_kernel *kernel_ret);
 
 /* Whether bt_kernel_new() would find one definition. */
@@ -39,7 +44,7 @@ bool bt_kernel_is_defined(cl_program program, const char *name);
 cl_kernel bt_kernel_clone(cl_kernel original);
 
 /* That of `device`, or else of its nearest ancestor that the program was built for; or NULL. */
-struct bt_routine *bt_kernel_routine(cl_kernel kernel, cl_device_id device);
+struct bt_device_kernel *bt_kernel_on(cl_kernel kernel, cl_device_id device);
 
 /* Each of these suits the argument's kind. `memory` may be NULL for a buffer. */
 void bt_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value);

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "core/program/module.h"
+#include "devices/compiler/background.h"
 
 enum bt_origin { BT_FROM_SOURCE, BT_FROM_BINARY, BT_FROM_LINK };
 
 /* All but `device` is guarded by bt_lock_programs(), and constant while the program has kernels. */
 struct bt_target {
-    cl_device_id device; /* held */
+    cl_device_id device; /* retained */
     cl_build_status status;
     unsigned fork_epoch; /* of the process that began the last build */
     char *options;       /* of the last build; may be NULL */
@@ -19,7 +20,7 @@ struct _cl_program {
     struct bt_object object;
 
     /* Immutable. */
-    cl_context context; /* held */
+    cl_context context; /* retained */
     enum bt_origin origin;
     struct bt_buffer source;
     cl_uint target_count;
@@ -39,7 +40,9 @@ struct bt_target *bt_program_target(cl_program program, cl_device_id device);
 
 static inline struct bt_module *bt_target_executable(const struct bt_target *target)
 {
-    return target->status == CL_BUILD_SUCCESS && target->module->routines ? target->module : NULL;
+    return target->status == CL_BUILD_SUCCESS && target->module->executable.routines
+               ? target->module
+               : NULL;
 }
 
 /* That of the first device that has one. */

@@ -6,11 +6,12 @@
 #include "scheduler/graph/wait.h"
 
 /* The application's references together own one reference to the node, whose count decides when
- * the event is destroyed. So events have their own retain and release, and cannot be held. */
+ * the event is destroyed. So events have their own retain and release, and no internal references.
+ */
 struct _cl_event {
     struct bt_object object;
-    cl_context context;     /* held, directly or through the queue */
-    cl_command_queue queue; /* held; NULL for a user, timer or fd event */
+    cl_context context;     /* retained, directly or through the queue */
+    cl_command_queue queue; /* retained; NULL for a user, timer or fd event */
     cl_command_type type;
     atomic_uint unseen_failure; /* 0, or see failure.h */
     struct bt_node node;

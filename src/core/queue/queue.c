@@ -2,7 +2,6 @@
 
 #include "core/device.h"
 #include "core/trace/trace.h"
-#include "scheduler/pool/worker_group.h"
 
 #include <stdlib.h>
 
@@ -22,8 +21,8 @@ cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_que
     cl_command_queue queue = aligned_alloc(BT_CACHE_LINE, sizeof *queue);
     if (!queue)
         return CL_OUT_OF_HOST_MEMORY;
-    cl_int err = bt_sched_queue_init(&queue->sched, bt_worker_group_executor(device->workers),
-                                     options->priority, options->may_spin);
+    cl_int err = bt_sched_queue_init(&queue->sched, device->device.executor, options->priority,
+                                     options->may_spin);
     if (err != CL_SUCCESS) {
         free(queue);
         return err;

@@ -19,8 +19,8 @@ struct bt_queue_options {
 
 struct _cl_command_queue {
     struct bt_object object;
-    cl_context context;  /* held */
-    cl_device_id device; /* held */
+    cl_context context;  /* retained */
+    cl_device_id device; /* retained */
     _Atomic cl_command_queue_properties properties;
     struct bt_failures failures;
     struct bt_queue_options created_with;

@@ -4,6 +4,7 @@
 
 #include "core/queue/event.h"
 #include "core/trace/file.h"
+#include "devices/compiler/client.h"
 #include "os/clock.h"
 #include "util/json.h"
 #include "util/names.h"
@@ -261,7 +262,8 @@ void bt_trace_forget(const void *handle)
     bt_trace_unlock();
 }
 
-void bt_trace_job(const struct bt_request *request, uint64_t began, bool was_cached, cl_int result)
+static void note_job(const struct bt_request *request, uint64_t began, bool was_cached,
+                     cl_int result)
 {
     static const char *const verbs[] = {[BT_JOB_COMPILE] = "compile",
                                         [BT_JOB_BUILD] = "build",
@@ -288,8 +290,10 @@ void bt_trace_job(const struct bt_request *request, uint64_t began, bool was_cac
 void bt_trace_start(void)
 {
     static const struct bt_observer observer = {note_run, note_cancel};
-    if (bt_settings()->trace && bt_trace_open(bt_settings()->trace))
+    if (bt_settings()->trace && bt_trace_open(bt_settings()->trace)) {
         bt_observer = &observer;
+        bt_job_observer = note_job;
+    }
 }
 
 static void draw_if_unfinished(const void *tree_node, VISIT visit, int depth)

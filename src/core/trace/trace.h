@@ -2,7 +2,6 @@
  * lacks something. */
 #pragma once
 
-#include "abi/protocol.h"
 #include "core/queue/command.h"
 #include "scheduler/graph/observer.h"
 
@@ -21,6 +20,3 @@ void bt_trace_event(cl_event event, const struct bt_enqueue *enqueue, const char
 
 /* Before an event or a queue is freed. */
 void bt_trace_forget(const void *handle);
-
-/* A job of the compiler that the calling thread has been waiting for since `began`. */
-void bt_trace_job(const struct bt_request *request, uint64_t began, bool was_cached, cl_int result);

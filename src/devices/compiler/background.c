@@ -1,6 +1,6 @@
 #include "devices/compiler/background.h"
 
-#include "core/device.h"
+#include "abi/kernel.h"
 #include "os/clock.h"
 #include "os/thread.h"
 
@@ -49,13 +49,19 @@ __attribute__((constructor)) static void set_up(void)
     pthread_atfork(bt_lock_programs, bt_unlock_programs, forget_parents_tasks);
 }
 
-unsigned bt_background_limit(void)
+static unsigned thread_limit;
+
+void bt_background_start(unsigned processors)
 {
-    unsigned units = bt_root_device()->device.unit_count;
-    return BT_MIN(BT_MAX(units, 2), MAX_THREADS);
+    thread_limit = BT_MIN(BT_MAX(processors, 2), MAX_THREADS);
 }
 
-/* One thread is kept for what is awaited, which would otherwise queue behind guesses. */
+unsigned bt_background_limit(void)
+{
+    return thread_limit;
+}
+
+/* One thread is kept for what is awaited, which would otherwise queue behind speculation. */
 static bool may_start(enum bt_urgency urgency)
 {
     unsigned count = 0;

@@ -25,12 +25,15 @@ struct bt_background_task {
  * blocks under it, and a launch whose code is loaded never takes it. */
 void bt_lock_programs(void);
 void bt_unlock_programs(void);
-void bt_wait_for_programs(pthread_cond_t *changed); /* lets go of the lock meanwhile */
+void bt_wait_for_programs(pthread_cond_t *changed); /* unlocks meanwhile */
 
 /* These need the lock. The first fails if there is no thread and none can be started. */
 bool bt_background_add(struct bt_background_task *task, enum bt_urgency urgency);
 void bt_background_hurry(struct bt_background_task *task, enum bt_urgency urgency);
 bool bt_background_withdraw(struct bt_background_task *task); /* false once it has started */
+
+/* Called once, before there is any task. It starts no thread yet. */
+void bt_background_start(unsigned processors);
 
 /* How many tasks may run at a time. */
 unsigned bt_background_limit(void);

@@ -1,10 +1,12 @@
 #include "devices/compiler/client.h"
 
 #include "abi/dependencies.h"
-#include "core/trace/trace.h"
 #include "devices/compiler/background.h"
 #include "devices/compiler/cache.h"
 #include "devices/compiler/process.h"
+#include "os/clock.h"
+
+bt_job_observer_fn *bt_job_observer;
 
 static cl_int ask_process(struct bt_span request, const atomic_bool *is_abandoned,
                           struct bt_answer *answer, struct bt_buffer *log)
@@ -48,7 +50,8 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
     uint64_t began = bt_now();
     struct bt_buffer wire = {0};
     struct bt_request whole = *request;
-    whole.processor = device->ops->kernels->identify();
+    device->kind->programs->name_target(device, &whole);
+    whole.absent_features = bt_features_named(device->kind->absent_features);
     size_t decisive = bt_write_request(&wire, &whole);
     cl_int err = CL_OUT_OF_HOST_MEMORY;
     if (!wire.failed) {
@@ -61,8 +64,8 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
         bt_buffer_append(log, answer->response.log.data, answer->response.log.size);
         err = answer->response.succeeded ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
     }
-    if (bt_is_tracing())
-        bt_trace_job(request, began, answer->was_cached, err);
+    if (bt_job_observer)
+        bt_job_observer(request, began, answer->was_cached, err);
     return err;
 }
 
@@ -70,4 +73,17 @@ void bt_answer_free(struct bt_answer *answer)
 {
     bt_buffer_free(&answer->storage);
     bt_buffer_free(&answer->path);
+}
+
+cl_int bt_ask_about_kernel(const struct bt_executable *executable, enum bt_job_kind job,
+                           const char *kernel, struct bt_span variant,
+                           const atomic_bool *is_abandoned, struct bt_answer *answer,
+                           struct bt_buffer *log)
+{
+    struct bt_request request = {.job = job,
+                                 .kernel = kernel,
+                                 .variant = variant,
+                                 .input_count = 1,
+                                 .inputs = &(struct bt_input){.bytes = executable->binary}};
+    return bt_ask_compiler(executable->device, &request, is_abandoned, answer, log);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/protocol.h"
-#include "devices/device.h"
+#include "devices/program.h"
 
 struct bt_answer {
     struct bt_response response; /* points into `storage` */
@@ -18,4 +18,16 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
                        const atomic_bool *is_abandoned, struct bt_answer *answer,
                        struct bt_buffer *log);
 
+/* The same, to generate or to explain one kernel. */
+cl_int bt_ask_about_kernel(const struct bt_executable *executable, enum bt_job_kind job,
+                           const char *kernel, struct bt_span variant,
+                           const atomic_bool *is_abandoned, struct bt_answer *answer,
+                           struct bt_buffer *log);
+
 void bt_answer_free(struct bt_answer *answer);
+
+/* Told of each job that the calling thread has been waiting for since `began`. NULL, or set before
+ * there is any. */
+typedef void bt_job_observer_fn(const struct bt_request *request, uint64_t began, bool was_cached,
+                                cl_int result);
+extern bt_job_observer_fn *bt_job_observer;

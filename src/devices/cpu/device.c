@@ -1,6 +1,9 @@
-/* The CPU device: the scheduler's workers are its compute units, and the host's memory its own. */
-#include "devices/cpu/kernel.h"
+#include "devices/cpu/device.h"
+
+#include "abi/groups.h"
 #include "devices/cpu/memory.h"
+#include "devices/cpu/printer.h"
+#include "devices/cpu/program.h"
 #include "devices/cpu/system_file.h"
 #include "devices/cpu/topology.h"
 #include "devices/cpu/transfer.h"
@@ -12,7 +15,28 @@
 #include <string.h>
 
 /* Written by the one discovery that succeeds, and kept for the life of the process. */
-static struct bt_device_description description = {.type = CL_DEVICE_TYPE_CPU};
+static struct bt_device_description description = {
+    .local_memory_type = CL_GLOBAL,
+    .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+           CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
+    .limits =
+        {
+            .local_memory_size = 256 << 10,
+            .constant_buffer_size = 16 << 20,
+            .group_size = BT_MAX_GROUP_SIZE,
+            .sub_group_size = BT_SUB_GROUP_SIZE,
+            .min_sub_group_size = BT_MIN_SUB_GROUP_SIZE,
+            .max_sub_group_size = BT_MAX_SUB_GROUP_SIZE,
+            .parameter_size = 4096,
+            .program_variable_size = 256 << 20,
+            .printf_buffer_size = BT_PRINTF_BUFFER_SIZE,
+            .constant_args = 512,
+            .image_args = 128,
+            .sampler_args = 128,
+            .images =
+                {.extent_2d = 32768, .extent_3d = 2048, .layers = 2048, .buffer_pixels = 1 << 27},
+        },
+};
 static unsigned (*domains)[BT_DOMAIN_COUNT];
 static unsigned units[BT_MAX_THREADS];
 
@@ -20,26 +44,6 @@ static unsigned domain_of(unsigned unit, cl_device_affinity_domain domain)
 {
     return domains[unit][__builtin_ctzll(domain)];
 }
-
-static cl_int call(void *payload, BT_UNUSED struct bt_chunk *chunk)
-{
-    struct bt_call *job = payload;
-    job->function(job->has_arguments ? job->arguments : NULL);
-    return CL_SUCCESS;
-}
-
-static const struct bt_pool_work call_work = {.run = call, .runs_host_code = true};
-
-static const struct bt_device_ops ops = {
-    .allocate = bt_cpu_allocate,
-    .free = bt_cpu_free,
-    .trim = bt_cpu_trim,
-    .domain_of = domain_of,
-    .kernels = &bt_cpu_kernel_ops,
-    .copy = &bt_cpu_copy.base,
-    .fill = &bt_cpu_fill.base,
-    .call = &call_work.base,
-};
 
 static void describe_instruction_set(void)
 {
@@ -75,18 +79,23 @@ static void make_uuid(void)
     memcpy(description.uuid, &hash, sizeof description.uuid);
 }
 
-struct bt_worker_group *bt_cpu_discover(struct bt_device *device)
+static unsigned count(void)
+{
+    return 1;
+}
+
+static bool open_device(struct bt_device *device, BT_UNUSED unsigned index)
 {
     struct bt_topology topology;
     if (!bt_read_topology(&topology, &description))
-        return NULL;
+        return false;
 
     struct bt_worker_group *workers =
         bt_worker_group_of_all(topology.processors, topology.worker_count);
     free(topology.processors);
     if (!workers) {
         free(topology.domains);
-        return NULL;
+        return false;
     }
 
     domains = topology.domains;
@@ -95,6 +104,33 @@ struct bt_worker_group *bt_cpu_discover(struct bt_device *device)
     describe_instruction_set();
     description.clock_mhz = clock_mhz();
     make_uuid();
-    *device = (struct bt_device){&ops, &description, topology.worker_count, units};
-    return workers;
+    device->description = &description;
+    device->executor = bt_worker_group_executor(workers);
+    device->unit_count = topology.worker_count;
+    device->units = units;
+    return true;
 }
+
+static bool partition(struct bt_device *part)
+{
+    struct bt_worker_group *workers = bt_worker_group_of(part->units, part->unit_count);
+    if (workers)
+        part->executor = bt_worker_group_executor(workers);
+    return workers != NULL;
+}
+
+const struct bt_device_kind bt_cpu_kind = {
+    .type = CL_DEVICE_TYPE_CPU,
+    .count = count,
+    .open = open_device,
+    .allocate = bt_cpu_allocate,
+    .free = bt_cpu_free,
+    .trim = bt_cpu_trim,
+    .partition = partition,
+    .domain_of = domain_of,
+    .copy = &bt_cpu_copy.base,
+    .fill = &bt_cpu_fill.base,
+    .call = &bt_cpu_call.base,
+    .release = &bt_cpu_release.base,
+    .programs = &bt_cpu_program_ops,
+};

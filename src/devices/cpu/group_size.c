@@ -1,9 +1,7 @@
-/* The work-group size, where the application leaves it open.
- *
- * Vectors run along x, so rows should be long and made of whole vectors. Against that, each worker
+/* Vectors run along x, so rows should be long and made of whole vectors. Against that, each worker
  * should get several groups, so that they all finish at about the same time.
  */
-#include "devices/cpu/kernel.h"
+#include "devices/cpu/group_size.h"
 
 enum {
     NARROW_VECTOR = 16,

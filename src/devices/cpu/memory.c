@@ -77,7 +77,8 @@ void bt_cpu_trim(void)
         unmap_spare(atomic_exchange(&spares[i], NULL));
 }
 
-bool bt_cpu_allocate(struct bt_storage *storage, size_t size, size_t alignment)
+bool bt_cpu_allocate(BT_UNUSED const struct bt_device *device, struct bt_storage *storage,
+                     size_t size, size_t alignment)
 {
     size_t stagger = 0, padding = BT_MAX_ALIGNMENT;
     alignment = BT_MAX(alignment, BT_MAX_ALIGNMENT);
@@ -99,7 +100,7 @@ bool bt_cpu_allocate(struct bt_storage *storage, size_t size, size_t alignment)
     return block;
 }
 
-void bt_cpu_free(struct bt_storage *storage)
+void bt_cpu_free(BT_UNUSED const struct bt_device *device, struct bt_storage *storage)
 {
     if (storage->block_size < HUGE_PAGE)
         free(storage->block);

@@ -3,6 +3,7 @@
 
 #include "devices/device.h"
 
-bool bt_cpu_allocate(struct bt_storage *storage, size_t size, size_t alignment);
-void bt_cpu_free(struct bt_storage *storage);
+bool bt_cpu_allocate(const struct bt_device *device, struct bt_storage *storage, size_t size,
+                     size_t alignment);
+void bt_cpu_free(const struct bt_device *device, struct bt_storage *storage);
 void bt_cpu_trim(void);

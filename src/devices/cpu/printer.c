@@ -1,7 +1,6 @@
 #include "devices/cpu/printer.h"
 
 #include "devices/cpu/format.h"
-#include "devices/device.h"
 #include "util/file.h"
 #include "util/log.h"
 

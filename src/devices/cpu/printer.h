@@ -6,6 +6,8 @@
 
 #include <stdatomic.h>
 
+enum { BT_PRINTF_BUFFER_SIZE = 4 << 20 }; /* for one launch */
+
 /* One thread's, for one chunk. */
 struct bt_printer {
     struct bt_launch launch; /* to be handed to the kernel, whose printf finds the rest from it */

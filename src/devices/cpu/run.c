@@ -1,5 +1,4 @@
-/* Runs a chunk of a kernel's work-groups on the calling thread. */
-#include "devices/cpu/kernel.h"
+#include "devices/cpu/run.h"
 
 #include "devices/cpu/printer.h"
 #include "os/clock.h"
@@ -7,14 +6,6 @@
 
 #include <pmmintrin.h>
 #include <setjmp.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* Generating takes a core from the kernel for a while, which a small gain is slow to repay. */
-static uint64_t time_until_hot(const struct bt_code *specialised)
-{
-    return (uint64_t)(specialised->gains_little ? 1000 : 4) * 1000 * 1000;
-}
 
 static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args,
                             const struct bt_launch *launch, const struct bt_chunk *chunk,
@@ -31,7 +22,7 @@ static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args
 }
 
 /* Whichever worker starts a launch takes its lowest units. Turning the groups round by that
- * worker's place gives each worker the same part of the range in one launch after another, and so
+ * worker's index gives each worker the same part of the range in one launch after another, and so
  * the data that is still in its cache. */
 static uint64_t first_group(struct bt_kernel_run *run, const struct bt_chunk *chunk,
                             uint64_t groups)
@@ -109,24 +100,18 @@ static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code 
 static cl_int run_chunk(void *payload, struct bt_chunk *chunk)
 {
     struct bt_kernel_run *run = payload;
-    struct bt_code *specialised = run->specialised;
-    const struct bt_kernel_code *entry =
-        specialised ? atomic_load_explicit(&specialised->entry, memory_order_acquire) : NULL;
+    struct bt_code_variant *specialised = run->specialised;
+    const struct bt_kernel_code *entry = specialised ? bt_loaded(specialised) : NULL;
     if (entry && (chunk->scratch || bt_is_light(entry, &run->launch)))
         return run_groups(run, entry, chunk);
 
-    entry = atomic_load_explicit(&run->code->entry, memory_order_acquire);
-    if (!specialised || atomic_load_explicit(&specialised->missed_nanoseconds,
-                                             memory_order_relaxed) >= time_until_hot(specialised))
+    entry = bt_entry_of(run->code);
+    if (!specialised || !bt_variant_is_cold(specialised))
         return run_groups(run, entry, chunk);
 
     uint64_t start = bt_now();
     cl_int status = run_groups(run, entry, chunk);
-    uint64_t spent = bt_now() - start;
-    uint64_t before =
-        atomic_fetch_add_explicit(&specialised->missed_nanoseconds, spent, memory_order_relaxed);
-    if (before < time_until_hot(specialised) && before + spent >= time_until_hot(specialised))
-        specialised->on_hot(specialised);
+    bt_variant_add_missed_time(specialised, bt_now() - start);
     return status;
 }
 
@@ -139,36 +124,6 @@ static void restate_progress(const void *payload, uint64_t *done, uint64_t *tota
     *total = run->stated_groups;
 }
 
-static bool initialise(const struct bt_code *initialiser, void *program_data, size_t size)
-{
-    static const atomic_int never;
-    const struct bt_kernel_code *entry = initialiser->entry;
-    struct bt_launch launch = {.global_size = {1, 1, 1},
-                               .group_count = {1, 1, 1},
-                               .local_size = {1, 1, 1},
-                               .work_dim = 1,
-                               .program_data = program_data};
-    size_t scratch_size = bt_round_up(bt_scratch_size(entry, &launch) + 1, BT_MAX_ALIGNMENT);
-    void *scratch = aligned_alloc(BT_MAX_ALIGNMENT, scratch_size);
-    if (!scratch)
-        return false;
-
-    memset(program_data, 0, size);
-    call_kernel(entry, NULL, &launch, &(struct bt_chunk){.count = 1, .stop = &never}, scratch);
-    free(scratch);
-    return true;
-}
-
-static const struct bt_pool_work launch_work = {
+const struct bt_pool_work bt_cpu_launch = {
     .base = {.flags = BT_WORK_COUNTS_UNITS, .restate_progress = restate_progress},
     .run = run_chunk};
-
-const struct bt_kernel_ops bt_cpu_kernel_ops = {
-    .identify = bt_cpu_identify,
-    .load = bt_cpu_load,
-    .unload = bt_cpu_unload,
-    .initialise = initialise,
-    .choose_group = bt_cpu_choose_group,
-    .reshape_group = bt_cpu_reshape_group,
-    .launch = &launch_work.base,
-};

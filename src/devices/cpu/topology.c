@@ -162,8 +162,8 @@ static void describe(hwloc_topology_t machine, uint64_t memory_limit,
 
     /* Not hwloc's figure, which leaves out the nodes that the process has no CPU on. */
     uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    description->memory_size = BT_MIN(installed, memory_limit);
-    description->max_allocation = description->memory_size / 2;
+    description->limits.memory_size = BT_MIN(installed, memory_limit);
+    description->limits.max_allocation = description->limits.memory_size / 2;
 }
 
 bool bt_read_topology(struct bt_topology *topology, struct bt_device_description *description)

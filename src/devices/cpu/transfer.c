@@ -110,3 +110,14 @@ const struct bt_pool_work bt_cpu_copy = {
     .run = copy, .grain = GRAIN, .may_run_inline = true, .base.flags = BT_WORK_COUNTS_UNITS};
 const struct bt_pool_work bt_cpu_fill = {
     .run = fill, .grain = GRAIN, .may_run_inline = true, .base.flags = BT_WORK_COUNTS_UNITS};
+
+static cl_int call(void *payload, BT_UNUSED struct bt_chunk *chunk)
+{
+    struct bt_call *job = payload;
+    job->function(job->has_arguments ? job->arguments : NULL);
+    return CL_SUCCESS;
+}
+
+const struct bt_pool_work bt_cpu_call = {.run = call, .runs_host_code = true};
+const struct bt_pool_work bt_cpu_release = {
+    .base.flags = BT_WORK_RELEASES_MEMORY, .run = call, .runs_host_code = true};

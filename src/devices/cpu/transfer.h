@@ -1,6 +1,7 @@
-/* Copies and fills, which the workers share in chunks. */
+/* The commands other than launches. The workers share copies and fills in chunks. */
 #pragma once
 
-#include "devices/device.h"
+#include "devices/transfer.h"
+#include "scheduler/pool/work.h"
 
-extern const struct bt_pool_work bt_cpu_copy, bt_cpu_fill;
+extern const struct bt_pool_work bt_cpu_copy, bt_cpu_fill, bt_cpu_call, bt_cpu_release;

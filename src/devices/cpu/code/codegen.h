@@ -1,11 +1,27 @@
-/* From a module's bitcode to code that is loaded. These block. */
+/* From an executable's bitcode to code that is loaded. */
 #pragma once
 
-#include "devices/cpu/code/variant.h"
+#include "devices/cpu/code/loader.h"
+#include "devices/program.h"
 
-/* Also gives the program-scope variables their values, the first time. A failure is explained in
- * the module's late log, and to its context. */
-cl_int bt_generate_variant(struct bt_code_variant *variant);
+/* The `code` of an executable. */
+struct bt_cpu_program {
+    struct bt_storage data; /* program-scope variables */
 
-/* Appends what the vectoriser decides for each kernel. */
-cl_int bt_explain_module(const struct bt_module *module, struct bt_buffer *log);
+    /* Guarded by bt_lock_programs(). */
+    struct bt_code initialiser; /* loaded once `data` has its values */
+    bool has_large_launches;    /* so that general code is not worth a speculation */
+
+    _Atomic(struct bt_code_variant *) variants[]; /* a list for each routine, which is its `code` */
+};
+
+/* What specialised code may assume. */
+struct bt_launch_shape {
+    uint32_t local_size[3], flags;
+};
+
+/* Blocks. The first time, it also gives the program-scope variables their values. A failure is
+ * reported to the executable's owner, unless the work has been abandoned. */
+cl_int bt_cpu_generate(const struct bt_routine *routine, const struct bt_launch_shape *shape,
+                       const uint32_t *known, const atomic_bool *is_abandoned,
+                       struct bt_code *code);

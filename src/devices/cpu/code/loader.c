@@ -1,6 +1,6 @@
 /* Generated code is a shared object. It is loaded where most tools can see it: from the cache for
  * profilers, else from a memfd for debuggers, else into anonymous memory. */
-#include "devices/cpu/kernel.h"
+#include "devices/cpu/code/loader.h"
 
 #include "abi/processor.h"
 #include "devices/cpu/code/elf.h"

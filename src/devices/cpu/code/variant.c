@@ -1,9 +1,9 @@
 #include "devices/cpu/code/variant.h"
 
-#include "devices/cpu/code/codegen.h"
 #include "os/clock.h"
 #include "os/fork.h"
 #include "scheduler/graph/external.h"
+#include "util/atomic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +14,22 @@ enum { HARDLY_BEGUN = 30 * BT_MILLISECOND };
 
 typedef _Atomic(struct bt_code_variant *) variant_list;
 
+static variant_list *variants_of(const struct bt_routine *routine)
+{
+    return routine->code;
+}
+
+static struct bt_cpu_program *program_of(const struct bt_code_variant *variant)
+{
+    return variant->routine->executable->code;
+}
+
 static void run_codegen(struct bt_background_task *task)
 {
     struct bt_code_variant *variant = BT_CONTAINER_OF(task, struct bt_code_variant, task);
-    struct bt_module *module = variant->routine->module;
-    cl_int status = bt_generate_variant(variant);
+    struct bt_executable *executable = variant->routine->executable;
+    cl_int status = bt_cpu_generate(variant->routine, &variant->shape, variant->known,
+                                    &variant->is_abandoned, &variant->code);
 
     bt_lock_programs();
     struct bt_node *event = variant->event;
@@ -26,7 +37,7 @@ static void run_codegen(struct bt_background_task *task)
     bt_unlock_programs();
 
     /* First, so that nothing here outlasts a release that follows the end of a launch. */
-    bt_release_internal(module);
+    executable->owner->release(executable);
     bt_external_end(event, status);
     bt_node_release(event);
 }
@@ -41,7 +52,8 @@ static cl_int start_codegen(struct bt_code_variant *variant, enum bt_urgency urg
 {
     if (!bt_background_add(&variant->task, urgency))
         return CL_OUT_OF_RESOURCES;
-    bt_retain_internal(variant->routine->module);
+    struct bt_executable *executable = variant->routine->executable;
+    executable->owner->retain(executable);
     variant->fork_epoch = bt_fork_epoch();
     variant->event = event;
     return CL_SUCCESS;
@@ -61,7 +73,7 @@ cl_int bt_variant_request(struct bt_code_variant *variant, enum bt_urgency urgen
         bt_background_hurry(&variant->task, urgency);
         event = variant->event;
     } else if (!atomic_load(&variant->code.entry) &&
-               !(urgency == BT_SPECULATIVE && variant->routine->module->has_large_launches)) {
+               !(urgency == BT_SPECULATIVE && program_of(variant)->has_large_launches)) {
         err = start_codegen(variant, urgency, spare);
         event = err == CL_SUCCESS ? spare : NULL;
     }
@@ -76,7 +88,7 @@ cl_int bt_variant_request(struct bt_code_variant *variant, enum bt_urgency urgen
     return err;
 }
 
-/* Calls off a generation that is no more urgent than `most`, unless it has started. Needs the lock.
+/* Withdraws a generation that is no more urgent than `most`, unless it has started. Needs the lock.
  * Nothing watches its external event, so that goes without any other lock. */
 static void withdraw(struct bt_code_variant *variant, enum bt_urgency most)
 {
@@ -85,23 +97,26 @@ static void withdraw(struct bt_code_variant *variant, enum bt_urgency most)
         return;
     bt_node_release(variant->event);
     variant->event = NULL;
-    bt_release_internal(variant->routine->module);
+    struct bt_executable *executable = variant->routine->executable;
+    executable->owner->release(executable);
 }
 
 /* Where one launch is large, those of the program's other kernels mostly are too. */
-static void stop_speculating(struct bt_module *module)
+static void stop_speculating(const struct bt_executable *executable)
 {
-    for (size_t i = 0; i < module->description.kernel_count && !module->has_large_launches; i++)
-        for (struct bt_code_variant *general = module->routines[i].variants; general;
+    struct bt_cpu_program *program = executable->code;
+    for (size_t i = 0; i < executable->description.kernel_count && !program->has_large_launches;
+         i++)
+        for (struct bt_code_variant *general = program->variants[i]; general;
              general = general->next)
             withdraw(general, BT_SPECULATIVE);
-    module->has_large_launches = true;
+    program->has_large_launches = true;
 }
 
 bool bt_variant_substitutes(struct bt_code_variant *specialised, struct bt_code_variant *general)
 {
     bt_lock_programs();
-    stop_speculating(general->routine->module);
+    stop_speculating(general->routine->executable);
     if (!general->substitute &&
         (!is_under_way(general) || bt_now() < general->task.added + HARDLY_BEGUN))
         atomic_store(&general->substitute, specialised);
@@ -113,7 +128,7 @@ bool bt_variant_substitutes(struct bt_code_variant *specialised, struct bt_code_
 const struct bt_kernel_code *bt_any_code(const struct bt_routine *routine)
 {
     struct bt_code_variant *general =
-        atomic_load_explicit(&routine->variants, memory_order_acquire);
+        atomic_load_explicit(variants_of(routine), memory_order_acquire);
     if (!general)
         return NULL;
     const struct bt_kernel_code *code = bt_loaded(general);
@@ -122,9 +137,26 @@ const struct bt_kernel_code *bt_any_code(const struct bt_routine *routine)
     return code || !substitute ? code : bt_loaded(substitute);
 }
 
-static void generate_hot_code(struct bt_code *code)
+/* Generating takes a core from the kernel for a while, which a small gain is slow to repay. The
+ * gain is small where general code knows the group size too. */
+static uint64_t time_until_hot(const struct bt_code_variant *specialised)
 {
-    bt_variant_request(BT_CONTAINER_OF(code, struct bt_code_variant, code), BT_WORTHWHILE, NULL);
+    const struct bt_kernel_info *info = specialised->routine->info;
+    bool gains_little = info->required_size[0] && !(info->traits & BT_KERNEL_NON_UNIFORM);
+    return gains_little ? BT_SECOND : 4 * BT_MILLISECOND;
+}
+
+bool bt_variant_is_cold(const struct bt_code_variant *specialised)
+{
+    return BT_LOAD_RELAXED(&specialised->missed_nanoseconds) < time_until_hot(specialised);
+}
+
+void bt_variant_add_missed_time(struct bt_code_variant *specialised, uint64_t nanoseconds)
+{
+    uint64_t before = atomic_fetch_add_explicit(&specialised->missed_nanoseconds, nanoseconds,
+                                                memory_order_relaxed);
+    if (before < time_until_hot(specialised) && before + nanoseconds >= time_until_hot(specialised))
+        bt_variant_request(specialised, BT_WORTHWHILE, NULL);
 }
 
 static size_t known_size(const struct bt_routine *routine)
@@ -133,16 +165,14 @@ static size_t known_size(const struct bt_routine *routine)
 }
 
 /* Without `known`, nothing is. */
-static struct bt_code_variant *
-new_variant(struct bt_routine *routine, const struct bt_launch_shape *shape, const uint32_t *known)
+static struct bt_code_variant *new_variant(const struct bt_routine *routine,
+                                           const struct bt_launch_shape *shape,
+                                           const uint32_t *known)
 {
     struct bt_code_variant *variant = calloc(1, sizeof *variant + known_size(routine));
     if (!variant)
         return NULL;
 
-    variant->code.on_hot = generate_hot_code;
-    variant->code.gains_little =
-        routine->info->required_size[0] && !(routine->info->traits & BT_KERNEL_NON_UNIFORM);
     variant->routine = routine;
     variant->task.run = run_codegen;
     variant->shape = *shape;
@@ -172,7 +202,7 @@ static struct bt_code_variant *find(variant_list *list, const struct bt_launch_s
 }
 
 static struct bt_code_variant *find_or_add(variant_list *list, unsigned limit,
-                                           struct bt_routine *routine,
+                                           const struct bt_routine *routine,
                                            const struct bt_launch_shape *shape,
                                            const uint32_t *known)
 {
@@ -191,18 +221,18 @@ static struct bt_code_variant *find_or_add(variant_list *list, unsigned limit,
     return variant;
 }
 
-struct bt_code_variant *bt_general_variant(struct bt_routine *routine, const uint32_t *known)
+struct bt_code_variant *bt_general_variant(const struct bt_routine *routine, const uint32_t *known)
 {
     const struct bt_launch_shape shape = {0};
     struct bt_code_variant *variant =
-        find_or_add(&routine->variants, MAX_GENERAL_VARIANTS, routine, &shape, known);
-    return variant ? variant : find_or_add(&routine->variants, NO_LIMIT, routine, &shape, NULL);
+        find_or_add(variants_of(routine), MAX_GENERAL_VARIANTS, routine, &shape, known);
+    return variant ? variant : find_or_add(variants_of(routine), NO_LIMIT, routine, &shape, NULL);
 }
 
 struct bt_code_variant *bt_specialised_variant(struct bt_code_variant *general,
                                                const struct bt_launch_shape *shape)
 {
-    struct bt_routine *routine = general->routine;
+    const struct bt_routine *routine = general->routine;
     struct bt_code_variant *variant = find_or_add(&general->specialised, MAX_SPECIALISED_VARIANTS,
                                                   routine, shape, general->known);
     if (variant)
@@ -223,9 +253,9 @@ static void abandon_list(struct bt_code_variant *variant)
     }
 }
 
-void bt_variants_abandon(struct bt_routine *routine)
+void bt_variants_abandon(const struct bt_routine *routine)
 {
-    abandon_list(routine->variants);
+    abandon_list(*variants_of(routine));
 }
 
 static void free_list(struct bt_code_variant *variant)
@@ -233,12 +263,12 @@ static void free_list(struct bt_code_variant *variant)
     for (struct bt_code_variant *next; variant; variant = next) {
         next = variant->next;
         free_list(variant->specialised);
-        variant->routine->module->device->ops->kernels->unload(&variant->code);
+        bt_cpu_unload(&variant->code);
         free(variant);
     }
 }
 
-void bt_variants_free(struct bt_routine *routine)
+void bt_variants_free(const struct bt_routine *routine)
 {
-    free_list(routine->variants);
+    free_list(*variants_of(routine));
 }

@@ -1,0 +1,150 @@
+#include "devices/cpu/launch.h"
+
+#include "devices/cpu/group_size.h"
+#include "devices/cpu/run.h"
+
+#include <string.h>
+
+/* In work-items: enough to be worth code of their own from the start. */
+enum { LARGE_LAUNCH = 2048 };
+
+enum { SHORT_PROGRAM = 64 << 10 }; /* bytes of its binary */
+
+/* ---- Groups ---- */
+
+void bt_cpu_choose_local_size(const struct bt_device *device, const struct bt_routine *routine,
+                              bool for_application, struct bt_range *range)
+{
+    unsigned traits = routine->info->traits;
+    struct bt_group_request request = {.global_size = range->global_size,
+                                       .unit_count = device->unit_count,
+                                       .may_be_short =
+                                           traits & BT_KERNEL_NON_UNIFORM ||
+                                           !(for_application || traits & BT_KERNEL_SEES_GROUP),
+                                       .shares_memory = traits & BT_KERNEL_SHARES_MEMORY,
+                                       .code = for_application ? NULL : bt_any_code(routine)};
+    bt_cpu_choose_group(&request, range->local_size);
+}
+
+/* A kernel that waits for other groups, or shows their order, keeps those that it was given. */
+static void reshape_groups(const struct bt_launch_request *request, struct bt_launch *launch)
+{
+    const struct bt_kernel_info *info = request->routine->info;
+    if (info->traits & (BT_KERNEL_SEES_GROUP | BT_KERNEL_COMMUNICATES) || info->required_size[0])
+        return;
+
+    struct bt_group_request groups = {.global_size = launch->global_size,
+                                      .unit_count = request->device->unit_count,
+                                      .may_be_short = true,
+                                      .code = bt_any_code(request->routine)};
+    uint32_t local_size[3];
+    memcpy(local_size, launch->local_size, sizeof local_size);
+    if (bt_cpu_reshape_group(&groups, local_size) &&
+        bt_count_groups(launch->global_size, local_size))
+        memcpy(launch->local_size, local_size, sizeof local_size);
+}
+
+/* Returns the number of work-groups. */
+static uint64_t describe_launch(const struct bt_launch_request *request, struct bt_launch *launch)
+{
+    const struct bt_range *range = request->range;
+    const struct bt_cpu_program *program = request->routine->executable->code;
+    launch->work_dim = range->dimensions;
+    launch->local_arg_bytes = request->local_arg_bytes;
+    launch->program_data = program->data.address;
+    memcpy(launch->global_size, range->global_size, sizeof launch->global_size);
+    memcpy(launch->global_offset, range->offset, sizeof launch->global_offset);
+    memcpy(launch->local_size, range->local_size, sizeof launch->local_size);
+    if (request->group_count > 1)
+        reshape_groups(request, launch);
+
+    uint64_t groups = 1;
+    for (int i = 0; i < 3; i++)
+        groups *= launch->group_count[i] =
+            bt_groups_along(launch->global_size[i], launch->local_size[i]);
+    return groups;
+}
+
+/* ---- Code ---- */
+
+static struct bt_code_variant *general_variant(const struct bt_launch_request *request)
+{
+    struct bt_code_variant *variant = atomic_load_explicit(request->hint, memory_order_acquire);
+    if (!variant) {
+        variant = bt_general_variant(request->routine, request->known);
+        atomic_store_explicit(request->hint, variant, memory_order_release);
+    }
+    return variant;
+}
+
+static struct bt_code_variant *specialised_variant(const struct bt_launch_request *request,
+                                                   struct bt_code_variant *general,
+                                                   const struct bt_launch *launch,
+                                                   uint64_t group_count)
+{
+    /* Less than a vector gains too little to pay for being timed, unless it loops. */
+    const uint32_t *local = launch->local_size;
+    if (!(request->routine->info->traits & BT_KERNEL_LOOPS) && group_count < BT_SUB_GROUP_SIZE &&
+        group_count * local[0] * local[1] * local[2] < BT_SUB_GROUP_SIZE)
+        return NULL;
+
+    bool is_small = true, is_uniform = true;
+    for (int i = 0; i < 3; i++) {
+        is_small &= launch->global_offset[i] + launch->global_size[i] <= INT32_MAX;
+        is_uniform &= launch->group_count[i] * local[i] == launch->global_size[i];
+    }
+    struct bt_launch_shape shape = {.flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
+                                             (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
+                                             request->memory_facts};
+    memcpy(shape.local_size, local, sizeof shape.local_size);
+    return bt_specialised_variant(general, &shape);
+}
+
+/* The variant that a launch starts with, and may have to wait for. */
+static struct bt_code_variant *first_variant(struct bt_code_variant *general,
+                                             struct bt_code_variant *specialised,
+                                             const struct bt_launch *launch)
+{
+    if (!specialised || bt_loaded(general))
+        return general;
+    if (bt_loaded(specialised))
+        return specialised;
+
+    uint64_t items = 1;
+    for (int i = 0; i < 3; i++)
+        items *= BT_MIN(launch->global_size[i], LARGE_LAUNCH);
+    /* General code would run such a loop in one lane, perhaps as one chunk of any length. But the
+     * launch may be only a trial, which is no reason to compile a long program twice. */
+    const uint32_t *local = launch->local_size;
+    const struct bt_routine *routine = general->routine;
+    bool loops_alone = routine->info->traits & BT_KERNEL_LOOPS &&
+                       local[0] * local[1] * local[2] == 1 &&
+                       routine->executable->binary.size <= SHORT_PROGRAM;
+    return (items >= LARGE_LAUNCH || loops_alone) && bt_variant_substitutes(specialised, general)
+               ? specialised
+               : general;
+}
+
+cl_int bt_cpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
+                          void *header)
+{
+    struct bt_kernel_run *run = header;
+    uint64_t groups = describe_launch(request, &run->launch);
+    struct bt_code_variant *general = general_variant(request);
+    if (!general)
+        return CL_OUT_OF_HOST_MEMORY;
+
+    run->specialised = specialised_variant(request, general, &run->launch, groups);
+    struct bt_code_variant *variant = first_variant(general, run->specialised, &run->launch);
+    run->code = &variant->code;
+    run->stated_groups = request->group_count;
+    bool keeps_order = groups == 1 || request->routine->info->traits & BT_KERNEL_COMMUNICATES;
+    atomic_init(&run->printed, 0);
+    atomic_init(&run->starter, keeps_order ? 0 : BT_ANY_WORKER);
+
+    const struct bt_kernel_code *entry = bt_loaded(variant);
+    *plan = (struct bt_launch_plan){.units = groups,
+                                    .may_run_inline =
+                                        groups == 1 && entry && bt_is_light(entry, &run->launch)};
+    return entry ? CL_SUCCESS : bt_variant_request(variant, BT_AWAITED, &plan->prerequisite);
+}
