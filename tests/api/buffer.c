@@ -78,6 +78,7 @@ Test(buffer, a_sub_buffer_is_a_window_on_its_parent)
     cl_mem parent = buffer_with(CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, sizeof host, host);
     cl_mem part = KEEP(CL_MAKE(clCreateSubBuffer, parent, 0, REGION(256, 100)));
     write_buffer(part, "abc", 4);
+    cr_assert_eq(map(parent, CL_MAP_READ, 0, sizeof host), host);
     cr_assert_str_eq(host + 256, "abc");
 
     cr_assert_eq(MEMORY_INFO(cl_mem, part, CL_MEM_ASSOCIATED_MEMOBJECT), parent);

@@ -42,6 +42,7 @@ Test(context, refuses_bad_arguments)
 
 Test(context, can_be_made_from_a_device_type)
 {
+    ONLY_ON_CPU("the CPU is the default device");
     cl_context context =
         KEEP(CL_MAKE(clCreateContextFromType, NULL, CL_DEVICE_TYPE_DEFAULT, NULL, NULL));
     cr_assert_eq(CL_INFO(cl_device_id, clGetContextInfo, context, CL_CONTEXT_DEVICES), cl.device);

@@ -109,12 +109,12 @@ Test(image, the_hosts_pitches_are_obeyed)
     cl_mem lent = make_image(CL_MEM_USE_HOST_PTR, words, &desc, padded);
     CL_OK(clEnqueueWriteImage(cl.queue, lent, CL_TRUE, AT(1, 1, 0), AT(1, 1, 2), 4, 24, pixels, 0,
                               NULL, NULL));
-    cr_assert(padded[0][1][1] == 1 && padded[1][1][1] == 7);
 
     size_t row_pitch, slice_pitch;
-    void *mapped = CL_MAKE(clEnqueueMapImage, cl.queue, lent, CL_TRUE, CL_MAP_READ, AT(1, 1, 1),
-                           AT(1, 1, 1), &row_pitch, &slice_pitch, 0, NULL, NULL);
-    cr_assert(mapped == &padded[1][1][1] && row_pitch == 16 && slice_pitch == 48);
+    void *mapped = CL_MAKE(clEnqueueMapImage, cl.queue, lent, CL_TRUE, CL_MAP_READ, AT(1, 1, 0),
+                           AT(1, 1, 2), &row_pitch, &slice_pitch, 0, NULL, NULL);
+    cr_assert(mapped == &padded[0][1][1] && row_pitch == 16 && slice_pitch == 48);
+    cr_assert(padded[0][1][1] == 1 && padded[1][1][1] == 7);
     CL_OK(clEnqueueUnmapMemObject(cl.queue, lent, mapped, 0, NULL, NULL));
 }
 

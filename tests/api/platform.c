@@ -49,6 +49,7 @@ Test(platform, slots_of_later_versions_answer)
 
 Test(platform, the_library_keeps_its_entry_points_to_itself)
 {
+    ONLY_ON_CPU("another library is loaded");
     void *library = dlopen(BATON_BUILD_DIR "/libbaton.so", RTLD_NOW | RTLD_NOLOAD);
     cr_assert_not_null(library);
     cr_assert_not_null(dlsym(library, "clGetExtensionFunctionAddress"));
@@ -94,6 +95,7 @@ Test(platform, queries_follow_the_size_rules)
 
 Test(platform, has_one_device_and_it_is_a_cpu)
 {
+    ONLY_ON_CPU("this platform has three");
     static const cl_device_type matching[] = {(cl_device_type)-1, CL_DEVICE_TYPE_ALL,
                                               CL_DEVICE_TYPE_DEFAULT,
                                               CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU};

@@ -29,6 +29,7 @@ static cl_uint compute_units(void)
 
 Test(settings, threads_sets_the_number_of_compute_units)
 {
+    ONLY_ON_CPU("it has no workers");
     setenv("BATON_THREADS", "37", true);
     cr_assert_eq(compute_units(), 37);
     cr_assert_stderr_eq_str("");

@@ -12,6 +12,7 @@ static void open_imagined_device(void)
 {
     setenv("HWLOC_SYNTHETIC", "package:2 numa:1 l3:2 l2:2 l1d:1 core:1 pu:2", true);
     setenv("BATON_THREADS", "16", true);
+    choose_cpu();
     open_device();
 }
 

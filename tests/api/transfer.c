@@ -17,10 +17,12 @@ static cl_mem lend(char *bytes, size_t size, uint64_t seed)
     return KEEP(CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, size, bytes));
 }
 
-static void expect_bytes(const char *bytes, size_t size)
+static void expect_bytes(cl_mem buffer, const char *bytes)
 {
-    CL_OK(clFinish(cl.queue));
-    cr_assert(memcmp(bytes, expected, size) == 0);
+    void *mapped = CL_MAKE(clEnqueueMapBuffer, cl.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, SIZE, 0,
+                           NULL, NULL);
+    cr_assert(mapped == bytes && memcmp(bytes, expected, SIZE) == 0);
+    CL_OK(clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, NULL, NULL));
 }
 
 Test(transfer, large_ranges_arrive_whole_and_touch_nothing_else)
@@ -34,7 +36,7 @@ Test(transfer, large_ranges_arrive_whole_and_touch_nothing_else)
     CL_OK(clEnqueueCopyBuffer(cl.queue, from, between, 7, 100, LENGTH, 0, NULL, NULL));
     CL_OK(clEnqueueReadBuffer(cl.queue, between, CL_FALSE, 100, LENGTH, first, 0, NULL, NULL));
     CL_OK(clEnqueueWriteBuffer(cl.queue, to, CL_FALSE, 333, LENGTH, first, 0, NULL, NULL));
-    expect_bytes(second, SIZE);
+    expect_bytes(to, second);
 }
 
 Test(transfer, a_copy_too_large_for_the_caches_keeps_its_ragged_edges)
@@ -60,7 +62,7 @@ Test(transfer, fills_repeat_a_copy_of_every_size_of_pattern)
 
         CL_OK(clEnqueueFillBuffer(cl.queue, buffer, pattern, size, offset, length, 0, NULL, NULL));
         memset(pattern, 0, size);
-        expect_bytes(first, SIZE);
+        expect_bytes(buffer, first);
     }
 }
 
@@ -115,7 +117,7 @@ Test(transfer, rectangles_of_random_shapes_match_the_model)
             CL_OK(clEnqueueWriteBufferRect(cl.queue, destination, CL_FALSE, to.origin, from.origin,
                                            region, to.row_pitch, to.slice_pitch, from.row_pitch,
                                            from.slice_pitch, first, 0, NULL, NULL));
-        expect_bytes(second, SIZE);
+        expect_bytes(destination, second);
     }
 }
 

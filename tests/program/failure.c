@@ -164,6 +164,7 @@ Test(failure, a_cancel_and_a_failed_user_event_are_not_reported)
 Test(running, a_kernel_that_finds_no_scratch_memory_is_reported, .init = open_device,
      .fini = close_device, .timeout = 60)
 {
+    ONLY_ON_CPU("its groups are too small");
     cl_kernel large = build_kernel(SOURCE(kernel void k(global int *out) {
                                        volatile int a[1 << 21];
                                        a[*out] = 1;

@@ -65,7 +65,7 @@ Test(launch, a_chosen_size_divides_the_range_for_a_kernel_that_could_tell)
 Test(launch, narrow_groups_cover_their_range_and_are_what_progress_counts)
 {
     cl_kernel kernel = build_kernel(visit, "-DOBSERVE=0");
-    size_t global[] = {1000, 96, 3}, locals[][3] = {{1, 1, 1}, {8, 8, 1}, {40, 32, 3}};
+    size_t global[] = {1000, 96, 3}, locals[][3] = {{1, 1, 1}, {8, 8, 1}, {40, 8, 3}};
     for (size_t i = 0; i < BT_COUNT(locals); i++) {
         const size_t *local = locals[i], items = global[0] * global[1] * global[2];
         expect_one_visit_each(kernel, (size_t[]){3, 2, 1}, global, local);
@@ -269,6 +269,7 @@ Test(launch, specialised_code_for_full_groups_is_not_used_for_short_ones)
 
 Test(launch, specialised_code_allows_for_pointers_kept_in_memory)
 {
+    ONLY_ON_CPU("its copy of a buffer is not at the host's address");
     static int values[ITEMS];
     int *address = values;
     static const char source[] = SOURCE(

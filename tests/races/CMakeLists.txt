@@ -15,10 +15,11 @@ endfunction()
 baton_add_race_test(graph baton_graph)
 baton_add_race_test(scheduler baton_pool)
 
-foreach(name sched sharing)
+foreach(name migration sched sharing)
     baton_add_race_test(${name} baton_util cl_ext_sched)
     target_sources(test_races_${name} PRIVATE ${support_sources})
     target_compile_definitions(test_races_${name} PRIVATE
         $<TARGET_PROPERTY:baton_test_support,INTERFACE_COMPILE_DEFINITIONS>)
-    add_dependencies(test_races_${name} baton)
+    add_dependencies(test_races_${name} baton baton_test_device)
 endforeach()
+target_sources(test_races_migration PRIVATE ${PROJECT_SOURCE_DIR}/src/core/memory/residency.c)

@@ -5,7 +5,13 @@
 #include <pthread.h>
 #include <stdio.h>
 
-SCHED_SUITE(caller_runs);
+static void open_pool(void)
+{
+    choose_cpu();
+    open_two_workers();
+}
+
+TestSuite(caller_runs, .init = open_pool, .fini = close_device, .timeout = 60);
 
 static volatile cl_int words[4];
 

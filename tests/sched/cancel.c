@@ -12,7 +12,8 @@ Test(cancel, a_command_that_has_not_started_has_ended_on_return_whatever_it_wait
     static atomic_bool let_go;
     cl_command_queue unordered = make_unordered_queue();
     cl_event running = start_held(cl.queue, &let_go);
-    start_held(unordered, &let_go);
+    if (!is_on_test_device()) /* which has no second worker to occupy */
+        start_held(unordered, &let_go);
     cl_event waiting[] = {
         enqueue_count(cl.queue, NO_EVENTS),  /* for its turn */
         enqueue_count(unordered, NO_EVENTS), /* for a worker */

@@ -88,6 +88,7 @@ static bool works_or_fails(cl_command_queue busy, cl_event pending, cl_event_set
 
 Test(guest, in_a_forked_child_what_was_idle_works_and_what_was_in_flight_fails)
 {
+    ONLY_ON_CPU("like a GPU, it does not survive a fork");
     static atomic_bool let_go;
     cl_mem buffer = make_buffer(4, &(int){7});
     cl_command_queue busy = make_queue(0);

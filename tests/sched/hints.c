@@ -25,6 +25,7 @@ static void stop(cl_event kernel)
 
 Test(hints, a_higher_priority_takes_the_workers_of_a_running_kernel)
 {
+    ONLY_ON_CPU("it runs one command at a time");
     cl_event low = start_many_groups(make_priority_queue(CL_QUEUE_PRIORITY_LOW_KHR));
     cl_event usual = start_many_groups(cl.queue);
     AWAIT(!advances(low));
@@ -42,6 +43,7 @@ Test(hints, a_higher_priority_takes_the_workers_of_a_running_kernel)
 
 Test(hints, a_short_command_does_not_wait_out_a_long_kernel_of_equal_priority)
 {
+    ONLY_ON_CPU("it runs one command at a time");
     cl_command_queue unordered = make_unordered_queue();
     cl_event first = start_many_groups(unordered), second = start_many_groups(cl.queue);
     ASSERT_ENDS(enqueue_count(make_queue(0), NO_EVENTS), CL_COMPLETE);
@@ -53,6 +55,7 @@ Test(hints, a_short_command_does_not_wait_out_a_long_kernel_of_equal_priority)
 
 Test(hints, a_work_group_keeps_its_worker)
 {
+    ONLY_ON_CPU("it runs one command at a time");
     cl_event first = start_endless(cl.queue), second = start_endless(make_queue(0));
     cl_event urgent = enqueue_count(make_priority_queue(CL_QUEUE_PRIORITY_HIGH_KHR), NO_EVENTS);
     cr_assert(stays_pending(urgent));

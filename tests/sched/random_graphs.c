@@ -61,15 +61,22 @@ static cl_uint list_of(uint64_t mask, cl_event *list)
 
 /* ---- Building ---- */
 
+/* A device that keeps order goes on before the host has heard of an end. */
+static bool is_over(int event)
+{
+    return clWaitForAnyEvent(1, &trial.events[event], 0, NULL) == CL_SUCCESS ||
+           (is_on_test_device() && trial.runs[event]);
+}
+
 static void CL_CALLBACK witness(void *arguments)
 {
     int self = *(int *)arguments;
-    trial.runs[self]++;
     for (int i = 0; i < self; i++)
-        if (clWaitForAnyEvent(1, &trial.events[i], 0, NULL) == CL_SUCCESS)
+        if (is_over(i))
             trial.ended_before[self] |= BIT(i);
     if (self % 5 == 0)
         sched_yield();
+    trial.runs[self]++;
 }
 
 static cl_event make_event(int index)
@@ -119,8 +126,9 @@ static void begin_trial(int seed)
     trial = (struct trial){.seed = seed, .random = seed};
     trial.context = make_watched_context(&trial.context_destroyed);
     for (int i = 0; i < QUEUES; i++)
-        trial.queues[i] = CL_MAKE(clCreateCommandQueue, trial.context, cl.device,
-                                  is_in_order(i) ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        trial.queues[i] =
+            CL_MAKE(clCreateCommandQueue, trial.context, cl.devices[i / 2 % cl.device_count],
+                    is_in_order(i) ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     trial.side_queue = CL_MAKE(clCreateCommandQueue, trial.context, cl.device, 0);
     trial.buffer = CL_MAKE(clCreateBuffer, trial.context, 0, 4, NULL);
     trial.set = CL_MAKE(clCreateEventSet, cl.platform);

@@ -157,7 +157,7 @@ static void CL_CALLBACK note_destruction(cl_context context, void *destroyed)
 
 cl_context make_watched_context(atomic_bool *destroyed)
 {
-    cl_context context = CL_MAKE(clCreateContext, NULL, 1, &cl.device, NULL, NULL);
+    cl_context context = CL_MAKE(clCreateContext, NULL, cl.device_count, cl.devices, NULL, NULL);
     CL_OK(clSetContextDestructorCallback(context, note_destruction, destroyed));
     return context;
 }

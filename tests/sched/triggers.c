@@ -25,6 +25,7 @@ Test(triggers, a_user_event_is_a_token_that_acts_before_what_it_unblocks)
 
 Test(triggers, another_command_is_a_race)
 {
+    ONLY_ON_CPU("it runs one command at a time");
     static atomic_bool let_go;
     cl_event slow = start_endless(cl.queue), fast = start_held(make_queue(0), &let_go);
     CL_OK(clCancelEventsOn(EVENTS(slow, fast), fast));

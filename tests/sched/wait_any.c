@@ -142,6 +142,7 @@ Test(wait_any, wakes_every_thread_that_waits_for_an_event)
 
 Test(wait_any, neither_wait_runs_a_command_while_every_worker_is_busy)
 {
+    ONLY_ON_CPU("it has no workers");
     static atomic_bool let_go;
     cl_command_queue queue = make_unordered_queue();
     for (int i = 0; i < WORKERS; i++)

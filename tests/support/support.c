@@ -11,18 +11,41 @@ static struct kept {
     release_fn *release;
 } *newest_kept;
 
+/* NULL, "alone" or "with-cpu". */
+static const char *test_device_choice(void)
+{
+    return getenv("BATON_TEST_DEVICE");
+}
+
+bool is_on_test_device(void)
+{
+    return test_device_choice() != NULL;
+}
+
+void choose_cpu(void)
+{
+    unsetenv("BATON_TEST_DEVICE");
+}
+
 /* Before main(), so that it also holds for tests that open the device in their own way. */
 __attribute__((constructor)) static void select_built_runtime(void)
 {
-    setenv("OCL_ICD_VENDORS", BATON_BUILD_DIR, true);
+    setenv("OCL_ICD_VENDORS", is_on_test_device() ? TEST_DEVICE_DIR : BATON_BUILD_DIR, true);
     setenv("BATON_CACHE_DIR", BATON_BUILD_DIR "/test-cache", false);
 }
 
 void open_device(void)
 {
     CL_OK(clGetPlatformIDs(1, &cl.platform, NULL));
-    CL_OK(clGetDeviceIDs(cl.platform, CL_DEVICE_TYPE_CPU, 1, &cl.device, NULL));
-    cl.context = KEEP(CL_MAKE(clCreateContext, NULL, 1, &cl.device, NULL, NULL));
+    CL_OK(clGetDeviceIDs(cl.platform, CL_DEVICE_TYPE_CPU, 1, &cl.devices[0], NULL));
+    cl.device_count = 1;
+    if (is_on_test_device()) {
+        cl.device_count += strcmp(test_device_choice(), "with-cpu") == 0;
+        cl.devices[1] = cl.devices[0];
+        CL_OK(clGetDeviceIDs(cl.platform, CL_DEVICE_TYPE_ACCELERATOR, 1, &cl.devices[0], NULL));
+    }
+    cl.device = cl.devices[0];
+    cl.context = KEEP(CL_MAKE(clCreateContext, NULL, cl.device_count, cl.devices, NULL, NULL));
     cl.queue = make_queue(0);
 }
 

@@ -31,7 +31,21 @@ extern struct fixture {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    cl_uint device_count;
+    cl_device_id devices[2]; /* the context's, starting with `device` */
 } cl;
+
+/* The device is the CPU, unless BATON_TEST_DEVICE asks for tests/test_device: "alone" in its
+ * context, or "with-cpu". A test of what only the CPU promises begins with ONLY_ON_CPU(why), and
+ * such a suite with choose_cpu(). */
+bool is_on_test_device(void);
+void choose_cpu(void);
+#define TEST_DEVICE_DIR BATON_BUILD_DIR "/test-device"
+#define ONLY_ON_CPU(why)                                                                           \
+    do {                                                                                           \
+        if (is_on_test_device())                                                                   \
+            cr_skip_test(why);                                                                     \
+    } while (0)
 
 void open_device(void);
 void close_device(void);

@@ -43,3 +43,4 @@ _Noreturn void plain_fail(const char *file, int line, const char *check, const c
 #define cr_assert_leq(a, b, ...) cr_assert((a) <= (b), __VA_ARGS__)
 #define cr_assert_gt(a, b, ...) cr_assert((a) > (b), __VA_ARGS__)
 #define cr_assert_geq(a, b, ...) cr_assert((a) >= (b), __VA_ARGS__)
+#define cr_skip_test(why) exit(EXIT_SUCCESS)
