@@ -1,5 +1,5 @@
 /* A node of the dependency graph: a command, or an external event (a user, timer or fd event, or
- * something internal). docs/scheduler.md explains the design around these invariants.
+ * something internal). docs/internals/scheduler.md explains the design around these invariants.
  *
  *                   HANDED_OVER ------+
  *                     ^   |           |
