@@ -23,7 +23,10 @@ static void end_or_stop(struct bt_node *node, struct bt_worklist *worklist)
     if (bt_node_claim_end(node, BT_CANCEL_PENDING, CL_CANCELLED_EXT, worklist) ||
         node->phase != BT_STARTED)
         return;
+    /* The lock waits out a start that is under way, so that the canceller sees CL_RUNNING. */
+    bt_node_lock(node);
     bt_node_stop(node, CL_CANCELLED_EXT);
+    bt_node_unlock(node);
     node->executor->ops->interrupt(node, worklist);
 }
 
