@@ -5,6 +5,10 @@
 # of them, and aborts if it cannot. Ours are a few words, which fit the room that it has set aside.
 add_compile_options(-ftls-model=initial-exec)
 
+# GCC would clear a struct of a few hundred bytes with `rep stos`, which is slow to start. An enqueue
+# clears several.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+
 add_library(baton_headers INTERFACE)
 target_include_directories(baton_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(baton_headers INTERFACE
