@@ -9,6 +9,15 @@ add_compile_options(-ftls-model=initial-exec)
 # clears several.
 add_compile_options($<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
 
+# A linker script that keeps the functions of hot_functions.txt together.
+add_compile_options(-ffunction-sections)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS hot_functions.txt)
+file(STRINGS hot_functions.txt hot REGEX "^[a-z]")
+list(TRANSFORM hot REPLACE ".+" "*(.text.\\0 .text.\\0.*)")
+list(JOIN hot "\n" hot)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/hot_functions.ld
+    CONTENT "SECTIONS { .text.hot : {\n${hot}\n} } INSERT BEFORE .text;\n")
+
 add_library(baton_headers INTERFACE)
 target_include_directories(baton_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(baton_headers INTERFACE
@@ -44,7 +53,9 @@ function(baton_add_driver name directory)
     add_library(${name} SHARED ${ARGN})
     target_link_libraries(${name} PRIVATE baton_runtime)
     # nodelete: our threads outlive any dlclose. defs: a missing entry point would bind to the loader's.
-    target_link_options(${name} PRIVATE -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic -Wl,--as-needed)
+    target_link_options(${name} PRIVATE -Wl,-z,nodelete -Wl,-z,defs -Wl,-Bsymbolic -Wl,--as-needed
+        -Wl,-T,${PROJECT_BINARY_DIR}/hot_functions.ld)
+    set_target_properties(${name} PROPERTIES LINK_DEPENDS ${PROJECT_BINARY_DIR}/hot_functions.ld)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${directory})
     file(GENERATE OUTPUT ${directory}/baton.icd CONTENT "$<TARGET_FILE:${name}>\n")
 endfunction()
