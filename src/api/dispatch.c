@@ -12,14 +12,9 @@ static cl_int unsupported(void)
 
 #define ENTRY(name) .name = name
 
-/* Nor does it look at a platform's version, so the table goes on past the last slot of OpenCL 3.0.
- * The headers may or may not name those that follow. */
-enum { SUGGESTED_LOCAL_WORK_SIZE_SLOT = 149, SLOT_COUNT = 512 };
+enum { SUGGESTED_LOCAL_WORK_SIZE_SLOT = 149 };
 
-static union {
-    cl_icd_dispatch named;
-    void *slots[SLOT_COUNT];
-} table = {{
+union bt_dispatch_table bt_dispatch = {{
     ENTRY(clBuildProgram),
     ENTRY(clCloneKernel),
     ENTRY(clCompileProgram),
@@ -173,13 +168,11 @@ static union {
     .clEnqueueReleaseDX9MediaSurfacesKHR = unsupported,
 }};
 
-extern const cl_icd_dispatch bt_dispatch __attribute__((alias("table")));
-
 __attribute__((constructor)) static void fill_later_slots(void)
 {
-    table.slots[SUGGESTED_LOCAL_WORK_SIZE_SLOT] = clGetKernelSuggestedLocalWorkSizeKHR;
-    for (size_t i = SUGGESTED_LOCAL_WORK_SIZE_SLOT + 1; i < SLOT_COUNT; i++)
-        table.slots[i] = unsupported;
+    bt_dispatch.slots[SUGGESTED_LOCAL_WORK_SIZE_SLOT] = clGetKernelSuggestedLocalWorkSizeKHR;
+    for (size_t i = SUGGESTED_LOCAL_WORK_SIZE_SLOT + 1; i < BT_COUNT(bt_dispatch.slots); i++)
+        bt_dispatch.slots[i] = unsupported;
 }
 
 #define FUNCTION(name) {#name, name}

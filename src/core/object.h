@@ -6,7 +6,12 @@
 #include <CL/cl_icd.h>
 #include <stdatomic.h>
 
-extern const cl_icd_dispatch bt_dispatch;
+/* The loader does not look at a platform's version, so the table goes on past the last slot of
+ * OpenCL 3.0. The headers may or may not name those that follow. */
+extern union bt_dispatch_table {
+    cl_icd_dispatch named;
+    void *slots[512];
+} bt_dispatch;
 
 /* Unlikely values, so that a stray pointer rarely passes for an object. */
 enum bt_kind {
@@ -26,7 +31,7 @@ enum bt_kind {
 /* The application counts `references`. Other objects and commands count `internal_references`,
  * where all the references together are one. Dropping the last destroys the object. */
 struct bt_object {
-    const cl_icd_dispatch *dispatch;
+    const union bt_dispatch_table *dispatch;
     enum bt_kind kind;
     atomic_uint references, internal_references;
     void (*destroy)(struct bt_object *object);
