@@ -135,6 +135,22 @@ Test(buffers, a_map_brings_its_range_to_the_hosts_pointer_and_takes_writes_back)
     expect_added(SECOND, buffer, (cl_uchar[]){2, 7, 2, 2});
 }
 
+Test(buffers, writes_to_a_mapping_count_though_a_kernel_used_the_rest_meanwhile)
+{
+    cl_mem buffer = make_random_buffer();
+    cl_uchar *mapped = CL_MAKE(clEnqueueMapBuffer, queues[FIRST], buffer, CL_TRUE, CL_MAP_WRITE,
+                               PART, PART, 0, NULL, NULL);
+    cl_kernel kernel =
+        build_kernel("kernel void k(global uchar *p) { p[get_global_id(0)]++; }", "");
+    SET_ARGS(kernel, ARG(buffer));
+    cl.queue = queues[FIRST];
+    launch(kernel, PART, 0);
+    for (size_t i = 0; i < PART; i++)
+        mapped[i] += 5;
+    CL_OK(clEnqueueUnmapMemObject(queues[FIRST], buffer, mapped, 0, NULL, NULL));
+    expect_added(FIRST, buffer, (cl_uchar[]){1, 5, 0, 0});
+}
+
 Test(buffers, the_migrate_command_moves_them_ahead_of_their_use)
 {
     cl_mem buffer = make_random_buffer();
@@ -211,6 +227,21 @@ Test(buffers, a_write_waits_for_a_migration_that_a_cancelled_command_left)
     resume();
     CL_OK(final_status(on_host));
     expect_added(FIRST, buffer, ALL(1));
+}
+
+Test(buffers, a_cancelled_map_and_its_unmap_change_nothing)
+{
+    cl_mem buffer = make_random_buffer();
+    static const cl_map_flags flags[] = {CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION};
+    for (size_t i = 0; i < BT_COUNT(flags); i++) {
+        add_on(FIRST, buffer, 1);
+        cl_event never = make_user_event(), map;
+        void *mapped = CL_MAKE(clEnqueueMapBuffer, queues[FIRST], buffer, CL_FALSE, flags[i], 0,
+                               SIZE, 1, &never, &map);
+        CL_OK(clCancelEvent(KEEP(map)));
+        CL_OK(clEnqueueUnmapMemObject(queues[FIRST], buffer, mapped, 0, NULL, NULL));
+        expect_added(FIRST, buffer, ALL(i + 1));
+    }
 }
 
 Test(buffers, one_may_be_released_in_mid_migration)

@@ -84,6 +84,8 @@ static void use_mapping(struct step *step, cl_uint count, const cl_event *list)
     cl_command_queue queue = queues[step->device];
     void *mapped = CL_MAKE(clEnqueueMapBuffer, queue, buffer, CL_FALSE, flags, range.start,
                            range.size, count, list, &step->event);
+    if (step->never_started)
+        CL_OK(clCancelEvent(step->event));
     if (final_status(step->event) == CL_COMPLETE)
         memcpy(writes ? mapped : step->bytes, writes ? step->bytes : mapped, range.size);
     CL_OK(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL));
@@ -128,8 +130,7 @@ static void take_step(struct step *step, bool is_upset)
     cl_event list[STEPS + 1];
     choose(step);
     cl_uint count = list_conflicts(step, list);
-    bool is_map = step->action == MAP_FOR_READING || step->action == MAP_FOR_WRITING;
-    step->never_started = is_upset && !is_map && below(10) == 0;
+    step->never_started = is_upset && below(10) == 0;
     if (step->never_started)
         list[count++] = CL_MAKE(clCreateUserEvent, cl.context);
     enqueue(step, count, count ? list : NULL);

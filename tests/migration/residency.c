@@ -22,8 +22,9 @@ Test(residency, random_changes_match_the_model_in_the_fewest_extents)
 
         size_t extents = 0, wrong = 0;
         for (size_t i = 0; i < SIZE; i++) {
-            if (i >= start && i < end)
-                model[i] = (model[i] & ~removed) | added;
+            bt_memory_set changed = (model[i] & ~removed) | added;
+            if (i >= start && i < end && changed)
+                model[i] = changed;
             extents += i == 0 || model[i] != model[i - 1];
             wrong += bt_residency_at(&residency, i).holders != model[i];
         }

@@ -150,6 +150,20 @@ bool bt_memory_add_mapping(cl_mem memory, struct bt_mapping mapping)
     return has_room;
 }
 
+void bt_memory_confirm_mapping(cl_mem memory, struct bt_mapping mapping)
+{
+    pthread_mutex_lock(&memory->lock);
+    for (cl_uint i = 0; i < memory->mapping_count; i++) {
+        struct bt_mapping *other = &memory->mappings[i];
+        if (other->pointer == mapping.pointer && other->size == mapping.size &&
+            other->may_write == mapping.may_write && !other->is_confirmed) {
+            other->is_confirmed = true;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&memory->lock);
+}
+
 bool bt_memory_remove_mapping(cl_mem memory, void *pointer, struct bt_mapping *removed)
 {
     bool found = false;

@@ -13,6 +13,8 @@ struct bt_mapping {
     void *pointer;
     size_t offset, size;
     bool may_write;
+    bool
+        is_confirmed; /* its command has completed; kept only for writes to an object with copies */
 };
 
 struct _cl_mem {
@@ -81,6 +83,9 @@ static inline bool bt_memory_is_released(cl_mem memory)
 
 /* Returns false if memory ran out. */
 bool bt_memory_add_mapping(cl_mem memory, struct bt_mapping mapping);
+
+/* Confirms one mapping that equals this one, if any is left. */
+void bt_memory_confirm_mapping(cl_mem memory, struct bt_mapping mapping);
 
 /* Returns false if `pointer` is not mapped. */
 bool bt_memory_remove_mapping(cl_mem memory, void *pointer, struct bt_mapping *removed);

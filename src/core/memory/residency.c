@@ -99,7 +99,10 @@ void bt_residency_change(struct bt_residency *residency, size_t start, size_t en
 {
     bt_residency_unreserve(residency);
     size_t first = cut_at(residency, start), after = cut_at(residency, end);
-    for (size_t i = first; i < after; i++)
-        residency->extents[i].holders = (residency->extents[i].holders & ~removed) | added;
+    for (size_t i = first; i < after; i++) {
+        bt_memory_set holders = (residency->extents[i].holders & ~removed) | added;
+        if (holders)
+            residency->extents[i].holders = holders;
+    }
     join(residency, first ? first - 1 : 0, BT_MIN(after, residency->count - 1));
 }

@@ -30,7 +30,7 @@ void bt_residency_free(struct bt_residency *residency);
 /* The extent that `offset` lies in. */
 struct bt_extent bt_residency_at(const struct bt_residency *residency, size_t offset);
 
-/* Takes `removed` from the holders of a range, and then adds `added`. It uses up one reserved
- * change, and so cannot fail. */
+/* Takes `removed` from the holders of a range, and then adds `added`, except where that would leave
+ * none. It uses up one reserved change, and so cannot fail. */
 void bt_residency_change(struct bt_residency *residency, size_t start, size_t end,
                          bt_memory_set added, bt_memory_set removed);

@@ -147,6 +147,18 @@ static enum bt_access access_of_map(cl_map_flags flags)
     return flags == CL_MAP_WRITE_INVALIDATE_REGION ? BT_OVERWRITES : BT_MODIFIES;
 }
 
+struct map_payload {
+    cl_mem memory;
+    struct bt_mapping mapping;
+};
+
+static void confirm_mapping(void *payload, cl_int status)
+{
+    const struct map_payload *map = payload;
+    if (status == CL_COMPLETE)
+        bt_memory_confirm_mapping(map->memory, map->mapping);
+}
+
 cl_int bt_enqueue_map(const struct bt_enqueue *enqueue, const struct bt_region *region,
                       const struct bt_endpoint *mapped, cl_map_flags flags, void **pointer_ret)
 {
@@ -157,14 +169,25 @@ cl_int bt_enqueue_map(const struct bt_enqueue *enqueue, const struct bt_region *
         return err;
 
     enum bt_access access = access_of_map(flags);
-    struct bt_mapping mapping = {memory ? bt_address_on(memory, host) + mapped->start : NULL,
-                                 mapped->start, bt_region_span(region, mapped), access != BT_READS};
+    struct bt_mapping mapping = {.pointer =
+                                     memory ? bt_address_on(memory, host) + mapped->start : NULL,
+                                 .offset = mapped->start,
+                                 .size = bt_region_span(region, mapped),
+                                 .may_write = access != BT_READS};
     if (memory && !bt_memory_add_mapping(memory, mapping))
         return CL_OUT_OF_HOST_MEMORY;
 
+    static const struct bt_work confirming = {.finish = confirm_mapping};
+    struct bt_command_plan plan = {0};
+    if (memory && !memory->address && mapping.may_write)
+        plan = (struct bt_command_plan){.work = &confirming,
+                                        .payload_size = sizeof(struct map_payload)};
     cl_event command;
-    err = new_command(enqueue, (struct bt_command_plan){0}, host, memory, NULL, &command);
+    err = new_command(enqueue, plan, host, memory, NULL, &command);
     if (err == CL_SUCCESS) {
+        if (plan.work)
+            *(struct map_payload *)bt_command_payload(command) =
+                (struct map_payload){memory, mapping};
         *pointer_ret = resolve(command, host, region, mapped, access).address;
         err = bt_command_submit(command, enqueue);
     }
@@ -190,12 +213,12 @@ cl_int bt_enqueue_unmap(const struct bt_enqueue *enqueue, cl_mem memory, void *p
             bt_memory_add_mapping(memory, mapping); /* into the room that it left */
         return err;
     }
-    /* Programs run kernels while an object is mapped, and expect what they wrote to count. */
+    /* A kernel may have used the rest of the object meanwhile, and the host's writes still count.
+     * But a map that was cancelled has left no bytes to count. */
+    struct bt_memory_use use = {memory, mapping.offset, mapping.may_write ? mapping.size : 0,
+                                mapping.is_confirmed ? BT_OVERWRITES : BT_MODIFIES};
     if (memory)
-        bt_command_use(command, bt_host_device(),
-                       &(struct bt_memory_use){memory, mapping.offset,
-                                               mapping.may_write ? mapping.size : 0,
-                                               BT_OVERWRITES});
+        bt_command_use(command, bt_host_device(), &use);
     return bt_command_submit(command, enqueue);
 }
 
