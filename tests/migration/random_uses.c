@@ -185,8 +185,11 @@ static void run_trial(int trial, bool is_upset)
         take_step(&steps[i], is_upset);
     for (int i = 0; i < STEPS; i++)
         cr_assert(final_status(steps[i].event) == CL_COMPLETE || is_upset);
-    for (int i = 0; i < DEVICES; i++)
-        CL_OK(clFinish(queues[i]));
+    for (int i = 0; i < DEVICES; i++) {
+        cl_int err =
+            clFinish(queues[i]); /* which speaks for the unmaps, since they have no events */
+        cr_assert(err == CL_SUCCESS || (is_upset && err == CL_OUT_OF_RESOURCES));
+    }
     controls->copies_to_fail = 0;
 
     for (struct step *step = steps; step < steps + STEPS; step++) {
