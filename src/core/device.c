@@ -1,11 +1,13 @@
 #include "core/device.h"
 
+#include "core/leak_tracker.h"
 #include "core/trace/trace.h"
 #include "devices/compiler/background.h"
 #include "os/fork.h"
 #include "os/lock.h"
 #include "scheduler/graph/queue.h"
 #include "util/duplicate.h"
+#include "util/log.h"
 
 struct _cl_platform_id bt_platform = {{&bt_dispatch, BT_PLATFORM, 1, 1, NULL}};
 
@@ -45,6 +47,7 @@ static bool open_root(unsigned number, const struct bt_device_kind *kind, unsign
         if (root == bt_host_device()) {
             bt_background_start(root->device.unit_count);
             bt_trace_start();
+            bt_tracks_leaks = bt_log_enabled();
         }
         is_open[number] = true;
     }

@@ -27,24 +27,16 @@ static int compare_addresses(const void *a, const void *b)
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
 
-void bt_leak_tracker_add(void *handle)
-{
-    if (!bt_log_enabled())
-        return;
+bool bt_tracks_leaks;
 
+void bt_leak_tracker_update(void *handle, bool exists)
+{
     /* Where memory is too short for its entry, the object goes unreported. */
     bt_lock(&tracker.lock);
-    tsearch(handle, &tracker.objects, compare_addresses);
-    bt_unlock(&tracker.lock);
-}
-
-void bt_leak_tracker_remove(void *handle)
-{
-    if (!bt_log_enabled())
-        return;
-
-    bt_lock(&tracker.lock);
-    tdelete(handle, &tracker.objects, compare_addresses);
+    if (exists)
+        tsearch(handle, &tracker.objects, compare_addresses);
+    else
+        tdelete(handle, &tracker.objects, compare_addresses);
     bt_unlock(&tracker.lock);
 }
 

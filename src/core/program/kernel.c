@@ -2,6 +2,7 @@
 
 #include "abi/kernel.h"
 #include "devices/compiler/background.h"
+#include "util/cache_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,7 @@ static cl_kernel allocate(cl_program program, const struct bt_kernel_info *info)
     size_t args = on_devices + program->target_count * sizeof(struct bt_device_kernel);
     size_t block = args + info->arg_count * sizeof(struct bt_arg);
     size_t known = block + info->arg_bytes;
-    char *bytes = calloc(1, known + info->arg_count * sizeof(uint32_t));
+    char *bytes = bt_allocate_cache_lines(known + info->arg_count * sizeof(uint32_t));
     if (!bytes)
         return NULL;
 

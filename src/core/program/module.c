@@ -3,6 +3,7 @@
 #include "abi/kernel.h"
 #include "devices/compiler/background.h"
 #include "devices/compiler/client.h"
+#include "util/cache_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +64,8 @@ static bool open_executable(struct bt_module *module, struct bt_span text)
     if (!bt_read_description(bt_buffer_span(&module->description_text), description))
         return false;
 
-    executable->routines = calloc(description->kernel_count + 1, sizeof *executable->routines);
+    executable->routines =
+        bt_allocate_cache_lines((description->kernel_count + 1) * sizeof *executable->routines);
     if (!executable->routines)
         return false;
     for (size_t i = 0; i < description->kernel_count; i++)
@@ -75,7 +77,7 @@ struct bt_module *bt_module_new(cl_context context, cl_device_id device, struct 
                                 struct bt_span description, uint32_t variant_flags)
 {
     static const struct bt_executable_owner owner = {retain, release, report};
-    struct bt_module *module = calloc(1, sizeof *module);
+    struct bt_module *module = bt_allocate_cache_lines(sizeof *module);
     if (!module)
         return NULL;
 

@@ -14,13 +14,14 @@
 #include <string.h>
 
 enum { PAYLOAD_ALIGNMENT = 16, MAX_RETAINED_SEARCHED = 8, MAX_TRANSFERRED = 1024 };
+enum { MAX_NOTED_SIZE = (1 << 30) - 1 };
 
 struct command {
     struct _cl_event event;
     struct bt_node *prerequisite; /* retained until the command is submitted */
-    enum bt_order order;
+    unsigned order : 2;           /* an enum bt_order */
+    unsigned size : 30;           /* it saturates, far above the pool's largest block */
     unsigned retained_count;
-    size_t size;
     struct reference {
         struct bt_object *object;
         unsigned count;
@@ -129,7 +130,7 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
         bt_node_retain(command->prerequisite);
     command->order = order;
     command->retained_count = 0;
-    command->size = size;
+    command->size = BT_MIN(size, MAX_NOTED_SIZE);
 
     cl_event event = &command->event;
     bt_object_init(event, BT_EVENT, NULL);

@@ -2,6 +2,7 @@
 
 #include "devices/cpu/launch.h"
 #include "devices/cpu/run.h"
+#include "util/cache_lines.h"
 #include "util/settings.h"
 
 #include <stdlib.h>
@@ -19,8 +20,8 @@ static bool open_executable(struct bt_executable *executable)
 {
     const struct bt_description *description = &executable->description;
     const struct bt_device *device = executable->device;
-    struct bt_cpu_program *program =
-        calloc(1, sizeof *program + description->kernel_count * sizeof *program->variants);
+    struct bt_cpu_program *program = bt_allocate_cache_lines(
+        sizeof *program + description->kernel_count * sizeof *program->variants);
     executable->code = program;
     for (size_t i = 0; program && i < description->kernel_count; i++)
         executable->routines[i].code = &program->variants[i];

@@ -4,6 +4,7 @@
 #include "os/fork.h"
 #include "scheduler/graph/external.h"
 #include "util/atomic.h"
+#include "util/cache_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -169,7 +170,8 @@ static struct bt_code_variant *new_variant(const struct bt_routine *routine,
                                            const struct bt_launch_shape *shape,
                                            const uint32_t *known)
 {
-    struct bt_code_variant *variant = calloc(1, sizeof *variant + known_size(routine));
+    struct bt_code_variant *variant =
+        bt_allocate_cache_lines(sizeof *variant + known_size(routine));
     if (!variant)
         return NULL;
 
