@@ -244,6 +244,7 @@ Test(calls, stay_calls_where_copies_would_multiply)
 
 static void expect_cancelled(const char *source, const char *options)
 {
+    ONLY_ON_CPU("the host cannot watch its copy of a buffer");
     static volatile cl_int words[2];
     words[0] = words[1] = 0;
     cl_kernel kernel = build_kernel(source, options);

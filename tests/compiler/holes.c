@@ -13,6 +13,7 @@ CL_SUITE(holes);
 static void run_up_to_a_hole(const char *body, size_t floats_per_item, size_t last_floats,
                              size_t spare_items)
 {
+    ONLY_ON_CPU("its copy of a buffer lies beside no hole");
     enum { ITEMS = 36 };
     size_t page = sysconf(_SC_PAGESIZE), count = (ITEMS - 1) * floats_per_item + last_floats;
     char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -93,6 +93,7 @@ static void expect_stopped_in_its_loop(const char *source)
 
 Test(long_kernels, stop_inside_any_of_their_functions)
 {
+    ONLY_ON_CPU("the host cannot watch its copy of a buffer");
 #define BEGIN "#define TEN(x) x x x x x x x x x x\nkernel void k(global volatile int *out) {"
     expect_stopped_in_its_loop(BEGIN "TEN(out[1] = 0; barrier(2); out[1] = 0; barrier(2);"
                                      "out[1] = 0; barrier(2);) out[0] = 1; while (out[0]) {}"

@@ -87,6 +87,7 @@ static unsigned sum_of(const cl_uint *counts)
 
 Test(privatised_atomics, are_flushed_when_a_kernel_is_cancelled)
 {
+    ONLY_ON_CPU("the host cannot watch its copy of a buffer");
     static cl_uint counts[BINS];
     static _Atomic cl_uint stuck;
     cl_kernel kernel = build_kernel(SOURCE(
