@@ -135,8 +135,8 @@ static void fill(const struct precision *p, const struct function *f, union valu
 /* ---- Errors ---- */
 
 /* Infinite where an exact answer is prescribed and missed. */
-static double error_in_ulps(const struct precision *p, const struct function *f, double got,
-                            long double exact)
+static double error_in_ulps(const struct precision *p, const struct function *f, double x,
+                            double got, long double exact)
 {
     double nearest = rounded(p, exact);
     if (isnan(exact) || isnan(got))
@@ -148,23 +148,26 @@ static double error_in_ulps(const struct precision *p, const struct function *f,
         return INFINITY;
 
     int exponent;
-    frexpl(exact, &exponent);
+    frexpl(f->has_negative_zeros && x < 0 && fabsl(exact) < 1 ? 1 : exact, &exponent);
     long double value = isinf(got) ? copysignl(ldexpl(1, p->max_exponent), got) : got;
     return fabsl(ldexpl(value - exact, p->digits - BT_MAX(exponent, p->min_exponent)));
 }
 
-static void check(const struct precision *p, const struct function *f, unsigned width)
+static union values x_values, y_values;
+
+static void measure(const struct precision *p, const struct function *f, unsigned width,
+                    size_t count)
 {
-    static union values x, y, results;
-    fill(p, f, &x, &y);
-    EVALUATE(f->expression, SAMPLES, {p->type, &results}, {p->type, &x},
-             {f->y == INTEGER_Y ? "int" : p->type, &y}, .width = width);
+    static union values results;
+    EVALUATE(f->expression, count, {p->type, &results}, {p->type, &x_values},
+             {f->y == INTEGER_Y ? "int" : p->type, &y_values}, .width = width);
 
     double worst = 0;
-    for (size_t i = 0; i < SAMPLES; i++) {
-        double a = get(p, &x, i), b = f->y == INTEGER_Y ? y.ints[i] : get(p, &y, i);
+    for (size_t i = 0; i < count; i++) {
+        double a = get(p, &x_values, i),
+               b = f->y == INTEGER_Y ? y_values.ints[i] : get(p, &y_values, i);
         long double exact = f->reference(a, b);
-        double got = get(p, &results, i), error = error_in_ulps(p, f, got, exact);
+        double got = get(p, &results, i), error = error_in_ulps(p, f, a, got, exact);
         if (error > f->ulps)
             cr_assert_fail("%s of %u %s, x = %a, y = %a: %a, not %a (%.2f ulp)", f->expression,
                            width, p->type, a, b, got, (double)exact, error);
@@ -175,10 +178,25 @@ static void check(const struct precision *p, const struct function *f, unsigned 
 
 void check_float(const struct function *function, unsigned width)
 {
-    check(&single, function, width);
+    fill(&single, function, &x_values, &y_values);
+    measure(&single, function, width, SAMPLES);
 }
 
 void check_double(const struct function *function, unsigned width)
 {
-    check(&twice, function, width);
+    fill(&twice, function, &x_values, &y_values);
+    measure(&twice, function, width, SAMPLES);
+}
+
+void check_at(const struct function *function, size_t count, const double *x, const double *y)
+{
+    cr_assert_leq(count, SAMPLES);
+    const struct precision *precisions[] = {&single, &twice};
+    for (size_t p = 0; p < BT_COUNT(precisions); p++) {
+        for (size_t i = 0; i < count; i++) {
+            put(precisions[p], &x_values, i, x[i]);
+            put(precisions[p], &y_values, i, y ? y[i] : 0);
+        }
+        measure(precisions[p], function, 1, count);
+    }
 }

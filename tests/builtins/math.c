@@ -127,7 +127,7 @@ MATH(atan2pi, 2, "atan2pi(x, y)", atan2l(x, y) / M_PIl, 6, 10, REAL_Y)
 UNARY(erf, 4, 16, 6)
 UNARY(erfc, 2, 16, 28)
 UNARY(tgamma, 2, 16, 40)
-UNARY(lgamma, 2, 16, 40)
+UNARY(lgamma, 2, 6, 40, .has_negative_zeros = true)
 
 BINARY(fmod, 4, 0, 100)
 BINARY(remainder, 2, 0, 100)
@@ -141,3 +141,87 @@ MATH(modf, 2, "modf(x, &r)", modfl(x, &y), 0, 10)
 MATH(fmin, 2, "fmin(x, y)", fminl(x, y), 0, 10, REAL_Y, true)
 MATH(fmax, 2, "fmax(x, y)", fmaxl(x, y), 0, 10, REAL_Y, true)
 UNARY(round, 2, 0, 10)
+
+/* ---- Arguments that samples would miss ---- */
+
+#define ON_BOTH_PROCESSORS(name)                                                                   \
+    static void name(void);                                                                        \
+    Test(math, name)                                                                               \
+    {                                                                                              \
+        name();                                                                                    \
+    }                                                                                              \
+    Test(math_without_fma, name)                                                                   \
+    {                                                                                              \
+        name();                                                                                    \
+    }                                                                                              \
+    static void name(void)
+
+enum { COUNT = 32 * 1024 };
+static double xs[COUNT], ys[COUNT];
+
+/* From 1 to 2, with either sign. */
+static double random_mantissa(uint64_t *state)
+{
+    uint64_t bits = next_random(state);
+    return (1 + (bits >> 12) * 0x1p-52) * (bits & 1 ? -1 : 1);
+}
+
+ON_BOTH_PROCESSORS(huge_angles_are_reduced_accurately)
+{
+    /* The double and the float that are nearest to a multiple of pi/2, and other close ones. */
+    static const double hard[] = {6381956970095103 * 0x1p797, 16367173 * 0x1p72,
+                                  0x1.b951f1572eba5p+23,      0x1.504cac51f1eafp+131,
+                                  0x1.e009c53148be1p+991,     0x1.4c96c11134d36p+577,
+                                  0x1.cfe482285f8edp+860};
+    uint64_t state = 2;
+    for (size_t i = 0; i < COUNT; i++)
+        xs[i] = i < 4 * BT_COUNT(hard)
+                    ? hard[i / 4] * (double[]){1, -1, 2, 0.5}[i % 4]
+                    : ldexp(random_mantissa(&state), 17 + i % (i < COUNT / 2 ? 1007 : 111));
+    check_at(&function_sin, COUNT, xs, NULL);
+    check_at(&function_cos, COUNT, xs, NULL);
+    check_at(&function_tan, COUNT, xs, NULL);
+}
+
+ON_BOTH_PROCESSORS(remainders_are_exact_for_quotients_of_every_size)
+{
+    static const struct {
+        int least, span, quotient_bits;
+    } ranges[] = {{-1074, 2098, 2098}, {-149, 277, 277}, {-1074, 60, 110},
+                  {-20, 40, 60},       {-149, 30, 30},   {990, 34, 30}};
+    uint64_t state = 3;
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t r = i * BT_COUNT(ranges) / COUNT;
+        int exponent = ranges[r].least + (int)(next_random(&state) % ranges[r].span);
+        int bits = next_random(&state) % ranges[r].quotient_bits;
+        ys[i] = ldexp(random_mantissa(&state), exponent);
+        xs[i] = ldexp(random_mantissa(&state), BT_MIN(exponent + bits, 1023));
+        if (i % 2 && bits < 60) /* all but a multiple */
+            xs[i] = rint(xs[i] / ys[i]) * ys[i];
+    }
+    check_at(&function_fmod, COUNT, xs, ys);
+    check_at(&function_remainder, COUNT, xs, ys);
+    check_at(&function_remquo, COUNT, xs, ys);
+}
+
+/* That takes in the poles, the zeros of lgamma, overflow, and results that are denormal. */
+ON_BOTH_PROCESSORS(gamma_is_accurate_around_every_integer)
+{
+    uint64_t state = 4;
+    for (int i = 0; i < COUNT; i++) {
+        int whole = i % 2 ? i / 2 % 371 - 195 : i / 2 % 25 - 12;
+        int closeness = next_random(&state) % (i % 4 < 2 ? 3 : 60);
+        xs[i] = whole + ldexp(random_mantissa(&state), -2 - closeness);
+    }
+    check_at(&function_tgamma, COUNT, xs, NULL);
+    check_at(&function_lgamma, COUNT, xs, NULL);
+}
+
+ON_BOTH_PROCESSORS(factorials_that_fit_are_exact)
+{
+    struct function exact = function_tgamma;
+    exact.ulps = 0;
+    for (int i = 0; i < 23; i++)
+        xs[i] = i + 1;
+    check_at(&exact, 23, xs, NULL);
+}

@@ -146,3 +146,49 @@ Test(reals, a_program_may_reuse_the_names_of_libm_and_of_built_ins)
     read_buffer(buffer, x, sizeof x);
     cr_assert_arr_eq(x, ((float[]){11, 7}), sizeof x);
 }
+
+/* Here LLVM calls the C library's fma. */
+Test(reals_without_fma, functions_named_as_in_libm_do_not_replace_built_ins)
+{
+    double x[] = {0x1p100, 3, 5, 0};
+    cl_mem buffer = make_buffer(sizeof x, x);
+    const char *source = SOURCE(
+        __attribute__((noinline)) double own_fma(double a, double b, double c) __asm__("fma");
+        __attribute__((noinline)) double own_sin(double a) __asm__("sin");
+        double own_fma(double a, double b, double c) {
+            return a + b + c;
+        }
+        double own_sin(double a) {
+            return a + 7;
+        }
+        __attribute__((noinline)) float fmodf(float a, float b) {
+            return a + b;
+        }
+        kernel void k(global double *x) {
+            x[3] = own_sin(x[3]) + own_sin(0) + (sin(x[0]) < -0.87);
+            x[0] = fmod((float)x[0], 3.0f) + fmodf(x[1], 2);
+            x[1] = fma(x[1], x[2], x[2]) + own_fma(x[1], x[2], x[2]);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
+    SET_ARGS(kernel, ARG(buffer));
+    launch(kernel, 1, 0);
+    read_buffer(buffer, x, sizeof x);
+    cr_assert_arr_eq(x, ((double[]){6, 33, 5, 15}), sizeof x);
+}
+
+Test(reals_without_fma, a_variable_named_as_in_libm_is_not_called)
+{
+    double x[] = {1, 3};
+    cl_mem buffer = make_buffer(sizeof x, x);
+    const char *source = SOURCE(
+        constant double table[] __asm__("fma") = {5, 7};
+        kernel void k(global double *x) { x[0] = fma(x[1], x[1], table[(int)x[0]]);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "");
+    SET_ARGS(kernel, ARG(buffer));
+    launch(kernel, 1, 0);
+    read_buffer(buffer, x, sizeof x);
+    cr_assert_eq(x[0], 16);
+}

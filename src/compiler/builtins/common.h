@@ -12,9 +12,6 @@
 /* For a large scalar function: the vectoriser makes one copy of it, and calls that. */
 #define OUT_OF_LINE __attribute__((overloadable, noinline, const))
 
-/* The name under which to declare a function of libm. It runs once for each lane. */
-#define LIBM(name) __bt_libm_##name
-
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 
 #define PASTE(a, b) a##b

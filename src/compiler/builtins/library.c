@@ -9,9 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The library calls libm under this prefix, since a program may have an `fmodf` of its own. */
-static const char libm_prefix[] = "__bt_libm_";
-
 static const char *archive_data(uint32_t offset)
 {
     return (const char *)(bt_builtin_archive.entries + bt_builtin_archive.count) + offset;
@@ -81,16 +78,17 @@ static bool link_missing(LLVMModuleRef module, struct bt_buffer *log)
     return true;
 }
 
-static void bind_to_libm(LLVMModuleRef module, LLVMValueRef function)
+/* LLVM calls these by name on a processor that lacks the instruction. A program's functions get a
+ * suffix later, but its variables do not. */
+static void free_names_of_libm(LLVMModuleRef module)
 {
-    char name[64];
-    snprintf(name, sizeof name, "%s", name_of(function) + strlen(libm_prefix));
-    LLVMValueRef rival = LLVMGetNamedFunction(module, name);
-    if (!rival)
-        rival = LLVMGetNamedGlobal(module, name);
-    if (rival)
-        move_aside(rival);
-    LLVMSetValueName2(function, name, strlen(name));
+    static const char *const names[] = {"fma",   "fmaf",   "floor", "floorf", "ceil",  "ceilf",
+                                        "trunc", "truncf", "rint",  "rintf",  "round", "roundf"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        LLVMValueRef variable = LLVMGetNamedGlobal(module, names[i]);
+        if (variable && !LLVMIsDeclaration(variable))
+            move_aside(variable);
+    }
 }
 
 /* Without a handler, LLVM prints a linker's error and exits. */
@@ -109,6 +107,7 @@ bool bt_link_builtins(LLVMModuleRef module, struct bt_buffer *log)
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
         if (!LLVMIsDeclaration(f) && bt_library_defines(name_of(f)))
             move_aside(f);
+    free_names_of_libm(module);
 
     LLVMContextRef context = LLVMGetModuleContext(module);
     LLVMDiagnosticHandler handler = LLVMContextGetDiagnosticHandler(context);
@@ -117,11 +116,8 @@ bool bt_link_builtins(LLVMModuleRef module, struct bt_buffer *log)
     bool linked = link_missing(module, log);
     LLVMContextSetDiagnosticHandler(context, handler, handler_data);
 
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
         if (LLVMGetLinkage(f) == LLVMLinkOnceODRLinkage)
             LLVMSetLinkage(f, LLVMInternalLinkage);
-        else if (LLVMIsDeclaration(f) && strncmp(name_of(f), libm_prefix, strlen(libm_prefix)) == 0)
-            bind_to_libm(module, f);
-    }
     return linked;
 }

@@ -1,24 +1,14 @@
 /* sin, cos and tan, and their kin for half turns. |x| = k pi/2 + r, where k is an integer and |r|
  * <= pi/4.
  *
- * Beyond REDUCIBLE, a float goes the way of a double, and a double to libm. */
+ * Beyond REDUCIBLE, a float goes the way of a double, and a double is reduced in integers. */
 
 #define REDUCIBLE K(PICK(0x1p17, 0x1p23))
 
-#if WIDTH == 1 && !IS_DOUBLE
-#define FAR(name)                                                                                  \
-    __attribute__((const)) double LIBM(name)(double);                                              \
-    static OUT_OF_LINE float far_##name(float x)                                                   \
-    {                                                                                              \
-        return name((double)x);                                                                    \
-    }                                                                                              \
-    static OUT_OF_LINE double far_##name(double x)                                                 \
-    {                                                                                              \
-        return LIBM(name)(x);                                                                      \
-    }
-FAR(sin)
-FAR(cos)
-FAR(tan)
+#if WIDTH == 1
+static OUT_OF_LINE real far_sin(real x);
+static OUT_OF_LINE real far_cos(real x);
+static OUT_OF_LINE real far_tan(real x);
 #endif
 
 /* Subtracts k pi/2 in parts, each product being exact or fused. */
@@ -100,6 +90,75 @@ INLINE real tangent(real r, ureal k)
     real s = sin_near_zero(r), c = cos_near_zero(r);
     return ((k & 1) != 0 ? -c : s) / ((k & 1) != 0 ? s : c);
 }
+
+#if WIDTH == 1 && IS_DOUBLE
+
+/* floor(2^1216 * 2/pi), high word first. The first word is thus the integer part of 2/pi. */
+static constant ulong two_over_pi[] = {
+    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
+    0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
+    0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
+    0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
+    0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+
+/* The upper word of the pair, once that is shifted left by less than 64. */
+INLINE ulong shift_pair(ulong high, ulong low, uint shift)
+{
+    return high << shift | low >> 1 >> (63 - shift);
+}
+
+/* Payne and Hanek's reduction. a is an integer of 53 bits times a power of two, so the early bits
+ * of 2/pi only add whole turns. The next 192 are enough: no double is within 2^-62 quadrants of a
+ * multiple of pi/2. */
+INLINE double reduce_huge(double a, private ulong *k)
+{
+    ulong mantissa = (AS(ulong, a) & MANTISSA_MASK) | 1ul << MANTISSA_BITS;
+    /* The limit keeps any argument within the table. */
+    uint skipped = max((uint)(AS(ulong, a) >> MANTISSA_BITS) & 2047, 1013u) - 1013;
+    constant ulong *words = two_over_pi + skipped / 64;
+    uint shift = skipped % 64;
+
+    /* The fraction of a turn, in 128 bits. */
+    ulong carried = mul_hi(mantissa, shift_pair(words[2], words[3], shift));
+    ulong middle = shift_pair(words[1], words[2], shift), low = mantissa * middle + carried;
+    ulong high = mantissa * shift_pair(words[0], words[1], shift) + mul_hi(mantissa, middle) +
+                 (low < carried);
+
+    /* The distance to the nearest quadrant. A complement is as good as a negation here. */
+    ulong past_half = -(high >> 61 & 1);
+    *k = (high >> 62) - past_half;
+    high = shift_pair(high, low, 2) ^ past_half;
+    low = low << 2 ^ past_half;
+
+    const ulong quarter_pi = 0xc90fdaa22168c235; /* times 2^64 */
+    uint zeros = clz(high | 1);
+    double r = (long)(mul_hi(shift_pair(high, low, zeros), quarter_pi) >> 1);
+    return r * AS(double,
+                  (ulong)(EXPONENT_BIAS - 62 - zeros) << MANTISSA_BITS | (past_half & SIGN_BIT));
+}
+
+INLINE double reduce_any(double x, private ulong *k)
+{
+    double a = fabs(x);
+    return a > REDUCIBLE && a < INFINITY ? reduce_huge(a, k) : reduce_radians(a, k);
+}
+
+/* These call nothing, so that a GPU needs no stack for them. */
+#define FAR(type, name, result)                                                                    \
+    static OUT_OF_LINE type far_##name(type x)                                                     \
+    {                                                                                              \
+        ulong k;                                                                                   \
+        double r = reduce_any((double)x, &k);                                                      \
+        return result;                                                                             \
+    }
+#define ALL_FAR(type)                                                                              \
+    FAR(type, sin, flip(sine(r, k), AS(ulong, (double)x)))                                         \
+    FAR(type, cos, sine(r, k + 1))                                                                 \
+    FAR(type, tan, flip(tangent(r, k), AS(ulong, (double)x)))
+ALL_FAR(float)
+ALL_FAR(double)
+
+#endif
 
 #define OR_FAR(name, x, near)                                                                      \
     (UNLIKELY(ANY(fabs(x) > REDUCIBLE)) ? (fabs(x) > REDUCIBLE ? MAP1(real, far_##name, x) : near) \

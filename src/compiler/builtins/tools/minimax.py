@@ -73,6 +73,12 @@ def erfc_curve(c: int, largest: float) -> Curve:
                  -0.5, largest / (largest + c) - 0.5)
 
 
+def stirling_series(z: Any) -> Any:
+    """P, where lgamma(a) = (a - 1/2) log(a) - a + log(2 pi) / 2 + P(z) / a and z = 1 / a^2."""
+    a = 1 / mp.sqrt(z)
+    return a * (mp.loggamma(a) - (a - 0.5) * mp.log(a) + a - mp.log(2 * mp.pi) / 2)
+
+
 def both(curve: Curve, double_degree: int, float_degree: int) -> list[Polynomial]:
     return [Polynomial(curve, True, double_degree), Polynomial(curve, False, float_degree)]
 
@@ -93,6 +99,8 @@ LOG = Curve("log", lambda f: (mp.log1p(f) - f) / f**2, lambda f: f**2 / mp.log1p
 LOG2 = relative("log2", lambda z: log_ratio(z) / mp.ln2, 0, LOG_REACH)
 WIDE_LOG = Curve("wide_log", lambda z: (log_ratio(z) - 2 - 2 * z / 3) / z**2,
                  lambda z: z**2 / log_ratio(z), 0, LOG_REACH)
+LGAMMA = relative("lgamma", lambda t: mp.loggamma(2 + t) / t, -0.5, 0.5)
+STIRLING = Curve("stirling", stirling_series, mp.sqrt, 0, 0.01)  # its error is absolute
 # Of an angle in turns. Their errors are absolute.
 NATIVE_SIN = Curve("native_sin", lambda z: mp.sinpi(2 * mp.sqrt(z)) / mp.sqrt(z), mp.sqrt, 0, 0.25)
 NATIVE_COS = Curve("native_cos", lambda z: mp.cospi(2 * mp.sqrt(z)), lambda z: 1, 0, 0.25, (1,))
@@ -104,11 +112,12 @@ POLYNOMIALS = {
     "math/inverse_trig.cl": both(odd("asin", mp.asin, 0.25), 11, 4)
     + both(odd("atan", mp.atan, 1), 19, 7),
     "math/log.cl": [Polynomial(LOG_BY_ATANH, True, 6), Polynomial(LOG, False, 8)],
-    "math/pow.cl": [Polynomial(LOG2, True, 4), Polynomial(EXP2, True, 7),
-                    Polynomial(WIDE_LOG, True, 6)],
+    "math/pow.cl": [Polynomial(LOG2, True, 4), Polynomial(EXP2, True, 7)],
     "math/special.cl": [Polynomial(erfc_curve(4, 27.3), True, 20),
-                        Polynomial(erfc_curve(2, 10.1), False, 8)] + both(ERF, 11, 5),
+                        Polynomial(erfc_curve(2, 10.1), False, 8)] + both(ERF, 11, 5)
+    + [Polynomial(LGAMMA, True, 18), Polynomial(STIRLING, True, 5)],
     "math/trig.cl": both(odd("sin", mp.sin, QUADRANT), 5, 2) + both(COS, 7, 4),
+    "math/wide.h": [Polynomial(WIDE_LOG, True, 6)],
     "vector/native.cl": [Polynomial(EXP2, False, 5), Polynomial(NATIVE_SIN, False, 5),
                          Polynomial(NATIVE_COS, False, 6)],
 }
@@ -194,7 +203,7 @@ def read_tables(path: Path) -> list[list[float]]:
     def number(text: str) -> float:
         return float.fromhex(text) if "0x" in text else float(text)
     return [[number(text.strip().rstrip("f")) for text in table.split(",")]
-            for table in re.findall(r"POLYNOMIAL\(\w+, ([-\d][^)]*)\)", path.read_text())]
+            for table in re.findall(r"POLYNOMIAL\(\s*\w+,\s+([-\d][^)]*)\)", path.read_text())]
 
 
 def spell(value: float, is_double: bool) -> str:
