@@ -1,0 +1,27 @@
+/* How a test watches and upsets the stand-in for libcuda.so.1, which exports one of these.
+ * With CUDA_STAND_IN_LOG set, it also explains faults and rejected PTX on stderr. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct cuda_stand_in_controls {
+    atomic_int driver_version; /* 13000 */
+    atomic_int init_result;
+    atomic_int device_count;  /* 1, and at most 8 */
+    atomic_int compute_major; /* 8 */
+
+    /* Fallible calls create, allocate, register, link, load, record, launch or copy. */
+    atomic_int fail_in; /* the Nth from now is out of memory, once */
+    atomic_int fallible_calls;
+    atomic_bool is_full; /* allocations of device and managed memory fail */
+
+    atomic_bool was_initialised, has_context;
+    _Atomic uint64_t device_bytes, registered_bytes; /* live */
+    atomic_int modules, managed_allocations;         /* live */
+    atomic_int launches, graph_launches;
+    atomic_int blocked_calls; /* those that have waited for a kernel for over 100 ms */
+};
+
+extern struct cuda_stand_in_controls cuda_stand_in_controls;
