@@ -7,3 +7,7 @@ target_compile_options(cuda_stand_in PRIVATE -O2 -frounding-math -ffp-contract=o
 target_link_options(cuda_stand_in PRIVATE LINKER:-z,nodelete) # its threads never end
 set_target_properties(cuda_stand_in PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cuda-stand-in)
+
+# These touch only their own thread's machine, and would run many times slower.
+set_source_files_properties(machine/execute.c machine/integers.c machine/reals.c machine/schedule.c
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)

@@ -61,7 +61,7 @@ static void note_fork(void)
 bt_cu_result cuInit(unsigned flags)
 {
     if (is_forked)
-        return (int)NOT_INITIALIZED;
+        return (bt_cu_result)NOT_INITIALIZED;
     cuda_stand_in_controls.was_initialised = true;
     TRY(flags ? INVALID_VALUE : cuda_stand_in_controls.init_result);
     TRY(device_count() ? 0 : NO_DEVICE);
@@ -72,6 +72,7 @@ bt_cu_result cuInit(unsigned flags)
 
 bt_cu_result cuDriverGetVersion(int *version)
 {
+    REQUIRE(!is_forked, NOT_INITIALIZED);
     REQUIRE(version, INVALID_VALUE);
     *version = cuda_stand_in_controls.driver_version;
     return 0;
@@ -79,7 +80,7 @@ bt_cu_result cuDriverGetVersion(int *version)
 
 bt_cu_result cuGetErrorName(bt_cu_result error, const char **name)
 {
-#define RESULT_NAME(constant, number) [number] = "CUDA_ERROR_" #constant,
+#define RESULT_NAME(constant, number) [number] = ("CUDA_ERROR_" #constant),
     static const char *const names[] = {"CUDA_SUCCESS", RESULTS(RESULT_NAME)};
     *name = (size_t)error < BT_COUNT(names) ? names[error] : NULL;
     REQUIRE(*name, INVALID_VALUE);
@@ -132,7 +133,7 @@ bt_cu_result cuDeviceGetAttribute(int *value, int attribute, int device)
     case BT_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
     case BT_CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:
     case BT_CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: *value = 1; break;
-    default: return (int)INVALID_VALUE;
+    default: return (bt_cu_result)INVALID_VALUE;
     }
     return 0;
 }

@@ -117,7 +117,7 @@ bt_cu_result cuModuleGetFunction(bt_cu_function *function, bt_cu_module module, 
             return 0;
         }
     }
-    return (int)NOT_FOUND;
+    return (bt_cu_result)NOT_FOUND;
 }
 
 bt_cu_result cuFuncGetAttribute(int *value, int attribute, bt_cu_function function)
@@ -132,7 +132,7 @@ bt_cu_result cuFuncGetAttribute(int *value, int attribute, bt_cu_function functi
     case BT_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
         *value = function->max_dynamic_shared;
         break;
-    default: return (int)INVALID_VALUE;
+    default: return (bt_cu_result)INVALID_VALUE;
     }
     return 0;
 }

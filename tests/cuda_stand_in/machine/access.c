@@ -112,7 +112,8 @@ void access_memory(struct machine *m, const struct instruction *inst, uint32_t l
         in[i] = fetch(m, &inst->in[i], scratch[i]);
     uint64_t offset = inst->address.kind == REGISTER ? inst->address.value : 0;
     unsigned bits = inst->type.bits, step = bt_divide_up(bits, 8), size = step * inst->vector;
-    bool is_ordered = inst->flags & IS_ORDERED, is_poll = inst->opcode == LD && is_ordered;
+    bool is_ordered = inst->flags & IS_ORDERED;
+    bool is_poll = inst->opcode == LD ? is_ordered : inst->opcode == ATOM;
 
     /* All lanes read the same, as from a kernel's parameters, so the first does it for them. */
     bool is_uniform = inst->opcode == LD && inst->address.kind == IMMEDIATE && inst->space != LOCAL;
@@ -139,7 +140,7 @@ void access_memory(struct machine *m, const struct instruction *inst, uint32_t l
                 old = load(place, bits, false);
                 value = updated(inst, old, low_bits(in[0][lane], bits), in[1] ? in[1][lane] : 0);
             } while (!replace(place, bits, old, value));
-            is_poll |= low_bits(value, bits) == old;
+            is_poll &= low_bits(value, bits) == old;
             if (inst->out_count)
                 m->registers[inst->out[0].index][lane] = old;
         }

@@ -9,8 +9,9 @@ enum { LANES = 32 };
 typedef uint64_t row[LANES];
 
 #define FOR_LANES(lane, mask)                                                                      \
-    for (uint32_t lane##_left = (mask), lane;                                                      \
-         lane##_left && (lane = __builtin_ctz(lane##_left), true); lane##_left &= lane##_left - 1)
+    for (uint32_t lane##_left = (mask), (lane);                                                    \
+         lane##_left && ((lane) = __builtin_ctz(lane##_left), true);                               \
+         lane##_left &= lane##_left - 1)
 
 enum path_state { READY, YIELDED, AT_BARRIER, AT_WARP_SYNC };
 

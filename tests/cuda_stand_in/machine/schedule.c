@@ -102,6 +102,14 @@ static unsigned run_path(struct machine *m)
     }
 }
 
+static bool has_rival(const struct warp *warp, const struct path *path)
+{
+    for (const struct path *other = warp->paths; other < warp->paths + warp->path_count; other++)
+        if (other != path && other->state <= YIELDED)
+            return true;
+    return false;
+}
+
 /* Returns whether anything could run. */
 static bool run_warp(struct machine *m, struct warp *warp)
 {
@@ -113,14 +121,15 @@ static bool run_warp(struct machine *m, struct warp *warp)
         unsigned steps = run_path(m);
         total += steps;
         warp->steps += steps;
-        if (warp->steps > STEPS_TO_YIELD || warp->polls > POLLS_TO_YIELD) {
-            if (path->state == READY)
-                path->state = YIELDED;
+        bool is_alone = !has_rival(warp, path);
+        bool yields = warp->steps > STEPS_TO_YIELD || warp->polls > (is_alone ? 0 : POLLS_TO_YIELD);
+        if (yields || is_alone)
             warp->steps = warp->polls = 0;
+        if (yields) {
+            if (path->state == READY && !is_alone)
+                path->state = YIELDED;
             break;
         }
-        if (warp->path_count == 1)
-            warp->steps = 0;
     }
     return total;
 }
