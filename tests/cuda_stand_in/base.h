@@ -13,12 +13,19 @@
     F(INVALID_VALUE, 1)                                                                            \
     F(OUT_OF_MEMORY, 2)                                                                            \
     F(NOT_INITIALIZED, 3)                                                                          \
-    F(NO_DEVICE, 100) F(INVALID_DEVICE, 101) F(INVALID_CONTEXT, 201) F(UNSUPPORTED_LIMIT, 215)     \
-        F(INVALID_PTX, 218) F(INVALID_HANDLE, 400) F(NOT_FOUND, 500) F(NOT_READY, 600)             \
-            F(ILLEGAL_ADDRESS, 700) F(HOST_MEMORY_ALREADY_REGISTERED, 712)                         \
-                F(HOST_MEMORY_NOT_REGISTERED, 713) F(HARDWARE_STACK_ERROR, 714)                    \
-                    F(ILLEGAL_INSTRUCTION, 715) F(MISALIGNED_ADDRESS, 716) F(LAUNCH_FAILED, 719)   \
-                        F(NOT_SUPPORTED, 801)
+    F(NO_DEVICE, 100)                                                                              \
+    F(INVALID_DEVICE, 101)                                                                         \
+    F(INVALID_CONTEXT, 201)                                                                        \
+    F(UNSUPPORTED_LIMIT, 215)                                                                      \
+    F(INVALID_PTX, 218)                                                                            \
+    F(INVALID_HANDLE, 400)                                                                         \
+    F(NOT_FOUND, 500)                                                                              \
+    F(NOT_READY, 600)                                                                              \
+    F(ILLEGAL_ADDRESS, 700)                                                                        \
+    F(HOST_MEMORY_ALREADY_REGISTERED, 712)                                                         \
+    F(HOST_MEMORY_NOT_REGISTERED, 713)                                                             \
+    F(ILLEGAL_INSTRUCTION, 715)                                                                    \
+    F(MISALIGNED_ADDRESS, 716) F(LAUNCH_FAILED, 719) F(NOT_SUPPORTED, 801)
 
 #define RESULT_CONSTANT(name, number) name = (number),
 enum { RESULTS(RESULT_CONSTANT) };
