@@ -19,7 +19,7 @@ function(baton_add_test name)
         target_link_libraries(test_${name} PRIVATE ${ARGN} baton::criterion)
     else()
         target_link_libraries(test_${name} PRIVATE baton_test_support)
-        add_dependencies(test_${name} baton baton_test_device)
+        add_dependencies(test_${name} baton baton_test_device cuda_stand_in)
         if(NOT BATON_SANITIZE) # `dev sanitize` borrows the plain one
             add_dependencies(test_${name} baton-cc)
         endif()

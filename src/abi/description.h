@@ -40,6 +40,12 @@ struct bt_kernel_info {
     struct bt_arg_info *args;
 };
 
+/* If not, its range may be divided in any way. */
+static inline bool bt_sees_groups(const struct bt_kernel_info *info)
+{
+    return info->traits & BT_KERNEL_SEES_GROUP || info->required_size[0];
+}
+
 struct bt_description {
     uint64_t data_bytes; /* of program-scope variables */
     size_t kernel_count;

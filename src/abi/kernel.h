@@ -116,6 +116,9 @@ enum {
     BT_VARIANT_SMALL_BUFFERS = 1 << 4, /* each buffer that it can reach is below the limit */
     BT_VARIANT_VECTOR = 1 << 5, /* vectorise wherever that is correct, even if it looks slower */
     BT_VARIANT_SHORT_GROUPS = 1 << 6, /* the last groups may be smaller than local_size */
+    /* For a GPU and a kernel that cannot tell its groups: blocks have any shape, and may reach
+     * past the range. */
+    BT_VARIANT_UNGROUPED = 1 << 7,
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 

@@ -18,12 +18,12 @@ enum bt_job_kind {
     BT_JOB_COMPILE,  /* a source, then its embedded headers -> an object */
     BT_JOB_BUILD,    /* a source -> an executable */
     BT_JOB_LINK,     /* binaries -> a library or an executable */
-    BT_JOB_GENERATE, /* an executable -> one kernel's shared object */
+    BT_JOB_GENERATE, /* an executable -> one kernel's code */
     BT_JOB_EXPLAIN,  /* the same -> the remarks on that kernel, in the log */
 };
 
 /* What code is generated for. Program binaries are the same for all. */
-enum bt_target_kind { BT_TARGET_CPU };
+enum bt_target_kind { BT_TARGET_CPU, BT_TARGET_GPU };
 
 struct bt_input {
     const char *name;
@@ -46,7 +46,7 @@ struct bt_request {
 
 struct bt_response {
     bool succeeded;
-    struct bt_span output;       /* a program binary or a shared object */
+    struct bt_span output;       /* a program binary or a kernel's code */
     struct bt_span log;          /* text */
     struct bt_span description;  /* of an executable: abi/description.h */
     struct bt_span dependencies; /* abi/dependencies.h */

@@ -31,7 +31,7 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     case CL_DRIVER_VERSION: return bt_reply_string(r, BATON_VERSION);
     case CL_DEVICE_EXTENSIONS: return bt_reply_extension_names(r, absent_from(device));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r, absent_from(device));
-    case CL_DEVICE_AVAILABLE: return BT_REPLY(r, cl_bool, CL_TRUE);
+    case CL_DEVICE_AVAILABLE: return BT_REPLY(r, cl_bool, !bt_failure_of(device));
     case CL_DEVICE_UUID_KHR: return bt_reply_bytes(r, about->uuid, sizeof about->uuid);
     case CL_DRIVER_UUID_KHR: return bt_reply_bytes(r, driver_uuid, sizeof driver_uuid);
     case CL_DEVICE_LUID_VALID_KHR: return BT_REPLY(r, cl_bool, CL_FALSE);
@@ -55,7 +55,7 @@ static cl_int reply_sub_group_sizes(const struct bt_limits *limits, const struct
 static cl_int execution_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
     const struct bt_limits *limits = bt_limits_of(device);
-    const size_t group_sizes[] = {limits->group_size, limits->group_size, limits->group_size};
+    const size_t group_sizes[] = {limits->group_size, limits->group_size, limits->group_depth};
     const cl_command_queue_properties queue_properties =
         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
@@ -79,8 +79,7 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
         return BT_REPLY(r, cl_command_queue_properties, queue_properties);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
-        return BT_REPLY(r, cl_device_exec_capabilities,
-                        CL_EXEC_KERNEL | (device->device.kind->call ? CL_EXEC_NATIVE_KERNEL : 0));
+        return BT_REPLY(r, cl_device_exec_capabilities, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return BT_REPLY(r, cl_bool, CL_TRUE);
     default: return UNANSWERED;
     }

@@ -66,12 +66,14 @@ static cl_int take_local_size(cl_command_queue queue, const struct bt_kernel_inf
 {
     const uint64_t *required = info->required_size;
     cl_context context = queue->context;
-    size_t items = 1, limit = bt_limits_of(queue->device)->group_size;
+    const struct bt_limits *limits = bt_limits_of(queue->device);
+    size_t items = 1, limit = limits->group_size;
     for (cl_uint i = 0; i < 3; i++) {
         size_t size = i < range->dimensions ? local_size[i] : 1;
-        if (size > limit)
+        size_t most = i < 2 ? limit : limits->group_depth;
+        if (size > most)
             return bt_fail(context, CL_INVALID_WORK_ITEM_SIZE, "a local size of %zu is over %zu",
-                           size, limit);
+                           size, most);
         if (required[0] && size != required[i])
             return bt_fail(context, CL_INVALID_WORK_GROUP_SIZE,
                            "kernel %s requires a local size of %" PRIu64 " in dimension %u",

@@ -7,8 +7,6 @@ static cl_int check_arguments(const struct bt_enqueue *enqueue,
                               const struct bt_native_arguments *given)
 {
     cl_context context = enqueue->queue->context;
-    if (!enqueue->queue->device->device.kind->call)
-        return bt_fail(context, CL_INVALID_OPERATION, "the queue's device runs no native kernels");
     if (!given->block != !given->size || given->size > PTRDIFF_MAX / 2 ||
         !given->buffer_count != !given->buffers || !given->buffer_count != !given->locations)
         return bt_fail(context, CL_INVALID_VALUE,

@@ -58,6 +58,29 @@ CL_API_ENTRY cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id platform,
                          &(struct bt_reply){param_value_size, param_value, param_value_size_ret});
 }
 
+/* As it starts, ocl-icd counts GPUs, CPUs and all devices, to sort the platforms. That must not
+ * start a GPU's driver for a program that never asks for one. */
+static bool may_be_loader(cl_device_type types, const cl_device_id *devices)
+{
+    static const cl_device_type asked[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU,
+                                           CL_DEVICE_TYPE_ALL};
+    static atomic_uint next;
+    unsigned call = next;
+    bool matches = call < BT_COUNT(asked) && !devices && types == asked[call];
+    next = matches ? call + 1 : BT_COUNT(asked);
+    return matches;
+}
+
+/* Under another loader, it is the application that gets the estimate of GPUs. If some prove
+ * unusable, and it does not count again, the last of the others takes their places. */
+static void keep_estimate(const struct bt_device_search *search, cl_uint count)
+{
+    static atomic_uint estimate;
+    cl_uint promised = atomic_exchange(&estimate, search->may_estimate ? count : 0);
+    for (cl_uint i = count; i < BT_MIN(promised, search->capacity) && !search->counts_all; i++)
+        search->devices[i] = search->devices[count - 1];
+}
+
 CL_API_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type,
                                                cl_uint num_entries, cl_device_id *devices,
                                                cl_uint *num_devices)
@@ -74,10 +97,17 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_devic
     if (devices ? num_entries == 0 : !num_devices)
         return CL_INVALID_VALUE;
 
+    struct bt_device_search search = {.types = device_type,
+                                      .capacity = devices ? num_entries : 0,
+                                      .devices = devices,
+                                      .counts_all = num_devices,
+                                      .may_estimate = may_be_loader(device_type, devices)};
     cl_uint count = 0;
-    cl_int err = bt_find_devices(device_type, devices ? num_entries : 0, devices, &count);
+    cl_int err = bt_find_devices(&search, &count);
     if (num_devices)
         *num_devices = count;
+    if (device_type == CL_DEVICE_TYPE_GPU && err == CL_SUCCESS)
+        keep_estimate(&search, count);
     return err;
 }
 

@@ -1,4 +1,4 @@
-/* Shared virtual memory. Devices share the address space, so commands take any pointer. */
+/* Shared virtual memory. Transfers take any pointer. */
 #include "core/memory/svm.h"
 
 #include "api/memory_checks.h"
@@ -14,6 +14,9 @@ static cl_int check_allocation(cl_context context, cl_svm_mem_flags flags, size_
         !bt_are_memory_flags(access))
         return bt_fail(context, CL_INVALID_VALUE,
                        "shared memory flags 0x%lx are unknown or contradict each other", flags);
+    if (sharing && !(context->svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER))
+        return bt_fail(context, CL_INVALID_VALUE,
+                       "no device of the context has fine-grained memory");
     if (size == 0 || size > limit)
         return bt_fail(context, CL_INVALID_VALUE,
                        "a shared allocation has from 1 to %lu bytes, not %zu", limit, size);

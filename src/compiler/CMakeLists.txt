@@ -5,15 +5,15 @@ add_subdirectory(builtins)
 
 execute_process(
     COMMAND ${LLVM_CONFIG} --link-static --libfiles
-            x86codegen x86asmparser passes linker lto dtlto option coverage frontenddriver
+            x86codegen x86asmparser nvptxcodegen passes linker lto dtlto option coverage frontenddriver
             frontendhlsl frontendopenmp windowsdriver plugins
     OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_libraries)
 
 # Taken whole, or the weak definitions in absent_targets.cpp would stand in for them.
-set(x86_libraries ${llvm_libraries})
-list(FILTER x86_libraries INCLUDE REGEX "LLVMX86")
-list(FILTER llvm_libraries EXCLUDE REGEX "LLVMX86|Polly")
+set(target_libraries ${llvm_libraries})
+list(FILTER target_libraries INCLUDE REGEX "LLVMX86|LLVMNVPTX")
+list(FILTER llvm_libraries EXCLUDE REGEX "LLVMX86|LLVMNVPTX|Polly")
 
 set(clang_libraries CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis
     AnalysisLifetimeSafety ASTMatchers AST Support Lex Basic)
@@ -44,7 +44,7 @@ function(baton_add_compiler name)
     add_executable(${name} ${ARGN} ${c_sources})
     target_link_libraries(${name} PRIVATE baton_shims baton_builtins baton_util
         "$<LINK_GROUP:RESCAN,${clang_libraries},${LLD_ELF},${LLVM_LIBDIR}/liblldCommon.a>"
-        "$<LINK_LIBRARY:WHOLE_ARCHIVE,${x86_libraries}>"
+        "$<LINK_LIBRARY:WHOLE_ARCHIVE,${target_libraries}>"
         ${llvm_libraries} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
     # At a fixed address, it starts without applying some hundred thousand relocations.
     target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc

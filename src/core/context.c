@@ -12,7 +12,7 @@ static void dispose(void *handle)
     cl_context context = handle;
     for (unsigned i = 0; i < context->memory_count; i++)
         if (context->memories[i]->device.kind->trim)
-            context->memories[i]->device.kind->trim();
+            context->memories[i]->device.kind->trim(&context->memories[i]->device);
     for (cl_uint i = 0; i < context->device_count; i++)
         bt_release_internal(context->devices[i]);
     free(context->devices);
@@ -34,6 +34,7 @@ static void add_device(cl_context context, cl_device_id device)
 
     const struct bt_limits *limits = bt_limits_of(device);
     struct bt_image_limits *images = &context->image_limits;
+    context->svm_capabilities |= device->device.description->svm;
     context->max_allocation = BT_MAX(context->max_allocation, limits->max_allocation);
     images->extent_2d = BT_MAX(images->extent_2d, limits->images.extent_2d);
     images->extent_3d = BT_MAX(images->extent_3d, limits->images.extent_3d);

@@ -23,11 +23,13 @@ struct _cl_context {
     cl_device_id memories[BT_MAX_ROOT_DEVICES];
 
     /* The highest of the devices' limits. A device's own are met only at an enqueue there. */
+    cl_device_svm_capabilities svm_capabilities;
     cl_ulong max_allocation;
     struct bt_image_limits image_limits;
 
     struct bt_destructors destructors;
     void *svm; /* a search tree of shared allocations, under the lock in svm.c */
+    atomic_bool has_unpinned_svm;
 };
 
 /* Copies the lists. Returns NULL if memory ran out. */

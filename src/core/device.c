@@ -8,6 +8,9 @@
 #include "scheduler/graph/queue.h"
 #include "util/duplicate.h"
 #include "util/log.h"
+#include "util/settings.h"
+
+#include <string.h>
 
 struct _cl_platform_id bt_platform = {{&bt_dispatch, BT_PLATFORM, 1, 1, NULL}};
 
@@ -65,28 +68,57 @@ struct bt_sched_queue *bt_migration_queue(cl_device_id root)
     return &migration_queues[root - roots];
 }
 
-cl_int bt_find_devices(cl_device_type types, cl_uint capacity, cl_device_id *devices,
-                       cl_uint *count)
+/* ---- Finding devices ---- */
+
+enum { MAX_KINDS = 3, MAX_OF_A_KIND = (BT_MAX_ROOT_DEVICES - 1) / (MAX_KINDS - 1) };
+
+/* Gives the indices of the kinds that are offered, in order, and returns how many there are. */
+static unsigned list_kinds(unsigned indices[MAX_KINDS])
 {
-    if (capacity > 0 && !open_root(0, bt_device_kinds[0], 0))
+    unsigned count = 0;
+    for (const char *const *name = bt_settings()->devices;; name++) {
+        for (unsigned i = 0; bt_device_kinds[i]; i++) {
+            const char *own = bt_device_kinds[i]->name;
+            if (own && *name ? strcmp(own, *name) == 0 : own == *name)
+                indices[count++] = i;
+        }
+        if (!*name)
+            return count;
+    }
+}
+
+static unsigned count_kind(const struct bt_device_kind *kind, bool may_estimate)
+{
+    unsigned count = may_estimate && kind->estimate ? kind->estimate() : kind->count();
+    return BT_MIN(count, MAX_OF_A_KIND);
+}
+
+cl_int bt_find_devices(const struct bt_device_search *search, cl_uint *count)
+{
+    if (search->capacity > 0 && !open_root(0, bt_device_kinds[0], 0))
         return CL_OUT_OF_HOST_MEMORY;
 
-    unsigned number = 0;
+    unsigned indices[MAX_KINDS], kind_count = list_kinds(indices);
+    bool wants_default = search->types & CL_DEVICE_TYPE_DEFAULT;
     *count = 0;
-    for (const struct bt_device_kind *const *kind = bt_device_kinds; *kind; kind++) {
-        unsigned end = BT_MIN(number + (*kind)->count(), BT_MAX_ROOT_DEVICES);
-        for (unsigned index = 0; number < end; number++, index++) {
-            if (!(types & ((*kind)->type | (number == 0 ? CL_DEVICE_TYPE_DEFAULT : 0))))
+    for (unsigned i = 0; i < kind_count && (search->counts_all || *count < search->capacity); i++) {
+        const struct bt_device_kind *kind = bt_device_kinds[indices[i]];
+        unsigned first = indices[i] ? 1 + (indices[i] - 1) * MAX_OF_A_KIND : 0;
+        unsigned wanted = search->types & kind->type ? MAX_OF_A_KIND : wants_default;
+        unsigned present = wanted ? count_kind(kind, search->may_estimate) : 0;
+        wants_default &= present == 0;
+        for (unsigned index = 0; index < BT_MIN(wanted, present); index++, ++*count) {
+            if (*count >= search->capacity)
                 continue;
-            if (*count < capacity && !open_root(number, *kind, index))
+            if (!open_root(first + index, kind, index))
                 return CL_OUT_OF_HOST_MEMORY;
-            if (*count < capacity)
-                devices[*count] = &roots[number];
-            ++*count;
+            search->devices[*count] = &roots[first + index];
         }
     }
     return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
+
+/* ---- Sub-devices ---- */
 
 static void destroy(struct bt_object *object)
 {

@@ -22,9 +22,16 @@ struct _cl_device_id {
     cl_device_partition_property *partition; /* how it was split from its parent */
 };
 
-/* Counts the root devices of these types, and opens only the first `capacity` of them. */
-cl_int bt_find_devices(cl_device_type types, cl_uint capacity, cl_device_id *devices,
-                       cl_uint *count);
+struct bt_device_search {
+    cl_device_type types;
+    cl_uint capacity; /* only so many are opened */
+    cl_device_id *devices;
+    bool counts_all;   /* otherwise it may stop at the capacity */
+    bool may_estimate; /* with a capacity of 0: the count may be too high, and starts no driver */
+};
+
+/* Finds root devices, in the order of BATON_DEVICES. The first of all is the default one. */
+cl_int bt_find_devices(const struct bt_device_search *search, cl_uint *count);
 
 /* The CPU, which is open whenever any device is. */
 cl_device_id bt_host_device(void);
@@ -42,6 +49,18 @@ static inline const struct bt_limits *bt_limits_of(cl_device_id device)
     return &device->device.description->limits;
 }
 
+/* Why it can do no more work; or NULL. */
+static inline const char *bt_failure_of(cl_device_id device)
+{
+    return device->device.kind->failure ? device->device.kind->failure(&device->device) : NULL;
+}
+
+/* The device itself, if it has the work; otherwise the host. */
+static inline cl_device_id bt_device_for(cl_device_id device, const struct bt_work *work)
+{
+    return work ? device : bt_host_device();
+}
+
 static inline bool bt_allocate_on(cl_device_id device, struct bt_storage *storage, size_t size,
                                   size_t alignment)
 {
@@ -51,6 +70,8 @@ static inline bool bt_allocate_on(cl_device_id device, struct bt_storage *storag
 /* The storage may be empty, or the application's. */
 static inline void bt_free_on(cl_device_id device, struct bt_storage *storage)
 {
-    if (storage->block)
+    if (storage->owner)
+        storage->owner->free(storage->owner);
+    else if (storage->block)
         device->device.kind->free(&device->device, storage);
 }

@@ -1,7 +1,7 @@
 /* All that the layers above know of a device. CONTRIBUTING.md says how to add a kind. */
 #pragma once
 
-#include "scheduler/graph/executor.h"
+#include "scheduler/graph/queue.h"
 
 #include <CL/cl_ext.h>
 
@@ -16,7 +16,8 @@ struct bt_image_limits {
 struct bt_limits {
     cl_ulong memory_size, max_allocation;
     cl_ulong local_memory_size, constant_buffer_size;
-    size_t group_size; /* in all, and in each dimension */
+    size_t group_size;  /* in all, and along x and y */
+    size_t group_depth; /* along z */
     size_t sub_group_size, min_sub_group_size, max_sub_group_size;
     size_t parameter_size, program_variable_size, printf_buffer_size;
     cl_uint constant_args, image_args, sampler_args;
@@ -37,42 +38,65 @@ struct bt_device_description {
     struct bt_limits limits;
 };
 
-enum { BT_MAX_STORAGE_ALIGNMENT = 2 << 20 };
+enum { BT_PAGE_SIZE = 4 << 10, BT_MAX_STORAGE_ALIGNMENT = 2 << 20 };
+
+/* Frees a storage in place of its allocator, perhaps later. */
+struct bt_storage_owner {
+    void (*free)(struct bt_storage_owner *owner);
+};
 
 /* Memory that a device allocated. */
 struct bt_storage {
     char *address;
     void *block; /* this and the next are the allocator's; NULL if there is no storage */
     size_t block_size;
+    struct bt_storage_owner *owner; /* optional */
 };
 
 /* What the devices of one kind share. */
 struct bt_device_kind {
     cl_device_type type;
+    const char *name;                   /* in BATON_DEVICES; without one, it is always offered */
     const char *const *absent_features; /* optional: names from abi/features.c, ending in NULL */
 
     /* If not, it works in the host's. Otherwise buffers are migrated, by its `copy`. */
     bool has_own_memory;
 
-    /* Counting is cheap, since the ICD loader does it as it starts. Opening fills in all of the
+    /* Where counting is slow, `estimate` is quick and never lower. Opening fills in all of the
      * device but its kind, and after a failure it may be tried again. */
-    unsigned (*count)(void);
+    unsigned (*count)(void), (*estimate)(void);
     bool (*open)(struct bt_device *device, unsigned index);
+
+    /* Optional. An executor for one queue, in place of the device's; each is returned. */
+    struct bt_executor *(*take_executor)(const struct bt_device *device, enum bt_priority priority);
+    void (*return_executor)(struct bt_executor *executor);
+
+    /* Optional. Why the device can do no more work; or NULL. */
+    const char *(*failure)(const struct bt_device *device);
 
     /* The address is aligned to BT_MAX_ALIGNMENT and to `alignment`, a power of two up to
      * BT_MAX_STORAGE_ALIGNMENT. BT_MAX_ALIGNMENT bytes past the end can be read. */
     bool (*allocate)(const struct bt_device *device, struct bt_storage *storage, size_t size,
                      size_t alignment);
     void (*free)(const struct bt_device *device, struct bt_storage *storage);
-    void (*trim)(void); /* optional: gives back what `free` has kept for reuse */
+    void (*trim)(const struct bt_device *device); /* optional: gives back what `free` has kept */
+
+    /* Optional, for a device that cannot reach just any memory of the host's. The first is as
+     * `allocate`, for memory that both can. The second lets the device reach, and quickly copy,
+     * the block of a storage that `host` allocated, in whole pages. Both set the storage's owner.
+     */
+    bool (*allocate_shared)(const struct bt_device *device, struct bt_storage *storage, size_t size,
+                            size_t alignment);
+    bool (*pin)(const struct bt_device *device, struct bt_storage *storage,
+                const struct bt_device *host);
 
     /* Optional, for sub-devices. The first completes a copy of a device that has been given some
      * of its units. The second gives the same label to just those units that share `domain`. */
     bool (*partition)(struct bt_device *part);
     unsigned (*domain_of)(unsigned unit, cl_device_affinity_domain domain);
 
-    /* Their payloads are in transfer.h. Without `call`, it runs no native kernels. `release` is a
-     * call that frees memory, which is never cancelled; without it, the host makes that call. */
+    /* Their payloads are in transfer.h. `release` is a call that frees memory, which is never
+     * cancelled. Without that or `call`, the host makes the call. */
     const struct bt_work *copy, *fill, *call, *release;
     const struct bt_program_ops *programs;
 };
@@ -84,6 +108,7 @@ struct bt_device {
     struct bt_executor *executor;
     unsigned unit_count;
     const unsigned *units; /* their numbers, ascending; only where it can be partitioned */
+    void *state;           /* the kind's own */
 };
 
 /* The platform's kinds, ending in NULL. The first is the CPU, which stands for the host. */

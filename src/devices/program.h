@@ -57,6 +57,14 @@ static inline uint64_t bt_count_groups(const uint64_t global_size[3], const uint
     return groups;
 }
 
+/* Turns progress in the groups that a device has made, of which there are some, into those stated.
+ */
+static inline void bt_restate_groups(uint64_t stated, uint64_t *done, uint64_t *total)
+{
+    *done = (unsigned __int128)*done * stated / *total;
+    *total = stated;
+}
+
 /* It is valid, not empty, and within the device's limits. */
 struct bt_launch_request {
     const struct bt_device *device;

@@ -9,14 +9,14 @@
 #include <strings.h>
 
 static struct bt_settings settings = {
-    .cache = true, .cache_size_mib = 1024, .compile_seconds = 600};
+    .cache = true, .cache_size_mib = 1024, .compile_seconds = 600, .devices = {"cpu", "gpu"}};
 
-/* Exactly one of `flag`, `number` and `text` is set. */
+/* Exactly one of `flag`, `number`, `kinds` and `text` is set. */
 struct variable {
     const char *name;
     bool *flag;
     unsigned *number;
-    const char **text;
+    const char **kinds, **text;
     char *room;   /* for a copy of the text: the host may change its environment later */
     size_t limit; /* the largest number, or the size of `room` */
 };
@@ -30,6 +30,7 @@ static const struct variable variables[] = {
     {"BATON_CACHE_SIZE", .number = &settings.cache_size_mib, .limit = 1 << 20},
     {"BATON_COMPILE_SECONDS", .number = &settings.compile_seconds, .limit = 1 << 20},
     {"BATON_CPU", TEXT(settings.cpu, 64)},
+    {"BATON_DEVICES", .kinds = settings.devices},
     {"BATON_LOG", .flag = &settings.log},
     {"BATON_TRACE", TEXT(settings.trace, PATH_MAX)},
 };
@@ -57,6 +58,29 @@ static void read_number(const struct variable *variable, const char *value)
                     variable->limit);
 }
 
+static void read_kinds(const struct variable *variable, const char *value)
+{
+    static const char *const known[] = {"cpu", "gpu"};
+    static const char separators[] = ", \t";
+    const char *kinds[BT_COUNT(known) + 1] = {0};
+    size_t count = 0;
+    const char *word = value + strspn(value, separators);
+    for (size_t length; (length = strcspn(word, separators)) == 3 && count < BT_COUNT(known);
+         word += length + strspn(word + length, separators)) {
+        size_t before = count;
+        for (size_t i = 0; i < BT_COUNT(known); i++)
+            if (strncasecmp(word, known[i], length) == 0 && known[i] != kinds[0])
+                kinds[count++] = known[i];
+        if (count == before)
+            break;
+    }
+    if (count > 0 && !*word)
+        memcpy(variable->kinds, kinds, sizeof kinds);
+    else
+        bt_complain("ignoring %s=%.64s: expected cpu, gpu, or both with a comma between",
+                    variable->name, value);
+}
+
 static void read_text(const struct variable *variable, const char *value)
 {
     size_t size = strlen(value) + 1;
@@ -78,6 +102,8 @@ static void read_environment(void)
             read_flag(variable, value);
         else if (variable->number)
             read_number(variable, value);
+        else if (variable->kinds)
+            read_kinds(variable, value);
         else
             read_text(variable, value);
     }

@@ -13,6 +13,7 @@ struct bt_settings {
     unsigned cache_size_mib;  /* BATON_CACHE_SIZE */
     const char *cpu;          /* BATON_CPU: an LLVM processor name; NULL for this machine's */
     unsigned compile_seconds; /* BATON_COMPILE_SECONDS */
+    const char *devices[3];   /* BATON_DEVICES: kinds, in order, up to a NULL */
     const char *trace;        /* BATON_TRACE: a file's path, or NULL */
     bool log;                 /* BATON_LOG */
 };

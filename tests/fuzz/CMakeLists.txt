@@ -5,7 +5,7 @@
 
 set(src ${PROJECT_SOURCE_DIR}/src)
 set(parsers util/buffer.c util/hash.c util/options.c util/wire.c
-    abi/binary.c abi/description.c abi/protocol.c devices/cpu/format.c)
+    abi/binary.c abi/description.c abi/protocol.c devices/printf/format.c)
 list(TRANSFORM parsers PREPEND ${src}/)
 
 foreach(name binary format options protocol)

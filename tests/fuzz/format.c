@@ -2,7 +2,7 @@
  * each, and the format. */
 #include "fuzz.h"
 
-#include "devices/cpu/format.h"
+#include "devices/printf/format.h"
 #include "util/duplicate.h"
 
 enum { MAX_ARGS = 8 };
@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     char *format = strndup((const char *)data + MAX_ARGS, size - MAX_ARGS);
     char *exact = bt_duplicate(values.data, values.size);
-    bool printed = bt_format(&text, format, args, count, exact);
+    bool printed = bt_format(&text, format, args, count, exact, NULL);
     if (*format && !strchr(format, '%'))
         require(printed && is_same(&text, format, strlen(format)));
 

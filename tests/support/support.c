@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,27 +23,60 @@ bool is_on_test_device(void)
     return test_device_choice() != NULL;
 }
 
+/* NULL, "real" or "stand-in". */
+static const char *gpu_choice(void)
+{
+    return getenv("BATON_TEST_GPU");
+}
+
+bool is_on_gpu(void)
+{
+    return is_on_test_device() && gpu_choice();
+}
+
+bool is_on_stand_in(void)
+{
+    return is_on_gpu() && strcmp(gpu_choice(), "stand-in") == 0;
+}
+
 void choose_cpu(void)
 {
     unsetenv("BATON_TEST_DEVICE");
 }
 
+/* The runtime asks for the driver by name, and so gets the one that is loaded. */
+struct cuda_stand_in_controls *load_stand_in(void)
+{
+    void *library = dlopen(BATON_BUILD_DIR "/cuda-stand-in/libcuda.so.1", RTLD_NOW);
+    cr_assert_not_null(library, "%s", dlerror());
+    return dlsym(library, "cuda_stand_in_controls");
+}
+
 /* Before main(), so that it also holds for tests that open the device in their own way. */
 __attribute__((constructor)) static void select_built_runtime(void)
 {
-    setenv("OCL_ICD_VENDORS", is_on_test_device() ? TEST_DEVICE_DIR : BATON_BUILD_DIR, true);
+    bool needs_other_library = is_on_test_device() && !is_on_gpu();
+    setenv("OCL_ICD_VENDORS", needs_other_library ? TEST_DEVICE_DIR : BATON_BUILD_DIR, true);
+    setenv("BATON_DEVICES", is_on_gpu() ? "cpu,gpu" : "cpu", true);
     setenv("BATON_CACHE_DIR", BATON_BUILD_DIR "/test-cache", false);
 }
 
 void open_device(void)
 {
+    if (is_on_stand_in())
+        load_stand_in();
     CL_OK(clGetPlatformIDs(1, &cl.platform, NULL));
     CL_OK(clGetDeviceIDs(cl.platform, CL_DEVICE_TYPE_CPU, 1, &cl.devices[0], NULL));
     cl.device_count = 1;
     if (is_on_test_device()) {
         cl.device_count += strcmp(test_device_choice(), "with-cpu") == 0;
         cl.devices[1] = cl.devices[0];
-        CL_OK(clGetDeviceIDs(cl.platform, CL_DEVICE_TYPE_ACCELERATOR, 1, &cl.devices[0], NULL));
+        cl_int err = clGetDeviceIDs(cl.platform,
+                                    is_on_gpu() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ACCELERATOR,
+                                    1, &cl.devices[0], NULL);
+        if (err == CL_DEVICE_NOT_FOUND && is_on_gpu() && !is_on_stand_in())
+            cr_skip_test("there is no GPU");
+        CL_OK(err);
     }
     cl.device = cl.devices[0];
     cl.context = KEEP(CL_MAKE(clCreateContext, NULL, cl.device_count, cl.devices, NULL, NULL));

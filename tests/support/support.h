@@ -36,10 +36,14 @@ extern struct fixture {
 } cl;
 
 /* The device is the CPU, unless BATON_TEST_DEVICE asks for tests/test_device: "alone" in its
- * context, or "with-cpu". A test of what only the CPU promises begins with ONLY_ON_CPU(why), and
- * such a suite with choose_cpu(). */
+ * context, or "with-cpu". With BATON_TEST_GPU, a GPU takes that device's place: a "real" one, or
+ * the "stand-in" of tests/cuda_stand_in. A test of what only the CPU promises begins with
+ * ONLY_ON_CPU(why), and such a suite with choose_cpu(). */
 bool is_on_test_device(void);
+bool is_on_gpu(void);
+bool is_on_stand_in(void);
 void choose_cpu(void);
+struct cuda_stand_in_controls *load_stand_in(void);
 #define TEST_DEVICE_DIR BATON_BUILD_DIR "/test-device"
 #define ONLY_ON_CPU(why)                                                                           \
     do {                                                                                           \

@@ -32,6 +32,7 @@ static const struct bt_device_description description = {
             .local_memory_size = 96 << 10,
             .constant_buffer_size = 64 << 10,
             .group_size = 1024,
+            .group_depth = 1024,
             .sub_group_size = BT_SUB_GROUP_SIZE,
             .min_sub_group_size = BT_MIN_SUB_GROUP_SIZE,
             .max_sub_group_size = BT_MAX_SUB_GROUP_SIZE,
@@ -66,7 +67,7 @@ static bool allocate(BT_UNUSED const struct bt_device *device, struct bt_storage
     if (test_device_controls.is_full ||
         posix_memalign(&block, BT_MAX(alignment, BT_MAX_ALIGNMENT), size) != 0)
         return false;
-    *storage = (struct bt_storage){memset(block, UNWRITTEN, size), block, size};
+    *storage = (struct bt_storage){memset(block, UNWRITTEN, size), block, size, NULL};
     test_device_controls.allocated_bytes += size;
     return true;
 }

@@ -1,6 +1,5 @@
-/* The atomics of OpenCL C 2.0. On x86 the strongest order and scope cost no more than the weakest,
- * except in a store, so only stores look at them. */
-#include "common.h"
+/* The atomics of OpenCL C 2.0. Their scope is always the widest that their memory has. */
+#include "atomic.h"
 
 /* A function's plain form, and its explicit forms with and without a scope. */
 #define SPREAD(...) __VA_ARGS__
@@ -22,8 +21,9 @@
 #define TWO_ORDERS (memory_order order, memory_order on_failure)
 
 #define STORE(p, value)                                                                            \
-    order == memory_order_seq_cst ? __atomic_store_n(p, value, __ATOMIC_SEQ_CST)                   \
-                                  : __atomic_store_n(p, value, __ATOMIC_RELEASE)
+    order == memory_order_seq_cst || (order == memory_order_relaxed && __bt_is_gpu())              \
+        ? ORDERED(order, __atomic_store_n, p, value)                                               \
+        : __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
 /* `bits` is an integer type of the size of `type`. */
 #define ACCESS(space, type, bits)                                                                  \
@@ -32,21 +32,21 @@
         *(space type *)p = value;                                                                  \
     }                                                                                              \
     FORMS(type, atomic_load, ONE_ORDER,                                                            \
-          (return as_##type(__atomic_load_n((space bits *)p, __ATOMIC_SEQ_CST))),                  \
+          (return as_##type(ORDERED(order, __atomic_load_n, (space bits *)p))),                    \
           volatile space atomic_##type *p)                                                         \
     FORMS(void, atomic_store, ONE_ORDER, (STORE((space bits *)p, as_##bits(value))),               \
           volatile space atomic_##type *p, type value)                                             \
     FORMS(type, atomic_exchange, ONE_ORDER,                                                        \
           (return as_##type(                                                                       \
-              __atomic_exchange_n((space bits *)p, as_##bits(value), __ATOMIC_SEQ_CST))),          \
+              ORDERED(order, __atomic_exchange_n, (space bits *)p, as_##bits(value)))),            \
           volatile space atomic_##type *p, type value)
 
 #define COMPARE_EXCHANGE(space, type, bits, expected_space)                                        \
     INLINE bool compare_exchange(volatile space atomic_##type *p, expected_space type *expected,   \
-                                 type value)                                                       \
+                                 type value, memory_order order)                                   \
     {                                                                                              \
         bits wanted = as_##bits(*expected);                                                        \
-        bits found = __sync_val_compare_and_swap((space bits *)p, wanted, as_##bits(value));       \
+        bits found = ORDERED(order, COMPARE_AND_SWAP, (space bits *)p, wanted, as_##bits(value));  \
         if (found != wanted)                                                                       \
             *expected = as_##type(found);                                                          \
         return found == wanted;                                                                    \
@@ -54,12 +54,12 @@
     COMPARE_EXCHANGE_FORMS(atomic_compare_exchange_strong, space, type, expected_space)            \
     COMPARE_EXCHANGE_FORMS(atomic_compare_exchange_weak, space, type, expected_space)
 #define COMPARE_EXCHANGE_FORMS(name, space, type, expected_space)                                  \
-    FORMS(bool, name, TWO_ORDERS, (return compare_exchange(p, expected, value)),                   \
+    FORMS(bool, name, TWO_ORDERS, (return compare_exchange(p, expected, value, order)),            \
           volatile space atomic_##type *p, expected_space type *expected, type value)
 
 #define FETCH(operation, space, type, operand_type)                                                \
     FORMS(type, atomic_fetch_##operation, ONE_ORDER,                                               \
-          (return __atomic_fetch_##operation((space type *)p, operand, __ATOMIC_SEQ_CST)),         \
+          (return ORDERED(order, __atomic_fetch_##operation, (space type *)p, operand)),           \
           volatile space atomic_##type *p, operand_type operand)
 
 #define ARITHMETIC(space, type)                                                                    \

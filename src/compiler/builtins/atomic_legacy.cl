@@ -1,7 +1,8 @@
 /* The atomic_* functions of OpenCL C 1.1, and the atom_* ones of the extensions.
  *
- * They promise no order. Programs build locks from exchanges all the same, so those are ordered. */
-#include "common.h"
+ * They promise no order. Programs build locks from exchanges all the same, so those are ordered
+ * where that is free. */
+#include "atomic.h"
 
 #define UPDATE(name, operation, space, type)                                                       \
     BUILTIN type name(volatile space type *p, type operand)                                        \
@@ -27,11 +28,11 @@
     STEP(prefix##_dec, sub, space, type)                                                           \
     BUILTIN type prefix##_xchg(volatile space type *p, type value)                                 \
     {                                                                                              \
-        return __atomic_exchange_n((space type *)p, value, __ATOMIC_SEQ_CST);                      \
+        return ORDERED(memory_order_relaxed, __atomic_exchange_n, (space type *)p, value);         \
     }                                                                                              \
     BUILTIN type prefix##_cmpxchg(volatile space type *p, type expected, type value)               \
     {                                                                                              \
-        return __sync_val_compare_and_swap((space type *)p, expected, value);                      \
+        return ORDERED(memory_order_relaxed, COMPARE_AND_SWAP, (space type *)p, expected, value);  \
     }
 
 #define ATOMICS(space)                                                                             \

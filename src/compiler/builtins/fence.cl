@@ -1,30 +1,36 @@
-/* Fences. A work-group runs on one thread, so up to its scope a fence only binds the compiler. */
+/* Fences. On a CPU a work-group is one thread, so up to its scope a fence only binds the compiler.
+ * On a GPU, a signal fence stands for one of that scope. */
 #include "common.h"
+
+#define FENCE(is_within_group, order)                                                              \
+    ((is_within_group) && __bt_is_gpu() ? __atomic_signal_fence(order)                             \
+                                        : __atomic_thread_fence(order))
+#define IS_LOCAL(flags) (!((flags) & ~CLK_LOCAL_MEM_FENCE))
 
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
                                     memory_scope scope)
 {
-    bool between_threads = (flags & ~CLK_LOCAL_MEM_FENCE) &&
-                           (scope == memory_scope_device || scope == memory_scope_all_devices);
+    bool between_threads =
+        !IS_LOCAL(flags) && (scope == memory_scope_device || scope == memory_scope_all_devices);
     if (order == memory_order_seq_cst && between_threads)
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
     else if (order != memory_order_relaxed)
-        __atomic_thread_fence(__ATOMIC_ACQ_REL);
+        FENCE(!between_threads, __ATOMIC_ACQ_REL);
 }
 
 BUILTIN void mem_fence(cl_mem_fence_flags flags)
 {
-    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+    FENCE(IS_LOCAL(flags), __ATOMIC_ACQ_REL);
 }
 
 BUILTIN void read_mem_fence(cl_mem_fence_flags flags)
 {
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    FENCE(IS_LOCAL(flags), __ATOMIC_ACQUIRE);
 }
 
 BUILTIN void write_mem_fence(cl_mem_fence_flags flags)
 {
-    __atomic_thread_fence(__ATOMIC_RELEASE);
+    FENCE(IS_LOCAL(flags), __ATOMIC_RELEASE);
 }
 
 BUILTIN cl_mem_fence_flags get_fence(const generic void *p)

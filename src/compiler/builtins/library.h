@@ -9,6 +9,6 @@
 bool bt_library_defines(const char *name);
 
 /* Defines, with internal linkage, every built-in that `module` declares and all that those call.
- * Afterwards only LLVM intrinsics, __bt_* primitives, __translate_sampler_initializer, printf and
- * functions of libm are left undefined. On failure, `log` says why. */
+ * Afterwards only LLVM intrinsics, __bt_* primitives, __translate_sampler_initializer and printf
+ * are left undefined. On failure, `log` says why. */
 bool bt_link_builtins(LLVMModuleRef module, struct bt_buffer *log);

@@ -9,6 +9,9 @@
 /* Whether the target multiplies and adds in one instruction. Without one, fma is a slow call. */
 PRIMITIVE bool __bt_has_fma(void);
 
+/* Whether each work-item is a thread of its own, which sees others' stores only through fences. */
+PRIMITIVE bool __bt_is_gpu(void);
+
 /* Whether the program was built with -cl-fast-relaxed-math or -cl-unsafe-math-optimizations. */
 PRIMITIVE bool __bt_relaxed_math(void);
 
@@ -30,7 +33,7 @@ PRIMITIVE local void *__bt_collective_space(void);
 
 CONVERGENT void __bt_barrier(void);
 
-/* A sub-group is one vector, whose lanes run in lockstep. */
+/* A sub-group is one vector or warp. Ballots and shuffles are among the lanes that run together. */
 PRIMITIVE uint __bt_sub_group_size(void);
 PRIMITIVE bool __bt_requires_sub_group_size(void);
 CONVERGENT void __bt_lockstep(void);

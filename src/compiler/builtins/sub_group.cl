@@ -1,5 +1,5 @@
-/* Sub-group functions. A sub-group is the lanes of one vector, so all of them come down to a ballot
- * or a shuffle. */
+/* Sub-group functions. A sub-group is the lanes of one vector or warp, so all of them come down to
+ * a ballot or a shuffle. */
 #include "collective.h"
 
 /* ---- Sizes and ids ---- */
@@ -61,6 +61,13 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
     __bt_lockstep();
 }
 
+/* For a function that the whole sub-group calls. A warp's lanes may have drifted apart. */
+static void gather_lanes(void)
+{
+    if (__bt_is_gpu())
+        __bt_lockstep();
+}
+
 /* ---- Votes and ballots ---- */
 
 static uint first_active_lane(void)
@@ -68,18 +75,20 @@ static uint first_active_lane(void)
     return ctz(__bt_ballot(true));
 }
 
-#define VOTES(prefix)                                                                              \
+#define VOTES(prefix, gather)                                                                      \
     BUILTIN int prefix##all(int predicate)                                                         \
     {                                                                                              \
+        gather;                                                                                    \
         return __bt_ballot(!predicate) == 0;                                                       \
     }                                                                                              \
     BUILTIN int prefix##any(int predicate)                                                         \
     {                                                                                              \
+        gather;                                                                                    \
         return __bt_ballot(predicate) != 0;                                                        \
     }
 
-VOTES(sub_group_)
-VOTES(sub_group_non_uniform_)
+VOTES(sub_group_, gather_lanes())
+VOTES(sub_group_non_uniform_, )
 
 BUILTIN int sub_group_elect(void)
 {
@@ -185,21 +194,26 @@ SHUFFLE_WORDS(double)
         return sub_group_shuffle(value, source);                                                   \
     }
 
-#define BROADCAST_VECTOR(type, name)                                                               \
+#define BROADCAST_VECTOR(type, name, gather)                                                       \
     BUILTIN type name(type value, uint lane)                                                       \
     {                                                                                              \
+        gather;                                                                                    \
         _Pragma("unroll") for (uint i = 0; i < __builtin_vectorelements(type); i++) value[i] =     \
             sub_group_shuffle(value[i], lane);                                                     \
         return value;                                                                              \
     }
 
-#define BROADCASTS(type, name)                                                                     \
-    SHUFFLE_FROM(type, name, (type value, uint lane), lane)                                        \
-    BROADCAST_VECTOR(type##2, name)                                                                \
-    BROADCAST_VECTOR(type##3, name)                                                                \
-    BROADCAST_VECTOR(type##4, name)                                                                \
-    BROADCAST_VECTOR(type##8, name)                                                                \
-    BROADCAST_VECTOR(type##16, name)
+#define BROADCASTS(type, name, gather)                                                             \
+    BUILTIN type name(type value, uint lane)                                                       \
+    {                                                                                              \
+        gather;                                                                                    \
+        return sub_group_shuffle(value, lane);                                                     \
+    }                                                                                              \
+    BROADCAST_VECTOR(type##2, name, gather)                                                        \
+    BROADCAST_VECTOR(type##3, name, gather)                                                        \
+    BROADCAST_VECTOR(type##4, name, gather)                                                        \
+    BROADCAST_VECTOR(type##8, name, gather)                                                        \
+    BROADCAST_VECTOR(type##16, name, gather)
 
 static uint rotated(uint lane, int delta, uint size)
 {
@@ -207,8 +221,8 @@ static uint rotated(uint lane, int delta, uint size)
 }
 
 #define SHUFFLES(type, ...)                                                                        \
-    BROADCASTS(type, sub_group_broadcast)                                                          \
-    BROADCASTS(type, sub_group_non_uniform_broadcast)                                              \
+    BROADCASTS(type, sub_group_broadcast, gather_lanes())                                          \
+    BROADCASTS(type, sub_group_non_uniform_broadcast, )                                            \
     SHUFFLE_FROM(type, sub_group_broadcast_first, (type value), first_active_lane())               \
     SHUFFLE_FROM(type, sub_group_shuffle_xor, (type value, uint mask),                             \
                  get_sub_group_local_id() ^ mask)                                                  \
@@ -222,7 +236,7 @@ static uint rotated(uint lane, int delta, uint size)
                  rotated(get_sub_group_local_id(), delta, cluster))                                \
     BUILTIN int sub_group_non_uniform_all_equal(type value)                                        \
     {                                                                                              \
-        return sub_group_all(value == sub_group_broadcast_first(value));                           \
+        return sub_group_non_uniform_all(value == sub_group_broadcast_first(value));               \
     }
 
 FOR_EACH_NARROW_TYPE(SHUFFLES)
@@ -233,6 +247,7 @@ FOR_EACH_WIDE_TYPE(SHUFFLES)
 #define SCAN(type, name, combine, neutral)                                                         \
     BUILTIN type sub_group_scan_inclusive_##name(type value)                                       \
     {                                                                                              \
+        gather_lanes();                                                                            \
         _Pragma("unroll") for (uint gap = 1; gap < BT_MAX_SUB_GROUP_SIZE; gap *= 2)                \
         {                                                                                          \
             if (gap >= __bt_sub_group_size())                                                      \

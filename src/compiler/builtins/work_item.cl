@@ -42,8 +42,8 @@ BUILTIN size_t get_global_linear_id(void)
     return row * get_global_size(0) + past_offset(0);
 }
 
-/* One thread runs the whole group, and its stores reach other threads in order, so no flag or scope
- * asks for more than the barrier itself. */
+/* The barrier itself orders all memory within the group. A CPU's stores also reach other threads in
+ * order. */
 BUILTIN void barrier(cl_mem_fence_flags flags)
 {
     __bt_barrier();
@@ -56,7 +56,13 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags)
 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
 {
+    bool needs_fences =
+        __bt_is_gpu() && (scope == memory_scope_device || scope == memory_scope_all_devices);
+    if (needs_fences)
+        mem_fence(flags);
     __bt_barrier();
+    if (needs_fences)
+        mem_fence(flags);
 }
 
 static bool is_between(const generic void *pointer, size_t start, size_t end)

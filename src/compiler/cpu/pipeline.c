@@ -10,6 +10,7 @@
 #include "compiler/cpu/x86/passes.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_data.h"
+#include "compiler/lower/recursion.h"
 #include "compiler/lower/subroutines.h"
 
 // clang-format off
@@ -162,22 +163,12 @@ bool bt_generate_for_cpu(LLVMModuleRef program, const struct bt_generate_job *jo
     if (!bt_subtarget_open(&target, job->cpu, log))
         return false;
 
-    struct bt_kernel k = {.name = job->kernel,
-                          .module = program,
-                          .b = LLVMCreateBuilderInContext(LLVMGetModuleContext(program)),
-                          .machine = &target.machine,
-                          .variant = job->variant,
-                          .remarks = job->remarks ? BT_NEW(struct bt_list, 1) : NULL,
-                          .log = log,
-                          .cpu = &(struct bt_cpu_kernel){.target = &target, .lanes = 1}};
+    struct bt_kernel k = bt_kernel_begin(program, job, &target.machine, log);
+    k.cpu = &(struct bt_cpu_kernel){.target = &target, .lanes = 1};
     bool done = job->only_pass ? bt_run_one_pass(&pipeline, job->only_pass, &k, output)
                                : bt_run_pipeline(&pipeline, &k) &&
                                      bt_emit(&target, program, job->output, output, log);
-    if (done && job->remarks)
-        bt_write_remarks(&k, job->remarks);
-
-    LLVMDisposeBuilder(k.b);
+    bt_kernel_end(&k, done ? job->remarks : NULL);
     bt_subtarget_close(&target);
-    bt_arena_free_all();
     return done;
 }

@@ -1,5 +1,5 @@
 /* What Debian's static LLVM and lld refer to, and baton-cc leaves out: Polly, and every target
- * but x86. These definitions are weak, so that x86's own take their place. */
+ * but x86 and NVPTX. These definitions are weak, so that theirs take their place. */
 #include <llvm/Plugins/PassPlugin.h>
 
 #define ABSENT(target, part)                                                                       \

@@ -106,7 +106,7 @@ static bool try_assembly(struct job *job, struct bt_span bitcode, const char *ke
     bool done =
         bt_prepare_assembly(module, log) &&
         generate_code(job, module, kernel, (struct bt_span){(const char *)&general, sizeof general},
-                      BT_OUTPUT_SHARED_OBJECT, &code);
+                      BT_OUTPUT_OBJECT, &code);
     if (done)
         log->size = said;
     bt_buffer_free(&code);
@@ -114,10 +114,11 @@ static bool try_assembly(struct job *job, struct bt_span bitcode, const char *ke
 }
 
 /* Whether a kernel reaches its assembly, and whether that assembles, shows only in generating its
- * code. It is a build that has a log, so that is tried now, on the binary in the job's output. */
+ * code. It is a build that has a log, so that is tried now, on the binary in the job's output.
+ * But only the driver can assemble PTX. */
 static bool check_assembly(struct job *job, LLVMModuleRef program)
 {
-    if (!bt_has_assembly(program))
+    if (job->request->target != BT_TARGET_CPU || !bt_has_assembly(program))
         return true;
 
     struct bt_binary binary;
@@ -215,7 +216,8 @@ static bool generate(struct job *job, enum bt_output form)
 /* Code is generated later, but it is a build that has a log to say this in. */
 static bool check_processor(const struct job *job)
 {
-    return job->generator->host_can_run(job->host_cpu, job->cpu, &job->results->log);
+    return !job->generator->host_can_run ||
+           job->generator->host_can_run(job->host_cpu, job->cpu, &job->results->log);
 }
 
 static bool dispatch(struct job *job, enum bt_output form)

@@ -28,6 +28,7 @@ static const char usage[] =
     "  --emit=assembly     the assembly of each kernel\n"
     "  --emit=object       the shared object of one kernel\n"
     "  --kernel=NAME       only this kernel\n"
+    "  --gpu               for an NVIDIA GPU, whose assembly is PTX\n"
     "  --cpu=NAME          for this processor, such as x86-64-v3; by default, this machine's\n"
     "  --local-size=X,Y,Z  as for a hot kernel: this group size, and small separate buffers\n"
     "  --scalar            one work-item at a time\n"
@@ -54,6 +55,7 @@ struct command {
     const char *input, *output, *kernel, *cpu, *only_pass;
     struct bt_buffer options;
     bool emits, emits_code, explains;
+    enum bt_target_kind target;
     enum bt_output form;
     uint32_t local_size[3], variant_flags;
 };
@@ -67,7 +69,7 @@ static void parse_form(struct command *command, const char *name)
     else if (strcmp(name, "assembly") == 0)
         command->form = BT_OUTPUT_ASSEMBLY;
     else if (strcmp(name, "object") == 0)
-        command->form = BT_OUTPUT_SHARED_OBJECT;
+        command->form = BT_OUTPUT_OBJECT;
     else if (command->emits_code)
         errx(BT_EXIT_USAGE, "--emit takes binary, ir, assembly or object, not '%s'", name);
 }
@@ -108,15 +110,16 @@ static bool parse_pass_option(struct command *command, const char *word)
 {
     const char *name;
     if ((name = after(word, "--print-after=")))
-        bt_debug_options.print_after = strcmp(name, "all") == 0 ? name : bt_check_pass_name(name);
+        bt_debug_options.print_after =
+            strcmp(name, "all") == 0 ? name : bt_check_pass_name(command->target, name);
     else if ((name = after(word, "--run-pass=")))
-        command->only_pass = bt_check_pass_name(name);
+        command->only_pass = bt_check_pass_name(command->target, name);
     else if ((name = after(word, "--skip-pass=")))
-        bt_debug_options.skipped = bt_check_optimisation_name(name);
+        bt_debug_options.skipped = bt_check_optimisation_name(command->target, name);
     else if (strcmp(word, "--verify-each") == 0)
         bt_debug_options.verifies_each = true;
     else if (strcmp(word, "--list-passes") == 0) {
-        bt_list_passes();
+        bt_list_passes(command->target);
         exit(EXIT_SUCCESS);
     } else
         return false;
@@ -143,12 +146,17 @@ static void parse_long_option(struct command *command, const char *word)
     else if (strcmp(word, "--version") == 0) {
         print_version();
         exit(EXIT_SUCCESS);
-    } else if (!parse_pass_option(command, word))
+    } else if (strcmp(word, "--gpu") != 0 && !parse_pass_option(command, word))
         errx(BT_EXIT_USAGE, "the option '%s' is not known; see --help", word);
 }
 
 static void parse_command(struct command *command, char **words)
 {
+    /* First, since the names of passes depend on it. */
+    for (char **word = words; *word; word++)
+        if (strcmp(*word, "--gpu") == 0)
+            command->target = BT_TARGET_GPU;
+
     for (const char *word; (word = *words++);) {
         bool has_value = word[0] == '-' && strlen(word) == 2 && strchr("oDI", word[1]);
         if (has_value && !*words)
@@ -225,7 +233,7 @@ static void run_pass(const struct command *command, struct bt_buffer *output)
                                   .variant = &variant,
                                   .cpu = command->cpu,
                                   .only_pass = command->only_pass};
-    bt_run_pass_on_text(input.name, input.bytes, &job, output);
+    bt_run_pass_on_text(command->target, input.name, input.bytes, &job, output);
     bt_buffer_free(&bytes);
 }
 
@@ -233,7 +241,8 @@ static void build(const struct command *command, struct bt_results *program)
 {
     struct bt_buffer bytes = {0};
     struct bt_input input = read_input(command, &bytes);
-    struct bt_request request = {.job = BT_JOB_LINK, .input_count = 1, .inputs = &input};
+    struct bt_request request = {
+        .job = BT_JOB_LINK, .target = command->target, .input_count = 1, .inputs = &input};
     if (!bt_looks_like_binary(input.bytes)) {
         request.job = BT_JOB_BUILD;
         request.options = command->options.data;
@@ -243,11 +252,14 @@ static void build(const struct command *command, struct bt_results *program)
 }
 
 static void generate_kernel(const struct command *command, const struct bt_results *program,
-                            const char *name, struct bt_buffer *code)
+                            const struct bt_kernel_info *info, struct bt_buffer *code)
 {
     struct bt_variant variant = variant_of(command);
+    if (command->target == BT_TARGET_GPU && !bt_sees_groups(info))
+        variant.flags |= BT_VARIANT_UNGROUPED;
     struct bt_request request = {.job = command->explains ? BT_JOB_EXPLAIN : BT_JOB_GENERATE,
-                                 .kernel = name,
+                                 .target = command->target,
+                                 .kernel = info->name,
                                  .cpu = command->cpu,
                                  .variant = {(const char *)&variant, sizeof variant},
                                  .input_count = 1,
@@ -266,7 +278,7 @@ static void generate(const struct command *command, const struct bt_results *pro
     struct bt_description description;
     if (!bt_read_description(bt_buffer_span(&program->description), &description))
         errx(EXIT_FAILURE, "out of memory");
-    if (command->emits_code && command->form == BT_OUTPUT_SHARED_OBJECT && !command->kernel &&
+    if (command->emits_code && command->form == BT_OUTPUT_OBJECT && !command->kernel &&
         description.kernel_count != 1)
         errx(BT_EXIT_USAGE, "an object holds one kernel; name it with --kernel");
 
@@ -275,7 +287,7 @@ static void generate(const struct command *command, const struct bt_results *pro
         const char *name = description.kernels[i].name;
         if (command->kernel && strcmp(name, command->kernel) != 0)
             continue;
-        generate_kernel(command, program, name, code);
+        generate_kernel(command, program, &description.kernels[i], code);
         found = true;
     }
     if (!found)
@@ -288,7 +300,7 @@ static void write_output(const struct command *command, const struct bt_buffer *
     const char *path =
         command->output && strcmp(command->output, "-") != 0 ? command->output : NULL;
     int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666) : STDOUT_FILENO;
-    if (fd >= 0 && isatty(fd) && command->form == BT_OUTPUT_SHARED_OBJECT)
+    if (fd >= 0 && isatty(fd) && command->form == BT_OUTPUT_OBJECT)
         errx(BT_EXIT_USAGE, "the output is not text; name a file with -o");
     if (fd < 0 || bytes->failed || !bt_write_descriptor(fd, bt_buffer_span(bytes)) || close(fd))
         err(EXIT_FAILURE, "cannot write %s", path ? path : "to standard output");
@@ -301,7 +313,7 @@ int main(int argc, char **argv)
         return bt_serve();
 
     bt_on_fatal_error(print_log);
-    struct command command = {.form = BT_OUTPUT_SHARED_OBJECT};
+    struct command command = {.form = BT_OUTPUT_OBJECT};
     parse_command(&command, argv + 1);
     apply_build_options(&command);
 

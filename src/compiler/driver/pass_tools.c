@@ -9,15 +9,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The command line has no way to name another target yet. */
-static const struct bt_code_generator *generator(void)
+static const struct bt_code_generator *generator(enum bt_target_kind target)
 {
-    return bt_find_code_generator(BT_TARGET_CPU, NULL);
+    return bt_find_code_generator(target, NULL);
 }
 
-void bt_list_passes(void)
+void bt_list_passes(enum bt_target_kind target)
 {
-    for (const struct bt_pass *pass = generator()->passes; pass->name; pass++) {
+    for (const struct bt_pass *pass = generator(target)->passes; pass->name; pass++) {
         switch (pass->kind) {
         case BT_STAGE: printf("On %s:\n", pass->name); break;
         case BT_REQUIRED: printf("  %s\n", pass->name); break;
@@ -27,23 +26,23 @@ void bt_list_passes(void)
     }
 }
 
-const char *bt_check_pass_name(const char *name)
+const char *bt_check_pass_name(enum bt_target_kind target, const char *name)
 {
-    const struct bt_pass *pass = bt_find_pass(generator()->passes, name);
+    const struct bt_pass *pass = bt_find_pass(generator(target)->passes, name);
     if (!pass || pass->kind == BT_PART)
         errx(BT_EXIT_USAGE, "'%s' is not a pass of its own; see --list-passes", name);
     return name;
 }
 
-const char *bt_check_optimisation_name(const char *name)
+const char *bt_check_optimisation_name(enum bt_target_kind target, const char *name)
 {
-    const struct bt_pass *pass = bt_find_pass(generator()->passes, name);
+    const struct bt_pass *pass = bt_find_pass(generator(target)->passes, name);
     if (!pass || pass->kind == BT_REQUIRED)
         errx(BT_EXIT_USAGE, "'%s' is not an optional pass; see --list-passes", name);
     return name;
 }
 
-void bt_run_pass_on_text(const char *file_name, struct bt_span text,
+void bt_run_pass_on_text(enum bt_target_kind target, const char *file_name, struct bt_span text,
                          const struct bt_generate_job *job, struct bt_buffer *output)
 {
     LLVMContextRef context = LLVMContextCreate();
@@ -55,7 +54,7 @@ void bt_run_pass_on_text(const char *file_name, struct bt_span text,
         errx(EXIT_FAILURE, "%s", error);
 
     struct bt_buffer log = {0};
-    bool done = generator()->generate(module, job, output, &log);
+    bool done = generator(target)->generate(module, job, output, &log);
     bt_write_descriptor(STDERR_FILENO, bt_buffer_span(&log));
     if (!done)
         exit(EXIT_FAILURE);

@@ -60,7 +60,7 @@ static bool answer(const struct bt_request *request)
     struct bt_results results = {0};
     die_with_client(true);
     bool taken = bt_send_message(SOCKET, (struct bt_span){0});
-    bool succeeded = taken && bt_run_job(request, BT_OUTPUT_SHARED_OBJECT, &results);
+    bool succeeded = taken && bt_run_job(request, BT_OUTPUT_OBJECT, &results);
     die_with_client(false);
 
     bool answered = taken && respond(succeeded, &results);

@@ -11,7 +11,8 @@ struct bt_code_generator {
     bool (*generate)(LLVMModuleRef program, const struct bt_generate_job *job,
                      struct bt_buffer *output, struct bt_buffer *log);
 
-    /* Whether code for the processor that a request names runs on the client's. Likewise. */
+    /* Optional. Whether code for the processor that a request names runs on the client's. Likewise.
+     */
     bool (*host_can_run)(const char *host, const char *cpu, struct bt_buffer *log);
 };
 

@@ -9,7 +9,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
-/* Those of spir64. They stay on pointers to the end: to x86 they are all the same. */
+/* Those of spir64. To x86 they are all the same; for PTX, see ptx/address_spaces.h. */
 enum bt_address_space { BT_PRIVATE, BT_GLOBAL, BT_CONSTANT, BT_LOCAL, BT_GENERIC };
 
 /* ---- Walking. The body may erase the current element, and does not see what it inserts. ---- */

@@ -8,6 +8,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -141,6 +142,12 @@ static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short)
         }
 }
 
+static bool is_convergent_intrinsic(const Instruction &inst)
+{
+    const auto *call = dyn_cast<IntrinsicInst>(&inst);
+    return call && call->isConvergent();
+}
+
 void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work)
 {
     Analyses analyses(*unwrap<Function>(function));
@@ -149,11 +156,14 @@ void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, 
     SmallVector<std::pair<Loop *, Value *>> chosen;
     for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
         uint64_t length = 0;
-        for (BasicBlock *block : loop->blocks())
+        bool meets_others = false; /* who might be in the other copy */
+        for (BasicBlock *block : loop->blocks()) {
             length += block->size();
+            meets_others |= any_of(*block, is_convergent_intrinsic);
+        }
         uint64_t max_iterations = max_work / length;
         if (!loop->isInnermost() || length > longest_body || !loop->isLoopSimplifyForm() ||
-            !loop->isSafeToClone())
+            !loop->isSafeToClone() || meets_others)
             continue;
         const SCEV *iterations = evolution.getSymbolicMaxBackedgeTakenCount(loop);
         Instruction *entry = loop->getLoopPreheader()->getTerminator();

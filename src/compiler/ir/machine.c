@@ -27,12 +27,13 @@ void bt_configure_function(const struct bt_machine *machine, LLVMValueRef functi
     bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
 }
 
-static LLVMPassBuilderOptionsRef pass_options(void)
+static LLVMPassBuilderOptionsRef pass_options(const struct bt_machine *machine)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    /* Partial unrolling makes two mispredicted exits of one, and gains little on today's cores. */
-    LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+    /* Partial unrolling makes two mispredicted exits of one, and gains little on a CPU. */
+    LLVMPassBuilderOptionsSetLoopUnrolling(options, machine->is_gpu);
+    LLVMPassBuilderOptionsSetLoopVectorization(options, !machine->is_gpu);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, !machine->is_gpu);
     return options;
 }
 
@@ -45,14 +46,14 @@ static void finish_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error)
 
 void bt_run_passes(const struct bt_machine *machine, LLVMModuleRef module, const char *passes)
 {
-    LLVMPassBuilderOptionsRef options = pass_options();
+    LLVMPassBuilderOptionsRef options = pass_options(machine);
     finish_passes(options, LLVMRunPasses(module, passes, machine->llvm, options));
 }
 
 void bt_run_function_passes(const struct bt_machine *machine, LLVMValueRef function,
                             const char *passes)
 {
-    LLVMPassBuilderOptionsRef options = pass_options();
+    LLVMPassBuilderOptionsRef options = pass_options(machine);
     finish_passes(options, LLVMRunPassesOnFunction(function, passes, machine->llvm, options));
 }
 
@@ -68,4 +69,52 @@ void bt_canonicalise_flow(const struct bt_machine *machine, LLVMValueRef functio
     if (bt_has_irreducible_cycle(function))
         bt_run_function_passes(machine, function, "break-crit-edges,fix-irreducible");
     bt_run_function_passes(machine, function, "loop-simplify,lcssa");
+}
+
+/* An instruction may have been copied many times, and each copy has the same error. */
+static void note_error(LLVMDiagnosticInfoRef diagnostic, void *data)
+{
+    struct bt_buffer *errors = data;
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+        return;
+    char *text = LLVMGetDiagInfoDescription(diagnostic);
+    size_t size = strlen(text);
+    while (size > 0 && text[size - 1] == '\n')
+        size--;
+    if (!errors->size || !memmem(errors->data, errors->size, text, size))
+        bt_buffer_printf(errors, "error: %.*s\n", (int)size, text);
+    LLVMDisposeMessage(text);
+}
+
+/* After an error in inline assembly, LLVM goes on without it, and tells only the context. */
+LLVMMemoryBufferRef bt_run_back_end(const struct bt_machine *machine, LLVMModuleRef module,
+                                    LLVMCodeGenFileType type, struct bt_buffer *log)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMDiagnosticHandler handler = LLVMContextGetDiagnosticHandler(context);
+    void *handler_data = LLVMContextGetDiagnosticContext(context);
+    struct bt_buffer errors = {0};
+    LLVMMemoryBufferRef code = NULL;
+    char *text = NULL;
+
+    LLVMContextSetDiagnosticHandler(context, note_error, &errors);
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine->llvm, module, type, &text, &code))
+        bt_buffer_printf(&errors, "error: %s\n", text);
+    LLVMContextSetDiagnosticHandler(context, handler, handler_data);
+
+    if (errors.size || errors.failed) {
+        bt_buffer_append(log, errors.data, errors.size);
+        LLVMDisposeMemoryBuffer(code);
+        code = NULL;
+    }
+    LLVMDisposeMessage(text);
+    bt_buffer_free(&errors);
+    return code;
+}
+
+void bt_print_module(LLVMModuleRef module, struct bt_buffer *text)
+{
+    char *printed = LLVMPrintModuleToString(module);
+    bt_buffer_append(text, printed, strlen(printed));
+    LLVMDisposeMessage(printed);
 }

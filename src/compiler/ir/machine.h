@@ -8,6 +8,8 @@
 struct bt_machine {
     LLVMTargetMachineRef llvm;
     bool has_fma;
+    bool is_gpu; /* each work-item is a thread */
+    unsigned max_group_size, sub_group_size;
     struct bt_function_option {
         const char *name, *value;
     } function_options[4]; /* string attributes for all of its code, up to a NULL name */
@@ -27,3 +29,9 @@ void bt_scalarise(const struct bt_machine *machine, LLVMValueRef function);
 
 /* Leaves no switch, no irreducible cycle, one return, and loops in simplified, closed SSA form. */
 void bt_canonicalise_flow(const struct bt_machine *machine, LLVMValueRef function);
+
+/* NULL after an error, which is in `log`. */
+LLVMMemoryBufferRef bt_run_back_end(const struct bt_machine *machine, LLVMModuleRef module,
+                                    LLVMCodeGenFileType type, struct bt_buffer *log);
+
+void bt_print_module(LLVMModuleRef module, struct bt_buffer *text);

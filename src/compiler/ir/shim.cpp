@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -199,4 +200,10 @@ void bt_erase_named_metadata(LLVMModuleRef module, const char *name)
 {
     if (NamedMDNode *node = unwrap(module)->getNamedMetadata(name))
         node->eraseFromParent();
+}
+
+void bt_set_llvm_option(const char *name, const char *value)
+{
+    if (cl::Option *option = cl::getRegisteredOptions().lookup(name))
+        option->addOccurrence(1, name, value); // some take position 0 for "not given"
 }

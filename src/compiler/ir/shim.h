@@ -63,4 +63,7 @@ void bt_make_unatomic(LLVMValueRef inst);
 
 void bt_erase_named_metadata(LLVMModuleRef module, const char *name);
 
+/* As with -mllvm. */
+void bt_set_llvm_option(const char *name, const char *value);
+
 LLVM_C_EXTERN_C_END

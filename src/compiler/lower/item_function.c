@@ -52,6 +52,7 @@ static void note_properties(struct bt_kernel *k)
 
     k->arg_count = LLVMCountParams(k->source);
     k->copied_types = BT_NEW(LLVMTypeRef, k->arg_count);
+    k->opaque_kinds = BT_NEW(enum bt_arg_kind, k->arg_count);
     k->is_unaliased = BT_NEW(bool, k->arg_count);
     for (unsigned i = 0; i < k->arg_count; i++) {
         LLVMAttributeRef by_value =
@@ -68,7 +69,7 @@ static void declare_collective_space(struct bt_kernel *k)
     LLVMValueRef primitive = LLVMGetNamedFunction(k->module, "__bt_collective_space");
     if (!primitive)
         return;
-    LLVMTypeRef type = LLVMArrayType2(bt_int_type(k->b, 64), BT_MAX_GROUP_SIZE);
+    LLVMTypeRef type = LLVMArrayType2(bt_int_type(k->b, 64), k->machine->max_group_size);
     LLVMValueRef space = LLVMAddGlobalInAddressSpace(k->module, type, "", BT_LOCAL);
     BT_FOR_USES (use, primitive)
         bt_replace(LLVMGetUser(use), space);
@@ -169,7 +170,9 @@ static LLVMValueRef as_opaque(struct bt_kernel *k, unsigned arg, LLVMTypeRef typ
 {
     LLVMValueRef pointer = bt_param(k, BT_PARAM_ARGS + arg);
     uint32_t known = k->variant->args[arg];
-    if (known && strcmp(LLVMGetTargetExtTypeName(type), "spirv.Sampler") == 0)
+    bool is_sampler = strcmp(LLVMGetTargetExtTypeName(type), "spirv.Sampler") == 0;
+    k->opaque_kinds[arg] = is_sampler ? BT_ARG_SAMPLER : BT_ARG_IMAGE;
+    if (known && is_sampler)
         pointer = LLVMConstIntToPtr(bt_i64(k->b, known & ~BT_KNOWN_SAMPLER), LLVMTypeOf(pointer));
     return bt_cast_opaque(k, pointer, type);
 }

@@ -4,7 +4,7 @@
 #include "abi/kernel.h"
 #include "util/buffer.h"
 
-enum bt_output { BT_OUTPUT_SHARED_OBJECT, BT_OUTPUT_ASSEMBLY, BT_OUTPUT_IR };
+enum bt_output { BT_OUTPUT_OBJECT, BT_OUTPUT_ASSEMBLY, BT_OUTPUT_IR };
 
 struct bt_generate_job {
     const char *kernel;

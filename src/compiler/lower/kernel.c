@@ -23,7 +23,7 @@ void bt_remark(const struct bt_kernel *k, const char *format, ...)
         bt_list_add(k->remarks, remark);
 }
 
-void bt_write_remarks(const struct bt_kernel *k, struct bt_buffer *text)
+static void write_remarks(const struct bt_kernel *k, struct bt_buffer *text)
 {
     bt_buffer_printf(text, "kernel %s:\n", k->name);
     BT_FOR_EACH (struct remark *, remark, *k->remarks) {
@@ -32,6 +32,26 @@ void bt_write_remarks(const struct bt_kernel *k, struct bt_buffer *text)
             bt_buffer_printf(text, " (%u places)", remark->count);
         bt_buffer_printf(text, "\n");
     }
+}
+
+struct bt_kernel bt_kernel_begin(LLVMModuleRef program, const struct bt_generate_job *job,
+                                 const struct bt_machine *machine, struct bt_buffer *log)
+{
+    return (struct bt_kernel){.name = job->kernel,
+                              .module = program,
+                              .b = LLVMCreateBuilderInContext(LLVMGetModuleContext(program)),
+                              .machine = machine,
+                              .variant = job->variant,
+                              .remarks = job->remarks ? BT_NEW(struct bt_list, 1) : NULL,
+                              .log = log};
+}
+
+void bt_kernel_end(struct bt_kernel *k, struct bt_buffer *remarks)
+{
+    if (remarks)
+        write_remarks(k, remarks);
+    LLVMDisposeBuilder(k->b);
+    bt_arena_free_all();
 }
 
 LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type)

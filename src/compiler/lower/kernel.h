@@ -1,10 +1,12 @@
 /* A kernel on its way through a target's pipeline. What passes keep here also goes in state.c. */
 #pragma once
 
+#include "abi/description.h"
 #include "abi/kernel.h"
 #include "compiler/builtins/item.h"
 #include "compiler/ir/machine.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/lower/job.h"
 
 /* The item function runs one work-item. Its parameters are each enum bt_item as a 64-bit integer,
  * then these pointers, then the kernel's arguments, then the addresses of its local variables. */
@@ -14,7 +16,8 @@ enum bt_parameter {
     BT_PARAM_PROGRAM_DATA,
     BT_PARAM_LOCALS,  /* the start of the local variables, in their address space */
     BT_PARAM_PRIVATE, /* private arrays, where they are not on the stack */
-    BT_PARAM_TARGET,  /* the first of three that are the target's to use */
+    BT_PARAM_TARGET, /* the first of three that are the target's to use; memory that this one points
+                        to is apart from all other */
     BT_PARAM_ARGS = BT_PARAM_TARGET + 3,
 };
 
@@ -41,9 +44,10 @@ struct bt_kernel {
 
     unsigned arg_count;
     LLVMTypeRef *copied_types; /* for each argument: its type if it is a struct by value, or NULL */
-    uint64_t *arg_offsets;     /* in the block of arguments */
-    bool *is_unaliased;        /* for each argument: no other one points to the same memory */
-    const char **names;        /* of each argument, then each local variable; or NULL */
+    enum bt_arg_kind *opaque_kinds; /* for each argument: BT_ARG_IMAGE, BT_ARG_SAMPLER or 0 */
+    uint64_t *arg_offsets;          /* in the block of arguments */
+    bool *is_unaliased;             /* for each argument: no other one points to the same memory */
+    const char **names;             /* of each argument, then each local variable; or NULL */
     struct bt_list locals, program_variables; /* struct bt_placed */
     uint64_t local_bytes;                     /* of a group's variables */
 
@@ -54,8 +58,16 @@ struct bt_kernel {
     bool has_barriers, has_sub_groups, tests_address_spaces, recurses;
     bool has_small_buffers; /* no 32-bit index into a buffer can wrap */
 
-    struct bt_cpu_kernel *cpu; /* what the CPU's own passes keep, if that is the target */
+    /* What the target's own passes keep. */
+    struct bt_cpu_kernel *cpu;
+    struct bt_gpu_kernel *gpu;
 };
+
+struct bt_kernel bt_kernel_begin(LLVMModuleRef program, const struct bt_generate_job *job,
+                                 const struct bt_machine *machine, struct bt_buffer *log);
+
+/* Appends its remarks to `remarks`, which may be NULL, and empties the arena. */
+void bt_kernel_end(struct bt_kernel *k, struct bt_buffer *remarks);
 
 static inline LLVMValueRef bt_param(const struct bt_kernel *k, unsigned index)
 {
@@ -64,7 +76,7 @@ static inline LLVMValueRef bt_param(const struct bt_kernel *k, unsigned index)
 
 static inline unsigned bt_sub_group_size(const struct bt_kernel *k)
 {
-    return k->required_sub_group_size ? k->required_sub_group_size : BT_SUB_GROUP_SIZE;
+    return k->required_sub_group_size ? k->required_sub_group_size : k->machine->sub_group_size;
 }
 
 /* Reserves `size` bytes at the end of a block of `*used` bytes, and returns their offset. */
@@ -83,7 +95,6 @@ void bt_name_after_kernel(const struct bt_kernel *k, LLVMValueRef function);
 
 /* Adds a line to the remarks, if someone asked for them. */
 void bt_remark(const struct bt_kernel *k, const char *format, ...) BT_PRINTF(2);
-void bt_write_remarks(const struct bt_kernel *k, struct bt_buffer *text);
 
 /* Images, samplers and events are passed as pointers. Until bt_lower_primitives(), a call converts
  * between the two. Any other value is left as it is. */

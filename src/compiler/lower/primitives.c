@@ -63,6 +63,8 @@ static LLVMValueRef answer(struct bt_kernel *k, LLVMValueRef call)
         return has_item_parameters(k, bt_function_of(call)) ? answer_item(k, call) : NULL;
     if (bt_calls(call, "__bt_has_fma"))
         return LLVMConstInt(type, k->machine->has_fma, false);
+    if (bt_calls(call, "__bt_is_gpu"))
+        return LLVMConstInt(type, k->machine->is_gpu, false);
     if (bt_calls(call, "__bt_relaxed_math"))
         return LLVMConstInt(type, k->relaxes_math, false);
     if (bt_calls(call, "__bt_sub_group_size"))

@@ -55,9 +55,9 @@ static void write_constant(struct bt_kernel *k, LLVMValueRef address, LLVMValueR
 {
     LLVMTypeRef type = LLVMTypeOf(constant);
     LLVMValueRef size = bt_i64(k->b, LLVMABISizeOfType(LLVMGetModuleDataLayout(k->module), type));
-    if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        LLVMBuildMemSet(k->b, address, LLVMConstNull(bt_int_type(k->b, 8)), size, 1);
-    } else if (!refers_to_placed(&k->program_variables, constant)) {
+    if (LLVMIsNull(constant) || LLVMIsUndef(constant))
+        return; /* the library has cleared the block */
+    if (!refers_to_placed(&k->program_variables, constant)) {
         LLVMValueRef image = LLVMAddGlobalInAddressSpace(k->module, type, "", BT_CONSTANT);
         LLVMSetInitializer(image, constant);
         LLVMSetGlobalConstant(image, true);

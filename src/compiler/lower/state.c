@@ -190,6 +190,7 @@ static void transfer_arguments(struct bt_state *s, struct bt_kernel *k)
     k->arg_count = transfer_count(s, k->arg_count);
     if (s->is_reading) {
         k->copied_types = BT_NEW(LLVMTypeRef, k->arg_count);
+        k->opaque_kinds = BT_NEW(enum bt_arg_kind, k->arg_count);
         k->arg_offsets = BT_NEW(uint64_t, k->arg_count);
         k->is_unaliased = BT_NEW(bool, k->arg_count);
         k->names = BT_NEW(const char *, k->arg_count + k->locals.count);
@@ -199,6 +200,9 @@ static void transfer_arguments(struct bt_state *s, struct bt_kernel *k)
         BT_STATE_NUMBER(s, k->is_unaliased[i]);
         bt_state_type(s, &k->copied_types[i]);
     }
+    bt_state_record(s, "opaque_kinds");
+    for (unsigned i = 0; i < k->arg_count; i++)
+        BT_STATE_NUMBER(s, k->opaque_kinds[i]);
     bt_state_record(s, "names");
     for (unsigned i = 0; i < k->arg_count + k->locals.count; i++)
         transfer_text(s, &k->names[i]);
@@ -254,9 +258,7 @@ void bt_print_with_state(struct bt_kernel *k, bt_transfer_fn *transfer_own, stru
     transfer_own(&s, k);
     end_record(&s);
 
-    char *printed = LLVMPrintModuleToString(k->module);
-    bt_buffer_append(text, printed, strlen(printed));
-    LLVMDisposeMessage(printed);
+    bt_print_module(k->module, text);
     bt_erase_named_metadata(k->module, metadata_name);
 }
 

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+enum { MIN_PINNED_SIZE = 64 << 10 };
+
 struct bt_copies *bt_copies_new(cl_context context, size_t size, struct bt_storage host_bytes)
 {
     struct bt_copies *copies =
@@ -34,6 +36,18 @@ bool bt_copies_allocate(struct bt_copies *copies, unsigned memory)
 {
     cl_device_id device = copies->context->memories[memory];
     return copies->storage[memory].address ||
-           (copies->size <= bt_limits_of(device)->max_allocation &&
+           ((memory == BT_HOST_MEMORY || copies->size <= bt_limits_of(device)->max_allocation) &&
             bt_allocate_on(device, &copies->storage[memory], copies->size, 1));
+}
+
+/* The application's memory has no block. It may be freed before a pin could be undone. */
+void bt_copies_pin(struct bt_copies *copies, cl_device_id device)
+{
+    struct bt_storage *storage = &copies->storage[BT_HOST_MEMORY];
+    if (!device->device.kind->pin || copies->size < MIN_PINNED_SIZE)
+        return;
+    pthread_mutex_lock(&copies->lock);
+    if (storage->block && !storage->owner)
+        device->device.kind->pin(&device->device, storage, &bt_host_device()->device);
+    pthread_mutex_unlock(&copies->lock);
 }

@@ -24,3 +24,6 @@ void bt_copies_free(struct bt_copies *copies);
 
 /* Makes sure that a memory has room for a copy. Needs the lock. */
 bool bt_copies_allocate(struct bt_copies *copies, unsigned memory);
+
+/* Has a device pin the host's copy, if that makes its migrations faster. It may decline. */
+void bt_copies_pin(struct bt_copies *copies, cl_device_id device);

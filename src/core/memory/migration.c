@@ -72,6 +72,9 @@ static cl_int migrate(cl_mem root, size_t start, size_t end, unsigned from, unsi
                       struct bt_delay *delay, struct bt_worklist *worklist)
 {
     struct bt_copies *copies = root->copies;
+    cl_device_id device = copies->context->memories[to == BT_HOST_MEMORY ? from : to];
+    if (!bt_sched_queue_usable(bt_migration_queue(device)))
+        return CL_OUT_OF_RESOURCES; /* in a forked child */
     if (!bt_copies_allocate(copies, to))
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
 
@@ -89,7 +92,7 @@ static cl_int migrate(cl_mem root, size_t start, size_t end, unsigned from, unsi
                                        .from.address = copies->storage[from].address + start};
     bt_retain_internal(root);
     bt_ring_append(&copies->migrations, &migration->link);
-    submit(migration, copies->context->memories[to == BT_HOST_MEMORY ? from : to], delay, worklist);
+    submit(migration, device, delay, worklist);
     return CL_SUCCESS;
 }
 

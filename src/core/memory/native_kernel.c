@@ -9,14 +9,16 @@
 cl_int bt_enqueue_native_kernel(const struct bt_enqueue *enqueue, void (*function)(void *),
                                 const struct bt_native_arguments *arguments)
 {
-    cl_device_id device = enqueue->queue->device;
+    cl_device_id device =
+        bt_device_for(enqueue->queue->device, enqueue->queue->device->device.kind->call);
     const cl_mem *buffers = arguments->buffers;
-    for (cl_uint i = 0; i < arguments->buffer_count; i++) {
-        cl_int err = buffers[i] ? bt_memory_prepare(buffers[i], device) : CL_SUCCESS;
-        if (err != CL_SUCCESS)
-            return err;
-    }
+    cl_int err = device == enqueue->queue->device ? CL_SUCCESS
+                                                  : bt_executor_prepare(device->device.executor);
+    if (err != CL_SUCCESS ||
+        (err = bt_memory_prepare_all(buffers, arguments->buffer_count, device)) != CL_SUCCESS)
+        return err;
     struct bt_command_plan plan = {.work = device->device.kind->call,
+                                   .executor = device->device.executor,
                                    .units = 1,
                                    .payload_size = sizeof(struct bt_call) + arguments->size};
     cl_event command = bt_command_new_using(enqueue, &plan, arguments->buffer_count);

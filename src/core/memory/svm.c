@@ -55,10 +55,25 @@ static void discard(struct allocation *allocation)
     free(allocation);
 }
 
+/* A program with the CPU in its context may never use the other devices, and then gets the host's
+ * plain memory. That is in whole pages if a device may have to pin it. */
+static bool allocate(cl_context context, struct bt_storage *storage, size_t size, size_t alignment)
+{
+    cl_uint sharers = 0;
+    for (cl_uint i = 0; i < context->device_count; i++)
+        sharers += context->devices[i]->device.kind->allocate_shared != NULL;
+
+    const struct bt_device *first = &context->devices[0]->device;
+    if (sharers == context->device_count)
+        return first->kind->allocate_shared(first, storage, size, alignment);
+    return bt_allocate_on(bt_host_device(), storage, size,
+                          sharers ? BT_MAX(alignment, BT_PAGE_SIZE) : alignment);
+}
+
 void *bt_svm_allocate(cl_context context, size_t size, size_t alignment)
 {
     struct allocation *allocation = malloc(sizeof *allocation);
-    if (!allocation || !bt_allocate_on(bt_host_device(), &allocation->storage, size, alignment)) {
+    if (!allocation || !allocate(context, &allocation->storage, size, alignment)) {
         free(allocation);
         return NULL;
     }
@@ -66,6 +81,8 @@ void *bt_svm_allocate(cl_context context, size_t size, size_t alignment)
 
     lock_trees();
     bool recorded = tsearch(allocation, &context->svm, compare);
+    if (!allocation->storage.owner)
+        context->has_unpinned_svm = true;
     unlock_trees();
     if (!recorded) {
         discard(allocation);
@@ -106,6 +123,36 @@ size_t bt_svm_bytes_from(cl_context context, const void *pointer)
     return bytes;
 }
 
+struct pinning {
+    const struct bt_device *device;
+    bool has_failed;
+};
+
+static void pin(const void *node, VISIT visit, void *state)
+{
+    struct bt_storage *storage = &(*(struct allocation *const *)node)->storage;
+    struct pinning *pinning = state;
+    if ((visit == preorder || visit == leaf) && !storage->owner)
+        pinning->has_failed |=
+            !pinning->device->kind->pin(pinning->device, storage, &bt_host_device()->device);
+}
+
+cl_int bt_svm_prepare(cl_context context, cl_device_id device)
+{
+    struct pinning pinning = {.device = &device->device};
+    if (!context->has_unpinned_svm || !device->device.kind->pin)
+        return CL_SUCCESS;
+
+    lock_trees();
+    twalk_r(context->svm, pin, &pinning);
+    context->has_unpinned_svm = pinning.has_failed;
+    unlock_trees();
+    return pinning.has_failed ? bt_fail(context, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                                        "%s cannot reach the context's shared memory",
+                                        device->device.description->name)
+                              : CL_SUCCESS;
+}
+
 struct free_job {
     cl_command_queue queue; /* retained by the command */
     bt_svm_free_fn *function;
@@ -128,9 +175,8 @@ static void run_free(void *arguments)
 cl_int bt_enqueue_svm_free(const struct bt_enqueue *enqueue, void *const *pointers, cl_uint count,
                            bt_svm_free_fn *function, void *user_data)
 {
-    const struct bt_device *device = &enqueue->queue->device->device;
-    if (!device->kind->release)
-        device = &bt_host_device()->device;
+    cl_device_id own = enqueue->queue->device;
+    const struct bt_device *device = &bt_device_for(own, own->device.kind->release)->device;
     cl_int err = bt_executor_prepare(device->executor);
     if (err != CL_SUCCESS)
         return err;

@@ -1,5 +1,5 @@
-/* Shared virtual memory. It is the host's, which every device that offers it can reach. So the only
- * bookkeeping is a record of each allocation, which retains its context. */
+/* Shared virtual memory. It has one address for all, and is never migrated by the runtime. So the
+ * only bookkeeping is a record of each allocation, which retains its context. */
 #pragma once
 
 #include "core/context.h"
@@ -16,6 +16,9 @@ void bt_svm_free(cl_context context, void *pointer);
 
 /* The bytes from `pointer` to the end of the allocation that it points into; 0 if there is none. */
 size_t bt_svm_bytes_from(cl_context context, const void *pointer);
+
+/* Before a launch, which may reach any of the context's allocations. */
+cl_int bt_svm_prepare(cl_context context, cl_device_id device);
 
 /* Without a function, the command frees the pointers itself. */
 cl_int bt_enqueue_svm_free(const struct bt_enqueue *enqueue, void *const *pointers, cl_uint count,

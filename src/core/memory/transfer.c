@@ -1,5 +1,6 @@
 #include "core/memory/transfer.h"
 
+#include "core/memory/copies.h"
 #include "core/memory/use.h"
 #include "core/queue/queue.h"
 
@@ -77,9 +78,7 @@ static struct bt_memory_use use_of(const struct bt_region *region,
 static cl_int new_command(const struct bt_enqueue *enqueue, struct bt_command_plan plan,
                           cl_device_id device, cl_mem a, cl_mem b, cl_event *command)
 {
-    cl_int err = a ? bt_memory_prepare(a, device) : CL_SUCCESS;
-    if (err == CL_SUCCESS && b)
-        err = bt_memory_prepare(b, device);
+    cl_int err = bt_memory_prepare_all((cl_mem[]){a, b}, 2, device);
     if (err != CL_SUCCESS)
         return err;
     *command = bt_command_new_using(enqueue, &plan, (a != NULL) + (b != NULL));
@@ -168,6 +167,9 @@ cl_int bt_enqueue_map(const struct bt_enqueue *enqueue, const struct bt_region *
     if (err != CL_SUCCESS)
         return err;
 
+    if (memory && memory->root->copies)
+        bt_copies_pin(memory->root->copies, enqueue->queue->device);
+
     enum bt_access access = access_of_map(flags);
     struct bt_mapping mapping = {.pointer =
                                      memory ? bt_address_on(memory, host) + mapped->start : NULL,
@@ -227,11 +229,9 @@ cl_int bt_enqueue_migration(const struct bt_enqueue *enqueue, const cl_mem *obje
 {
     cl_device_id device =
         flags & CL_MIGRATE_MEM_OBJECT_HOST ? bt_host_device() : enqueue->queue->device;
-    for (cl_uint i = 0; i < count; i++) {
-        cl_int err = bt_memory_prepare(objects[i], device);
-        if (err != CL_SUCCESS)
-            return err;
-    }
+    cl_int err = bt_memory_prepare_all(objects, count, device);
+    if (err != CL_SUCCESS)
+        return err;
     cl_event command = bt_command_new_using(enqueue, &(struct bt_command_plan){0}, count);
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;

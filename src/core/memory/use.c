@@ -13,6 +13,9 @@ cl_int bt_memory_prepare(cl_mem memory, cl_device_id device)
 {
     if (memory->address)
         return CL_SUCCESS;
+    const char *failure = bt_failure_of(device);
+    if (failure)
+        return bt_fail(memory->context, CL_OUT_OF_RESOURCES, "%s", failure);
 
     struct bt_copies *copies = memory->root->copies;
     pthread_mutex_lock(&copies->lock);
@@ -22,6 +25,14 @@ cl_int bt_memory_prepare(cl_mem memory, cl_device_id device)
                     : bt_fail(memory->context, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                               "%s has no room for an object of %zu bytes",
                               device->device.description->name, copies->size);
+}
+
+cl_int bt_memory_prepare_all(const cl_mem *objects, size_t count, cl_device_id device)
+{
+    cl_int err = CL_SUCCESS;
+    for (size_t i = 0; i < count && err == CL_SUCCESS; i++)
+        err = objects[i] ? bt_memory_prepare(objects[i], device) : CL_SUCCESS;
+    return err;
 }
 
 static struct uses *uses_of(struct bt_preparation *preparation)

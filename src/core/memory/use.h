@@ -18,6 +18,8 @@ struct bt_memory_use {
  *
  * 1. For each object: makes room for it there, or explains why there is none. */
 cl_int bt_memory_prepare(cl_mem memory, cl_device_id device);
+cl_int bt_memory_prepare_all(const cl_mem *objects, size_t count,
+                             cl_device_id device); /* or NULLs */
 
 /* 2. Adds to the plan what `count` uses need, and calls bt_command_new(). */
 cl_event bt_command_new_using(const struct bt_enqueue *enqueue, struct bt_command_plan *plan,

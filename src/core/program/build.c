@@ -209,45 +209,62 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
     return err;
 }
 
+static cl_int make_module(const struct build *build, struct part *part, struct bt_span binary,
+                          struct bt_span description)
+{
+    part->result = bt_module_new(build->program->context, part->target->device, binary, description,
+                                 bt_variant_flags(build->flags));
+    return part->result && !part->log.failed ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
 static cl_int compile(const struct build *build, struct part *part)
 {
     struct bt_answer answer = {0};
     cl_int err = ask(build, part, &answer);
-    if (err == CL_SUCCESS) {
-        part->result =
-            bt_module_new(build->program->context, part->target->device, answer.response.output,
-                          answer.response.description, bt_variant_flags(build->flags));
-        err = part->result ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
-    }
+    if (err == CL_SUCCESS)
+        err = make_module(build, part, answer.response.output, answer.response.description);
     bt_answer_free(&answer);
     if (err == CL_SUCCESS && build->flags & BT_OPTION_EXPLAIN)
         err = bt_explain_module(part->result, &part->log);
     return part->log.failed ? CL_OUT_OF_HOST_MEMORY : err;
 }
 
-/* The parts of one device share a module, unless it has variables, of which each has its own. */
-static bool can_share(const struct part *done, const struct part *part)
+/* A binary is the same for all devices of the same features, and the host's checks are the
+ * strictest. Only what the log explains differs. */
+static bool has_same_binary(const struct build *build, const struct part *done,
+                            const struct part *part)
 {
-    return done->status == CL_SUCCESS && done->result &&
-           !done->result->executable.description.data_bytes &&
-           done->target->device->root == part->target->device->root &&
+    const struct bt_device_kind *a = done->target->device->device.kind,
+                                *b = part->target->device->device.kind;
+    bool suits =
+        a == b || (a == bt_host_device()->device.kind && a->absent_features == b->absent_features &&
+                   !(build->flags & BT_OPTION_EXPLAIN));
+    return suits && done->status == CL_SUCCESS && done->result &&
            done->sources.size == part->sources.size &&
            (!part->sources.size ||
             memcmp(done->sources.data, part->sources.data, part->sources.size) == 0);
 }
 
+/* The parts of one device share a module, unless it has variables, of which each has its own. */
+static cl_int take_result(const struct build *build, const struct part *done, struct part *part)
+{
+    struct bt_module *module = done->result;
+    bt_buffer_append(&part->log, done->log.data, done->log.size);
+    if (module->executable.description.data_bytes ||
+        done->target->device->root != part->target->device->root)
+        return make_module(build, part, module->executable.binary,
+                           bt_buffer_span(&module->description_text));
+    bt_retain(part->result = module);
+    return CL_SUCCESS;
+}
+
 static void compile_parts(struct build *build)
 {
-    for (struct part *part = build->parts; part < build->parts + build->part_count; part++) {
-        if (!has_inputs(build, part))
-            continue;
-        if (part > build->parts && can_share(part - 1, part)) {
-            bt_retain(part->result = part[-1].result);
-            bt_buffer_append(&part->log, part[-1].log.data, part[-1].log.size);
-        } else {
-            part->status = compile(build, part);
-        }
-    }
+    for (struct part *part = build->parts; part < build->parts + build->part_count; part++)
+        if (has_inputs(build, part))
+            part->status = part > build->parts && has_same_binary(build, part - 1, part)
+                               ? take_result(build, part - 1, part)
+                               : compile(build, part);
 }
 
 /* ---- Publishing ---- */

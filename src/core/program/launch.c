@@ -1,6 +1,7 @@
 #include "core/program/launch.h"
 
 #include "abi/kernel.h"
+#include "core/memory/svm.h"
 #include "core/memory/use.h"
 #include "core/queue/queue.h"
 
@@ -52,7 +53,7 @@ static cl_int prepare_copies(cl_kernel kernel, cl_device_id device, size_t *size
             return err;
         *size += kernel->info->args[i].kind == BT_ARG_IMAGE ? sizeof memory->image : 0;
     }
-    return CL_SUCCESS;
+    return bt_svm_prepare(kernel->program->context, device);
 }
 
 /* A pointer to const is not enough, since a kernel may cast that away. */

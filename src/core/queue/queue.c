@@ -1,15 +1,28 @@
 #include "core/queue/queue.h"
 
-#include "core/device.h"
+#include "core/context.h"
 #include "core/trace/trace.h"
 
 #include <stdlib.h>
+
+static struct bt_executor *take_executor(const struct bt_device *device, enum bt_priority priority)
+{
+    return device->kind->take_executor ? device->kind->take_executor(device, priority)
+                                       : device->executor;
+}
+
+static void return_executor(const struct bt_device *device, struct bt_executor *executor)
+{
+    if (device->kind->return_executor)
+        device->kind->return_executor(executor);
+}
 
 static void destroy(struct bt_object *object)
 {
     cl_command_queue queue = (cl_command_queue)object;
     if (bt_is_tracing())
         bt_trace_forget(queue);
+    return_executor(&queue->device->device, queue->sched.executor);
     bt_release_internal(queue->device);
     bt_release_internal(queue->context);
     bt_object_free(queue);
@@ -21,11 +34,13 @@ cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_que
     cl_command_queue queue = aligned_alloc(BT_CACHE_LINE, sizeof *queue);
     if (!queue)
         return CL_OUT_OF_HOST_MEMORY;
-    cl_int err = bt_sched_queue_init(&queue->sched, device->device.executor, options->priority,
-                                     options->may_spin);
+    struct bt_executor *executor = take_executor(&device->device, options->priority);
+    cl_int err = bt_sched_queue_init(&queue->sched, executor, options->priority, options->may_spin);
     if (err != CL_SUCCESS) {
+        return_executor(&device->device, executor);
         free(queue);
-        return err;
+        const char *failure = bt_failure_of(device);
+        return failure ? bt_fail(context, err, "%s", failure) : err;
     }
 
     bt_object_init(queue, BT_QUEUE, destroy);

@@ -24,6 +24,7 @@ static struct bt_device_description description = {
             .local_memory_size = 256 << 10,
             .constant_buffer_size = 16 << 20,
             .group_size = BT_MAX_GROUP_SIZE,
+            .group_depth = BT_MAX_GROUP_SIZE,
             .sub_group_size = BT_SUB_GROUP_SIZE,
             .min_sub_group_size = BT_MIN_SUB_GROUP_SIZE,
             .max_sub_group_size = BT_MAX_SUB_GROUP_SIZE,
@@ -121,6 +122,7 @@ static bool partition(struct bt_device *part)
 
 const struct bt_device_kind bt_cpu_kind = {
     .type = CL_DEVICE_TYPE_CPU,
+    .name = "cpu",
     .count = count,
     .open = open_device,
     .allocate = bt_cpu_allocate,

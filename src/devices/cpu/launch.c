@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* In work-items: enough to be worth code of their own from the start. */
-enum { LARGE_LAUNCH = 2048 };
-
 enum { SHORT_PROGRAM = 64 << 10 }; /* bytes of its binary */
 
 /* ---- Groups ---- */
@@ -30,7 +27,7 @@ void bt_cpu_choose_local_size(const struct bt_device *device, const struct bt_ro
 static void reshape_groups(const struct bt_launch_request *request, struct bt_launch *launch)
 {
     const struct bt_kernel_info *info = request->routine->info;
-    if (info->traits & (BT_KERNEL_SEES_GROUP | BT_KERNEL_COMMUNICATES) || info->required_size[0])
+    if (bt_sees_groups(info) || info->traits & BT_KERNEL_COMMUNICATES)
         return;
 
     struct bt_group_request groups = {.global_size = launch->global_size,
@@ -67,62 +64,20 @@ static uint64_t describe_launch(const struct bt_launch_request *request, struct 
 
 /* ---- Code ---- */
 
-static struct bt_code_variant *general_variant(const struct bt_launch_request *request)
+/* Less than a vector gains too little to pay for being timed, unless it loops. */
+static bool is_worth_specialising(const struct bt_routine *routine, const uint32_t local[3],
+                                  uint64_t group_count)
 {
-    struct bt_code_variant *variant = atomic_load_explicit(request->hint, memory_order_acquire);
-    if (!variant) {
-        variant = bt_general_variant(request->routine, request->known);
-        atomic_store_explicit(request->hint, variant, memory_order_release);
-    }
-    return variant;
+    return routine->info->traits & BT_KERNEL_LOOPS || group_count >= BT_SUB_GROUP_SIZE ||
+           group_count * local[0] * local[1] * local[2] >= BT_SUB_GROUP_SIZE;
 }
 
-static struct bt_code_variant *specialised_variant(const struct bt_launch_request *request,
-                                                   struct bt_code_variant *general,
-                                                   const struct bt_launch *launch,
-                                                   uint64_t group_count)
+/* General code would run such a loop in one lane, perhaps as one chunk of any length. But the
+ * launch may be only a trial, which is no reason to compile a long program twice. */
+static bool loops_alone(const struct bt_routine *routine, const uint32_t local[3])
 {
-    /* Less than a vector gains too little to pay for being timed, unless it loops. */
-    const uint32_t *local = launch->local_size;
-    if (!(request->routine->info->traits & BT_KERNEL_LOOPS) && group_count < BT_SUB_GROUP_SIZE &&
-        group_count * local[0] * local[1] * local[2] < BT_SUB_GROUP_SIZE)
-        return NULL;
-
-    bool is_small = true, is_uniform = true;
-    for (int i = 0; i < 3; i++) {
-        is_small &= launch->global_offset[i] + launch->global_size[i] <= INT32_MAX;
-        is_uniform &= launch->group_count[i] * local[i] == launch->global_size[i];
-    }
-    struct bt_launch_shape shape = {.flags = (is_small ? BT_VARIANT_SMALL_RANGE : 0) |
-                                             (is_uniform ? 0 : BT_VARIANT_SHORT_GROUPS) |
-                                             request->memory_facts};
-    memcpy(shape.local_size, local, sizeof shape.local_size);
-    return bt_specialised_variant(general, &shape);
-}
-
-/* The variant that a launch starts with, and may have to wait for. */
-static struct bt_code_variant *first_variant(struct bt_code_variant *general,
-                                             struct bt_code_variant *specialised,
-                                             const struct bt_launch *launch)
-{
-    if (!specialised || bt_loaded(general))
-        return general;
-    if (bt_loaded(specialised))
-        return specialised;
-
-    uint64_t items = 1;
-    for (int i = 0; i < 3; i++)
-        items *= BT_MIN(launch->global_size[i], LARGE_LAUNCH);
-    /* General code would run such a loop in one lane, perhaps as one chunk of any length. But the
-     * launch may be only a trial, which is no reason to compile a long program twice. */
-    const uint32_t *local = launch->local_size;
-    const struct bt_routine *routine = general->routine;
-    bool loops_alone = routine->info->traits & BT_KERNEL_LOOPS &&
-                       local[0] * local[1] * local[2] == 1 &&
-                       routine->executable->binary.size <= SHORT_PROGRAM;
-    return (items >= LARGE_LAUNCH || loops_alone) && bt_variant_substitutes(specialised, general)
-               ? specialised
-               : general;
+    return routine->info->traits & BT_KERNEL_LOOPS && local[0] * local[1] * local[2] == 1 &&
+           routine->executable->binary.size <= SHORT_PROGRAM;
 }
 
 cl_int bt_cpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
@@ -130,13 +85,20 @@ cl_int bt_cpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
 {
     struct bt_kernel_run *run = header;
     uint64_t groups = describe_launch(request, &run->launch);
-    struct bt_code_variant *general = general_variant(request);
+    struct bt_code_variant *general = bt_general_variant(request);
     if (!general)
         return CL_OUT_OF_HOST_MEMORY;
 
-    run->specialised = specialised_variant(request, general, &run->launch, groups);
-    struct bt_code_variant *variant = first_variant(general, run->specialised, &run->launch);
-    run->code = &variant->code;
+    const uint32_t *local = run->launch.local_size;
+    struct bt_code_variant *variant = general;
+    run->specialised = NULL;
+    if (is_worth_specialising(request->routine, local, groups)) {
+        run->specialised = bt_specialised_variant(general, request, local);
+        variant = bt_first_variant(general, run->specialised,
+                                   bt_is_large_range(request->range) ||
+                                       loops_alone(request->routine, local));
+    }
+    run->code = variant;
     run->stated_groups = request->group_count;
     bool keeps_order = groups == 1 || request->routine->info->traits & BT_KERNEL_COMMUNICATES;
     atomic_init(&run->printed, 0);

@@ -6,11 +6,10 @@
 #include <sys/mman.h>
 
 enum {
-    PAGE = 4 << 10,
     HUGE_PAGE = 2 << 20,
     STAGGERED_SIZE = 32 << 10, /* below this, the padding would be out of proportion */
     SPARE_COUNT = 4,
-    LARGEST_SPARE = (32 << 20) + PAGE,
+    LARGEST_SPARE = (32 << 20) + BT_PAGE_SIZE,
 };
 
 /* Kernels walk several buffers in step. If all began at the same place in a page, they would
@@ -20,10 +19,10 @@ static size_t next_stagger(void)
 {
     static atomic_uint turn;
     unsigned step = 9 * BT_MAX_ALIGNMENT;
-    return atomic_fetch_add_explicit(&turn, step, memory_order_relaxed) % PAGE;
+    return atomic_fetch_add_explicit(&turn, step, memory_order_relaxed) % BT_PAGE_SIZE;
 }
 
-/* `size` is a multiple of PAGE. A tail that does not fill a huge page gets small ones. */
+/* `size` is a multiple of BT_PAGE_SIZE. A tail that does not fill a huge page gets small ones. */
 static void *map_huge_pages(size_t size)
 {
     char *mapped =
@@ -71,7 +70,7 @@ static void keep_spare(size_t *block, size_t size)
     unmap_spare(block);
 }
 
-void bt_cpu_trim(void)
+void bt_cpu_trim(BT_UNUSED const struct bt_device *device)
 {
     for (size_t i = 0; i < SPARE_COUNT; i++)
         unmap_spare(atomic_exchange(&spares[i], NULL));
@@ -84,8 +83,8 @@ bool bt_cpu_allocate(BT_UNUSED const struct bt_device *device, struct bt_storage
     alignment = BT_MAX(alignment, BT_MAX_ALIGNMENT);
     if (size >= STAGGERED_SIZE) {
         stagger = next_stagger() / alignment * alignment;
-        padding = PAGE; /* for any stagger, so that equal sizes give equal blocks */
-        alignment = BT_MAX(alignment, PAGE);
+        padding = BT_PAGE_SIZE; /* for any stagger, so that equal sizes give equal blocks */
+        alignment = BT_MAX(alignment, BT_PAGE_SIZE);
     }
 
     size_t block_size = bt_round_up(size + padding, alignment);
@@ -96,7 +95,7 @@ bool bt_cpu_allocate(BT_UNUSED const struct bt_device *device, struct bt_storage
         block = map_huge_pages(block_size);
 
     if (block)
-        *storage = (struct bt_storage){block + stagger, block, block_size};
+        *storage = (struct bt_storage){block + stagger, block, block_size, NULL};
     return block;
 }
 

@@ -6,4 +6,4 @@
 bool bt_cpu_allocate(const struct bt_device *device, struct bt_storage *storage, size_t size,
                      size_t alignment);
 void bt_cpu_free(const struct bt_device *device, struct bt_storage *storage);
-void bt_cpu_trim(void);
+void bt_cpu_trim(const struct bt_device *device);

@@ -1,24 +1,10 @@
 #include "devices/cpu/printer.h"
 
-#include "devices/cpu/format.h"
-#include "util/file.h"
+#include "devices/printf/format.h"
+#include "devices/printf/output.h"
 #include "util/log.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 enum { WRITE_SIZE = 4096 };
-
-/* What the host has printed comes first. The text itself goes round the host's stream, whose
- * orientation and error state are not ours to change; its lock keeps calls whole. */
-static void write_text(struct bt_printer *printer)
-{
-    flockfile(stdout);
-    fflush_unlocked(stdout);
-    bt_write_descriptor(STDOUT_FILENO, bt_buffer_span(&printer->text));
-    funlockfile(stdout);
-    printer->text.size = 0;
-}
 
 static bool fits_limit(struct bt_printer *printer, size_t size)
 {
@@ -38,14 +24,14 @@ static int print(const struct bt_launch *launch, const char *format,
 
     struct bt_buffer *text = &printer->text;
     size_t start = text->size;
-    if (!bt_format(text, format, args, arg_count, values) ||
+    if (!bt_format(text, format, args, arg_count, values, NULL) ||
         !fits_limit(printer, text->size - start)) {
         text->size = start;
         text->failed = false;
         return -1;
     }
     if (text->size >= WRITE_SIZE)
-        write_text(printer);
+        bt_write_printed(&printer->text);
     return 0;
 }
 
@@ -59,7 +45,7 @@ void bt_printer_start(struct bt_printer *printer, const struct bt_launch *launch
 void bt_printer_finish(struct bt_printer *printer)
 {
     if (printer->text.size)
-        write_text(printer);
+        bt_write_printed(&printer->text);
     if (printer->text.data)
         bt_buffer_free(&printer->text);
 }

@@ -105,7 +105,7 @@ static cl_int run_chunk(void *payload, struct bt_chunk *chunk)
     if (entry && (chunk->scratch || bt_is_light(entry, &run->launch)))
         return run_groups(run, entry, chunk);
 
-    entry = bt_entry_of(run->code);
+    entry = bt_loaded(run->code);
     if (!specialised || !bt_variant_is_cold(specialised))
         return run_groups(run, entry, chunk);
 
@@ -117,11 +117,8 @@ static cl_int run_chunk(void *payload, struct bt_chunk *chunk)
 
 static void restate_progress(const void *payload, uint64_t *done, uint64_t *total)
 {
-    const struct bt_kernel_run *run = payload;
-    if (*total == 0)
-        return;
-    *done = (unsigned __int128)*done * run->stated_groups / *total;
-    *total = run->stated_groups;
+    if (*total)
+        bt_restate_groups(((const struct bt_kernel_run *)payload)->stated_groups, done, total);
 }
 
 const struct bt_pool_work bt_cpu_launch = {

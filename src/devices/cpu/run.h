@@ -1,7 +1,7 @@
 /* Runs a launch's work-groups, chunk by chunk. */
 #pragma once
 
-#include "devices/cpu/code/variant.h"
+#include "devices/cpu/code/codegen.h"
 #include "scheduler/pool/work.h"
 
 #define BT_ANY_WORKER UINT32_MAX
@@ -9,7 +9,7 @@
 /* The payload of a launch, whose units are work-groups. */
 struct bt_kernel_run {
     struct bt_launch launch;
-    const struct bt_code *code;          /* loaded by the time that the command runs */
+    const struct bt_code_variant *code;  /* loaded by the time that the command runs */
     struct bt_code_variant *specialised; /* optional: takes over, between chunks, once loaded */
     uint64_t stated_groups; /* how many the application counts: they may have been reshaped */
     atomic_uint printed;    /* starts at 0 */

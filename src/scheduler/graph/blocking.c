@@ -50,6 +50,10 @@ cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, struct bt_
 {
     if (waiting->is_over(subject))
         return CL_SUCCESS;
+    if (executor && executor->ops->watch && may_spin && deadline != 0)
+        return executor->ops->watch(executor, waiting, subject, deadline)
+                   ? CL_SUCCESS
+                   : waiting->sleep(subject, deadline);
     if (executor)
         bt_executor_flush(executor);
     if (deadline == 0)

@@ -21,7 +21,9 @@ static void obstacle_settled(struct bt_watcher *watcher, struct bt_node *source,
 
 static void fail(struct bt_node *target, cl_int status, struct bt_worklist *worklist)
 {
-    assert(target->phase != BT_HANDED_OVER && target->phase != BT_STARTED); /* (3), (14) */
+    /* (3), (14). One that started early is about to end with a fault of its own. */
+    assert(target->phase != BT_HANDED_OVER);
+    assert(target->phase != BT_STARTED || (target->is_pipelined && status != CL_CANCELLED_EXT));
     /* Noted first, for the submitting thread to find if the target is still BUILDING. */
     bt_node_stop(target, status);
     bt_node_claim_end(target, BT_PENDING, target->stop, worklist);

@@ -10,10 +10,11 @@
  *
  * (a) It runs commands one at a time, in the order in which it got them, and reports their starts
  *     and ends in that order. It may report a start late, but before the end. It may also report
- *     one early, once all before it have completed, and from then on the command counts as begun.
- * (b) After a command that does not complete, it begins no other until `recall` has been called.
- * (c) When `recall` returns, it has reported the start of every command that has begun. It has
- *     forgotten the others, which have touched no memory and will not.
+ *     one early, once all before it have completed or are sure to, and from then on the command
+ * counts as begun. If one of those has a fault after all, so has it. (b) After a command that does
+ * not complete, it begins no other until `recall` has been called. (c) When `recall` returns, it
+ * has reported the start of every command that has begun. It has forgotten the others, which have
+ * touched no memory and will not.
  *
  * The graph does the rest: see pipeline.h. After a `recall` it hands over nothing until the end of
  * every command that had begun has been reported.
@@ -23,6 +24,7 @@
 #include "scheduler/graph/node.h"
 
 struct bt_pipeline;
+struct bt_waiting;
 
 /* What a thread waits for, without a deadline. */
 struct bt_wait_target {
@@ -57,6 +59,11 @@ struct bt_executor_ops {
 
     /* Starts whatever it has put off. clFlush calls this too. */
     void (*flush)(struct bt_executor *executor);
+
+    /* In place of flushing and spinning: the thread watches the device itself, and reports ends. It
+     * may sleep in between. Returns false if it is to sleep for the rest. */
+    bool (*watch)(struct bt_executor *executor, const struct bt_waiting *waiting, void *subject,
+                  uint64_t deadline);
 
     /* Whether the thread may spin without taking a CPU from the executor. Absent, it may. */
     bool (*has_free_cpu)(struct bt_executor *executor);

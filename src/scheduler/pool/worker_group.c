@@ -4,6 +4,7 @@
 #include "scheduler/pool/executor.h"
 #include "scheduler/pool/pool.h"
 #include "scheduler/pool/worker.h"
+#include "util/cache_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,13 +25,6 @@ BT_IN_FORKED_CHILD(forget_workers)
              run_queue = run_queue->next)
             bt_run_queue_clear(run_queue);
     }
-}
-
-static void *allocate_lines(size_t size)
-{
-    size = bt_round_up(size, BT_CACHE_LINE);
-    void *memory = aligned_alloc(BT_CACHE_LINE, size);
-    return memory ? memset(memory, 0, size) : NULL;
 }
 
 static int nearness(const struct bt_run_queue *a, const struct bt_run_queue *b)
@@ -61,8 +55,8 @@ static struct bt_worker_group *new_group(struct bt_worker *workers, const unsign
                                          unsigned count)
 {
     struct bt_worker_group *group =
-        allocate_lines(sizeof *group + count * sizeof *group->run_queues +
-                       (size_t)count * count * sizeof(uint16_t));
+        bt_allocate_cache_lines(sizeof *group + count * sizeof *group->run_queues +
+                                (size_t)count * count * sizeof(uint16_t));
     if (!group)
         return NULL;
     *group = (struct bt_worker_group){
@@ -84,7 +78,7 @@ static struct bt_worker_group *new_group(struct bt_worker *workers, const unsign
 struct bt_worker_group *bt_worker_group_of_all(const struct bt_processor *processors,
                                                unsigned count)
 {
-    struct bt_worker *workers = allocate_lines(count * sizeof *workers);
+    struct bt_worker *workers = bt_allocate_cache_lines(count * sizeof *workers);
     if (!workers)
         return NULL;
     struct bt_cpu_set cpus = {0};

@@ -4,8 +4,6 @@
 
 #include "compiler/cpu/analysis/cpu_kernel.h"
 
-void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function);
-void bt_guard_recursion(struct bt_kernel *k);
 void bt_privatise_atomics(struct bt_kernel *k);
 void bt_choose_lanes(struct bt_kernel *k);
 void bt_linearise_ids(struct bt_kernel *k);

@@ -14,6 +14,7 @@
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/prepare/private_layout.h"
 #include "compiler/ir/debug_options.h"
+#include "compiler/lower/passes.h"
 #include "compiler/lower/subroutines.h"
 
 enum { MAX_ON_STACK = 256 << 10 };

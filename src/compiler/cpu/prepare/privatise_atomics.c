@@ -8,6 +8,7 @@
  * would add up, and a host may be watching for signs of life.
  */
 #include "compiler/cpu/prepare/passes.h"
+#include "compiler/lower/passes.h"
 
 enum { MAX_PRIVATISED = 4 };
 

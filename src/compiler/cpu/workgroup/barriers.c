@@ -13,6 +13,7 @@
 #include "compiler/cpu/workgroup/passes.h"
 #include "compiler/cpu/workgroup/slots.h"
 #include "compiler/ir/debug_options.h"
+#include "compiler/lower/passes.h"
 
 /* The most instructions that are run again to save loading and storing one value. */
 enum { MAX_REMATERIALISED = 16 };

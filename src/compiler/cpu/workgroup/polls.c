@@ -1,6 +1,6 @@
 #include "compiler/cpu/workgroup/polls.h"
 
-#include "compiler/analysis/flow.h"
+#include "compiler/analysis/long_loops.h"
 #include "compiler/ir/debug_options.h"
 #include "compiler/lower/subroutines.h"
 
@@ -11,30 +11,6 @@ enum { MAX_UNPOLLED_WORK = 40000 };
 enum { TIGHT_LOOP = 40 };
 
 static const char request_name[] = "bt.request_polls";
-
-static void note_if_short(const struct bt_loop_facts *loop, void *short_loops)
-{
-    if (loop->max_work <= MAX_UNPOLLED_WORK && !bt_is_skipped("unpolled-short-loops"))
-        bt_map_add(short_loops, loop->header);
-}
-
-/* Every cycle has an edge that goes back in reverse postorder, proper loop or not. */
-static struct bt_list find_long_loops(LLVMValueRef function)
-{
-    struct bt_list order = bt_blocks_in_order(function), heads = {0};
-    struct bt_map passed = {0}, settled = {0};
-    bt_visit_loops(function, note_if_short, &settled);
-    BT_FOR_EACH (LLVMBasicBlockRef, block, order) {
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
-        bt_map_add(&passed, block);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-            LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
-            if (bt_map_get(&passed, successor) && bt_map_add(&settled, successor))
-                bt_list_add(&heads, successor);
-        }
-    }
-    return heads;
-}
 
 /* The call keeps the flag's address in the function, whatever becomes of its parameters. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop)
@@ -65,7 +41,7 @@ static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
     bt_run_function_passes(k->machine, function, "loop-simplify,lcssa");
     if (!bt_is_skipped("version-tight-loops"))
         bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MAX_UNPOLLED_WORK);
-    struct bt_list heads = find_long_loops(function);
+    struct bt_list heads = bt_find_long_loops(function, MAX_UNPOLLED_WORK);
     BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
         bt_list_add(&places, bt_first_after_phis(head));
     BT_FOR_CODE (inst, function) {

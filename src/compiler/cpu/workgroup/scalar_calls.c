@@ -6,6 +6,7 @@
 #include "compiler/cpu/workgroup/passes.h"
 #include "compiler/cpu/workgroup/printf.h"
 #include "compiler/cpu/x86/intrinsics.h"
+#include "compiler/lower/printf.h"
 
 void bt_lower_scalar_calls(struct bt_kernel *k)
 {
@@ -15,7 +16,7 @@ void bt_lower_scalar_calls(struct bt_kernel *k)
             if (bt_is_estimate(inst))
                 bt_replace(inst,
                            bt_x86_estimate(k->cpu->target, k->b, inst, LLVMGetOperand(inst, 0)));
-            else if (bt_calls(inst, "printf") && LLVMIsDeclaration(LLVMGetCalledValue(inst)))
+            else if (bt_is_printf(inst))
                 bt_lower_printf(k, inst);
         }
     }

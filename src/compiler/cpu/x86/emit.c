@@ -107,59 +107,16 @@ static bool link_object(LLVMMemoryBufferRef object, struct bt_buffer *output, st
     return false;
 }
 
-/* An instruction may have been copied many times, and each copy has the same error. */
-static void note_error(LLVMDiagnosticInfoRef diagnostic, void *data)
-{
-    struct bt_buffer *errors = data;
-    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
-        return;
-    char *text = LLVMGetDiagInfoDescription(diagnostic);
-    size_t size = strlen(text);
-    while (size > 0 && text[size - 1] == '\n')
-        size--;
-    if (!errors->size || !memmem(errors->data, errors->size, text, size))
-        bt_buffer_printf(errors, "error: %.*s\n", (int)size, text);
-    LLVMDisposeMessage(text);
-}
-
-/* After an error in inline assembly, LLVM goes on without it, and tells only the context. */
-static LLVMMemoryBufferRef run_back_end(const struct bt_subtarget *target, LLVMModuleRef module,
-                                        LLVMCodeGenFileType type, struct bt_buffer *log)
-{
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    LLVMDiagnosticHandler handler = LLVMContextGetDiagnosticHandler(context);
-    void *handler_data = LLVMContextGetDiagnosticContext(context);
-    struct bt_buffer errors = {0};
-    LLVMMemoryBufferRef code = NULL;
-    char *text = NULL;
-
-    LLVMContextSetDiagnosticHandler(context, note_error, &errors);
-    if (LLVMTargetMachineEmitToMemoryBuffer(target->machine.llvm, module, type, &text, &code))
-        bt_buffer_printf(&errors, "error: %s\n", text);
-    LLVMContextSetDiagnosticHandler(context, handler, handler_data);
-
-    if (errors.size || errors.failed) {
-        bt_buffer_append(log, errors.data, errors.size);
-        LLVMDisposeMemoryBuffer(code);
-        code = NULL;
-    }
-    LLVMDisposeMessage(text);
-    bt_buffer_free(&errors);
-    return code;
-}
-
 bool bt_emit(const struct bt_subtarget *target, LLVMModuleRef module, enum bt_output kind,
              struct bt_buffer *output, struct bt_buffer *log)
 {
     if (kind == BT_OUTPUT_IR) {
-        char *text = LLVMPrintModuleToString(module);
-        bt_buffer_append(output, text, strlen(text));
-        LLVMDisposeMessage(text);
+        bt_print_module(module, output);
         return true;
     }
 
     LLVMCodeGenFileType type = kind == BT_OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
-    LLVMMemoryBufferRef code = run_back_end(target, module, type, log);
+    LLVMMemoryBufferRef code = bt_run_back_end(&target->machine, module, type, log);
     if (!code)
         return false;
     bool done = true;

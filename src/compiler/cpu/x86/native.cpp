@@ -2,7 +2,6 @@
 
 #include <lld/Common/Driver.h>
 #include <llvm/MC/MCSubtargetInfo.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/X86TargetParser.h>
@@ -20,12 +19,6 @@ bool bt_machine_has(LLVMTargetMachineRef machine, const char *features)
 {
     return reinterpret_cast<llvm::TargetMachine *>(machine)->getMCSubtargetInfo()->checkFeatures(
         features);
-}
-
-void bt_set_llvm_option(const char *name, const char *value)
-{
-    if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(name))
-        option->addOccurrence(1, name, value); // some take position 0 for "not given"
 }
 
 bool bt_run_lld(const char *const *arguments, unsigned count, struct bt_buffer *log)

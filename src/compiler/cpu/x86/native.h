@@ -13,9 +13,6 @@ bool bt_is_processor_name(const char *name);
 /* `features` is a list such as "+avx2,+fma". */
 bool bt_machine_has(LLVMTargetMachineRef machine, const char *features);
 
-/* As with -mllvm. */
-void bt_set_llvm_option(const char *name, const char *value);
-
 /* Runs lld in this process. Its messages go to `log`. */
 bool bt_run_lld(const char *const *arguments, unsigned count, struct bt_buffer *log);
 

@@ -1,5 +1,6 @@
 #include "compiler/cpu/x86/subtarget.h"
 
+#include "abi/groups.h"
 #include "compiler/cpu/x86/native.h"
 
 #include <string.h>
@@ -82,7 +83,8 @@ bool bt_subtarget_open(struct bt_subtarget *target, const char *cpu, struct bt_b
         return false;
     }
 
-    *target = (struct bt_subtarget){0};
+    *target = (struct bt_subtarget){
+        .machine = {.max_group_size = BT_MAX_GROUP_SIZE, .sub_group_size = BT_SUB_GROUP_SIZE}};
     LLVMTargetRef x86 = LLVMGetTargetFromName("x86-64");
     char *host = LLVMGetHostCPUName(), *host_features = LLVMGetHostCPUFeatures();
     target->machine.llvm =

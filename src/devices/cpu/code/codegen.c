@@ -1,21 +1,15 @@
 #include "devices/cpu/code/codegen.h"
 
-#include "devices/compiler/background.h"
-#include "devices/compiler/client.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-static cl_int generate(const struct bt_executable *executable, const char *kernel,
-                       struct bt_span variant, const atomic_bool *is_abandoned,
-                       struct bt_code *code, struct bt_buffer *log)
+/* Frees the answer. */
+static cl_int load(cl_int err, struct bt_answer *answer, struct bt_code *code,
+                   struct bt_buffer *log)
 {
-    struct bt_answer answer;
-    cl_int err = bt_ask_about_kernel(executable, BT_JOB_GENERATE, kernel, variant, is_abandoned,
-                                     &answer, log);
-    if (err == CL_SUCCESS && !bt_cpu_load(code, answer.response.output, answer.path.data, log))
+    if (err == CL_SUCCESS && !bt_cpu_load(code, answer->response.output, answer->path.data, log))
         err = log->failed ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
-    bt_answer_free(&answer);
+    bt_answer_free(answer);
     return err;
 }
 
@@ -39,24 +33,30 @@ static bool run_initialiser(const struct bt_kernel_code *entry, void *program_da
     return true;
 }
 
+static bool needs_values(const struct bt_cpu_program *program)
+{
+    bt_lock_programs();
+    bool needs = program->data.address && !program->initialiser.entry;
+    bt_unlock_programs();
+    return needs;
+}
+
 /* Several threads may each generate the initialiser, and only one runs it. */
 static cl_int initialise_data(const struct bt_executable *executable, struct bt_buffer *log)
 {
     struct bt_cpu_program *program = executable->code;
-    if (!program->data.address || bt_entry_of(&program->initialiser))
-        return CL_SUCCESS;
-
+    struct bt_answer answer;
     struct bt_code code = {0};
-    cl_int err =
-        generate(executable, BT_PROGRAM_INITIALISER, (struct bt_span){0}, NULL, &code, log);
+    cl_int err = bt_ask_about_kernel(executable, BT_JOB_GENERATE, BT_PROGRAM_INITIALISER,
+                                     (struct bt_span){0}, NULL, &answer, log);
+    err = load(err, &answer, &code, log);
 
     bt_lock_programs();
-    if (err == CL_SUCCESS && !bt_entry_of(&program->initialiser)) {
+    if (err == CL_SUCCESS && !program->initialiser.entry) {
         if (run_initialiser(code.entry, program->data.address,
                             executable->description.data_bytes)) {
-            program->initialiser.library = code.library;
-            atomic_store(&program->initialiser.entry, code.entry);
-            code.library = (struct bt_library){0};
+            program->initialiser = code;
+            code = (struct bt_code){0};
         } else {
             err = CL_OUT_OF_HOST_MEMORY;
         }
@@ -66,25 +66,31 @@ static cl_int initialise_data(const struct bt_executable *executable, struct bt_
     return err;
 }
 
-cl_int bt_cpu_generate(const struct bt_routine *routine, const struct bt_launch_shape *shape,
-                       const uint32_t *known, const atomic_bool *is_abandoned, struct bt_code *code)
+static void generate(struct bt_code_variant *variant)
 {
-    const struct bt_executable *executable = routine->executable;
-    const struct bt_kernel_info *info = routine->info;
-    struct bt_variant head = {.flags = shape->flags | executable->variant_flags,
-                              .arg_count = info->arg_count};
-    memcpy(head.local_size, shape->local_size, sizeof head.local_size);
-
-    struct bt_buffer variant = {0}, log = {0};
-    bt_buffer_append(&variant, &head, sizeof head);
-    bt_buffer_append(&variant, known, info->arg_count * sizeof *known);
-
-    cl_int err = variant.failed ? CL_OUT_OF_HOST_MEMORY : initialise_data(executable, &log);
+    const struct bt_executable *executable = variant->routine->executable;
+    struct bt_code *code = malloc(sizeof *code);
+    struct bt_buffer log = {0};
+    struct bt_answer answer;
+    cl_int err = code ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    if (err == CL_SUCCESS && needs_values(executable->code))
+        err = initialise_data(executable, &log);
     if (err == CL_SUCCESS)
-        err = generate(executable, info->name, bt_buffer_span(&variant), is_abandoned, code, &log);
-    if (err != CL_SUCCESS && !*is_abandoned)
-        executable->owner->report(routine, err, &log);
-    bt_buffer_free(&variant);
+        err = load(bt_ask_for_variant(variant, 0, &answer, &log), &answer, code, &log);
+    if (err == CL_SUCCESS) {
+        variant->library = code;
+        variant->code = code->entry;
+    } else {
+        free(code);
+    }
+    bt_variant_generated(variant, err, &log);
     bt_buffer_free(&log);
-    return err;
 }
+
+static void unload(struct bt_code_variant *variant)
+{
+    bt_cpu_unload(variant->library);
+    free(variant->library);
+}
+
+const struct bt_code_ops bt_cpu_code_ops = {generate, unload};

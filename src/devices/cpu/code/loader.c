@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -123,8 +124,7 @@ bool bt_cpu_load(struct bt_code *code, struct bt_span object, const char *path,
     const struct bt_kernel_code *entry = load(&library, object, path, log);
     if (!entry)
         return false;
-    code->library = library;
-    atomic_store_explicit(&code->entry, entry, memory_order_release);
+    *code = (struct bt_code){entry, library};
     return true;
 }
 

@@ -4,11 +4,9 @@
 #include "abi/kernel.h"
 #include "util/buffer.h"
 
-#include <stdatomic.h>
-
 /* Starts as {0}. */
 struct bt_code {
-    _Atomic(const struct bt_kernel_code *) entry; /* NULL until it is loaded */
+    const struct bt_kernel_code *entry; /* NULL until it is loaded */
     struct bt_library {
         void *handle;
         struct bt_span mapping; /* where the code lies instead, if it has no handle */
@@ -22,8 +20,3 @@ struct bt_span bt_cpu_identify(void);
 bool bt_cpu_load(struct bt_code *code, struct bt_span object, const char *path,
                  struct bt_buffer *log);
 void bt_cpu_unload(struct bt_code *code);
-
-static inline const struct bt_kernel_code *bt_entry_of(const struct bt_code *code)
-{
-    return atomic_load_explicit(&code->entry, memory_order_acquire);
-}

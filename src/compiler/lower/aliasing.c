@@ -1,4 +1,4 @@
-/* Tells LLVM which accesses cannot overlap, which x86's one address space would hide from it.
+/* Tells LLVM which accesses cannot overlap, which their addresses do not show.
  *
  *   before:  store float %x, ptr addrspace(3) %tile
  *   after:   store float %x, ptr addrspace(3) %tile, !alias.scope !{tile}, !noalias !{all others}
@@ -7,8 +7,8 @@
  * the remaining buffers, and our own blocks. Unlike `restrict`, this holds between work-items too.
  * A subroutine knows only the address spaces, and its classes are not those of its callers.
  */
-#include "compiler/cpu/prepare/passes.h"
 #include "compiler/ir/debug_options.h"
+#include "compiler/lower/passes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -57,7 +57,7 @@ static void find_classes(const struct bt_kernel *k, LLVMValueRef function, struc
 
     assign(classes, LLVMGetParam(function, BT_PARAM_LOCALS), only(PRIVATE_COUNTERS));
     assign(classes, LLVMGetParam(function, BT_PARAM_PRIVATE), only(PRIVATE_ARRAYS));
-    assign(classes, LLVMGetParam(function, BT_PARAM_SAVED), only(SAVED_VALUES));
+    assign(classes, LLVMGetParam(function, BT_PARAM_TARGET), only(SAVED_VALUES));
 
     for (unsigned i = BT_PARAM_ARGS; i < LLVMCountParams(function); i++) {
         LLVMValueRef parameter = LLVMGetParam(function, i);

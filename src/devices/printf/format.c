@@ -1,4 +1,4 @@
-#include "devices/cpu/format.h"
+#include "devices/printf/format.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -23,6 +23,7 @@ struct cursor {
     const struct bt_print_arg *args;
     uint32_t arg_count;
     const char *values;
+    struct bt_strings *strings;
 };
 
 static const struct bt_print_arg *next_argument(struct cursor *cursor)
@@ -128,16 +129,22 @@ static void print_integer(struct bt_buffer *text, const struct conversion *conve
     bt_buffer_printf(text, format, conversion->width, conversion->precision, (long)bits);
 }
 
+static const char *find_string(struct bt_strings *strings, const char *address)
+{
+    return strings && address ? strings->fetch(strings, address) : address;
+}
+
 /* The C library does the printing, from a format that is put together here: none of the kernel's
  * text reaches it. */
 static bool print_element(struct bt_buffer *text, const struct conversion *conversion,
-                          const struct bt_print_arg *arg, uint64_t bits)
+                          const struct bt_print_arg *arg, uint64_t bits, struct bt_strings *strings)
 {
     char letter = conversion->letter, format[16];
     bool is_integer = strchr("diouxX", letter);
     snprintf(format, sizeof format, "%%%s*.*%s%c", conversion->flags, is_integer ? "l" : "",
              letter);
 
+    const char *pointer = (const char *)(uintptr_t)bits;
     int width = conversion->width, precision = conversion->precision;
     if (is_integer)
         print_integer(text, conversion, arg, bits, format);
@@ -145,8 +152,10 @@ static bool print_element(struct bt_buffer *text, const struct conversion *conve
         bt_buffer_printf(text, format, width, precision, real_value(bits, arg));
     else if (letter == 'c')
         bt_buffer_printf(text, format, width, -1, (int)(unsigned char)bits);
-    else if (letter == 'p' || (letter == 's' && arg->kind == BT_PRINT_POINTER))
-        bt_buffer_printf(text, format, width, precision, (const char *)(uintptr_t)bits);
+    else if (letter == 'p')
+        bt_buffer_printf(text, format, width, precision, pointer);
+    else if (letter == 's' && arg->kind == BT_PRINT_POINTER)
+        bt_buffer_printf(text, format, width, precision, find_string(strings, pointer));
     else
         return false;
     return true;
@@ -170,21 +179,22 @@ static bool print_conversion(struct bt_buffer *text, struct cursor *cursor)
     for (int i = 0; i < count; i++) {
         if (i > 0)
             bt_buffer_append(text, ",", 1);
-        if (!print_element(text, &conversion, arg, element_bits(cursor, arg, i)))
+        if (!print_element(text, &conversion, arg, element_bits(cursor, arg, i), cursor->strings))
             return false;
     }
     return true;
 }
 
 bool bt_format(struct bt_buffer *text, const char *format, const struct bt_print_arg *args,
-               uint32_t arg_count, const void *values)
+               uint32_t arg_count, const void *values, struct bt_strings *strings)
 {
+    format = find_string(strings, format);
     locale_t plain = format ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
     if (!plain)
         return false;
 
     locale_t previous = uselocale(plain);
-    struct cursor cursor = {format, args, arg_count, values};
+    struct cursor cursor = {format, args, arg_count, values, strings};
     bool valid = true;
     while (valid && *cursor.format) {
         size_t length = strcspn(cursor.format, "%");

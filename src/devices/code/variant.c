@@ -1,4 +1,4 @@
-#include "devices/cpu/code/variant.h"
+#include "devices/code/variant.h"
 
 #include "os/clock.h"
 #include "os/fork.h"
@@ -11,6 +11,8 @@
 
 enum { MAX_GENERAL_VARIANTS = 64, MAX_SPECIALISED_VARIANTS = 32, NO_LIMIT = INT32_MAX };
 
+enum { LARGE_RANGE = 2048 }; /* work-items */
+
 enum { HARDLY_BEGUN = 30 * BT_MILLISECOND };
 
 typedef _Atomic(struct bt_code_variant *) variant_list;
@@ -20,17 +22,51 @@ static variant_list *variants_of(const struct bt_routine *routine)
     return routine->code;
 }
 
-static struct bt_cpu_program *program_of(const struct bt_code_variant *variant)
+static struct bt_variants *program_of(const struct bt_code_variant *variant)
 {
     return variant->routine->executable->code;
 }
 
+static size_t known_size(const struct bt_routine *routine)
+{
+    return routine->info->arg_count * sizeof(uint32_t);
+}
+
+/* ---- Generation ---- */
+
 static void run_codegen(struct bt_background_task *task)
 {
     struct bt_code_variant *variant = BT_CONTAINER_OF(task, struct bt_code_variant, task);
+    program_of(variant)->ops->generate(variant);
+}
+
+cl_int bt_ask_for_variant(struct bt_code_variant *variant, uint32_t flags, struct bt_answer *answer,
+                          struct bt_buffer *log)
+{
+    const struct bt_routine *routine = variant->routine;
+    struct bt_variant head = {.flags =
+                                  variant->shape.flags | routine->executable->variant_flags | flags,
+                              .arg_count = routine->info->arg_count};
+    memcpy(head.local_size, variant->shape.local_size, sizeof head.local_size);
+
+    struct bt_buffer bytes = {0};
+    bt_buffer_append(&bytes, &head, sizeof head);
+    bt_buffer_append(&bytes, variant->known, known_size(routine));
+    *answer = (struct bt_answer){0};
+    cl_int err = bytes.failed ? CL_OUT_OF_HOST_MEMORY
+                              : bt_ask_about_kernel(routine->executable, BT_JOB_GENERATE,
+                                                    routine->info->name, bt_buffer_span(&bytes),
+                                                    &variant->is_abandoned, answer, log);
+    bt_buffer_free(&bytes);
+    return err;
+}
+
+void bt_variant_generated(struct bt_code_variant *variant, cl_int status,
+                          const struct bt_buffer *log)
+{
     struct bt_executable *executable = variant->routine->executable;
-    cl_int status = bt_cpu_generate(variant->routine, &variant->shape, variant->known,
-                                    &variant->is_abandoned, &variant->code);
+    if (status != CL_SUCCESS && !variant->is_abandoned)
+        executable->owner->report(variant->routine, status, log);
 
     bt_lock_programs();
     struct bt_node *event = variant->event;
@@ -73,7 +109,7 @@ cl_int bt_variant_request(struct bt_code_variant *variant, enum bt_urgency urgen
     if (is_under_way(variant)) {
         bt_background_hurry(&variant->task, urgency);
         event = variant->event;
-    } else if (!atomic_load(&variant->code.entry) &&
+    } else if (!atomic_load(&variant->code) &&
                !(urgency == BT_SPECULATIVE && program_of(variant)->has_large_launches)) {
         err = start_codegen(variant, urgency, spare);
         event = err == CL_SUCCESS ? spare : NULL;
@@ -105,16 +141,17 @@ static void withdraw(struct bt_code_variant *variant, enum bt_urgency most)
 /* Where one launch is large, those of the program's other kernels mostly are too. */
 static void stop_speculating(const struct bt_executable *executable)
 {
-    struct bt_cpu_program *program = executable->code;
+    struct bt_variants *program = executable->code;
     for (size_t i = 0; i < executable->description.kernel_count && !program->has_large_launches;
          i++)
-        for (struct bt_code_variant *general = program->variants[i]; general;
+        for (struct bt_code_variant *general = *variants_of(&executable->routines[i]); general;
              general = general->next)
             withdraw(general, BT_SPECULATIVE);
     program->has_large_launches = true;
 }
 
-bool bt_variant_substitutes(struct bt_code_variant *specialised, struct bt_code_variant *general)
+/* Makes it the substitute, unless it is too late for that. Returns whether it is. */
+static bool substitute(struct bt_code_variant *specialised, struct bt_code_variant *general)
 {
     bt_lock_programs();
     stop_speculating(general->routine->executable);
@@ -126,13 +163,30 @@ bool bt_variant_substitutes(struct bt_code_variant *specialised, struct bt_code_
     return substitutes;
 }
 
-const struct bt_kernel_code *bt_any_code(const struct bt_routine *routine)
+struct bt_code_variant *bt_first_variant(struct bt_code_variant *general,
+                                         struct bt_code_variant *specialised, bool is_large)
+{
+    if (!specialised || bt_loaded(general))
+        return general;
+    return bt_loaded(specialised) || (is_large && substitute(specialised, general)) ? specialised
+                                                                                    : general;
+}
+
+bool bt_is_large_range(const struct bt_range *range)
+{
+    uint64_t items = 1;
+    for (int i = 0; i < 3; i++)
+        items *= BT_MIN(range->global_size[i], LARGE_RANGE);
+    return items >= LARGE_RANGE;
+}
+
+const void *bt_any_code(const struct bt_routine *routine)
 {
     struct bt_code_variant *general =
         atomic_load_explicit(variants_of(routine), memory_order_acquire);
     if (!general)
         return NULL;
-    const struct bt_kernel_code *code = bt_loaded(general);
+    const void *code = bt_loaded(general);
     struct bt_code_variant *substitute =
         atomic_load_explicit(&general->substitute, memory_order_acquire);
     return code || !substitute ? code : bt_loaded(substitute);
@@ -160,10 +214,7 @@ void bt_variant_add_missed_time(struct bt_code_variant *specialised, uint64_t na
         bt_variant_request(specialised, BT_WORTHWHILE, NULL);
 }
 
-static size_t known_size(const struct bt_routine *routine)
-{
-    return routine->info->arg_count * sizeof(uint32_t);
-}
+/* ---- Finding one ---- */
 
 /* Without `known`, nothing is. */
 static struct bt_code_variant *new_variant(const struct bt_routine *routine,
@@ -223,7 +274,7 @@ static struct bt_code_variant *find_or_add(variant_list *list, unsigned limit,
     return variant;
 }
 
-struct bt_code_variant *bt_general_variant(const struct bt_routine *routine, const uint32_t *known)
+static struct bt_code_variant *find_general(const struct bt_routine *routine, const uint32_t *known)
 {
     const struct bt_launch_shape shape = {0};
     struct bt_code_variant *variant =
@@ -231,17 +282,67 @@ struct bt_code_variant *bt_general_variant(const struct bt_routine *routine, con
     return variant ? variant : find_or_add(variants_of(routine), NO_LIMIT, routine, &shape, NULL);
 }
 
-struct bt_code_variant *bt_specialised_variant(struct bt_code_variant *general,
-                                               const struct bt_launch_shape *shape)
+struct bt_code_variant *bt_general_variant(const struct bt_launch_request *request)
 {
+    struct bt_code_variant *variant = atomic_load_explicit(request->hint, memory_order_acquire);
+    if (!variant) {
+        variant = find_general(request->routine, request->known);
+        atomic_store_explicit(request->hint, variant, memory_order_release);
+    }
+    return variant;
+}
+
+struct bt_code_variant *bt_specialised_variant(struct bt_code_variant *general,
+                                               const struct bt_launch_request *request,
+                                               const uint32_t local_size[3])
+{
+    const struct bt_range *range = request->range;
+    struct bt_launch_shape shape = {.flags = BT_VARIANT_SMALL_RANGE | request->memory_facts};
+    for (int i = 0; i < 3; i++) {
+        shape.local_size[i] = local_size[i];
+        if (range->offset[i] + range->global_size[i] > INT32_MAX)
+            shape.flags &= ~BT_VARIANT_SMALL_RANGE;
+        if (local_size[i] > 1 && range->global_size[i] % local_size[i])
+            shape.flags |= BT_VARIANT_SHORT_GROUPS;
+    }
+
     const struct bt_routine *routine = general->routine;
     struct bt_code_variant *variant = find_or_add(&general->specialised, MAX_SPECIALISED_VARIANTS,
-                                                  routine, shape, general->known);
+                                                  routine, &shape, general->known);
     if (variant)
         return variant;
 
-    struct bt_launch_shape any_size = {.flags = shape->flags & ~BT_VARIANT_SHORT_GROUPS};
+    struct bt_launch_shape any_size = {.flags = shape.flags & ~BT_VARIANT_SHORT_GROUPS};
     return find_or_add(&general->specialised, NO_LIMIT, routine, &any_size, general->known);
+}
+
+/* ---- An executable's ---- */
+
+bool bt_variants_open(struct bt_executable *executable, const struct bt_code_ops *ops, size_t size)
+{
+    size_t count = executable->description.kernel_count;
+    struct bt_variants *program = bt_allocate_cache_lines(size + count * sizeof(variant_list));
+    if (!program)
+        return false;
+
+    program->ops = ops;
+    executable->code = program;
+    for (size_t i = 0; i < count; i++)
+        executable->routines[i].code = (variant_list *)((char *)program + size) + i;
+    return true;
+}
+
+/* If that fails, a launch asks again. */
+void bt_variants_expect_launch(const struct bt_routine *routine)
+{
+    const struct bt_kernel_info *info = routine->info;
+    for (uint32_t i = 0; i < info->arg_count; i++)
+        if (info->args[i].kind == BT_ARG_IMAGE || info->args[i].kind == BT_ARG_SAMPLER)
+            return;
+
+    struct bt_code_variant *variant = find_general(routine, NULL);
+    if (variant && !bt_loaded(variant))
+        bt_variant_request(variant, BT_SPECULATIVE, NULL);
 }
 
 static void abandon_list(struct bt_code_variant *variant)
@@ -255,9 +356,10 @@ static void abandon_list(struct bt_code_variant *variant)
     }
 }
 
-void bt_variants_abandon(const struct bt_routine *routine)
+void bt_variants_abandon(struct bt_executable *executable)
 {
-    abandon_list(*variants_of(routine));
+    for (size_t i = 0; i < executable->description.kernel_count; i++)
+        abandon_list(*variants_of(&executable->routines[i]));
 }
 
 static void free_list(struct bt_code_variant *variant)
@@ -265,12 +367,15 @@ static void free_list(struct bt_code_variant *variant)
     for (struct bt_code_variant *next; variant; variant = next) {
         next = variant->next;
         free_list(variant->specialised);
-        bt_cpu_unload(&variant->code);
+        if (variant->code)
+            program_of(variant)->ops->unload(variant);
         free(variant);
     }
 }
 
-void bt_variants_free(const struct bt_routine *routine)
+void bt_variants_close(struct bt_executable *executable)
 {
-    free_list(*variants_of(routine));
+    for (size_t i = 0; i < executable->description.kernel_count; i++)
+        free_list(*variants_of(&executable->routines[i]));
+    free(executable->code);
 }

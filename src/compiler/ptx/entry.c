@@ -1,0 +1,308 @@
+/* Makes the function that the driver launches, in which a thread works out who it is.
+ *
+ *   after:   kernel entry({struct bt_gpu_launch, arguments, image views} p)
+ *            { id = p.first_id + block * size + thread; item(id, ..., arguments, locals); }
+ *
+ * In ungrouped code a thread first tests that it is within the range, and may run several items.
+ */
+#include "compiler/ptx/passes.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+struct entry {
+    struct bt_kernel *k;
+    LLVMBuilderRef b;
+    LLVMValueRef *args;    /* of the item function */
+    LLVMValueRef place[3]; /* of the thread's first work-item in the grid, in 32 bits */
+    LLVMValueRef block_size[3];
+};
+
+static bool is_ungrouped(const struct bt_kernel *k)
+{
+    return k->variant->flags & BT_VARIANT_UNGROUPED;
+}
+
+static bool knows_block_size(const struct bt_kernel *k)
+{
+    return k->local_size[0] && (k->has_full_groups || is_ungrouped(k));
+}
+
+/* ---- The parameter ---- */
+
+static LLVMValueRef parameter_at(const struct entry *e, uint64_t offset)
+{
+    return bt_offset(e->b, LLVMGetParam(e->k->gpu->entry, 0), bt_i64(e->b, offset));
+}
+
+static LLVMValueRef read_number(const struct entry *e, size_t offset, size_t size)
+{
+    return bt_load(e->b, bt_int_type(e->b, 8 * size), parameter_at(e, offset), size);
+}
+
+#define FIELD_SIZE(field) sizeof((struct bt_gpu_launch){0}.field)
+#define READ(e, field) read_number(e, offsetof(struct bt_gpu_launch, field), FIELD_SIZE(field))
+#define READ_ALONG(e, field, d)                                                                    \
+    read_number(e, offsetof(struct bt_gpu_launch, field) + (d) * FIELD_SIZE(field[0]),             \
+                FIELD_SIZE(field[0]))
+
+/* Told that a pointer is to global memory, LLVM uses the faster instructions for it. */
+static LLVMValueRef read_pointer(const struct entry *e, uint64_t offset, LLVMTypeRef type)
+{
+    LLVMValueRef global =
+        bt_load(e->b, bt_pointer_type(e->b, BT_GLOBAL), parameter_at(e, offset), 8);
+    return LLVMBuildPointerCast(e->b, global, type, "");
+}
+
+static LLVMValueRef read_copy(const struct entry *e, uint64_t offset, uint64_t size,
+                              LLVMTypeRef type)
+{
+    LLVMValueRef copy = bt_variable(e->b, LLVMArrayType2(bt_int_type(e->b, 8), size));
+    LLVMSetAlignment(copy, BT_MAX_ALIGNMENT);
+    LLVMBuildMemCpy(e->b, copy, BT_MAX_ALIGNMENT, parameter_at(e, offset), BT_ARG_ALIGNMENT,
+                    bt_i64(e->b, size));
+    return LLVMBuildPointerCast(e->b, copy, type, "");
+}
+
+static uint64_t size_of_argument(const struct bt_kernel *k, unsigned arg)
+{
+    LLVMTypeRef copied = k->copied_types[arg];
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(k->module),
+                             copied ? copied : LLVMTypeOf(bt_param(k, BT_PARAM_ARGS + arg)));
+}
+
+/* Where the view of image argument `arg` lies; for the count of arguments, the parameter's end. */
+static uint64_t offset_of_view(const struct bt_kernel *k, unsigned arg)
+{
+    unsigned last = k->arg_count - 1;
+    uint64_t end = k->arg_count ? k->arg_offsets[last] + size_of_argument(k, last) : 0;
+    uint64_t offset = sizeof(struct bt_gpu_launch) + bt_round_up(end, BT_ARG_ALIGNMENT);
+    for (unsigned i = 0; i < arg; i++)
+        offset += k->opaque_kinds[i] == BT_ARG_IMAGE ? sizeof(struct bt_image_view) : 0;
+    return offset;
+}
+
+static LLVMValueRef shared_at(const struct entry *e, LLVMValueRef offset)
+{
+    return bt_offset(e->b, bt_shared_memory(e->k), offset);
+}
+
+static LLVMValueRef read_argument(const struct entry *e, unsigned arg)
+{
+    const struct bt_kernel *k = e->k;
+    LLVMValueRef parameter = bt_param(k, BT_PARAM_ARGS + arg);
+    LLVMTypeRef type = LLVMTypeOf(parameter);
+    uint64_t offset = sizeof(struct bt_gpu_launch) + k->arg_offsets[arg];
+    if (k->copied_types[arg])
+        return read_copy(e, offset, size_of_argument(k, arg), type);
+    if (k->opaque_kinds[arg] == BT_ARG_IMAGE)
+        return read_copy(e, offset_of_view(k, arg), sizeof(struct bt_image_view), type);
+    if (k->opaque_kinds[arg] == BT_ARG_SAMPLER || !bt_is_kind(type, LLVMPointerTypeKind))
+        return bt_load(e->b, type, parameter_at(e, offset), BT_ARG_ALIGNMENT);
+    if (bt_space_of(parameter) != BT_LOCAL)
+        return read_pointer(e, offset, type);
+
+    /* The mask tells LLVM the alignment. */
+    LLVMValueRef start =
+        LLVMBuildAnd(e->b, read_number(e, offset, 4), bt_i32(e->b, -BT_MAX_ALIGNMENT), "");
+    return shared_at(e, LLVMBuildAdd(e->b, start, bt_i32(e->b, k->gpu->code.shared_bytes), ""));
+}
+
+static void read_pointers_and_arguments(struct entry *e)
+{
+    const struct bt_kernel *k = e->k;
+    LLVMTypeRef pointer = bt_pointer_type(e->b, BT_PRIVATE);
+    e->args[BT_PARAM_TICKET] = LLVMBuildIntToPtr(e->b, READ(e, ticket), pointer, "");
+    e->args[BT_PARAM_SIGNALS] = LLVMBuildIntToPtr(e->b, READ(e, signals), pointer, "");
+    e->args[BT_PARAM_PROGRAM_DATA] =
+        read_pointer(e, offsetof(struct bt_gpu_launch, program_data), pointer);
+    e->args[BT_PARAM_LOCALS] = shared_at(e, bt_i32(e->b, BT_GPU_LOCALS_OFFSET));
+    for (unsigned i = 0; i < k->arg_count; i++)
+        e->args[BT_PARAM_ARGS + i] = read_argument(e, i);
+    BT_FOR_EACH (struct bt_placed *, local, k->locals)
+        e->args[BT_PARAM_ARGS + k->arg_count + local_index] =
+            shared_at(e, bt_i32(e->b, BT_GPU_LOCALS_OFFSET + local->offset));
+}
+
+/* ---- Ids ---- */
+
+static LLVMValueRef widen(const struct entry *e, LLVMValueRef number)
+{
+    return LLVMBuildZExt(e->b, number, bt_int_type(e->b, 64), "");
+}
+
+/* Of a 64-bit id or count, and 32 bits. */
+static LLVMValueRef add_to_id(const struct entry *e, LLVMValueRef first, LLVMValueRef distance)
+{
+    if (!(e->k->variant->flags & BT_VARIANT_SMALL_RANGE))
+        return LLVMBuildAdd(e->b, first, widen(e, distance), "");
+    first = LLVMBuildTrunc(e->b, first, LLVMTypeOf(distance), "");
+    return widen(e, LLVMBuildNSWAdd(e->b, first, distance, ""));
+}
+
+static LLVMValueRef multiply_add(LLVMBuilderRef b, LLVMValueRef x, LLVMValueRef y, LLVMValueRef z)
+{
+    return LLVMBuildNUWAdd(b, LLVMBuildNUWMul(b, x, y, ""), z, "");
+}
+
+/* Returns the thread's id in the block. */
+static LLVMValueRef read_dimension(struct entry *e, unsigned d)
+{
+    const struct bt_kernel *k = e->k;
+    LLVMBuilderRef b = e->b;
+    LLVMValueRef known = bt_i32(b, k->local_size[d]), block = bt_read_register_along(b, "ctaid", d);
+    LLVMValueRef size = knows_block_size(k) ? known : bt_read_register_along(b, "ntid", d);
+    LLVMValueRef thread =
+        k->local_size[d] == 1 ? bt_i32(b, 0) : bt_read_register_along(b, "tid", d);
+    LLVMValueRef items = bt_i32(b, d == 0 ? k->gpu->code.items_per_thread : 1);
+
+    /* A grid of short groups has only one along their short side. */
+    e->block_size[d] = size;
+    e->place[d] = multiply_add(b, block, LLVMBuildNUWMul(b, size, items, ""), thread);
+    e->args[BT_ITEM_LOCAL_ID + d] = widen(e, thread);
+    e->args[BT_ITEM_GLOBAL_ID + d] = add_to_id(e, READ_ALONG(e, first_id, d), e->place[d]);
+    e->args[BT_ITEM_GROUP_ID + d] = add_to_id(e, READ_ALONG(e, first_group, d), block);
+    e->args[BT_ITEM_LOCAL_SIZE + d] = widen(e, size);
+    e->args[BT_ITEM_ENQUEUED_SIZE + d] = widen(e, READ_ALONG(e, local_size, d));
+    e->args[BT_ITEM_GLOBAL_SIZE + d] = READ_ALONG(e, global_size, d);
+    e->args[BT_ITEM_GLOBAL_OFFSET + d] = READ_ALONG(e, global_offset, d);
+    e->args[BT_ITEM_GROUP_COUNT + d] = READ_ALONG(e, group_count, d);
+    return thread;
+}
+
+static void read_ids(struct entry *e)
+{
+    LLVMBuilderRef b = e->b;
+    LLVMValueRef linear = bt_i32(b, 0);
+    for (unsigned d = 3; d-- > 0;) {
+        LLVMValueRef thread = read_dimension(e, d);
+        linear = multiply_add(b, linear, e->block_size[d], thread);
+    }
+    e->args[BT_ITEM_LINEAR_ID] = widen(e, linear);
+    e->args[BT_ITEM_WORK_DIM] = widen(e, READ(e, work_dim));
+    e->args[BT_ITEM_LANE] =
+        widen(e, LLVMBuildAnd(b, linear, bt_i32(b, bt_sub_group_size(e->k) - 1), ""));
+    if (e->k->recurses)
+        e->args[BT_ITEM_STACK_START] = bt_frame_address(b);
+}
+
+/* ---- The items ---- */
+
+/* That of number `index`, of those that the thread runs. */
+static LLVMValueRef place_of_item(const struct entry *e, LLVMValueRef index)
+{
+    return multiply_add(e->b, index, e->block_size[0], e->place[0]);
+}
+
+static void call_item(struct entry *e, LLVMValueRef index)
+{
+    e->args[BT_ITEM_GLOBAL_ID] = add_to_id(e, READ_ALONG(e, first_id, 0), place_of_item(e, index));
+    bt_call(e->b, e->k->item, e->args, LLVMCountParams(e->k->item));
+}
+
+/* The builder goes on where the place is within the range. */
+static void test_extent(const struct entry *e, unsigned d, LLVMValueRef place,
+                        LLVMBasicBlockRef otherwise)
+{
+    LLVMBasicBlockRef within = bt_new_block(e->b, "within");
+    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntULT, place, READ_ALONG(e, extent, d), ""),
+                    within, otherwise);
+    LLVMPositionBuilderAtEnd(e->b, within);
+}
+
+static void call_items_within_range(struct entry *e, LLVMBasicBlockRef end)
+{
+    LLVMBuilderRef b = e->b;
+    unsigned count = e->k->gpu->code.items_per_thread;
+    for (unsigned d = 1; d < 3; d++)
+        if (e->k->local_size[d] != 1)
+            test_extent(e, d, e->place[d], end);
+
+    LLVMBasicBlockRef at_edge = count > 1 ? bt_new_block(b, "edge") : end;
+    test_extent(e, 0, place_of_item(e, bt_i32(b, count - 1)), at_edge);
+    for (unsigned i = 0; i < count; i++)
+        call_item(e, bt_i32(b, i));
+    if (count == 1)
+        return;
+
+    LLVMBuildBr(b, end);
+    LLVMPositionBuilderAtEnd(b, at_edge);
+    struct bt_counted_loop loop = bt_begin_loop(b);
+    LLVMValueRef index = LLVMBuildTrunc(b, loop.index, bt_int_type(b, 32), "");
+    test_extent(e, 0, place_of_item(e, index), end);
+    call_item(e, index);
+    bt_request_unroll_count(bt_end_loop(b, loop, 1, bt_i64(b, count - 1)), 1);
+}
+
+/* ---- The function ---- */
+
+/* Profilers show it. PTX takes only plain names. */
+static void name_entry(struct bt_kernel *k)
+{
+    char *name = k->gpu->code.entry;
+    snprintf(name, sizeof k->gpu->code.entry, "cl$%s", k->name);
+    for (char *c = name + strlen("cl$"); *c; c++)
+        if (!isalnum((unsigned char)*c))
+            *c = '_';
+}
+
+static void limit_block_size(const struct bt_kernel *k, LLVMValueRef entry)
+{
+    const uint32_t *size = k->local_size;
+    char text[64];
+    if (size[0])
+        snprintf(text, sizeof text, "%u,%u,%u", size[0], size[1], size[2]);
+    else
+        snprintf(text, sizeof text, "%d", BT_GPU_MAX_GROUP_SIZE);
+    LLVMAddTargetDependentFunctionAttr(entry, knows_block_size(k) ? "nvvm.reqntid" : "nvvm.maxntid",
+                                       text);
+}
+
+static LLVMValueRef begin_entry(struct bt_kernel *k)
+{
+    LLVMContextRef context = LLVMGetModuleContext(k->module);
+    LLVMTypeRef pointer = bt_pointer_type(k->b, BT_PRIVATE);
+    LLVMValueRef entry =
+        bt_begin_function(k, LLVMFunctionType(LLVMVoidTypeInContext(context), &pointer, 1, false));
+    LLVMTypeRef bytes = LLVMArrayType2(bt_int_type(k->b, 8), k->gpu->code.parameter_size);
+    LLVMAddAttributeAtIndex(entry, 1,
+                            LLVMCreateTypeAttribute(context, bt_attribute_kind("byval"), bytes));
+    bt_add_attribute(entry, 1, "align", 16);
+    bt_add_attribute(entry, LLVMAttributeFunctionIndex, "convergent", 0);
+    LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
+    LLVMSetValueName(entry, k->gpu->code.entry);
+    limit_block_size(k, entry);
+    return entry;
+}
+
+void bt_make_gpu_entry(struct bt_kernel *k)
+{
+    struct bt_gpu_code *code = &k->gpu->code;
+    code->shared_bytes = BT_GPU_LOCALS_OFFSET + bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT);
+    code->parameter_size = offset_of_view(k, k->arg_count);
+    code->recurses = k->recurses;
+    name_entry(k);
+    k->gpu->entry = begin_entry(k);
+
+    unsigned count = LLVMCountParams(k->item);
+    struct entry e = {.k = k, .b = k->b, .args = BT_NEW(LLVMValueRef, count)};
+    for (unsigned i = 0; i < count; i++)
+        e.args[i] = LLVMConstNull(LLVMTypeOf(bt_param(k, i)));
+    read_pointers_and_arguments(&e);
+    bt_request_gpu_polls(k, e.args[BT_PARAM_TICKET], e.args[BT_PARAM_SIGNALS],
+                         LLVMBuildIsNotNull(k->b, READ(&e, may_be_halted), ""));
+    read_ids(&e);
+
+    LLVMBasicBlockRef end = bt_new_block(k->b, "end");
+    if (is_ungrouped(k))
+        call_items_within_range(&e, end);
+    else
+        call_item(&e, bt_i32(k->b, 0));
+    LLVMBuildBr(k->b, end);
+    LLVMPositionBuilderAtEnd(k->b, end);
+    LLVMBuildRetVoid(k->b);
+
+    LLVMSetLinkage(k->item, LLVMInternalLinkage);
+    bt_add_attribute(k->item, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+}

@@ -1,0 +1,35 @@
+#include "compiler/ptx/gpu_kernel.h"
+
+#include <stdio.h>
+
+LLVMValueRef bt_shared_memory(const struct bt_kernel *k)
+{
+    static const char name[] = "bt$shared"; /* external, so LLVM leaves its name as it is */
+    LLVMValueRef memory = LLVMGetNamedGlobal(k->module, name);
+    if (!memory) {
+        LLVMTypeRef bytes = LLVMArrayType2(bt_int_type(k->b, 8), 0);
+        memory = LLVMAddGlobalInAddressSpace(k->module, bytes, name, BT_LOCAL);
+        LLVMSetAlignment(memory, BT_MAX_ALIGNMENT);
+    }
+    return memory;
+}
+
+LLVMValueRef bt_read_register(LLVMBuilderRef b, const char *name)
+{
+    char intrinsic[64];
+    snprintf(intrinsic, sizeof intrinsic, "llvm.nvvm.read.ptx.sreg.%s", name);
+    return bt_intrinsic(b, intrinsic, NULL, 0, NULL, 0);
+}
+
+LLVMValueRef bt_read_register_along(LLVMBuilderRef b, const char *name, unsigned dimension)
+{
+    char whole[16];
+    snprintf(whole, sizeof whole, "%s.%c", name, 'x' + dimension);
+    return bt_read_register(b, whole);
+}
+
+LLVMValueRef bt_frame_address(LLVMBuilderRef b)
+{
+    LLVMTypeRef word = bt_int_type(b, 64);
+    return LLVMBuildPtrToInt(b, bt_variable(b, word), word, "");
+}

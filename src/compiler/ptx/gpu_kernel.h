@@ -1,0 +1,25 @@
+/* What the GPU's passes know of a kernel, and what they all build. */
+#pragma once
+
+#include "abi/gpu.h"
+#include "compiler/lower/kernel.h"
+
+struct bt_gpu_kernel {
+    LLVMValueRef entry;
+    struct bt_gpu_code code;
+};
+
+/* The item function's pointers to the launch and to the stop flag hold these instead. */
+enum { BT_PARAM_TICKET = BT_PARAM_LAUNCH, BT_PARAM_SIGNALS = BT_PARAM_STOP };
+
+#define BT_GPU_BARRIER "llvm.nvvm.barrier.cta.sync.aligned.all"
+
+/* The start of a block's shared memory. */
+LLVMValueRef bt_shared_memory(const struct bt_kernel *k);
+
+/* A special register of 32 bits, such as "laneid"; or "tid" with a dimension. */
+LLVMValueRef bt_read_register(LLVMBuilderRef b, const char *name);
+LLVMValueRef bt_read_register_along(LLVMBuilderRef b, const char *name, unsigned dimension);
+
+/* An address in the current function's frame, as an integer. */
+LLVMValueRef bt_frame_address(LLVMBuilderRef b);

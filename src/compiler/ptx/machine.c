@@ -1,0 +1,49 @@
+#include "compiler/ptx/machine.h"
+
+void bt_ptx_machine_open(struct bt_machine *machine, bool has_large_parameters)
+{
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    bt_set_llvm_option("instcombine-code-sinking", "true"); /* the CPU's pipeline turns it off */
+
+    *machine =
+        (struct bt_machine){.llvm = LLVMCreateTargetMachine(
+                                LLVMGetTargetFromName("nvptx64"), "nvptx64-nvidia-cuda", "sm_70",
+                                has_large_parameters ? "+ptx81" : "+ptx74",
+                                LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault),
+                            .has_fma = true,
+                            .is_gpu = true,
+                            .max_group_size = BT_GPU_MAX_GROUP_SIZE,
+                            .sub_group_size = BT_WARP_SIZE,
+                            .function_options = {{"no-builtins", ""}}};
+}
+
+void bt_ptx_machine_close(struct bt_machine *machine)
+{
+    LLVMDisposeTargetMachine(machine->llvm);
+}
+
+bool bt_emit_ptx(const struct bt_kernel *k, enum bt_output form, struct bt_buffer *output)
+{
+    if (form == BT_OUTPUT_IR) {
+        bt_print_module(k->module, output);
+        return true;
+    }
+
+    struct bt_machine machine;
+    bt_ptx_machine_open(&machine, k->gpu->code.parameter_size > BT_GPU_USUAL_PARAMETER_SIZE);
+    LLVMMemoryBufferRef ptx = bt_run_back_end(&machine, k->module, LLVMAssemblyFile, k->log);
+    bt_ptx_machine_close(&machine);
+    if (!ptx)
+        return false;
+
+    if (form == BT_OUTPUT_OBJECT)
+        bt_buffer_append(output, &k->gpu->code, sizeof k->gpu->code);
+    bt_buffer_append(output, LLVMGetBufferStart(ptx), LLVMGetBufferSize(ptx));
+    if (form == BT_OUTPUT_OBJECT)
+        bt_buffer_append(output, "", 1);
+    LLVMDisposeMemoryBuffer(ptx);
+    return true;
+}

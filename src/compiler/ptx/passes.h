@@ -1,0 +1,18 @@
+/* The GPU's own passes. Each is described at the top of its own file. */
+#pragma once
+
+#include "compiler/ptx/gpu_kernel.h"
+
+void bt_lower_space_tests(struct bt_kernel *k);
+void bt_keep_null_pointers(struct bt_kernel *k);
+void bt_lower_warp_primitives(struct bt_kernel *k);
+void bt_scope_atomics(struct bt_kernel *k);
+void bt_record_prints(struct bt_kernel *k);
+void bt_request_polls_in_subroutine(struct bt_kernel *k, LLVMValueRef function);
+void bt_make_gpu_entry(struct bt_kernel *k);
+void bt_lower_stack_guards(struct bt_kernel *k);
+void bt_insert_gpu_polls(struct bt_kernel *k);
+
+/* For the function at whose start the builder stands. `polls_now` is a bit. */
+void bt_request_gpu_polls(struct bt_kernel *k, LLVMValueRef ticket, LLVMValueRef signals,
+                          LLVMValueRef polls_now);

@@ -1,0 +1,115 @@
+/* The GPU's passes, in order. */
+#include "compiler/ptx/pipeline.h"
+
+#include "compiler/lower/passes.h"
+#include "compiler/lower/program_data.h"
+#include "compiler/lower/recursion.h"
+#include "compiler/lower/subroutines.h"
+#include "compiler/ptx/address_spaces.h"
+#include "compiler/ptx/machine.h"
+#include "compiler/ptx/passes.h"
+
+#include <llvm-c/DebugInfo.h>
+
+// clang-format off
+static bool has_name(const struct bt_kernel *k) { return k->name; }
+static bool has_source(const struct bt_kernel *k) { return k->source; }
+static bool has_item(const struct bt_kernel *k) { return k->item; }
+static bool has_entry(const struct bt_kernel *k) { return k->gpu->entry; }
+static bool is_optimised(const struct bt_kernel *k) { return !k->is_unoptimised; }
+static bool flushes_denormals(const struct bt_kernel *k) { return k->flushes_denormals; }
+// clang-format on
+
+static void strip_debug_info(struct bt_kernel *k)
+{
+    LLVMStripModuleDebugInfo(k->module);
+}
+
+static void flush_denormals(struct bt_kernel *k)
+{
+    BT_FOR_FUNCTIONS (function, k->module)
+        if (!LLVMIsDeclaration(function))
+            LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math-f32",
+                                               "preserve-sign,preserve-sign");
+}
+
+/* From here on there is only the entry function, and what it really calls. */
+static void merge_address_spaces(struct bt_kernel *k)
+{
+    bt_merge_address_spaces(k->module);
+    k->item = NULL;
+    k->copied_types = BT_NEW(LLVMTypeRef, k->arg_count);
+}
+
+// clang-format off
+const struct bt_pass bt_ptx_passes[] = {
+    {"a module", BT_STAGE, .when = has_name},
+    {"strip-debug-info", .run = strip_debug_info},
+    {"place-program-data", .run = bt_place_program_data},
+
+    {"a kernel", BT_STAGE, .when = has_source},
+    {"link-builtins", .run = bt_link_library},
+    {"make-item-function", .run = bt_make_item_function},
+
+    {"an item function", BT_STAGE, .when = has_item},
+    {"retarget", .run = bt_retarget},
+    {"lower-space-tests", .run = bt_lower_space_tests},
+    {"make-division-safe", .run = bt_make_division_safe},
+    {"plan-inlining", .run = bt_plan_inlining},
+        {"limit-inlining", .kind = BT_PART},
+        {"outline-builtins", .kind = BT_PART},
+    {"inline", .run = bt_inline},
+    {"lower-primitives", .run = bt_lower_primitives},
+        {"known-image-formats", .kind = BT_PART},
+    {"drop-dead-branches", .llvm = "function(instsimplify,simplifycfg)"},
+    {"annotate-aliasing", BT_OPTIMISATION, .run_on_each = bt_annotate_aliasing,
+     .when = is_optimised},
+    {"pass-item-parameters", .run = bt_pass_item_parameters},
+    {"guard-recursion", .run = bt_guard_recursion},
+    {"keep-null-pointers", .run = bt_keep_null_pointers},
+    {"lower-warp-primitives", .run = bt_lower_warp_primitives},
+    {"record-prints", .run = bt_record_prints},
+    {"scope-atomics", .run = bt_scope_atomics},
+    {"unroll-private-loops", BT_OPTIMISATION, .run_on_each = bt_unroll_private_loops,
+     .when = is_optimised},
+    {"request-polls", .run_on_each = bt_request_polls_in_subroutine},
+    {"make-entry", .run = bt_make_gpu_entry},
+    {"merge-address-spaces", .run = merge_address_spaces},
+
+    {"an entry function", BT_STAGE, .when = has_entry},
+    {"flush-denormals", .run = flush_denormals, .when = flushes_denormals},
+    {"verify", .run = bt_verify},
+    {"inline-item", .llvm = "always-inline,globaldce,function(sroa)"},
+    {"optimise", .llvm = "default<O3>", .when = is_optimised},
+    {"insert-polls", .run = bt_insert_gpu_polls},
+        {"unpolled-short-loops", .kind = BT_PART},
+        {"version-tight-loops", .kind = BT_PART},
+    {"lower-stack-guards", .run = bt_lower_stack_guards},
+    {0},
+};
+// clang-format on
+
+static void transfer_state(struct bt_state *s, struct bt_kernel *k)
+{
+    bt_state_record(s, "entry");
+    bt_state_value(s, &k->gpu->entry);
+    BT_STATE_FIELD(s, &k->gpu->code, items_per_thread);
+}
+
+bool bt_generate_ptx(LLVMModuleRef program, const struct bt_generate_job *job,
+                     struct bt_buffer *output, struct bt_buffer *log)
+{
+    static const struct bt_pipeline pipeline = {bt_ptx_passes, transfer_state};
+    struct bt_machine machine;
+    bt_ptx_machine_open(&machine, false);
+
+    struct bt_kernel k = bt_kernel_begin(program, job, &machine, log);
+    k.gpu = BT_NEW(struct bt_gpu_kernel, 1);
+    k.gpu->code.items_per_thread = 1;
+    bool done = job->only_pass
+                    ? bt_run_one_pass(&pipeline, job->only_pass, &k, output)
+                    : bt_run_pipeline(&pipeline, &k) && bt_emit_ptx(&k, job->output, output);
+    bt_kernel_end(&k, done ? job->remarks : NULL);
+    bt_ptx_machine_close(&machine);
+    return done;
+}

@@ -1,0 +1,127 @@
+/* This is PTX, not IR, since LLVM has no way to leave a kernel from within a call. In each text, $0
+ * is the ticket, $1 the signals and $2 the shared memory. */
+#include "compiler/ptx/stop.h"
+
+#include <string.h>
+
+/* The offsets that the texts spell out. */
+_Static_assert(offsetof(struct bt_gpu_signals, halted) == 0 &&
+                   offsetof(struct bt_gpu_signals, last_look) == 8 &&
+                   offsetof(struct bt_gpu_signals, mailbox) == 16,
+               "signals");
+_Static_assert(offsetof(struct bt_gpu_mailbox, stopped) == 0 &&
+                   offsetof(struct bt_gpu_mailbox, overflowed) == 136 &&
+                   offsetof(struct bt_gpu_mailbox, block) == 144 &&
+                   offsetof(struct bt_gpu_mailbox, halted) == 152 && BT_GPU_TICKETS == 512,
+               "mailbox");
+
+#define LINE(text) "\t" text "\n"
+
+// clang-format off
+#define REGISTERS                                                                                  \
+    LINE(".reg .pred leaves, skips;")                                                              \
+    LINE(".reg .b32 lanes, a, b, c;")                                                              \
+    LINE(".reg .b64 word, last, now, mailbox;")
+
+#define LEAVE                                                                                      \
+    LINE("@leaves st.volatile.shared.u64 [$2], $0;")                                               \
+    LINE("@leaves exit;")
+
+#define HALT_LAUNCH                                                                                \
+    LINE("and.b64 word, $0, 511;")                                                                 \
+    LINE("mad.lo.u64 word, word, 8, mailbox;")                                                     \
+    LINE("st.volatile.global.u64 [word+152], $0;")                                                 \
+    LINE("red.global.max.u64 [$1], $0;")
+
+static const char glance[] =
+    LINE("ld.global.ca.u64 word, [$1];")
+    LINE("setp.ge.u64 leaves, word, $0;")
+    LEAVE;
+
+/* The lanes that come together leave together. The fence empties the multiprocessor's cache, so
+ * that the next block's glance sees the halt. */
+static const char look[] =
+    LINE("activemask.b32 lanes;")
+    LINE("ld.volatile.global.v2.u64 {word, last}, [$1];")
+    LINE("setp.ge.u64 leaves, word, $0;")
+    /* A warp's first lane, if 20 us have passed, and no other gets there first. */
+    LINE("mov.u64 now, %globaltimer;")
+    LINE("sub.u64 word, now, last;")
+    LINE("setp.lt.or.u64 skips, word, 20000, leaves;")
+    LINE("mov.u32 a, %lanemask_lt;")
+    LINE("and.b32 a, a, lanes;")
+    LINE("setp.ne.or.u32 skips, a, 0, skips;")
+    LINE("@skips bra VOTE;")
+    LINE("atom.global.exch.b64 word, [$1+8], now;")
+    LINE("setp.ne.u64 skips, word, last;")
+    LINE("@skips bra VOTE;")
+    /* It says how far the grid has come, and reads the host's word. */
+    LINE("mov.u32 a, %ctaid.z;")
+    LINE("mov.u32 b, %nctaid.y;")
+    LINE("mov.u32 c, %ctaid.y;")
+    LINE("mad.lo.u32 a, a, b, c;")
+    LINE("mov.u32 b, %nctaid.x;")
+    LINE("mov.u32 c, %ctaid.x;")
+    LINE("mad.lo.u32 a, a, b, c;")
+    LINE("cvt.u32.u64 b, $0;")
+    LINE("mov.b64 word, {a, b};")
+    LINE("ld.global.u64 mailbox, [$1+16];")
+    LINE("st.volatile.global.u64 [mailbox+144], word;")
+    LINE("ld.volatile.global.u64 word, [mailbox];")
+    LINE("setp.eq.u64 leaves, word, $0;")
+    LINE("@!leaves bra VOTE;")
+    HALT_LAUNCH
+    "VOTE:\n"
+    LINE("vote.sync.any.pred leaves, leaves, lanes;")
+    LINE("@leaves fence.acq_rel.gpu;")
+    LEAVE;
+
+static const char follow[] =
+    LINE("ld.volatile.shared.u64 word, [$2];")
+    LINE("setp.eq.u64 leaves, word, $0;")
+    LINE("@leaves exit;");
+
+static const char overflow[] =
+    LINE("ld.global.u64 mailbox, [$1+16];")
+    LINE("st.volatile.global.u64 [mailbox+136], $0;")
+    HALT_LAUNCH
+    LINE("setp.eq.u64 leaves, $0, $0;")
+    LEAVE;
+// clang-format on
+
+static void build(struct bt_kernel *k, const char *body, struct bt_stop_operands operands)
+{
+    static const char constraints[] = "l,l,l,~{memory}";
+    struct bt_buffer text = {0};
+    bt_buffer_printf(&text, "{\n%s%s\t}", REGISTERS, body);
+    k->has_failed |= text.failed;
+
+    LLVMValueRef args[] = {operands.ticket, operands.signals, bt_shared_memory(k)};
+    LLVMTypeRef type = LLVMFunctionType(
+        LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)),
+        BT_TYPES(LLVMTypeOf(args[0]), LLVMTypeOf(args[1]), LLVMTypeOf(args[2])), false);
+    LLVMValueRef code = LLVMGetInlineAsm(type, text.data, text.size, constraints,
+                                         strlen(constraints), true, false, 0, false);
+    LLVMBuildCall2(k->b, type, code, args, BT_COUNT(args), "");
+    bt_buffer_free(&text);
+}
+
+void bt_glance_at_signals(struct bt_kernel *k, struct bt_stop_operands operands)
+{
+    build(k, glance, operands);
+}
+
+void bt_look_at_signals(struct bt_kernel *k, struct bt_stop_operands operands)
+{
+    build(k, look, operands);
+}
+
+void bt_follow_block(struct bt_kernel *k, struct bt_stop_operands operands)
+{
+    build(k, follow, operands);
+}
+
+void bt_stop_overflowed(struct bt_kernel *k, struct bt_stop_operands operands)
+{
+    build(k, overflow, operands);
+}

@@ -1,0 +1,239 @@
+#include "devices/cuda/executor.h"
+
+#include "devices/cuda/issue.h"
+#include "devices/cuda/memory.h"
+#include "devices/cuda/waiting.h"
+#include "os/affinity.h"
+#include "os/clock.h"
+#include "os/fork.h"
+#include "os/thread.h"
+#include "util/cache_lines.h"
+#include "util/hash.h"
+
+#include <string.h>
+
+enum { MIGRATIONS, STREAMS_PER_PRIORITY = 6, STREAMS = 1 + BT_PRIORITIES * STREAMS_PER_PRIORITY };
+
+enum {
+    QUICK_SUCCESSION = 2 * BT_MICROSECOND, /* less than a launch takes */
+    STOP_TIME = 150 * BT_MICROSECOND,
+};
+
+static struct bt_gpu_stream *stream_of(struct bt_executor *executor)
+{
+    return BT_CONTAINER_OF(executor, struct bt_gpu_stream, executor);
+}
+
+static struct bt_gpu_stream *lock_stream(struct bt_executor *executor)
+{
+    bt_lock(&stream_of(executor)->lock);
+    return stream_of(executor);
+}
+
+/* ---- Preparing. Each step keeps what it has made, for another try. ---- */
+
+/* Lower numbers come first. The least is also that of CUDA code which asks for none. */
+static int cuda_priority(const struct bt_gpu *gpu, enum bt_priority priority)
+{
+    return priority == BT_HIGH
+               ? gpu->greatest_priority
+               : BT_MAX(gpu->least_priority - (int)priority, gpu->greatest_priority);
+}
+
+static bt_cu_result open_channel(struct bt_gpu_stream *stream)
+{
+    struct bt_gpu_channel *channel = &stream->channel;
+    bt_cu_result result = BT_CU_SUCCESS;
+    if (!channel->stream)
+        result = bt_cu.stream_create(&channel->stream, BT_CU_STREAM_NON_BLOCKING,
+                                     cuda_priority(channel->gpu, stream->priority));
+    if (result == BT_CU_SUCCESS && !channel->mailbox)
+        result = bt_cu.host_allocate((void **)&channel->mailbox, sizeof *channel->mailbox,
+                                     BT_CU_MEMHOSTALLOC_DEVICEMAP);
+    if (result == BT_CU_SUCCESS && !channel->signals)
+        result = bt_gpu_allocate_block(channel->gpu, (void **)&channel->signals,
+                                       sizeof *channel->signals);
+    if (result != BT_CU_SUCCESS)
+        return result;
+
+    memset(channel->mailbox, 0, sizeof *channel->mailbox);
+    const struct bt_gpu_signals signals = {.mailbox = channel->mailbox};
+    return bt_cu.copy(channel->signals, &signals, sizeof signals, channel->stream);
+}
+
+/* Shared memory keeps what other streams and processes have left there: see compiler/ptx/stop.h. */
+static uint64_t first_ticket(const struct bt_gpu_stream *stream)
+{
+    uint64_t seed[] = {bt_now(), (uintptr_t)stream}, ticket;
+    struct bt_hash hash = bt_hash((struct bt_span){(const char *)seed, sizeof seed});
+    memcpy(&ticket, &hash, sizeof ticket);
+    return ticket >> 1;
+}
+
+static cl_int prepare_locked(struct bt_gpu_stream *stream)
+{
+    struct bt_gpu *gpu = stream->channel.gpu;
+    if (stream->is_prepared)
+        return CL_SUCCESS;
+    if (!bt_gpu_enter(gpu))
+        return CL_OUT_OF_RESOURCES;
+    cl_int err = bt_gpu_check(gpu, open_channel(stream), "make a stream");
+    bt_gpu_leave();
+    stream->ticket = first_ticket(stream);
+    if (err == CL_SUCCESS &&
+        !bt_thread_start(BT_THREAD_PREFIX "stream", 0, bt_gpu_run_stream, stream))
+        err = CL_OUT_OF_HOST_MEMORY;
+    stream->is_prepared = err == CL_SUCCESS;
+    return err;
+}
+
+/* Nothing migrates before the application has a queue on the GPU. */
+static cl_int prepare(struct bt_executor *executor)
+{
+    struct bt_gpu_stream *stream = stream_of(executor);
+    struct bt_gpu *gpu = stream->channel.gpu;
+    if (stream->index == MIGRATIONS)
+        return gpu->fork_epoch == bt_fork_epoch() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+
+    cl_int err = bt_gpu_start(gpu);
+    if (err != CL_SUCCESS || stream->is_prepared)
+        return err;
+    pthread_mutex_lock(&gpu->start_lock);
+    if ((err = prepare_locked(&gpu->streams[MIGRATIONS])) == CL_SUCCESS)
+        err = prepare_locked(stream);
+    pthread_mutex_unlock(&gpu->start_lock);
+    return err;
+}
+
+/* ---- Commands ---- */
+
+/* Commands that come faster than the driver takes them are better issued together. A runner that
+ * sleeps on a long launch would not do that in time. */
+static bool is_better_later(const struct bt_gpu_stream *stream)
+{
+    if (stream->is_reporting)
+        return true;
+    return stream->landed + 1 < stream->launched && stream->awaited == BT_NO_FLIGHT &&
+           !stream->long_flights &&
+           (stream->issuing + 1 < stream->submitted ||
+            bt_now() < stream->issued_at + QUICK_SUCCESSION);
+}
+
+static void submit(struct bt_node *command, BT_UNUSED void *local)
+{
+    struct bt_gpu_stream *stream = lock_stream(command->executor);
+    assert(stream->submitted - stream->reported < BT_GPU_WINDOW);
+    *bt_slot_at(stream, stream->submitted++) = (struct bt_gpu_slot){.command = command};
+    if (!is_better_later(stream) && bt_gpu_enter(stream->channel.gpu)) {
+        bt_stream_issue(stream, false);
+        bt_gpu_leave();
+    }
+    bool is_stalled = stream->landed == stream->launched && !stream->is_reporting;
+    bt_stream_publish(stream);
+    bt_unlock(&stream->lock);
+    bt_gpu_wake_runner(stream, is_stalled);
+}
+
+/* NULL once it has been reported. */
+static struct bt_gpu_slot *find_begun(struct bt_gpu_stream *stream, const struct bt_node *command)
+{
+    for (uint64_t index = stream->reported; index < stream->begun; index++)
+        if (bt_slot_at(stream, index)->command == command)
+            return bt_slot_at(stream, index);
+    return NULL;
+}
+
+static void interrupt(struct bt_node *command, BT_UNUSED struct bt_worklist *worklist)
+{
+    struct bt_gpu_stream *stream = lock_stream(command->executor);
+    struct bt_gpu_slot *slot = find_begun(stream, command);
+    bool stops = slot && !slot->failure && !bt_is_settled_to_complete(slot);
+    if (stops) {
+        struct bt_gpu_mailbox *mailbox = stream->channel.mailbox;
+        slot->is_interrupted = true;
+        bt_stream_withdraw(stream); /* (3) */
+        if (slot->may_stop && slot->ticket > mailbox->stopped)
+            mailbox->stopped = slot->ticket;
+        BT_STORE_RELAXED(&stream->expected_end, bt_now() + STOP_TIME);
+    }
+    bt_unlock(&stream->lock);
+    if (stops)
+        bt_gpu_wake_runner(stream, false);
+}
+
+/* A block that is running has had all before it started, and only so many of those can be left. */
+static uint64_t done_in_flight(struct bt_gpu_stream *stream, const struct bt_gpu_slot *slot)
+{
+    const struct bt_gpu_flight *flight = bt_flight_at(stream, stream->landed);
+    uint64_t word = stream->channel.mailbox->block;
+    uint32_t block = word;
+    bool is_its_own = slot->flights && flight->slot == slot && word >> 32 == (uint32_t)slot->ticket;
+    /* Only a first grid, since the next may have begun before the host hears of it. */
+    if (!is_its_own || slot->done || block <= flight->resident_blocks || block >= flight->blocks)
+        return 0;
+    return (block - flight->resident_blocks) * flight->count / flight->blocks;
+}
+
+static uint64_t progress(struct bt_node *command)
+{
+    struct bt_gpu_stream *stream = lock_stream(command->executor);
+    const struct bt_gpu_slot *slot = find_begun(stream, command);
+    uint64_t done = slot ? slot->done + done_in_flight(stream, slot) : 0;
+    bt_unlock(&stream->lock);
+    return done;
+}
+
+static void recall(struct bt_executor *executor)
+{
+    struct bt_gpu_stream *stream = lock_stream(executor);
+    bt_stream_withdraw(stream);
+    stream->submitted = stream->begun;
+    stream->issuing = stream->reported;
+    stream->is_halted = false;
+    bt_stream_publish(stream);
+    bt_unlock(&stream->lock);
+}
+
+/* ---- The streams ---- */
+
+struct bt_executor *bt_gpu_open_streams(struct bt_gpu *gpu)
+{
+    static const struct bt_executor_ops ops = {.prepare = prepare,
+                                               .submit = submit,
+                                               .interrupt = interrupt,
+                                               .progress = progress,
+                                               .recall = recall,
+                                               .flush = bt_gpu_flush,
+                                               .watch = bt_gpu_watch};
+    if (!(gpu->streams = bt_allocate_cache_lines(STREAMS * sizeof *gpu->streams)))
+        return NULL;
+    for (unsigned i = 0; i < STREAMS; i++) {
+        struct bt_gpu_stream *stream = &gpu->streams[i];
+        stream->executor.ops = &ops;
+        stream->priority = i == MIGRATIONS ? BT_HIGH : (i - 1) / STREAMS_PER_PRIORITY;
+        stream->index = i;
+        stream->channel.gpu = gpu;
+        stream->awaited = BT_NO_FLIGHT;
+        bt_executor_keep_order(&stream->executor, &stream->pipeline, BT_GPU_WINDOW);
+    }
+    return &gpu->streams[MIGRATIONS].executor;
+}
+
+struct bt_executor *bt_gpu_take_executor(const struct bt_device *device, enum bt_priority priority)
+{
+    struct bt_gpu_stream *first = &bt_gpu_of(device)->streams[1 + priority * STREAMS_PER_PRIORITY];
+    for (;;) {
+        struct bt_gpu_stream *best = first;
+        unsigned queues = first->queues;
+        for (struct bt_gpu_stream *other = first; other < first + STREAMS_PER_PRIORITY; other++)
+            if (other->queues < queues)
+                queues = (best = other)->queues;
+        if (atomic_compare_exchange_weak(&best->queues, &queues, queues + 1))
+            return &best->executor;
+    }
+}
+
+void bt_gpu_return_executor(struct bt_executor *executor)
+{
+    stream_of(executor)->queues--;
+}

@@ -1,0 +1,159 @@
+#include "devices/cuda/gpu.h"
+
+#include "devices/cuda/helpers.h"
+#include "os/clock.h"
+#include "os/fork.h"
+#include "util/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { KEPT_SHARE = 16 }; /* of the GPU's memory, which the pool may keep for reuse */
+
+/* ---- Exit ---- */
+
+static atomic_bool is_exiting;
+static atomic_uint calling_threads;
+
+BT_IN_FORKED_CHILD(forget_parents_threads)
+{
+    calling_threads = 0;
+}
+
+/* The driver's own handlers run after this one, and free what a call would be using. A compilation
+ * is the longest call that is worth waiting for. */
+static void stop_calling(void)
+{
+    const struct timespec nap = bt_timespec(BT_MILLISECOND);
+    is_exiting = true;
+    for (uint64_t until = bt_deadline_in(3ULL * BT_SECOND); calling_threads && bt_now() < until;)
+        nanosleep(&nap, NULL);
+}
+
+static void stop_calling_at_exit(void)
+{
+    atexit(stop_calling);
+}
+
+/* ---- Calling ---- */
+
+const char *bt_gpu_failure(const struct bt_gpu *gpu)
+{
+    if (gpu->fork_epoch != bt_fork_epoch())
+        return "NVIDIA's driver does not work in the child of a process that has started it";
+    return is_exiting ? "the process is exiting" : gpu->failure;
+}
+
+bool bt_gpu_enter(struct bt_gpu *gpu)
+{
+    calling_threads++;
+    if (!bt_gpu_failure(gpu) && bt_cu.context_push(gpu->context) == BT_CU_SUCCESS)
+        return true;
+    calling_threads--;
+    return false;
+}
+
+void bt_gpu_leave(void)
+{
+    bt_cu.context_pop(&(bt_cu_context){0});
+    calling_threads--;
+}
+
+void bt_gpu_leave_to_wait(bt_cu_event event)
+{
+    calling_threads--;
+    bt_cu.event_wait(event);
+    calling_threads++;
+    if (!is_exiting)
+        bt_cu.context_pop(&(bt_cu_context){0});
+    calling_threads--;
+}
+
+static void note_fault(struct bt_gpu *gpu, bt_cu_result result)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!gpu->failure) {
+        snprintf(gpu->fault, sizeof gpu->fault,
+                 "the GPU has had a fault (%s), after which its driver refuses this process",
+                 bt_cu_name(result));
+        gpu->failure = gpu->fault;
+        bt_log("%s", gpu->fault);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+cl_int bt_gpu_check(struct bt_gpu *gpu, bt_cu_result result, const char *what)
+{
+    if (result == BT_CU_SUCCESS)
+        return CL_SUCCESS;
+
+    /* After a fault, even a question about an idle stream gets the error. */
+    bt_cu_result state = gpu->pool_stream ? bt_cu.stream_query(gpu->pool_stream) : BT_CU_SUCCESS;
+    if (state != BT_CU_SUCCESS && state != BT_CU_ERROR_NOT_READY)
+        note_fault(gpu, state);
+    else
+        bt_log("the GPU cannot %s: %s", what, bt_cu_name(result));
+    return CL_OUT_OF_RESOURCES;
+}
+
+/* ---- Starting. Each step keeps what it has made, for another try. ---- */
+
+static bt_cu_result make_pool(struct bt_gpu *gpu)
+{
+    struct bt_cu_pool_properties properties = {.allocation_type = BT_CU_MEM_ALLOCATION_TYPE_PINNED,
+                                               .location_type = BT_CU_MEM_LOCATION_TYPE_DEVICE,
+                                               .device = gpu->handle};
+    uint64_t kept = gpu->description.limits.memory_size / KEPT_SHARE;
+    bt_cu_result result = gpu->pool ? BT_CU_SUCCESS : bt_cu.pool_create(&gpu->pool, &properties);
+    return result ? result : bt_cu.pool_set(gpu->pool, BT_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept);
+}
+
+static bt_cu_result make_stream(const struct bt_gpu *gpu, bt_cu_stream *stream)
+{
+    return *stream ? BT_CU_SUCCESS
+                   : bt_cu.stream_create(stream, BT_CU_STREAM_NON_BLOCKING, gpu->greatest_priority);
+}
+
+static bt_cu_result load_helpers(struct bt_gpu *gpu)
+{
+    bt_cu_result result =
+        gpu->helpers ? BT_CU_SUCCESS : bt_cu.module_load(&gpu->helpers, bt_gpu_helpers);
+    result = result ? result : bt_cu.module_function(&gpu->gate, gpu->helpers, "gate");
+    return result ? result : bt_cu.module_function(&gpu->fill, gpu->helpers, "fill");
+}
+
+static cl_int start_locked(struct bt_gpu *gpu)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    bt_cu_result result =
+        gpu->context ? BT_CU_SUCCESS : bt_cu.context_retain(&gpu->context, gpu->handle);
+    if (result != BT_CU_SUCCESS || !bt_gpu_enter(gpu))
+        return result ? bt_gpu_check(gpu, result, "start") : CL_OUT_OF_RESOURCES;
+
+    result = bt_cu.priority_range(&gpu->least_priority, &gpu->greatest_priority);
+    result = result ? result : make_pool(gpu);
+    result = result ? result : make_stream(gpu, &gpu->pool_stream);
+    result = result ? result : make_stream(gpu, &gpu->own_stream);
+    result = result ? result : load_helpers(gpu);
+    cl_int err = bt_gpu_check(gpu, result, "start");
+    bt_gpu_leave();
+    pthread_once(&once, stop_calling_at_exit); /* now that the driver has loaded its compiler */
+    if (err == CL_SUCCESS && !bt_exclusive_start(&gpu->exclusive))
+        err = CL_OUT_OF_HOST_MEMORY;
+    gpu->has_started = err == CL_SUCCESS;
+    return err;
+}
+
+cl_int bt_gpu_start(struct bt_gpu *gpu)
+{
+    if (bt_gpu_failure(gpu))
+        return CL_OUT_OF_RESOURCES;
+    if (gpu->has_started)
+        return CL_SUCCESS;
+
+    pthread_mutex_lock(&gpu->start_lock);
+    cl_int err = gpu->has_started ? CL_SUCCESS : start_locked(gpu);
+    pthread_mutex_unlock(&gpu->start_lock);
+    return err;
+}

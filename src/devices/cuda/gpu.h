@@ -1,0 +1,63 @@
+/* One GPU, and the right to call the driver for it. docs/internals/gpu.md has the design. */
+#pragma once
+
+#include "devices/cuda/driver.h"
+#include "devices/cuda/exclusive.h"
+#include "devices/device.h"
+
+struct bt_gpu_stream;
+
+/* It lasts as long as the process. */
+struct bt_gpu {
+    /* Immutable once the device is open. */
+    int handle;
+    unsigned fork_epoch; /* of the process that started the driver */
+    unsigned multiprocessors, threads_per_multiprocessor, max_shared_bytes;
+    size_t max_pitch;
+    struct bt_device_description description;
+    struct bt_gpu_stream *streams;
+
+    /* Made by bt_gpu_start(), under its lock. */
+    pthread_mutex_t start_lock;
+    atomic_bool has_started;
+    bt_cu_context context;
+    bt_cu_pool pool;
+    bt_cu_stream pool_stream; /* allocates and frees, and so never waits */
+    bt_cu_stream own_stream;  /* for a thread that waits for what it puts there */
+    bt_cu_module helpers;
+    bt_cu_function gate, fill;
+    int least_priority, greatest_priority;
+
+    struct bt_exclusive exclusive;
+    atomic_uint unloads; /* of modules, so far */
+
+    _Atomic(const char *) failure; /* set once */
+    char fault[200];
+
+    _Atomic uint32_t busy_streams; /* a bit for each that has commands or steps */
+    _Atomic uint64_t watched_at;   /* when an application's thread last polled them; or 0 */
+};
+
+static inline struct bt_gpu *bt_gpu_of(const struct bt_device *device)
+{
+    return device->state;
+}
+
+/* Takes the driver's primary context, which costs some 100 ms the first time, and much memory.
+ * After a failure it may be tried again. */
+cl_int bt_gpu_start(struct bt_gpu *gpu);
+
+/* Why it can do no more: a fault, a fork, or the process's exit. Otherwise NULL. */
+const char *bt_gpu_failure(const struct bt_gpu *gpu);
+
+/* Every call of the driver stands between these two, which leave the thread's current context as it
+ * was. The first fails if the GPU has. */
+bool bt_gpu_enter(struct bt_gpu *gpu);
+void bt_gpu_leave(void);
+
+/* Leaves once the event is over. An exit does not wait for that. */
+void bt_gpu_leave_to_wait(bt_cu_event event);
+
+/* Between those: returns OpenCL's word for a result. It logs an error of `what`, and notes whether
+ * that has left the context unusable. */
+cl_int bt_gpu_check(struct bt_gpu *gpu, bt_cu_result result, const char *what);

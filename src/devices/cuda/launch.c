@@ -1,0 +1,198 @@
+#include "devices/cuda/launch.h"
+
+#include "devices/cuda/group_size.h"
+#include "devices/cuda/printer.h"
+#include "util/atomic.h"
+
+#include <string.h>
+
+enum {
+    MAX_GRID = 1 << 17, /* blocks: even those that are halted take their time to start */
+    MAX_GRID_SIDE = 65535,
+    MAX_RESIDENT_BLOCKS = 32, /* on a multiprocessor */
+};
+
+/* In nanoseconds, unless they say otherwise. They need only be about right. */
+enum {
+    START_TIME = 2000,
+    PICOSECONDS_PER_HALTED_BLOCK = 650,
+    INSTRUCTION_LATENCY = 4,
+    INSTRUCTIONS_PER_NANOSECOND = 32, /* of a multiprocessor's threads together */
+    MAX_BRIEF_TIME = 50000,
+};
+
+/* ---- At the enqueue ---- */
+
+static uint32_t items_in(const uint32_t size[3])
+{
+    return size[0] * size[1] * size[2];
+}
+
+/* Less than a warp wastes the rest of it. A kernel that waits for other groups keeps its own. */
+static void reshape_groups(const struct bt_launch_request *request, uint32_t local_size[3])
+{
+    const struct bt_kernel_info *info = request->routine->info;
+    if (request->group_count == 1 || items_in(local_size) >= BT_WARP_SIZE || bt_sees_groups(info) ||
+        info->traits & BT_KERNEL_COMMUNICATES)
+        return;
+    struct bt_range range = *request->range;
+    bt_gpu_choose_local_size(request->device, request->routine, false, &range);
+    if (bt_count_groups(range.global_size, range.local_size))
+        memcpy(local_size, range.local_size, sizeof range.local_size);
+}
+
+cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
+                          void *header)
+{
+    const struct bt_range *range = request->range;
+    struct bt_gpu_run *run = header;
+    struct bt_gpu_launch *launch = &run->launch;
+    *run = (struct bt_gpu_run){.stated_groups = request->group_count,
+                               .groups = 1,
+                               .local_arg_bytes = request->local_arg_bytes,
+                               .launch.work_dim = range->dimensions};
+    memcpy(launch->global_size, range->global_size, sizeof launch->global_size);
+    memcpy(launch->global_offset, range->offset, sizeof launch->global_offset);
+    memcpy(launch->local_size, range->local_size, sizeof launch->local_size);
+    reshape_groups(request, launch->local_size);
+    for (int i = 0; i < 3; i++)
+        run->groups *= launch->group_count[i] =
+            bt_groups_along(launch->global_size[i], launch->local_size[i]);
+
+    struct bt_code_variant *general = bt_general_variant(request);
+    if (!general)
+        return CL_OUT_OF_HOST_MEMORY;
+    bool is_large = bt_is_large_range(range);
+    if (is_large || request->routine->info->traits & BT_KERNEL_LOOPS)
+        run->specialised = bt_specialised_variant(general, request, launch->local_size);
+    run->variant = bt_first_variant(general, run->specialised, is_large);
+    plan->units = run->groups;
+    return bt_loaded(run->variant)
+               ? CL_SUCCESS
+               : bt_variant_request(run->variant, BT_AWAITED, &plan->prerequisite);
+}
+
+/* ---- Grids ---- */
+
+static struct bt_gpu_function *function_of(const struct bt_gpu_run *run)
+{
+    const void *code = run->specialised ? bt_loaded(run->specialised) : NULL;
+    return (struct bt_gpu_function *)(code ? code : bt_loaded(run->variant));
+}
+
+/* All blocks of a grid have one size. So a range has up to eight parts: along each dimension, its
+ * full groups or its short one. Returns the part with group `*first`, and counts that from there.
+ */
+static struct bt_box part_with(const struct bt_gpu_launch *launch, uint64_t *first,
+                               unsigned block[3])
+{
+    for (unsigned short_sides = 0;; short_sides++) {
+        struct bt_box part;
+        for (int i = 0; i < 3; i++) {
+            uint64_t full = launch->global_size[i] / launch->local_size[i];
+            unsigned rest = launch->global_size[i] % launch->local_size[i];
+            bool is_short = short_sides >> i & 1;
+            part.start[i] = is_short ? full : 0;
+            part.size[i] = is_short ? rest > 0 : full;
+            block[i] = is_short ? rest : launch->local_size[i];
+        }
+        if (*first < bt_box_volume(&part))
+            return part;
+        *first -= bt_box_volume(&part);
+    }
+}
+
+static void plan_grid(struct bt_gpu_run *run, const struct bt_gpu_code *code,
+                      struct bt_gpu_step *step)
+{
+    struct bt_gpu_launch *launch = &run->launch;
+    struct bt_cu_kernel *kernel = &step->kernel;
+    struct bt_box part = {0};
+    uint64_t first = step->first;
+    memcpy(part.size, launch->group_count, sizeof part.size);
+    memcpy(kernel->block, launch->local_size, sizeof kernel->block);
+    if (bt_sees_groups(run->variant->routine->info))
+        part = part_with(launch, &first, kernel->block);
+
+    struct bt_box box = bt_next_box(part.size, first, (uint64_t)MAX_GRID * code->items_per_thread,
+                                    MAX_GRID_SIDE, MAX_GRID_SIDE);
+    step->count = bt_box_volume(&box);
+    for (int i = 0; i < 3; i++) {
+        launch->first_group[i] = part.start[i] + box.start[i];
+        uint64_t before = launch->first_group[i] * launch->local_size[i];
+        launch->first_id[i] = launch->global_offset[i] + before;
+        launch->extent[i] = BT_MIN(launch->global_size[i] - before, box.size[i] * kernel->block[i]);
+        kernel->grid[i] = i == 0 ? bt_divide_up(box.size[0], code->items_per_thread) : box.size[i];
+    }
+}
+
+/* UINT64_MAX if there is no bound. */
+static uint64_t longest_time(const struct bt_gpu *gpu, const struct bt_gpu_code *code,
+                             uint64_t threads)
+{
+    size_t in_all = bt_saturating_mad(threads, code->max_work, 0);
+    if (in_all == SIZE_MAX)
+        return UINT64_MAX;
+    uint64_t rate = (uint64_t)gpu->multiprocessors * INSTRUCTIONS_PER_NANOSECOND;
+    return START_TIME + BT_MAX(code->max_work * INSTRUCTION_LATENCY, in_all / rate);
+}
+
+static void plan_step(void *payload, const struct bt_gpu *gpu, struct bt_gpu_step *step)
+{
+    struct bt_gpu_run *run = payload;
+    const struct bt_gpu_function *function = function_of(run);
+    const struct bt_gpu_code *code = &function->about;
+    const struct bt_gpu_program *program = run->variant->routine->executable->code;
+    run->launch.program_data = program->data.address;
+    step->parameter = &run->launch;
+    step->kernel.function = function->handle;
+    step->kernel.shared_bytes = code->shared_bytes + run->local_arg_bytes;
+    plan_grid(run, code, step);
+
+    /* Judged by the whole launch, so that all its steps are of one kind. */
+    uint32_t threads = bt_round_up(items_in(run->launch.local_size), BT_WARP_SIZE);
+    uint64_t all_blocks = bt_divide_up(run->groups, code->items_per_thread);
+    uint64_t bound = longest_time(gpu, code, bt_saturating_mad(all_blocks, threads, 0));
+    step->is_solitary = code->prints || code->recurses;
+    step->kind = bound <= MAX_BRIEF_TIME && !step->is_solitary ? BT_BRIEF_LAUNCH : BT_LONG_LAUNCH;
+
+    uint64_t drain = START_TIME + items_in(step->kernel.grid) * PICOSECONDS_PER_HALTED_BLOCK / 1000;
+    uint64_t usual = step->count * BT_LOAD_RELAXED(&function->picoseconds_per_block) / 1000;
+    step->delay = step->kind == BT_BRIEF_LAUNCH ? bound : drain;
+    step->duration = BT_MAX(step->delay, usual);
+    step->resident_blocks = gpu->multiprocessors *
+                            BT_MIN(gpu->threads_per_multiprocessor / threads, MAX_RESIDENT_BLOCKS);
+}
+
+static bt_cu_result prepare_step(void *payload, struct bt_gpu_channel *channel,
+                                 const struct bt_gpu_step *step)
+{
+    bool starts_printing = step->first == 0 && function_of(payload)->about.prints;
+    return starts_printing ? bt_gpu_begin_printing(channel) : BT_CU_SUCCESS;
+}
+
+static void conclude(BT_UNUSED void *payload, struct bt_gpu_channel *channel)
+{
+    bt_gpu_print(channel);
+}
+
+static void note_duration(void *payload, uint64_t duration)
+{
+    struct bt_gpu_run *run = payload;
+    BT_STORE_RELAXED(&function_of(run)->picoseconds_per_block, duration * 1000 / run->groups);
+    if (run->specialised && !bt_loaded(run->specialised) && bt_variant_is_cold(run->specialised))
+        bt_variant_add_missed_time(run->specialised, duration);
+}
+
+static void restate_progress(const void *payload, uint64_t *done, uint64_t *total)
+{
+    if (*total)
+        bt_restate_groups(((const struct bt_gpu_run *)payload)->stated_groups, done, total);
+}
+
+const struct bt_gpu_work bt_gpu_launch_work = {
+    .base = {.flags = BT_WORK_COUNTS_UNITS, .restate_progress = restate_progress},
+    .plan = plan_step,
+    .issue = prepare_step,
+    .conclude = conclude,
+    .note_duration = note_duration};

@@ -1,0 +1,20 @@
+/* A launch on a GPU: its code, and the grids that it is issued as. */
+#pragma once
+
+#include "devices/cuda/code.h"
+#include "devices/cuda/work.h"
+
+/* The header of its payload. Its units are groups of `launch.local_size`. */
+struct bt_gpu_run {
+    struct bt_code_variant *variant;     /* loaded by the time that the command is issued */
+    struct bt_code_variant *specialised; /* optional: takes over, between steps, once loaded */
+    uint64_t stated_groups; /* how many the application counts: they may have been reshaped */
+    uint64_t groups;
+    uint64_t local_arg_bytes;
+    struct bt_gpu_launch launch; /* last, since the arguments follow it */
+};
+
+extern const struct bt_gpu_work bt_gpu_launch_work;
+
+cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
+                          void *header);

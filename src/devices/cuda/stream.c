@@ -1,0 +1,69 @@
+#include "devices/cuda/stream.h"
+
+#include "scheduler/graph/report.h"
+
+static void begin_next(struct bt_gpu_stream *stream)
+{
+    bt_report_start(bt_slot_at(stream, stream->begun++)->command);
+}
+
+bool bt_stream_may_begin(struct bt_gpu_stream *stream, uint64_t index)
+{
+    if (index != stream->begun || stream->is_halted)
+        return index < stream->begun;
+    return index == stream->reported || bt_is_settled_to_complete(bt_slot_at(stream, index - 1));
+}
+
+void bt_stream_begin(struct bt_gpu_stream *stream)
+{
+    while (stream->begun < stream->submitted && bt_stream_may_begin(stream, stream->begun)) {
+        const struct bt_gpu_slot *slot = bt_slot_at(stream, stream->begun);
+        if (!slot->issued && !slot->failure)
+            return;
+        begin_next(stream);
+    }
+}
+
+/* The host writes and then reads, and so does a gate. So one of them sees the other. If both do,
+ * the command has begun and its gate is shut. A gate says that it is before the next arrives. */
+static void begin_what_has_arrived(struct bt_gpu_stream *stream)
+{
+    struct bt_gpu_mailbox *mailbox = stream->channel.mailbox;
+    mailbox->withdrawn = stream->ticket;
+    uint64_t arrived = mailbox->arrived;
+    for (uint64_t index = stream->reported; index < stream->submitted; index++) {
+        const struct bt_gpu_slot *slot = bt_slot_at(stream, index);
+        if (!slot->issued || slot->failure || slot->gate > arrived ||
+            bt_has_halted(stream, slot->gate))
+            return;
+        if (index == stream->begun)
+            begin_next(stream);
+    }
+}
+
+void bt_stream_withdraw(struct bt_gpu_stream *stream)
+{
+    if (stream->begun == stream->submitted || !bt_slot_at(stream, stream->begun)->flights)
+        return;
+
+    begin_what_has_arrived(stream);
+    for (uint64_t index = stream->begun; index < stream->submitted; index++) {
+        struct bt_gpu_slot *slot = bt_slot_at(stream, index);
+        *slot = (struct bt_gpu_slot){.command = slot->command};
+    }
+    for (uint64_t index = stream->landed; index < stream->launched; index++) {
+        struct bt_gpu_flight *flight = bt_flight_at(stream, index);
+        if (flight->slot && !flight->slot->flights)
+            flight->slot = NULL;
+    }
+    stream->is_draining = true;
+}
+
+void bt_stream_publish(struct bt_gpu_stream *stream)
+{
+    struct bt_gpu *gpu = stream->channel.gpu;
+    uint32_t bit = 1U << stream->index;
+    bool is_busy = stream->reported < stream->submitted || stream->landed < stream->launched;
+    if (is_busy != !!(gpu->busy_streams & bit))
+        gpu->busy_streams ^= bit;
+}

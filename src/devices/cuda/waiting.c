@@ -1,0 +1,162 @@
+/* Waking through the driver takes 50 to 100 us, and through a futex as long again. Polling takes
+ * none. So a thread sleeps until shortly before it expects the end, and polls from there. */
+#include "devices/cuda/waiting.h"
+
+#include "devices/cuda/advance.h"
+#include "os/cpu.h"
+#include "os/fork.h"
+#include "scheduler/graph/blocking.h"
+
+enum {
+    EARLY = 200 * BT_MICROSECOND, /* before the expected end, a waiting thread asks to wake */
+    MIN_SLEEP = 100 * BT_MICROSECOND,
+    LATE = 150 * BT_MICROSECOND,      /* after the expected end, it gives up */
+    MAX_WATCH = 500 * BT_MICROSECOND, /* of polling in one wait */
+
+    NAP = 200 * BT_MICROSECOND,        /* of a runner, while such a thread is about */
+    IN_BETWEEN = 30 * BT_MICROSECOND,  /* one that polled so lately is about to again */
+    RUNNER_SPIN = 40 * BT_MICROSECOND, /* for a brief step, which has no event to sleep on */
+    MAX_NAP = BT_MILLISECOND,
+};
+
+static bool was_watched_within(const struct bt_gpu *gpu, uint64_t time)
+{
+    return bt_now() < BT_LOAD_RELAXED(&gpu->watched_at) + time;
+}
+
+static bool is_busy(const struct bt_gpu_stream *stream)
+{
+    return stream->channel.gpu->busy_streams >> stream->index & 1;
+}
+
+/* ---- Runners ---- */
+
+void bt_gpu_wake_runner(struct bt_gpu_stream *stream, bool at_once)
+{
+    unsigned state = stream->runner;
+    if (state == BT_RUNNER_AWAKE || (state == BT_RUNNER_NAPS && !at_once))
+        return;
+    if (atomic_exchange(&stream->runner, BT_RUNNER_AWAKE) != BT_RUNNER_AWAKE)
+        bt_futex_wake(&stream->runner);
+}
+
+static void nap(struct bt_gpu_stream *stream, uint64_t time)
+{
+    bt_futex_wait(&stream->runner, BT_RUNNER_NAPS, bt_deadline_in(time));
+}
+
+/* Nothing else can happen on the stream before the oldest flight is over. */
+static void sleep_on_oldest(struct bt_gpu_stream *stream, bt_cu_event event)
+{
+    if (bt_gpu_enter(stream->channel.gpu))
+        bt_gpu_leave_to_wait(event);
+    bt_lock(&stream->lock);
+    stream->awaited = BT_NO_FLIGHT;
+    bt_unlock(&stream->lock);
+}
+
+static void wait_for_gpu(struct bt_gpu_stream *stream)
+{
+    bt_lock(&stream->lock);
+    const struct bt_gpu_flight *oldest = bt_flight_at(stream, stream->landed);
+    bool sleeps = stream->landed < stream->launched && oldest->can_sleep;
+    bt_cu_event event = sleeps ? oldest->event : NULL;
+    stream->awaited = sleeps ? stream->landed : BT_NO_FLIGHT;
+    uint64_t idle = bt_now() - BT_MAX(stream->issued_at, stream->landed_at);
+    bool may_spin = stream->reported < stream->submitted &&
+                    bt_slot_at(stream, stream->reported)->command->queue->may_spin;
+    uint64_t time = stream->held_since ? RUNNER_SPIN : BT_MIN(1 + idle / 4, MAX_NAP);
+    bt_unlock(&stream->lock);
+
+    if (sleeps)
+        sleep_on_oldest(stream, event);
+    else if (may_spin && idle < RUNNER_SPIN)
+        bt_relax();
+    else
+        nap(stream, time);
+}
+
+/* It says how it will rest before it looks for work, so that a waker's word is never lost. */
+void bt_gpu_run_stream(void *argument)
+{
+    for (struct bt_gpu_stream *stream = argument;;) {
+        struct bt_gpu *gpu = stream->channel.gpu;
+        stream->runner = BT_RUNNER_NAPS;
+        if (gpu->watched_at && was_watched_within(gpu, NAP)) {
+            nap(stream, NAP);
+        } else if (!is_busy(stream)) {
+            stream->runner = BT_RUNNER_SLEEPS;
+            if (!is_busy(stream))
+                bt_futex_wait(&stream->runner, BT_RUNNER_SLEEPS, BT_NEVER);
+        } else if (!bt_stream_advance(stream, true, true)) {
+            wait_for_gpu(stream);
+        }
+    }
+}
+
+/* ---- The application's threads ---- */
+
+#define BT_FOR_BUSY_STREAMS(stream, gpu)                                                           \
+    for (uint32_t left = (gpu)->busy_streams;                                                      \
+         left && ((stream) = &(gpu)->streams[__builtin_ctz(left)]); left &= left - 1)
+
+static struct bt_gpu *gpu_of(struct bt_executor *executor)
+{
+    return BT_CONTAINER_OF(executor, struct bt_gpu_stream, executor)->channel.gpu;
+}
+
+static void leave_to_runners(struct bt_gpu *gpu)
+{
+    struct bt_gpu_stream *stream;
+    gpu->watched_at = 0;
+    BT_FOR_BUSY_STREAMS (stream, gpu)
+        bt_gpu_wake_runner(stream, true);
+}
+
+void bt_gpu_flush(struct bt_executor *executor)
+{
+    struct bt_gpu *gpu = gpu_of(executor);
+    if (!was_watched_within(gpu, IN_BETWEEN))
+        leave_to_runners(gpu);
+}
+
+/* The first end to be expected that is not long overdue, or BT_NEVER. */
+static uint64_t advance_all(struct bt_gpu *gpu, uint64_t now, bool may_copy)
+{
+    struct bt_gpu_stream *stream;
+    uint64_t first = BT_NEVER;
+    BT_STORE_RELAXED(&gpu->watched_at, now);
+    BT_FOR_BUSY_STREAMS (stream, gpu) {
+        uint64_t end = BT_LOAD_RELAXED(&stream->expected_end);
+        if (bt_stream_advance(stream, false, may_copy))
+            end = now;
+        first = end + LATE >= now ? BT_MIN(first, end) : first;
+    }
+    return first;
+}
+
+bool bt_gpu_watch(struct bt_executor *executor, const struct bt_waiting *waiting, void *subject,
+                  uint64_t deadline)
+{
+    struct bt_gpu *gpu = gpu_of(executor);
+    if (gpu->fork_epoch != bt_fork_epoch())
+        return false;
+
+    for (uint64_t now = bt_now(), left = MAX_WATCH; left > 0 && now < deadline;) {
+        uint64_t end = advance_all(gpu, now, deadline == BT_NEVER), began = now;
+        if (waiting->is_over(subject))
+            return true;
+        if (end == BT_NEVER)
+            break;
+        now = bt_now();
+        left -= BT_MIN(left, now - began);
+        if (end > now + EARLY + MIN_SLEEP) {
+            leave_to_runners(gpu);
+            if (waiting->sleep(subject, BT_MIN(deadline, end - EARLY)) == CL_SUCCESS)
+                return true;
+            now = bt_now();
+        }
+    }
+    leave_to_runners(gpu);
+    return false;
+}
