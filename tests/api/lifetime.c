@@ -119,6 +119,7 @@ static bool is_mapped(void *address)
 
 Test(lifetime, large_blocks_are_reused_and_go_with_their_context)
 {
+    NOT_ON_GPU("its blocks are the driver's");
     cl_context context = CL_MAKE(clCreateContext, NULL, 1, &cl.device, NULL, NULL);
     char *first = clSVMAlloc(context, 0, 4 << 20, 0);
     clSVMFree(context, first);

@@ -21,10 +21,10 @@ static bool is_shared(void *pointer)
 
 Test(svm, allocations_are_aligned_as_asked)
 {
+    cl_svm_mem_flags flags = is_on_gpu() ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
     for (cl_uint alignment = 1; alignment <= 2 << 20; alignment *= 2) {
         for (size_t size = 1; size < 8 << 20; size *= 150) {
-            char *bytes = clSVMAlloc(cl.context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS,
-                                     size, alignment);
+            char *bytes = clSVMAlloc(cl.context, flags, size, alignment);
             cr_assert(bytes && (uintptr_t)bytes % alignment == 0);
             bytes[size - 1] = 1;
             clSVMFree(cl.context, bytes);

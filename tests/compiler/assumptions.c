@@ -125,6 +125,8 @@ static int own_input(int id, int size)
 
 Test(assumptions, lanes_do_not_share_what_they_allocate)
 {
+    if (is_on_stand_in())
+        cr_skip_test("it has no alloca");
     check_paths("",
                 "private int *a = __builtin_alloca(4 * size);"
                 "for (int i = 0; i < size; i++) a[i] = in[id] + i;"

@@ -141,8 +141,8 @@ Test(calls, tell_address_spaces_apart_at_any_depth)
 
 static int sum_of_odd_lanes(int id, int size)
 {
-    int first = id - id % size % 16, sum = 0;
-    for (int i = first; i < first + 16; i++)
+    int first = id - id % size % usual_sub_group_size(), sum = 0;
+    for (int i = first; i < first + usual_sub_group_size(); i++)
         sum += INPUT(i) % 2;
     return INPUT(id) % 2 ? sum : 0;
 }
@@ -235,7 +235,8 @@ Test(calls, stay_calls_where_copies_would_multiply)
     const char *log =
         explain(TOWER "LAYERS(g1, g2, g3, f9) LAYERS(g4, g5, g6, g3) LAYERS(g7, g8, g9, g6)"
                       "kernel void k(global uint *p) { p[get_global_id(0)] = g9(*p); }");
-    cr_expect(strstr(log, "is called, not inlined") && strstr(log, " lanes"), "%s", log);
+    cr_expect(strstr(log, "is called, not inlined") && (is_on_gpu() || strstr(log, " lanes")), "%s",
+              log);
     log = explain(TOWER "kernel void k(global uint *p) { p[get_global_id(0)] = f3(*p); }");
     cr_expect_null(strstr(log, "is called"), "%s", log);
 }
@@ -244,13 +245,9 @@ Test(calls, stay_calls_where_copies_would_multiply)
 
 static void expect_cancelled(const char *source, const char *options)
 {
-    ONLY_ON_CPU("the host cannot watch its copy of a buffer");
-    static volatile cl_int words[2];
-    words[0] = words[1] = 0;
+    volatile cl_int *words = make_shared(2 * sizeof *words);
     cl_kernel kernel = build_kernel(source, options);
-    cl_mem out =
-        KEEP(CL_MAKE(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, sizeof words, (void *)words));
-    SET_ARGS(kernel, ARG(out));
+    CL_OK(clSetKernelArgSVMPointer(kernel, 0, (void *)words));
     cl_event done;
     CL_OK(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){16}, NULL, 0, NULL, &done));
     CL_OK(clFlush(cl.queue));

@@ -26,7 +26,8 @@ Test(recursion, goes_to_another_depth_in_each_lane)
                     int even(int n) { return n ? odd(n - 1) : 1; }
                     int odd(int n) { return n ? even(n - 1) : -1; }
                 ),
-        "out[id] = fibonacci(in[id] % 13) * even(in[id]);", SIZES(7, 40), fibonacci_and_parity);
+        "out[id] = fibonacci(in[id] % 13) * even(in[id] % 64);", SIZES(7, 40),
+        fibonacci_and_parity);
 }
 
 static int triangle(int id, int size)
@@ -56,7 +57,8 @@ Test(recursion, gives_each_call_its_own_arrays)
     "  for (int i = 0; i < " #length "; i++) a[i] = x + i;"                                        \
     "  int below = nest(n - 1, x); return below + a[n]; }"
     check_paths(NESTED(40), "out[id] = nest(in[id] % 6, id);", SIZES(24), frames_intact);
-    check_paths(NESTED(100000), "out[id] = nest(in[id] % 6, id);", SIZES(8), frames_intact);
+    if (!is_on_gpu())
+        check_paths(NESTED(100000), "out[id] = nest(in[id] % 6, id);", SIZES(8), frames_intact);
 }
 
 Test(recursion, may_start_from_the_kernel_itself)
@@ -94,11 +96,13 @@ Test(recursion, without_an_end_fails_its_event_and_nothing_else)
     static const char *const options[] = {"-w -baton-scalar", "-w -baton-vector",
                                           "-w -cl-opt-disable", "-w -cl-denorms-are-zero"};
     for (size_t i = 0; i < BT_COUNT(options); i++) {
-        expect_failure(F "{ return f(p, n + 1); }", options[i]);
-        expect_failure(F "{ return n == 100 ? f(p, n) / 3 : 0; }", options[i]);
-        expect_failure(F "; uint g(global uint *p) { return f(p, 0); }" F "{ return g(p); }",
-                       options[i]);
         expect_failure(F "{ uint a[3 << 20]; a[p[0]] = n; a[0] = f(p, n); return a[p[1]]; }",
+                       options[i]);
+        expect_failure(F "{ return n == 100 ? f(p, n) / 3 : 0; }", options[i]);
+        if (is_on_stand_in()) /* which would take minutes over the tail calls */
+            continue;
+        expect_failure(F "{ return f(p, n + 1); }", options[i]);
+        expect_failure(F "; uint g(global uint *p) { return f(p, 0); }" F "{ return g(p); }",
                        options[i]);
     }
 

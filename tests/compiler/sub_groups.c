@@ -1,4 +1,4 @@
-/* Sub-groups are 16 consecutive work-items, whatever the path and the shape of the group. */
+/* Sub-groups are consecutive work-items, whatever the path and the shape of the group. */
 #include "compiler/paths.h"
 
 #include <CL/cl_ext.h>
@@ -7,7 +7,7 @@
 
 CL_SUITE(sub_groups);
 
-enum { WIDTH = 16 };
+#define WIDTH usual_sub_group_size()
 
 static int first_of_sub_group(int id, int size)
 {
@@ -40,10 +40,11 @@ Test(sub_groups, scan_reduce_and_shuffle_stop_at_the_end_of_a_short_one)
 
 static int ballot_of_like_lanes(int id, int size)
 {
-    int first = first_of_sub_group(id, size), bits = 0;
+    int first = first_of_sub_group(id, size);
+    unsigned bits = 0;
     for (int i = 0; i < size_of_sub_group(id, size); i++)
-        bits |= (INPUT(first + i) % 2 == INPUT(id) % 2) << i;
-    return INPUT(id) % 2 ? bits : -bits;
+        bits |= (unsigned)(INPUT(first + i) % 2 == INPUT(id) % 2) << i;
+    return (int)(INPUT(id) % 2 ? bits : -bits);
 }
 
 Test(sub_groups, a_ballot_counts_only_the_lanes_in_its_branch)
@@ -164,8 +165,9 @@ Test(sub_groups, have_each_size_that_the_device_lists)
 {
     size_t sizes[8], bytes;
     CL_OK(clGetDeviceInfo(cl.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, &bytes));
-    cr_assert_eq(bytes, sizeof(size_t[5]));
-    for (size_t i = 0; i < 5; i++) {
+    size_t count = is_on_gpu() ? 4 : 5;
+    cr_assert_eq(bytes, count * sizeof *sizes);
+    for (size_t i = 0; i < count; i++) {
         size_t size = sizes[i];
         cr_assert_eq(size, 4U << i);
         cl_kernel kernel = build_for_size(size);

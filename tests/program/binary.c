@@ -137,7 +137,7 @@ Test(binary, with_barriers_runs_at_sizes_that_its_maker_never_used)
     bt_buffer_free(&binary);
     CL_OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     cl_kernel kernel = make_kernel(program, "k");
-    static int out[64];
+    int *out = make_shared(64 * sizeof *out);
     CL_OK(clSetKernelArgSVMPointer(kernel, 0, out));
     for (int size = 1; size <= 64; size += 21) {
         launch(kernel, size, size);

@@ -298,6 +298,7 @@ static void *build_and_run(void *value)
 
 Test(build, many_threads_with_small_stacks_build_at_once)
 {
+    NOT_ON_GPU("it passes the host's own memory");
     pthread_t threads[8];
     int values[BT_COUNT(threads)];
     pthread_attr_t small;
@@ -319,7 +320,7 @@ static void use_two_devices(cl_device_id devices[2])
 {
     const cl_device_partition_property ones[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 1,
                                                  CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
-    if (CL_INFO(cl_uint, clGetDeviceInfo, cl.device, CL_DEVICE_MAX_COMPUTE_UNITS) < 2)
+    if (CL_INFO(cl_uint, clGetDeviceInfo, cl.device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) < 2)
         cr_skip_test("needs two processors");
     CL_OK(clCreateSubDevices(cl.device, ones, 2, devices, NULL));
     cl.device = KEEP(devices[0]);

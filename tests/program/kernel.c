@@ -302,11 +302,12 @@ Test(kernel, each_work_item_has_its_own_copy_of_a_struct)
         "int i = get_global_id(0); given.values[i % 3] += i; barrier(CLK_LOCAL_MEM_FENCE);"
         "out[i] = given.tag + given.values[0] + given.values[1] + given.values[2]; }",
         "");
-    static int out[40];
+    enum { ITEMS = 40 };
+    int *out = make_shared(ITEMS * sizeof *out);
     CL_OK(clSetKernelArgSVMPointer(kernel, 0, out));
     CL_OK(clSetKernelArg(kernel, 1, sizeof given, &given));
-    launch(kernel, BT_COUNT(out), 20);
-    for (int i = 0; i < (int)BT_COUNT(out); i++)
+    launch(kernel, ITEMS, 20);
+    for (int i = 0; i < ITEMS; i++)
         cr_assert_eq(out[i], 65 + i);
 }
 

@@ -5,6 +5,7 @@
 
 #include <CL/cl_ext_sched.h>
 #include <stdlib.h>
+#include <time.h>
 
 CL_SUITE(launch);
 
@@ -29,7 +30,7 @@ static void expect_one_visit_each(cl_kernel kernel, const size_t offset[3], cons
                                   const size_t *local)
 {
     size_t count = global[0] * global[1] * global[2], size = (count + 64) * sizeof(int);
-    int *visits = calloc(size, 1);
+    int *visits = make_shared(size);
     CL_OK(clSetKernelArgSVMPointer(kernel, 0, visits));
     CL_OK(enqueue(kernel, 3, offset, global, local));
     CL_OK(clFinish(cl.queue));
@@ -37,7 +38,6 @@ static void expect_one_visit_each(cl_kernel kernel, const size_t offset[3], cons
         if (visits[i] != (i < count))
             cr_assert_fail("%d at %zu of %zu x %zu x %zu", visits[i], i, global[0], global[1],
                            global[2]);
-    free(visits);
 }
 
 static void expect_random_ranges_covered(cl_kernel kernel)
@@ -122,10 +122,10 @@ Test(launch, bad_ranges_are_refused_and_empty_ones_run_nothing)
 
 static int local_size_seen(cl_kernel kernel, size_t global)
 {
-    int seen = 0;
-    CL_OK(clSetKernelArgSVMPointer(kernel, 0, &seen));
+    int *seen = make_shared(sizeof *seen);
+    CL_OK(clSetKernelArgSVMPointer(kernel, 0, seen));
     launch(kernel, global, 0);
-    return seen;
+    return *seen;
 }
 
 Test(launch, a_required_size_is_used_and_enforced)
@@ -196,8 +196,11 @@ enum { ITEMS = 1 << 14 };
 static void make_hot(cl_kernel kernel, size_t items)
 {
     launch(kernel, 64, 64);
-    for (int before = loaded_objects(); loaded_objects() == before;)
-        for (int i = 0; i < 50; i++)
+    /* A GPU's code cannot be seen to arrive, so it gets a second or two. */
+    time_t until = time(NULL) + 2;
+    for (int before = loaded_objects();
+         is_on_gpu() ? time(NULL) < until : loaded_objects() == before;)
+        for (int i = 0; i < (is_on_gpu() ? 1 : 50); i++)
             launch(kernel, items, 64);
 }
 
@@ -317,6 +320,7 @@ Test(launch, code_follows_the_image_formats_and_samplers_in_use)
 
 Test(launch, code_is_unloaded_with_its_program)
 {
+    NOT_ON_GPU("its code is no shared object");
     cr_assert_eq(evaluate("", "1", ""), 1);
     int before = loaded_objects();
     const char *source = "kernel void k(global int *out) { *out = 2; }";

@@ -24,7 +24,8 @@ static const char *printed_by(const char *body, size_t items, const char *host_t
     bt_buffer_printf(&source, "kernel void k(global int *failed) { %s }", body);
     cl_kernel kernel = build_kernel(source.data, "-w");
     bt_buffer_free(&source);
-    CL_OK(clSetKernelArgSVMPointer(kernel, 0, failures));
+    cl_mem failed = make_buffer(sizeof *failures, NULL);
+    SET_ARGS(kernel, ARG(failed));
 
     fflush(stdout);
     int file = memfd_create("output", 0), original = dup(STDOUT_FILENO);
@@ -33,6 +34,8 @@ static const char *printed_by(const char *body, size_t items, const char *host_t
     launch(kernel, items, 0);
     dup2(original, STDOUT_FILENO);
 
+    if (failures)
+        read_buffer(failed, failures, sizeof *failures);
     output.size = 0;
     cr_assert(lseek(file, 0, SEEK_SET) == 0 && bt_read_descriptor(file, 1 << 24, &output));
     close(file);
@@ -78,6 +81,7 @@ Test(print, follows_what_the_host_has_buffered)
 
 Test(print, a_call_that_does_not_fit_its_format_fails_and_prints_nothing)
 {
+    NOT_ON_GPU("its calls are formatted after they have returned");
     static const char body[] =
         SOURCE(
         *failed -= printf("a%d");
@@ -108,6 +112,7 @@ Test(print, each_work_item_prints_its_line_whole)
 
 Test(print, stops_at_the_devices_buffer_size)
 {
+    NOT_ON_GPU("its limit is on the records of calls");
     size_t limit = CL_INFO(size_t, clGetDeviceInfo, cl.device, CL_DEVICE_PRINTF_BUFFER_SIZE);
     int failures = 0;
     const char *text = printed_by("if (printf(\"%1024d\", 1)) atomic_inc(failed);",

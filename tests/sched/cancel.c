@@ -12,7 +12,7 @@ Test(cancel, a_command_that_has_not_started_has_ended_on_return_whatever_it_wait
     static atomic_bool let_go;
     cl_command_queue unordered = make_unordered_queue();
     cl_event running = start_held(cl.queue, &let_go);
-    if (!is_on_test_device()) /* which has no second worker to occupy */
+    if (!is_on_test_device() || is_on_gpu()) /* whose native kernels the CPU runs */
         start_held(unordered, &let_go);
     cl_event waiting[] = {
         enqueue_count(cl.queue, NO_EVENTS),  /* for its turn */
@@ -114,7 +114,10 @@ Test(cancel, complete_means_that_a_kernel_ran_whole_and_ended_that_it_writes_no_
     }
 }
 
-enum { BIG = 256 << 20, MARGIN = 4096 };
+enum { MARGIN = 4096 };
+
+/* More than a device takes on at once. */
+#define BIG ((size_t)(is_on_gpu() && !is_on_stand_in() ? 4096 : 256) << 20)
 
 /* A command may win the race, so this tries until one is caught running. */
 static void stop_part_way(cl_int (*enqueue)(cl_mem buffer, cl_event *event))

@@ -26,13 +26,14 @@ static cl_kernel counter_of(const char *statement, cl_int *count)
 
 Test(scale, one_event_releases_a_crowd_and_one_command_waits_for_it)
 {
-    static cl_int count, seen;
-    cl_kernel kernel = counter_of("-DSTEP=atomic_inc(p)", &count);
+    static cl_int seen;
+    cl_int *count = make_shared(sizeof *count);
+    cl_kernel kernel = counter_of("-DSTEP=atomic_inc(p)", count);
     cl_command_queue queue = make_unordered_queue();
     cl_event blocker = make_user_event();
     for (int i = 0; i < MANY; i++)
         events[i] = enqueue(queue, kernel, EVENTS(blocker));
-    CL_OK(clEnqueueSVMMemcpy(queue, CL_FALSE, &seen, &count, sizeof seen, MANY, events, NULL));
+    CL_OK(clEnqueueSVMMemcpy(queue, CL_FALSE, &seen, count, sizeof seen, MANY, events, NULL));
     for (int i = 0; i < MANY; i++)
         CL_OK(clReleaseEvent(events[i]));
     CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
@@ -42,8 +43,8 @@ Test(scale, one_event_releases_a_crowd_and_one_command_waits_for_it)
 
 Test(scale, a_long_chain_waits_behind_one_event)
 {
-    static cl_int count;
-    cl_kernel kernel = counter_of("-DSTEP=++*p", &count);
+    cl_int *count = make_shared(sizeof *count);
+    cl_kernel kernel = counter_of("-DSTEP=++*p", count);
     cl_command_queue queue = make_unordered_queue();
     cl_event blocker = make_user_event(), last = enqueue(queue, kernel, EVENTS(blocker));
     for (int i = 1; i < MANY; i++) {
@@ -53,7 +54,7 @@ Test(scale, a_long_chain_waits_behind_one_event)
     }
     CL_OK(clSetUserEventStatus(blocker, CL_COMPLETE));
     ASSERT_ENDS(KEEP(last), CL_COMPLETE);
-    cr_assert_eq(count, MANY);
+    cr_assert_eq(*count, MANY);
 }
 
 static void *enqueue_and_finish(void *kernel)
@@ -68,15 +69,15 @@ static void *enqueue_and_finish(void *kernel)
 
 Test(scale, threads_that_share_an_in_order_queue_lose_no_increment)
 {
-    static cl_int count;
-    cl_kernel kernel = counter_of("-DSTEP=++*p", &count);
+    cl_int *count = make_shared(sizeof *count);
+    cl_kernel kernel = counter_of("-DSTEP=++*p", count);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         cr_assert_eq(pthread_create(&threads[i], NULL, enqueue_and_finish, kernel), 0);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     CL_OK(clFinish(cl.queue));
-    cr_assert_eq(count, MANY);
+    cr_assert_eq(*count, MANY);
 }
 
 static void CL_CALLBACK pass_the_baton(cl_event event, cl_int status, void *finish_line)

@@ -135,6 +135,19 @@ cl_mem make_buffer(size_t size, const void *contents)
     return KEEP(buffer);
 }
 
+static cl_int free_shared(void *bytes)
+{
+    clSVMFree(cl.context, bytes);
+    return CL_SUCCESS;
+}
+
+void *make_shared(size_t size)
+{
+    void *bytes = clSVMAlloc(cl.context, CL_MEM_READ_WRITE, size, 0);
+    cr_assert_not_null(bytes);
+    return keep(memset(bytes, 0, size), free_shared);
+}
+
 void read_buffer(cl_mem buffer, void *destination, size_t size)
 {
     CL_OK(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, size, destination, 0, NULL, NULL));
@@ -143,6 +156,11 @@ void read_buffer(cl_mem buffer, void *destination, size_t size)
 void write_buffer(cl_mem buffer, const void *source, size_t size)
 {
     CL_OK(clEnqueueWriteBuffer(cl.queue, buffer, CL_TRUE, 0, size, source, 0, NULL, NULL));
+}
+
+int usual_sub_group_size(void)
+{
+    return is_on_gpu() ? 32 : 16;
 }
 
 cl_program build_program(const char *source, const char *options)

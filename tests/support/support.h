@@ -51,6 +51,12 @@ struct cuda_stand_in_controls *load_stand_in(void);
             cr_skip_test(why);                                                                     \
     } while (0)
 
+#define NOT_ON_GPU(why)                                                                            \
+    do {                                                                                           \
+        if (is_on_gpu())                                                                           \
+            cr_skip_test(why);                                                                     \
+    } while (0)
+
 void open_device(void);
 void close_device(void);
 
@@ -135,10 +141,17 @@ cl_event make_user_event(void);
 
 /* Holds a copy of `contents`, or zeros if that is NULL. */
 cl_mem make_buffer(size_t size, const void *contents);
+
+/* Zeros from clSVMAlloc, which the host may touch between commands. */
+void *make_shared(size_t size);
+
 void read_buffer(cl_mem buffer, void *destination, size_t size);
 void write_buffer(cl_mem buffer, const void *source, size_t size);
 
 /* ---- Kernels ---- */
+
+/* That of a kernel which requires none. */
+int usual_sub_group_size(void);
 
 #define SOURCE(...) #__VA_ARGS__
 

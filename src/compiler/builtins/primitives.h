@@ -22,9 +22,10 @@ PRIMITIVE float __bt_recip_estimate(float x);
 /* A fact about the work-item. One that has dimensions is `beyond` in the fourth and later ones. */
 PRIMITIVE size_t __bt_item(enum bt_item which, uint dimension, size_t beyond);
 
-/* Whether a generic pointer points to local memory, or to private memory. */
-bool __bt_is_local(const generic void *pointer);
-bool __bt_is_private(const generic void *pointer);
+/* Whether a generic pointer points to local memory, or to private memory. The library defines
+ * them for a CPU, and must leave the calls for a GPU's pass to find. */
+__attribute__((noinline)) bool __bt_is_local(const generic void *pointer);
+__attribute__((noinline)) bool __bt_is_private(const generic void *pointer);
 
 /* Local memory with room for a long of each work-item. */
 PRIMITIVE local void *__bt_collective_space(void);

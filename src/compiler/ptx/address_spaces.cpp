@@ -134,9 +134,10 @@ void bt_merge_address_spaces(LLVMModuleRef wrapped)
 
     merger.values.clear();
     for (auto [old, made] : replaced) {
-        made->takeName(old);
+        std::string name = old->getName().str(); /* takeName() would not make an intrinsic */
         old->replaceAllUsesWith(PoisonValue::get(old->getType())); /* in old initialisers */
         old->eraseFromParent();
+        made->setName(name);
     }
     for (Function &function : make_early_inc_range(module)) {
         if (auto renamed = Intrinsic::remangleIntrinsicFunction(&function)) {

@@ -43,12 +43,28 @@ static unsigned memory_facts(cl_kernel kernel, const struct bt_routine *routine)
 
 /* ---- Arguments ---- */
 
+/* On a GPU the host's other memory is a fault, from which there is no way back. */
+static cl_int check_shared_pointer(cl_kernel kernel, uint32_t index, cl_device_id device)
+{
+    cl_context context = kernel->program->context;
+    const char *pointer;
+    memcpy(&pointer, kernel->block + kernel->info->args[index].offset, sizeof pointer);
+    if (device->device.description->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ||
+        bt_svm_bytes_from(context, pointer) || bt_svm_bytes_from(context, pointer - 1))
+        return CL_SUCCESS;
+    return bt_fail(context, CL_INVALID_KERNEL_ARGS,
+                   "argument %u of kernel %s is not from clSVMAlloc, so %s cannot reach it", index,
+                   kernel->info->name, device->device.description->name);
+}
+
 /* Adds to `*size` the room for the views of images, which point to the device's copies. */
 static cl_int prepare_copies(cl_kernel kernel, cl_device_id device, size_t *size)
 {
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
         cl_mem memory = kernel->args[i].memory;
         cl_int err = memory ? bt_memory_prepare(memory, device) : CL_SUCCESS;
+        if (kernel->args[i].is_svm)
+            err = check_shared_pointer(kernel, i, device);
         if (err != CL_SUCCESS)
             return err;
         *size += kernel->info->args[i].kind == BT_ARG_IMAGE ? sizeof memory->image : 0;
