@@ -11,7 +11,7 @@ enum { MIB = 1 << 20, LARGEST = 128 * MIB, MOST_ROUNDS = 101, ROW = 4096 };
 static cl_context context;
 static cl_command_queue queue;
 static cl_mem source, destination;
-static char *host;
+static char *host, *pinned;
 
 static void check(cl_int err)
 {
@@ -29,6 +29,16 @@ static cl_int read_buffer(size_t size)
 static cl_int write_buffer(size_t size)
 {
     return clEnqueueWriteBuffer(queue, destination, CL_TRUE, 0, size, host, 0, NULL, NULL);
+}
+
+static cl_int read_to_pinned(size_t size)
+{
+    return clEnqueueReadBuffer(queue, source, CL_TRUE, 0, size, pinned, 0, NULL, NULL);
+}
+
+static cl_int write_from_pinned(size_t size)
+{
+    return clEnqueueWriteBuffer(queue, destination, CL_TRUE, 0, size, pinned, 0, NULL, NULL);
 }
 
 static cl_int copy(size_t size)
@@ -98,13 +108,25 @@ static cl_mem make_buffer(void)
     return buffer;
 }
 
+/* The usual way to get memory that a GPU can reach by itself. */
+static char *map_host_buffer(void)
+{
+    cl_int err;
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, LARGEST, NULL, &err);
+    check(err);
+    char *bytes = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, LARGEST,
+                                     0, NULL, NULL, &err);
+    check(err);
+    return memset(bytes, 1, LARGEST);
+}
+
 int main(void)
 {
     cl_platform_id platform;
     cl_device_id device;
     cl_int err;
     check(clGetPlatformIDs(1, &platform, NULL));
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL));
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &err);
     check(err);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, &err);
@@ -115,11 +137,14 @@ int main(void)
     memset(host, 1, LARGEST);
     source = make_buffer();
     destination = make_buffer();
+    pinned = map_host_buffer();
 
 #define MEASURE(transfer) measure(#transfer, transfer, size)
     for (size_t size = 4 * MIB; size <= LARGEST; size *= 32) {
         MEASURE(read_buffer);
         MEASURE(write_buffer);
+        MEASURE(read_to_pinned);
+        MEASURE(write_from_pinned);
         MEASURE(copy);
         MEASURE(copy_rectangle);
         MEASURE(fill_zero);

@@ -9,7 +9,7 @@
 int main(void)
 {
     const char *source = "kernel void spin(void) { for (;;) {} }";
-    cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_CPU, NULL, NULL, NULL);
+    cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_DEFAULT, NULL, NULL, NULL);
     cl_device_id device = NULL;
     clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof device, &device, NULL);
     cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);

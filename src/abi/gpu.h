@@ -4,7 +4,7 @@
 
 #include "abi/kernel.h"
 
-enum { BT_GPU_MAX_GROUP_SIZE = 1024, BT_WARP_SIZE = 32 };
+enum { BT_GPU_MAX_GROUP_SIZE = 1024, BT_WARP_SIZE = 32, BT_GPU_MAX_ITEMS_PER_THREAD = 4 };
 
 /* ---- Stopping ---- */
 
@@ -23,6 +23,12 @@ struct bt_gpu_mailbox {
                                                 below that the block's linear index */
     _Atomic uint64_t halted[BT_GPU_TICKETS]; /* the ticket of a shut gate or a stopped launch, at
                                                 its remainder */
+
+    /* Written by launches that report: the latest that is over, and for each, the GPU's timer. */
+    _Alignas(128) _Atomic uint64_t finished;
+    struct bt_gpu_times {
+        _Atomic uint64_t start, end;
+    } times[BT_GPU_TICKETS];
 };
 
 /* In device memory, one for each stream. */
@@ -30,8 +36,9 @@ struct bt_gpu_signals {
     uint64_t halted;    /* launches up to this ticket leave at their next poll */
     uint64_t last_look; /* when a warp last read the mailbox, on the GPU's timer */
     struct bt_gpu_mailbox *mailbox;
-    char *print_buffer; /* pinned; zeros beyond the last record */
-    uint64_t printed;   /* bytes asked for, which may be more than it has */
+    uint64_t finished_threads; /* of a launch that reports; it leaves 0 */
+    char *print_buffer;        /* pinned; zeros beyond the last record */
+    uint64_t printed;          /* bytes asked for, which may be more than it has */
 };
 
 /* ---- printf ---- */
@@ -55,13 +62,16 @@ struct bt_gpu_launch {
     uint32_t local_size[3], work_dim;     /* as enqueued */
     uint32_t extent[3];                   /* of the grid, in work-items */
     uint32_t may_be_halted;               /* if not, blocks start without a poll */
+    uint32_t reports;                     /* its start and end, to the mailbox */
+    uint32_t local_arg_bytes;             /* of one group */
     uint64_t ticket;
     struct bt_gpu_signals *signals;
     void *program_data;
 };
 
 enum {
-    /* A block's shared memory has a word of ours, then local variables, then local arguments. */
+    /* A block's shared memory has a word of ours, then the local variables of each of its groups,
+       then their local arguments. */
     BT_GPU_LOCALS_OFFSET = BT_MAX_ALIGNMENT,
 
     BT_GPU_RECURSION_STACK_SIZE = 16 << 10,
@@ -74,6 +84,6 @@ struct bt_gpu_code {
     uint64_t shared_bytes; /* before the local arguments */
     uint64_t max_work;     /* instructions of a thread; UINT64_MAX if there is no bound */
     uint32_t parameter_size;
-    uint32_t items_per_thread; /* along x, a block's width apart; see BT_VARIANT_UNGROUPED */
-    bool prints, recurses;
+    uint32_t items_per_thread; /* a block runs so many groups along x */
+    bool prints, recurses, can_report;
 };

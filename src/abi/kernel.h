@@ -119,6 +119,9 @@ enum {
     /* For a GPU and a kernel that cannot tell its groups: blocks have any shape, and may reach
      * past the range. */
     BT_VARIANT_UNGROUPED = 1 << 7,
+    BT_VARIANT_OWN_BUFFERS =
+        1 << 8, /* it reaches only copies that the runtime made: on a GPU, aligned ones */
+    BT_VARIANT_COARSE = 1 << 9, /* the range would fill a GPU with several work-items to a thread */
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 

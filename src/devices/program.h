@@ -74,7 +74,7 @@ struct bt_launch_request {
 
     /* What code may be specialised for. */
     const uint32_t *known; /* for each argument, as in struct bt_variant */
-    unsigned memory_facts; /* BT_VARIANT_DISJOINT and BT_VARIANT_SMALL_BUFFERS, where they hold */
+    unsigned memory_facts; /* those of the BT_VARIANT_* flags about buffers that hold */
     uint64_t local_arg_bytes;
 
     /* The device's to write, for this kernel object and routine. It is NULL at first, and again

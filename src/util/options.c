@@ -23,7 +23,7 @@ static const struct known_option {
     {"-cl-std=CL2.0", COMPILE, 0, 200},
     {"-cl-std=CL3.0", COMPILE, 0, 300},
     {"-cl-single-precision-constant", COMPILE, BT_OPTION_SINGLE_CONSTANTS, 0},
-    {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, 0, 0},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, BT_OPTION_EXACT_DIVISION, 0},
     {"-cl-opt-disable", COMPILE, BT_OPTION_OPT_DISABLE, 0},
     {"-cl-strict-aliasing", COMPILE, 0, 0},
     {"-cl-uniform-work-group-size", COMPILE, BT_OPTION_UNIFORM_GROUPS, 0},

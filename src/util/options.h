@@ -21,6 +21,7 @@ enum bt_option {
     BT_OPTION_NO_POLLS = 1 << 14,
     BT_OPTION_EXPLAIN = 1 << 15,
     BT_OPTION_VECTOR = 1 << 16,
+    BT_OPTION_EXACT_DIVISION = 1 << 17,
 };
 
 enum bt_option_stage { BT_STAGE_COMPILE = 1 << 0, BT_STAGE_LINK = 1 << 1 };

@@ -267,9 +267,9 @@ Test(calls, are_cancelled_in_a_loop_or_in_a_tree_of_calls)
         expect_cancelled(APART "APART int spin(int x) { while (x >= 0) x ^= 1; return x; }" CALLING(
                              "spin(get_global_id(0))"),
                          options[i]);
-        expect_cancelled(
-            "uint tree(uint n) { return n < 2 ? n : tree(n - 1) * 3 ^ tree(n - 2) / 5; }" CALLING(
-                "tree(100 + get_global_id(0))"),
-            options[i]);
+        expect_cancelled("uint tree(uint n, uint x) { return !n ? x : tree(n - 1, x) * 3 ^ tree(n "
+                         "- 1, x + 1) / 5"
+                         " ^ tree(n - 1, x * 7) / 9; }" CALLING("tree(20, get_global_id(0))"),
+                         options[i]);
     }
 }

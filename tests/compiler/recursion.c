@@ -98,7 +98,7 @@ Test(recursion, without_an_end_fails_its_event_and_nothing_else)
     for (size_t i = 0; i < BT_COUNT(options); i++) {
         expect_failure(F "{ uint a[3 << 20]; a[p[0]] = n; a[0] = f(p, n); return a[p[1]]; }",
                        options[i]);
-        expect_failure(F "{ return n == 100 ? f(p, n) / 3 : 0; }", options[i]);
+        expect_failure(F "{ return n == 100 ? f(p, n) / 3 : n; }", options[i]);
         if (is_on_stand_in()) /* which would take minutes over the tail calls */
             continue;
         expect_failure(F "{ return f(p, n + 1); }", options[i]);

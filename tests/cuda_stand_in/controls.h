@@ -1,5 +1,6 @@
 /* How a test watches and upsets the stand-in for libcuda.so.1, which exports one of these.
- * With CUDA_STAND_IN_LOG set, it also explains faults and rejected PTX on stderr. */
+ * With CUDA_STAND_IN_LOG set, it also explains faults and rejected PTX on stderr. With
+ * CUDA_STAND_IN_SAVE naming a folder, it leaves there all PTX that it is given to link. */
 #pragma once
 
 #include <stdatomic.h>

@@ -6,7 +6,7 @@
  * used.
  *
  * If this thread is held up before the first launch, general code may come first and serve both.
- * That shows in the second launch loading no code, and the kernel is then built again.
+ * On the CPU that shows in the second launch loading no code, and the kernel is then built again.
  */
 #include "random/device.h"
 
@@ -17,12 +17,14 @@
 #include <link.h>
 
 enum { LARGE_LAUNCH = 2048, MAX_ATTEMPTS = 10 };
+enum { GROUPS_TO_COARSEN = 256 }; /* for each multiprocessor of a GPU */
 enum { UNUSED_ARG = BUFFER_COUNT, OWN_ARG, N_ARG, LENGTH_ARG };
 
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
 static void *svm_pointer;
+static cl_uint multiprocessors; /* 0 on the CPU */
 
 static void check(cl_int error, const char *action)
 {
@@ -42,8 +44,13 @@ static void check(cl_int error, const char *action)
 static void open_device(void)
 {
     cl_platform_id platform;
+    cl_device_type type;
     CHECK(clGetPlatformIDs, 1, &platform, NULL);
-    CHECK(clGetDeviceIDs, platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL);
+    CHECK(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+    CHECK(clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (type & CL_DEVICE_TYPE_GPU)
+        CHECK(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof multiprocessors,
+              &multiprocessors, NULL);
     context = MAKE(clCreateContext, NULL, 1, &device, NULL, NULL);
     queue = MAKE(clCreateCommandQueueWithProperties, context, device, NULL);
     svm_pointer = clSVMAlloc(context, CL_MEM_READ_WRITE, sizeof(cl_uint), 0);
@@ -97,7 +104,16 @@ static void set_arguments(const struct random_kernel *random, cl_kernel kernel,
     CHECK(clSetKernelArg, kernel, LENGTH_ARG, sizeof random->length, &random->length);
 }
 
-/* Baton works in the host's own memory, so the results need no mapping. */
+static void bring_to_host(cl_mem buffer)
+{
+    size_t size;
+    CHECK(clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    void *mapped =
+        MAKE(clEnqueueMapBuffer, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL);
+    CHECK(clEnqueueUnmapMemObject, queue, buffer, mapped, 0, NULL, NULL);
+    CHECK(clFinish, queue);
+}
+
 static void launch(const struct random_kernel *random, cl_program program, bool is_specialised)
 {
     cl_mem buffers[BUFFER_COUNT];
@@ -109,7 +125,8 @@ static void launch(const struct random_kernel *random, cl_program program, bool 
     size_t local[] = {random->local_size[0], random->local_size[1], 1};
     size_t global[] = {random->global_size[0], random->global_size[1], 1};
     if (is_specialised)
-        global[2] = bt_divide_up(LARGE_LAUNCH, global[0] * global[1]);
+        global[2] = BT_MAX(bt_divide_up(LARGE_LAUNCH, global[0] * global[1]),
+                           multiprocessors * GROUPS_TO_COARSEN / bt_divide_up(global[0], local[0]));
     cl_event done;
     CHECK(clEnqueueNDRangeKernel, queue, kernel, 3, offset, global, local, 0, NULL, &done);
     if (clWaitForEvents(1, &done) != CL_SUCCESS)
@@ -117,8 +134,10 @@ static void launch(const struct random_kernel *random, cl_program program, bool 
 
     CHECK(clReleaseEvent, done);
     CHECK(clReleaseKernel, kernel);
-    for (int i = 0; i < BUFFER_COUNT; i++)
+    for (int i = 0; i < BUFFER_COUNT; i++) {
+        bring_to_host(buffers[i]);
         CHECK(clReleaseMemObject, buffers[i]);
+    }
 }
 
 static int note_loads(struct dl_phdr_info *info, BT_UNUSED size_t size, void *loads)
@@ -134,15 +153,22 @@ static uint64_t libraries_loaded(void)
     return loads;
 }
 
-/* Returns whether each launch had code of its own. */
-static bool check_both_codes(const struct random_kernel *random, const struct snapshot *expected)
+static cl_program build(const struct random_kernel *random)
 {
+    if (!context)
+        open_device();
     begin_stage("build");
     const char *source = random->source.data;
     cl_program program = MAKE(clCreateProgramWithSource, context, 1, &source, NULL);
     if (clBuildProgram(program, 0, NULL, random->options.data, NULL, NULL) != CL_SUCCESS)
         fail_with_log(program, "it was refused");
+    return program;
+}
 
+/* Returns whether each launch had code of its own. */
+static bool check_both_codes(const struct random_kernel *random, const struct snapshot *expected)
+{
+    cl_program program = build(random);
     begin_stage("specialised code");
     launch(random, program, true);
     compare_memory(random, expected);
@@ -159,10 +185,17 @@ static bool check_both_codes(const struct random_kernel *random, const struct sn
 
 void check_on_device(const struct random_kernel *kernel, const struct snapshot *expected)
 {
-    if (!context)
-        open_device();
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
-        if (check_both_codes(kernel, expected))
+        if (check_both_codes(kernel, expected) || multiprocessors)
             return;
     fail_job("the same code served both launches");
+}
+
+void run_on_device(const struct random_kernel *kernel, struct snapshot *result)
+{
+    cl_program program = build(kernel);
+    begin_stage("general code");
+    launch(kernel, program, false);
+    take_snapshot(result);
+    CHECK(clReleaseProgram, program);
 }

@@ -12,9 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A kernel takes milliseconds. The processor's time finds an endless one even on a busy machine;
- * the clock's is for a deadlock, or an endless compiler. */
-enum { PROCESSOR_SECONDS = 3, CLOCK_SECONDS = 120 };
+/* A kernel takes milliseconds, and a GPU's driver a second or two to compile it. The processor's
+ * time finds an endless one even on a busy machine; the clock's is for a deadlock, or an endless
+ * compiler. */
+enum { PROCESSOR_SECONDS = 10, CLOCK_SECONDS = 120 };
 
 /* Written by the child, and read once it has gone. */
 static struct progress {

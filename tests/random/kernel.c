@@ -37,7 +37,8 @@ static void choose_options(struct writer *w)
     w->is_version_3 = has(w, LOCKS) || one_in(w, 3);
     const char *path = !one_in(w, 5) ? " -baton-vector"
                                      : ONE_OF(w, "", "", "", " -baton-scalar", " -cl-opt-disable");
-    bt_buffer_printf(&w->kernel->options, "-w%s%s", w->is_version_3 ? " -cl-std=CL3.0" : "", path);
+    bt_buffer_printf(&w->kernel->options, "-w -cl-fp32-correctly-rounded-divide-sqrt%s%s",
+                     w->is_version_3 ? " -cl-std=CL3.0" : "", path);
 }
 
 static void choose_range(struct writer *w)
@@ -48,7 +49,7 @@ static void choose_range(struct writer *w)
     size_t height = 1 + below(w, width < 8 ? 9 : 2);
     kernel->local_size[x] = width;
     kernel->local_size[y] = height;
-    kernel->global_size[x] = width * (1 + below(w, width > 64 ? 2 : 3));
+    kernel->global_size[x] = width * (1 + below(w, width > 64 ? 2 : width > 17 ? 3 : 6));
     kernel->global_size[y] = height;
     if (2 * item_count(w) <= MAX_ITEMS && one_in(w, 2))
         kernel->global_size[y] *= 2;

@@ -18,6 +18,7 @@ static const char usage[] =
     "  --seeds=FIRST[,COUNT]  which kernels; by default, a few from 0\n"
     "  --cpu=NAME             only for x86-64-v2, x86-64-v3 or x86-64-v4; or none, to run\n"
     "                         just the plain C. By default, all that this machine can run.\n"
+    "  --gpu                  compare the first GPU with the CPU device instead\n"
     "  --with=FEATURE         only the kernels that have it, such as calls or wrapping\n"
     "  --without=FEATURE      only those that do not\n"
     "  --library=FILE         another build's libbaton.so\n"
@@ -32,7 +33,7 @@ static struct {
     unsigned with, without; /* features */
     const char *cpu, *library;
     struct bt_buffer source;
-    bool only_prints, sanitizes;
+    bool only_prints, sanitizes, uses_gpu;
 } options = {.count = QUICK_COUNT, .library = BATON_BUILD_DIR "/libbaton.so"};
 
 /* Kernels that share one run of the C compiler. Its results serve every processor. */
@@ -41,14 +42,15 @@ struct batch {
     size_t count;
     struct snapshot *expected;
     bool has_result[BATCH_SIZE], has_failed[BATCH_SIZE];
-    const char *cpu; /* that is being checked, or NULL for the oracle */
+    const char *target; /* that is being checked, or NULL for the reference */
 };
 
 static void run_kernel(size_t index, void *context)
 {
     struct batch *batch = context;
-    if (!batch->cpu)
-        run_oracle(&batch->kernels[index], &batch->expected[index]);
+    if (!batch->target)
+        (options.uses_gpu ? run_on_device : run_oracle)(&batch->kernels[index],
+                                                        &batch->expected[index]);
     else if (batch->has_result[index])
         check_on_device(&batch->kernels[index], &batch->expected[index]);
 }
@@ -56,18 +58,23 @@ static void run_kernel(size_t index, void *context)
 static void report(size_t index, void *context, const char *stage, const char *problem)
 {
     struct batch *batch = context;
+    const char *reference = options.uses_gpu ? "the CPU" : "plain C";
     printf("seed %zu, %s, %s: %s\n", batch->kernels[index].seed,
-           batch->cpu ? batch->cpu : "plain C", stage, problem);
+           batch->target ? batch->target : reference, stage, problem);
     if (!batch->has_failed[index])
         print_kernel(&batch->kernels[index]);
     batch->has_failed[index] = true;
-    if (!batch->cpu)
+    if (!batch->target)
         batch->has_result[index] = false;
 }
 
 /* Returns how many there are. */
-static size_t choose_cpus(const char **chosen)
+static size_t choose_targets(const char **chosen)
 {
+    if (options.uses_gpu) {
+        *chosen = "the GPU";
+        return 1;
+    }
     const struct {
         const char *name;
         bool can_run;
@@ -83,16 +90,20 @@ static size_t choose_cpus(const char **chosen)
     return count;
 }
 
-static void check_batch(struct batch *batch, const char **cpus, size_t cpu_count)
+static void check_batch(struct batch *batch, const char **targets, size_t target_count)
 {
-    if (!compile_oracle(batch->kernels, batch->count, options.sanitizes))
+    if (!options.uses_gpu && !compile_oracle(batch->kernels, batch->count, options.sanitizes))
         errx(2, "the kernels do not compile as C");
     struct jobs jobs = {batch->count, run_kernel, report, batch};
-    batch->cpu = NULL;
+    batch->target = NULL;
+    setenv("BATON_DEVICES", "cpu", true);
     run_jobs(&jobs);
-    for (size_t i = 0; i < cpu_count; i++) {
-        batch->cpu = cpus[i];
-        setenv("BATON_CPU", cpus[i], true);
+    for (size_t i = 0; i < target_count; i++) {
+        batch->target = targets[i];
+        if (options.uses_gpu)
+            setenv("BATON_DEVICES", "gpu", true);
+        else
+            setenv("BATON_CPU", targets[i], true);
         run_jobs(&jobs);
     }
 }
@@ -172,16 +183,22 @@ static unsigned feature_called(const char *name)
 
 static void read_options(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"seeds", required_argument, NULL, 's'},   {"cpu", required_argument, NULL, 'c'},
-        {"with", required_argument, NULL, 'w'},    {"without", required_argument, NULL, 'x'},
-        {"library", required_argument, NULL, 'l'}, {"print", no_argument, NULL, 'p'},
-        {"source", required_argument, NULL, 'f'},  {"sanitize", no_argument, NULL, 'u'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option known[] = {{"seeds", required_argument, NULL, 's'},
+                                          {"cpu", required_argument, NULL, 'c'},
+                                          {"with", required_argument, NULL, 'w'},
+                                          {"without", required_argument, NULL, 'x'},
+                                          {"library", required_argument, NULL, 'l'},
+                                          {"print", no_argument, NULL, 'p'},
+                                          {"source", required_argument, NULL, 'f'},
+                                          {"sanitize", no_argument, NULL, 'u'},
+                                          {"gpu", no_argument, NULL, 'g'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         switch (letter) {
         case 's': read_seeds(optarg); break;
         case 'c': options.cpu = optarg; break;
+        case 'g': options.uses_gpu = true; break;
         case 'w': options.with |= feature_called(optarg); break;
         case 'x': options.without |= feature_called(optarg); break;
         case 'l': options.library = optarg; break;
@@ -198,8 +215,8 @@ static void read_options(int argc, char **argv)
 int main(int argc, char **argv)
 {
     read_options(argc, argv);
-    const char *cpus[3];
-    size_t cpu_count = choose_cpus(cpus), total = 0, failed = 0;
+    const char *targets[3];
+    size_t target_count = choose_targets(targets), total = 0, failed = 0;
     if (!options.only_prints)
         enter_directory();
 
@@ -208,7 +225,7 @@ int main(int argc, char **argv)
     for (size_t seed = options.first; seed - options.first < options.count;) {
         seed = fill_batch(&batch, seed);
         if (!options.only_prints)
-            check_batch(&batch, cpus, cpu_count);
+            check_batch(&batch, targets, target_count);
         for (size_t i = 0; i < batch.count; i++) {
             if (options.only_prints)
                 print_kernel(&batch.kernels[i]);
@@ -218,6 +235,6 @@ int main(int argc, char **argv)
         total += batch.count;
     }
     if (!options.only_prints)
-        printf("%zu of %zu kernels failed, on %zu instruction sets\n", failed, total, cpu_count);
+        printf("%zu of %zu kernels failed, on %zu instruction sets\n", failed, total, target_count);
     return failed > 0;
 }

@@ -19,6 +19,15 @@ PRIMITIVE bool __bt_relaxed_math(void);
 PRIMITIVE float __bt_rsqrt_estimate(float x);
 PRIMITIVE float __bt_recip_estimate(float x);
 
+/* A GPU's instructions, for use under __bt_is_gpu(). The first two are within 2 ulp. */
+PRIMITIVE float __bt_gpu_ex2(float x);
+PRIMITIVE float __bt_gpu_rsqrt(float x);
+PRIMITIVE float __bt_gpu_lg2_ftz(float x);
+PRIMITIVE float __bt_gpu_ex2_ftz(float x);
+PRIMITIVE float __bt_gpu_sqrt_ftz(float x);
+PRIMITIVE float __bt_gpu_sin_ftz(float x);
+PRIMITIVE float __bt_gpu_cos_ftz(float x);
+
 /* A fact about the work-item. One that has dimensions is `beyond` in the fourth and later ones. */
 PRIMITIVE size_t __bt_item(enum bt_item which, uint dimension, size_t beyond);
 

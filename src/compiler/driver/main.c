@@ -90,6 +90,8 @@ static void parse_local_size(struct command *command, const char *text)
              BT_MAX_GROUP_SIZE, text);
     command->variant_flags |=
         BT_VARIANT_SMALL_RANGE | BT_VARIANT_SMALL_BUFFERS | BT_VARIANT_DISJOINT;
+    if (command->target == BT_TARGET_GPU)
+        command->variant_flags |= BT_VARIANT_OWN_BUFFERS | BT_VARIANT_COARSE;
 }
 
 /* What follows `prefix` in `word`, or NULL. */

@@ -97,10 +97,12 @@ static void add_options(struct bt_buffer *arguments, const struct bt_options *op
     }
 }
 
-static void make_inlinable(LLVMModuleRef module)
+static void finish_functions(LLVMModuleRef module, const struct bt_options *options)
 {
     BT_FOR_FUNCTIONS (f, module) {
         bt_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
+        if (!LLVMIsDeclaration(f) && !(options->flags & BT_OPTION_EXACT_DIVISION))
+            LLVMAddTargetDependentFunctionAttr(f, BT_INEXACT_DIVISION_ATTRIBUTE, "");
     }
 }
 
@@ -145,7 +147,7 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
     bt_buffer_free(&arguments);
     bt_buffer_free(&features);
     if (module) {
-        make_inlinable(module);
+        finish_functions(module, options);
         bt_record_options(module, options);
     }
     return module;

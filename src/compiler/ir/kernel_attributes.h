@@ -8,6 +8,7 @@
 #define BT_RELAXED_MATH_ATTRIBUTE "bt-relaxed-math"
 #define BT_FLUSH_DENORMALS_ATTRIBUTE "bt-flush-denormals"
 #define BT_OPT_DISABLE_ATTRIBUTE "bt-opt-disable"
+#define BT_INEXACT_DIVISION_ATTRIBUTE "bt-inexact-division"
 #define BT_NON_UNIFORM_ATTRIBUTE "bt-non-uniform-groups"
 
 #define BT_SUB_GROUP_SIZE_METADATA "intel_reqd_sub_group_size"

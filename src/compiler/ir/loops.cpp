@@ -12,6 +12,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
@@ -85,6 +86,23 @@ static bool indexes_private(const Loop &loop, ScalarEvolution &evolution)
     return false;
 }
 
+static bool meets_others(const Loop &loop)
+{
+    for (BasicBlock *block : loop.blocks())
+        for (Instruction &inst : *block)
+            if (auto *call = dyn_cast<IntrinsicInst>(&inst); call && call->isConvergent())
+                return true;
+    return false;
+}
+
+static unsigned size_of(const Loop &loop)
+{
+    unsigned size = 0;
+    for (BasicBlock *block : loop.blocks())
+        size += block->size();
+    return size;
+}
+
 void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
                     void *state)
 {
@@ -105,8 +123,15 @@ void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_fa
         uint64_t &outer = work_of_round[loop->getParentLoop()];
         outer = SaturatingAdd(outer, work);
         unsigned trips = evolution.getSmallConstantTripCount(loop);
-        bt_loop_facts facts = {wrap(loop->getHeader()), trips, work,
-                               trips != 0 && indexes_private(*loop, evolution), loop};
+        bt_loop_facts facts = {wrap(loop->getHeader()),
+                               trips,
+                               work,
+                               trips != 0 && indexes_private(*loop, evolution),
+                               size_of(*loop),
+                               loop->isInnermost(),
+                               meets_others(*loop),
+                               hasUnrollTransformation(loop) != TM_Unspecified,
+                               loop};
         visit(&facts, state);
     }
 }
@@ -119,7 +144,12 @@ void bt_request_unrolling(const struct bt_loop_facts *facts)
     loop->setLoopID(makePostTransformationMetadata(context, loop->getLoopID(), {}, request));
 }
 
-static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short)
+void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count)
+{
+    addStringMetadataToLoop(static_cast<Loop *>(facts->loop), "llvm.loop.unroll.count", count);
+}
+
+static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short, bool marks_copy)
 {
     BasicBlock *test = loop.getLoopPreheader();
     BasicBlock *preheader =
@@ -131,7 +161,8 @@ static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short)
     remapInstructionsInBlocks(blocks, copies);
     ReplaceInstWithInst(test->getTerminator(),
                         BranchInst::Create(blocks.front(), preheader, is_short));
-    bt_mark_bounded(wrap(cast<BasicBlock>(copies[loop.getLoopLatch()])->getTerminator()));
+    if (marks_copy)
+        bt_mark_bounded(wrap(cast<BasicBlock>(copies[loop.getLoopLatch()])->getTerminator()));
 
     SmallVector<Loop::Edge> exits;
     loop.getExitEdges(exits);
@@ -142,28 +173,18 @@ static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short)
         }
 }
 
-static bool is_convergent_intrinsic(const Instruction &inst)
-{
-    const auto *call = dyn_cast<IntrinsicInst>(&inst);
-    return call && call->isConvergent();
-}
-
-void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work)
+void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work,
+                                  bool marks_copies)
 {
     Analyses analyses(*unwrap<Function>(function));
     ScalarEvolution &evolution = analyses.evolution;
     SCEVExpander expander(evolution, "iterations");
     SmallVector<std::pair<Loop *, Value *>> chosen;
     for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
-        uint64_t length = 0;
-        bool meets_others = false; /* who might be in the other copy */
-        for (BasicBlock *block : loop->blocks()) {
-            length += block->size();
-            meets_others |= any_of(*block, is_convergent_intrinsic);
-        }
+        uint64_t length = size_of(*loop);
         uint64_t max_iterations = max_work / length;
         if (!loop->isInnermost() || length > longest_body || !loop->isLoopSimplifyForm() ||
-            !loop->isSafeToClone() || meets_others)
+            !loop->isSafeToClone() || meets_others(*loop)) /* who might be in the other copy */
             continue;
         const SCEV *iterations = evolution.getSymbolicMaxBackedgeTakenCount(loop);
         Instruction *entry = loop->getLoopPreheader()->getTerminator();
@@ -176,5 +197,5 @@ void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, 
                                                ConstantInt::get(count->getType(), max_iterations)));
     }
     for (auto [loop, is_short] : chosen)
-        copy_loop(analyses, *loop, is_short);
+        copy_loop(analyses, *loop, is_short, marks_copies);
 }

@@ -23,17 +23,23 @@ struct bt_loop_facts {
     uint64_t max_work;    /* instructions in one run of it at most; UINT64_MAX if unbounded */
     bool indexes_private; /* it reaches private memory at an address that depends on its iterations
                            */
+    unsigned size;        /* instructions, with those of inner loops */
+    bool is_innermost;
+    bool meets_others; /* it has a barrier, or an operation of a warp */
+    bool has_unroll_request;
     void *loop;
 };
 
-/* Visits inner loops first. The visitor may call bt_request_unrolling(), but change no code. */
+/* Visits inner loops first. The visitor may call the two functions below, but change no code. */
 void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
                     void *state);
 void bt_request_unrolling(const struct bt_loop_facts *facts);
+void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count);
 
 /* Gives each inner loop of at most `longest_body` instructions, whose iterations can be counted on
  * entry, a copy that runs instead when they come to at most `max_work` instructions. The copies
- * are marked as bounded. Requires: loops in simplified and closed SSA form. */
-void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work);
+ * are marked as bounded, if `marks_copies`. Requires: loops in simplified and closed SSA form. */
+void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work,
+                                  bool marks_copies);
 
 LLVM_C_EXTERN_C_END

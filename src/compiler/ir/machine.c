@@ -27,13 +27,14 @@ void bt_configure_function(const struct bt_machine *machine, LLVMValueRef functi
     bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
 }
 
-static LLVMPassBuilderOptionsRef pass_options(const struct bt_machine *machine)
+static LLVMPassBuilderOptionsRef pass_options(void)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    /* Partial unrolling makes two mispredicted exits of one, and gains little on a CPU. */
-    LLVMPassBuilderOptionsSetLoopUnrolling(options, machine->is_gpu);
-    LLVMPassBuilderOptionsSetLoopVectorization(options, !machine->is_gpu);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, !machine->is_gpu);
+    /* Partial unrolling makes two mispredicted exits of one, and gains little on a CPU. A GPU's
+     * pipeline asks for it loop by loop. */
+    LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
+    LLVMPassBuilderOptionsSetLoopVectorization(options, true);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
     return options;
 }
 
@@ -46,14 +47,14 @@ static void finish_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error)
 
 void bt_run_passes(const struct bt_machine *machine, LLVMModuleRef module, const char *passes)
 {
-    LLVMPassBuilderOptionsRef options = pass_options(machine);
+    LLVMPassBuilderOptionsRef options = pass_options();
     finish_passes(options, LLVMRunPasses(module, passes, machine->llvm, options));
 }
 
 void bt_run_function_passes(const struct bt_machine *machine, LLVMValueRef function,
                             const char *passes)
 {
-    LLVMPassBuilderOptionsRef options = pass_options(machine);
+    LLVMPassBuilderOptionsRef options = pass_options();
     finish_passes(options, LLVMRunPassesOnFunction(function, passes, machine->llvm, options));
 }
 

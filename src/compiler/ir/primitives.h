@@ -5,6 +5,7 @@
 #include "compiler/ir/ir.h"
 
 #define BT_BARRIER "__bt_barrier"
+#define BT_GPU_INSTRUCTION "__bt_gpu_" /* and its name */
 
 /* Markers that one call serves for all the work-items that run together. */
 #define BT_YIELD "__bt_yield"

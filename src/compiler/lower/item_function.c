@@ -183,7 +183,7 @@ void bt_make_item_function(struct bt_kernel *k)
     declare_collective_space(k);
     place_locals(k);
     read_names(k);
-    k->item = LLVMAddFunction(k->module, "bt.item", item_type(k));
+    k->item = LLVMAddFunction(k->module, BT_ITEM_FUNCTION, item_type(k));
     place_arguments(k);
     state_ranges(k);
 

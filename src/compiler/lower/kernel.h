@@ -8,6 +8,8 @@
 #include "compiler/ir/primitives.h"
 #include "compiler/lower/job.h"
 
+#define BT_ITEM_FUNCTION "bt.item"
+
 /* The item function runs one work-item. Its parameters are each enum bt_item as a 64-bit integer,
  * then these pointers, then the kernel's arguments, then the addresses of its local variables. */
 enum bt_parameter {

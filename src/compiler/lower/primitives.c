@@ -65,6 +65,8 @@ static LLVMValueRef answer(struct bt_kernel *k, LLVMValueRef call)
         return LLVMConstInt(type, k->machine->has_fma, false);
     if (bt_calls(call, "__bt_is_gpu"))
         return LLVMConstInt(type, k->machine->is_gpu, false);
+    if (bt_calls(call, BT_GPU_INSTRUCTION) && !k->machine->is_gpu)
+        return LLVMConstNull(type); /* never reached */
     if (bt_calls(call, "__bt_relaxed_math"))
         return LLVMConstInt(type, k->relaxes_math, false);
     if (bt_calls(call, "__bt_sub_group_size"))

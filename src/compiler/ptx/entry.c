@@ -3,7 +3,8 @@
  *   after:   kernel entry({struct bt_gpu_launch, arguments, image views} p)
  *            { id = p.first_id + block * size + thread; item(id, ..., arguments, locals); }
  *
- * In ungrouped code a thread first tests that it is within the range, and may run several items.
+ * In ungrouped code a thread first tests that it is within the range. A block of coarse code runs
+ * several groups along x, if so many are left.
  */
 #include "compiler/ptx/passes.h"
 
@@ -17,6 +18,8 @@ struct entry {
     LLVMValueRef *args;    /* of the item function */
     LLVMValueRef place[3]; /* of the thread's first work-item in the grid, in 32 bits */
     LLVMValueRef block_size[3];
+    LLVMValueRef first_group; /* of the block in the grid, along x */
+    LLVMValueRef *local_args; /* for each argument: its offset among a group's, or NULL */
 };
 
 static bool is_ungrouped(const struct bt_kernel *k)
@@ -27,6 +30,12 @@ static bool is_ungrouped(const struct bt_kernel *k)
 static bool knows_block_size(const struct bt_kernel *k)
 {
     return k->local_size[0] && (k->has_full_groups || is_ungrouped(k));
+}
+
+/* Of one group's local variables. */
+static uint64_t variable_bytes(const struct bt_kernel *k)
+{
+    return bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT);
 }
 
 /* ---- The parameter ---- */
@@ -88,6 +97,7 @@ static LLVMValueRef shared_at(const struct entry *e, LLVMValueRef offset)
     return bt_offset(e->b, bt_shared_memory(e->k), offset);
 }
 
+/* NULL for a local one. */
 static LLVMValueRef read_argument(const struct entry *e, unsigned arg)
 {
     const struct bt_kernel *k = e->k;
@@ -102,11 +112,8 @@ static LLVMValueRef read_argument(const struct entry *e, unsigned arg)
         return bt_load(e->b, type, parameter_at(e, offset), BT_ARG_ALIGNMENT);
     if (bt_space_of(parameter) != BT_LOCAL)
         return read_pointer(e, offset, type);
-
-    /* The mask tells LLVM the alignment. */
-    LLVMValueRef start =
-        LLVMBuildAnd(e->b, read_number(e, offset, 4), bt_i32(e->b, -BT_MAX_ALIGNMENT), "");
-    return shared_at(e, LLVMBuildAdd(e->b, start, bt_i32(e->b, k->gpu->code.shared_bytes), ""));
+    e->local_args[arg] = read_number(e, offset, 4);
+    return NULL;
 }
 
 static void read_pointers_and_arguments(struct entry *e)
@@ -117,12 +124,8 @@ static void read_pointers_and_arguments(struct entry *e)
     e->args[BT_PARAM_SIGNALS] = LLVMBuildIntToPtr(e->b, READ(e, signals), pointer, "");
     e->args[BT_PARAM_PROGRAM_DATA] =
         read_pointer(e, offsetof(struct bt_gpu_launch, program_data), pointer);
-    e->args[BT_PARAM_LOCALS] = shared_at(e, bt_i32(e->b, BT_GPU_LOCALS_OFFSET));
     for (unsigned i = 0; i < k->arg_count; i++)
         e->args[BT_PARAM_ARGS + i] = read_argument(e, i);
-    BT_FOR_EACH (struct bt_placed *, local, k->locals)
-        e->args[BT_PARAM_ARGS + k->arg_count + local_index] =
-            shared_at(e, bt_i32(e->b, BT_GPU_LOCALS_OFFSET + local->offset));
 }
 
 /* ---- Ids ---- */
@@ -159,7 +162,9 @@ static LLVMValueRef read_dimension(struct entry *e, unsigned d)
 
     /* A grid of short groups has only one along their short side. */
     e->block_size[d] = size;
-    e->place[d] = multiply_add(b, block, LLVMBuildNUWMul(b, size, items, ""), thread);
+    block = LLVMBuildNUWMul(b, block, items, "");
+    e->first_group = block;
+    e->place[d] = multiply_add(b, block, size, thread);
     e->args[BT_ITEM_LOCAL_ID + d] = widen(e, thread);
     e->args[BT_ITEM_GLOBAL_ID + d] = add_to_id(e, READ_ALONG(e, first_id, d), e->place[d]);
     e->args[BT_ITEM_GROUP_ID + d] = add_to_id(e, READ_ALONG(e, first_group, d), block);
@@ -195,10 +200,47 @@ static LLVMValueRef place_of_item(const struct entry *e, LLVMValueRef index)
     return multiply_add(e->b, index, e->block_size[0], e->place[0]);
 }
 
+/* Sets those of the arguments that differ between a thread's items. */
+static void choose_item(struct entry *e, LLVMValueRef index)
+{
+    const struct bt_kernel *k = e->k;
+    LLVMBuilderRef b = e->b;
+    e->args[BT_ITEM_GLOBAL_ID] = add_to_id(e, READ_ALONG(e, first_id, 0), place_of_item(e, index));
+    e->args[BT_ITEM_GROUP_ID] =
+        add_to_id(e, READ_ALONG(e, first_group, 0), LLVMBuildNUWAdd(b, e->first_group, index, ""));
+
+    LLVMValueRef variables = shared_at(
+        e, multiply_add(b, index, bt_i32(b, variable_bytes(k)), bt_i32(b, BT_GPU_LOCALS_OFFSET)));
+    e->args[BT_PARAM_LOCALS] = variables;
+    BT_FOR_EACH (struct bt_placed *, local, k->locals)
+        e->args[BT_PARAM_ARGS + k->arg_count + local_index] =
+            bt_offset(b, variables, bt_i32(b, local->offset));
+
+    LLVMValueRef arguments =
+        multiply_add(b, index, READ(e, local_arg_bytes), bt_i32(b, k->gpu->code.shared_bytes));
+    for (unsigned i = 0; i < k->arg_count; i++)
+        if (e->local_args[i])
+            e->args[BT_PARAM_ARGS + i] =
+                shared_at(e, LLVMBuildNUWAdd(b, arguments, e->local_args[i], ""));
+}
+
 static void call_item(struct entry *e, LLVMValueRef index)
 {
-    e->args[BT_ITEM_GLOBAL_ID] = add_to_id(e, READ_ALONG(e, first_id, 0), place_of_item(e, index));
+    choose_item(e, index);
     bt_call(e->b, e->k->item, e->args, LLVMCountParams(e->k->item));
+}
+
+static void call_items_side_by_side(struct entry *e)
+{
+    const struct bt_kernel *k = e->k;
+    struct bt_list args = {0};
+    for (unsigned item = 0; item < k->gpu->code.items_per_thread; item++) {
+        choose_item(e, bt_i32(e->b, item));
+        for (unsigned i = 0; i < LLVMCountParams(k->item); i++)
+            if (item == 0 || bt_differs_between_items(k, i))
+                bt_list_add(&args, e->args[i]);
+    }
+    bt_call(e->b, k->gpu->items, (LLVMValueRef *)args.items, args.count);
 }
 
 /* The builder goes on where the place is within the range. */
@@ -211,28 +253,44 @@ static void test_extent(const struct entry *e, unsigned d, LLVMValueRef place,
     LLVMPositionBuilderAtEnd(e->b, within);
 }
 
-static void call_items_within_range(struct entry *e, LLVMBasicBlockRef end)
+/* Of the last work-item in the group of that index: the same for the whole block. */
+static LLVMValueRef end_of_group(const struct entry *e, LLVMValueRef index)
 {
     LLVMBuilderRef b = e->b;
-    unsigned count = e->k->gpu->code.items_per_thread;
-    for (unsigned d = 1; d < 3; d++)
-        if (e->k->local_size[d] != 1)
-            test_extent(e, d, e->place[d], end);
+    return multiply_add(b, LLVMBuildNUWAdd(b, e->first_group, index, ""), e->block_size[0],
+                        LLVMBuildSub(b, e->block_size[0], bt_i32(b, 1), ""));
+}
 
-    LLVMBasicBlockRef at_edge = count > 1 ? bt_new_block(b, "edge") : end;
-    test_extent(e, 0, place_of_item(e, bt_i32(b, count - 1)), at_edge);
-    for (unsigned i = 0; i < count; i++)
-        call_item(e, bt_i32(b, i));
-    if (count == 1)
-        return;
-
-    LLVMBuildBr(b, end);
-    LLVMPositionBuilderAtEnd(b, at_edge);
+static void call_items_in_turn(struct entry *e, LLVMBasicBlockRef end)
+{
+    LLVMBuilderRef b = e->b;
     struct bt_counted_loop loop = bt_begin_loop(b);
     LLVMValueRef index = LLVMBuildTrunc(b, loop.index, bt_int_type(b, 32), "");
-    test_extent(e, 0, place_of_item(e, index), end);
+    test_extent(e, 0, is_ungrouped(e->k) ? place_of_item(e, index) : end_of_group(e, index), end);
     call_item(e, index);
-    bt_request_unroll_count(bt_end_loop(b, loop, 1, bt_i64(b, count - 1)), 1);
+    bt_request_unroll_count(bt_end_loop(b, loop, 1, bt_i64(b, e->k->gpu->code.items_per_thread)),
+                            1);
+}
+
+static void call_items(struct entry *e, LLVMBasicBlockRef end)
+{
+    const struct bt_kernel *k = e->k;
+    unsigned count = k->gpu->code.items_per_thread;
+    for (unsigned d = count > 1; d < 3 && is_ungrouped(k); d++)
+        if (k->local_size[d] != 1)
+            test_extent(e, d, e->place[d], end);
+    if (count == 1) {
+        call_item(e, bt_i32(e->b, 0));
+        return;
+    }
+    if (k->gpu->items) {
+        LLVMBasicBlockRef at_edge = bt_new_block(e->b, "edge");
+        test_extent(e, 0, end_of_group(e, bt_i32(e->b, count - 1)), at_edge);
+        call_items_side_by_side(e);
+        LLVMBuildBr(e->b, end);
+        LLVMPositionBuilderAtEnd(e->b, at_edge);
+    }
+    call_items_in_turn(e, end);
 }
 
 /* ---- The function ---- */
@@ -276,17 +334,26 @@ static LLVMValueRef begin_entry(struct bt_kernel *k)
     return entry;
 }
 
+static void mark_for_inlining(LLVMValueRef function)
+{
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+}
+
 void bt_make_gpu_entry(struct bt_kernel *k)
 {
     struct bt_gpu_code *code = &k->gpu->code;
-    code->shared_bytes = BT_GPU_LOCALS_OFFSET + bt_round_up(k->local_bytes, BT_MAX_ALIGNMENT);
+    code->shared_bytes = BT_GPU_LOCALS_OFFSET + code->items_per_thread * variable_bytes(k);
     code->parameter_size = offset_of_view(k, k->arg_count);
     code->recurses = k->recurses;
     name_entry(k);
     k->gpu->entry = begin_entry(k);
 
     unsigned count = LLVMCountParams(k->item);
-    struct entry e = {.k = k, .b = k->b, .args = BT_NEW(LLVMValueRef, count)};
+    struct entry e = {.k = k,
+                      .b = k->b,
+                      .args = BT_NEW(LLVMValueRef, count),
+                      .local_args = BT_NEW(LLVMValueRef, k->arg_count)};
     for (unsigned i = 0; i < count; i++)
         e.args[i] = LLVMConstNull(LLVMTypeOf(bt_param(k, i)));
     read_pointers_and_arguments(&e);
@@ -295,14 +362,13 @@ void bt_make_gpu_entry(struct bt_kernel *k)
     read_ids(&e);
 
     LLVMBasicBlockRef end = bt_new_block(k->b, "end");
-    if (is_ungrouped(k))
-        call_items_within_range(&e, end);
-    else
-        call_item(&e, bt_i32(k->b, 0));
+    call_items(&e, end);
     LLVMBuildBr(k->b, end);
     LLVMPositionBuilderAtEnd(k->b, end);
     LLVMBuildRetVoid(k->b);
 
-    LLVMSetLinkage(k->item, LLVMInternalLinkage);
-    bt_add_attribute(k->item, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    mark_for_inlining(k->item);
+    if (k->gpu->items)
+        mark_for_inlining(k->gpu->items);
+    k->item = k->gpu->items = NULL;
 }

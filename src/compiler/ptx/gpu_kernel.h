@@ -5,6 +5,7 @@
 #include "compiler/lower/kernel.h"
 
 struct bt_gpu_kernel {
+    LLVMValueRef items; /* optional: all of a thread's work-items at once, as jam.h makes it */
     LLVMValueRef entry;
     struct bt_gpu_code code;
 };

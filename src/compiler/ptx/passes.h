@@ -3,9 +3,14 @@
 
 #include "compiler/ptx/gpu_kernel.h"
 
+void bt_approximate_division(struct bt_kernel *k);
+void bt_state_alignment(struct bt_kernel *k);
+void bt_mark_read_only_loads(struct bt_kernel *k);
+void bt_coarsen(struct bt_kernel *k);
+void bt_cheapen_conversions(struct bt_kernel *k);
 void bt_lower_space_tests(struct bt_kernel *k);
 void bt_keep_null_pointers(struct bt_kernel *k);
-void bt_lower_warp_primitives(struct bt_kernel *k);
+void bt_lower_gpu_primitives(struct bt_kernel *k);
 void bt_scope_atomics(struct bt_kernel *k);
 void bt_record_prints(struct bt_kernel *k);
 void bt_request_polls_in_subroutine(struct bt_kernel *k, LLVMValueRef function);
@@ -16,3 +21,9 @@ void bt_insert_gpu_polls(struct bt_kernel *k);
 /* For the function at whose start the builder stands. `polls_now` is a bit. */
 void bt_request_gpu_polls(struct bt_kernel *k, LLVMValueRef ticket, LLVMValueRef signals,
                           LLVMValueRef polls_now);
+
+/* A part of inserting polls. The long loops keep their heads. */
+void bt_unroll_tight_loops(struct bt_kernel *k, LLVMValueRef function, struct bt_list *long_heads);
+
+/* Of a parameter of the item function, between the work-items of one thread. */
+bool bt_differs_between_items(const struct bt_kernel *k, unsigned parameter);

@@ -4,6 +4,7 @@
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_data.h"
 #include "compiler/lower/recursion.h"
+#include "compiler/lower/small_arrays.h"
 #include "compiler/lower/subroutines.h"
 #include "compiler/ptx/address_spaces.h"
 #include "compiler/ptx/machine.h"
@@ -33,13 +34,32 @@ static void flush_denormals(struct bt_kernel *k)
                                                "preserve-sign,preserve-sign");
 }
 
-/* From here on there is only the entry function, and what it really calls. */
+/* No optimiser may run before this: to NVPTX, the number of the generic space means "constant". */
 static void merge_address_spaces(struct bt_kernel *k)
 {
     bt_merge_address_spaces(k->module);
-    k->item = NULL;
-    k->copied_types = BT_NEW(LLVMTypeRef, k->arg_count);
+    k->item = LLVMGetNamedFunction(k->module, BT_ITEM_FUNCTION);
 }
+
+/* Those that the optimiser has left would go to memory. */
+static void blend_small_arrays(struct bt_kernel *k, LLVMValueRef function)
+{
+    struct bt_list arrays = bt_find_small_arrays(k->b, function);
+    if (arrays.count)
+        bt_blend_arrays(k, function, &arrays);
+}
+
+/* Enough to show how often each loop runs. */
+static const char tidy_item[] =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate))";
+
+/* LLVM's usual passes, short of its vectorisers: the GPU has no vectors. */
+#define SIMPLIFY "thinlto-pre-link<O2>"
+
+/* Loops of few rounds are unrolled whole, and vectors taken apart. */
+static const char optimise_item[] = SIMPLIFY
+    ",function(loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,scalarizer,gvn,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,adce,infer-alignment),cgscc(function-attrs)";
 
 // clang-format off
 const struct bt_pass bt_ptx_passes[] = {
@@ -48,6 +68,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"place-program-data", .run = bt_place_program_data},
 
     {"a kernel", BT_STAGE, .when = has_source},
+    {"approximate-division", BT_OPTIMISATION, .run = bt_approximate_division},
     {"link-builtins", .run = bt_link_library},
     {"make-item-function", .run = bt_make_item_function},
 
@@ -67,23 +88,33 @@ const struct bt_pass bt_ptx_passes[] = {
     {"pass-item-parameters", .run = bt_pass_item_parameters},
     {"guard-recursion", .run = bt_guard_recursion},
     {"keep-null-pointers", .run = bt_keep_null_pointers},
-    {"lower-warp-primitives", .run = bt_lower_warp_primitives},
+    {"lower-gpu-primitives", .run = bt_lower_gpu_primitives},
     {"record-prints", .run = bt_record_prints},
     {"scope-atomics", .run = bt_scope_atomics},
+    {"request-polls", .run_on_each = bt_request_polls_in_subroutine},
+    {"merge-address-spaces", .run = merge_address_spaces},
+    {"state-alignment", BT_OPTIMISATION, .run = bt_state_alignment},
+    {"tidy-item", .llvm = tidy_item, .when = is_optimised},
     {"unroll-private-loops", BT_OPTIMISATION, .run_on_each = bt_unroll_private_loops,
      .when = is_optimised},
-    {"request-polls", .run_on_each = bt_request_polls_in_subroutine},
+    {"optimise-item", .llvm = optimise_item, .when = is_optimised},
+    {"blend-small-arrays", BT_OPTIMISATION, .run_on_each = blend_small_arrays,
+     .when = is_optimised},
+    {"mark-read-only-loads", BT_OPTIMISATION, .run = bt_mark_read_only_loads},
+    {"coarsen", BT_OPTIMISATION, .run = bt_coarsen, .when = is_optimised},
+        {"jam", .kind = BT_PART},
     {"make-entry", .run = bt_make_gpu_entry},
-    {"merge-address-spaces", .run = merge_address_spaces},
 
     {"an entry function", BT_STAGE, .when = has_entry},
-    {"flush-denormals", .run = flush_denormals, .when = flushes_denormals},
     {"verify", .run = bt_verify},
+    {"flush-denormals", .run = flush_denormals, .when = flushes_denormals},
     {"inline-item", .llvm = "always-inline,globaldce,function(sroa)"},
-    {"optimise", .llvm = "default<O3>", .when = is_optimised},
+    {"optimise-entry", .llvm = SIMPLIFY ",function(div-rem-pairs),globaldce", .when = is_optimised},
     {"insert-polls", .run = bt_insert_gpu_polls},
         {"unpolled-short-loops", .kind = BT_PART},
         {"version-tight-loops", .kind = BT_PART},
+        {"unroll-tight-loops", .kind = BT_PART},
+    {"cheapen-conversions", BT_OPTIMISATION, .run = bt_cheapen_conversions},
     {"lower-stack-guards", .run = bt_lower_stack_guards},
     {0},
 };
@@ -91,6 +122,8 @@ const struct bt_pass bt_ptx_passes[] = {
 
 static void transfer_state(struct bt_state *s, struct bt_kernel *k)
 {
+    bt_state_record(s, "items");
+    bt_state_value(s, &k->gpu->items);
     bt_state_record(s, "entry");
     bt_state_value(s, &k->gpu->entry);
     BT_STATE_FIELD(s, &k->gpu->code, items_per_thread);

@@ -13,7 +13,7 @@
 #include "compiler/ir/debug_options.h"
 #include "compiler/lower/subroutines.h"
 #include "compiler/ptx/passes.h"
-#include "compiler/ptx/stop.h"
+#include "compiler/ptx/signals.h"
 
 enum {
     MAX_UNPOLLED_WORK = 16384, /* instructions: some 0.15 ms for a warp of a full GPU */
@@ -27,7 +27,7 @@ static const char request_name[] = "bt.request_polls";
 struct polled {
     struct bt_kernel *k;
     LLVMValueRef function;
-    struct bt_stop_operands operands;
+    struct bt_signal_operands operands;
     LLVMValueRef last_poll; /* a variable */
 };
 
@@ -144,6 +144,28 @@ static void follow_block(const struct polled *p, LLVMValueRef request, const str
     }
 }
 
+/* ---- Reports ---- */
+
+static void add_reports(const struct polled *p, LLVMValueRef request)
+{
+    LLVMBuilderRef b = p->k->b;
+    struct bt_list returns = {0};
+    BT_FOR_CODE (inst, p->function)
+        if (LLVMIsAReturnInst(inst))
+            bt_list_add(&returns, inst);
+
+    LLVMPositionBuilderBefore(b, request);
+    LLVMValueRef field = bt_offset(b, LLVMGetParam(p->function, 0),
+                                   bt_i64(b, offsetof(struct bt_gpu_launch, reports)));
+    LLVMValueRef reports = LLVMBuildIsNotNull(b, bt_load(b, bt_int_type(b, 32), field, 4), "");
+    begin_if(b, request, reports, false);
+    bt_signal_start(p->k, p->operands);
+    BT_FOR_EACH (LLVMValueRef, last, returns) {
+        begin_if(b, last, reports, false);
+        bt_signal_end(p->k, p->operands);
+    }
+}
+
 /* ---- The pass ---- */
 
 static void add_work(const struct bt_loop_facts *loop, void *work)
@@ -173,7 +195,9 @@ static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request)
     if (!(k->variant->flags & BT_VARIANT_NO_POLLS))
         heads = bt_find_long_loops(p.function, MAX_UNPOLLED_WORK);
     if (heads.count && !bt_is_skipped("version-tight-loops"))
-        bt_copy_loops_for_short_runs(p.function, TIGHT_LOOP, MAX_UNPOLLED_WORK);
+        bt_copy_loops_for_short_runs(p.function, TIGHT_LOOP, MAX_UNPOLLED_WORK, false);
+    if (!k->is_unoptimised && !bt_is_skipped("unroll-tight-loops"))
+        bt_unroll_tight_loops(k, p.function, &heads);
     follow_block(&p, request, &heads);
 
     LLVMPositionBuilderBefore(k->b, request);
@@ -184,13 +208,18 @@ static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request)
     poll_at_start(&p, request);
     BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
         poll_in_loop(&p, head);
+    if (p.function == k->gpu->entry && k->gpu->code.can_report)
+        add_reports(&p, request);
     LLVMInstructionEraseFromParent(request);
     bt_run_function_passes(k->machine, p.function, "mem2reg");
 }
 
 void bt_insert_gpu_polls(struct bt_kernel *k)
 {
-    k->gpu->code.max_work = bound_work(k);
+    struct bt_gpu_code *code = &k->gpu->code;
+    code->max_work = bound_work(k);
+    code->can_report =
+        code->max_work <= MAX_UNPOLLED_WORK && !(k->variant->flags & BT_VARIANT_COARSE);
     LLVMValueRef requested = LLVMGetNamedFunction(k->module, request_name);
     struct bt_list requests = bt_calls_of(requested);
     BT_FOR_EACH (LLVMValueRef, request, requests)

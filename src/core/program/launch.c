@@ -15,10 +15,14 @@ enum { FACTS_KNOWN = 1 << 30 };
 static unsigned find_memory_facts(cl_kernel kernel)
 {
     unsigned facts = BT_VARIANT_DISJOINT | BT_VARIANT_SMALL_BUFFERS;
+    if (kernel->program->context->memory_count > 1)
+        facts |= BT_VARIANT_OWN_BUFFERS;
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
         cl_mem memory = kernel->args[i].memory;
         if (kernel->args[i].is_svm)
             return 0;
+        if (memory && memory->address)
+            facts &= ~BT_VARIANT_OWN_BUFFERS;
         if (memory && memory->size >= BT_SMALL_BUFFER_LIMIT)
             facts &= ~BT_VARIANT_SMALL_BUFFERS;
         for (uint32_t j = 0; memory && j < i; j++)

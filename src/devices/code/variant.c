@@ -294,10 +294,10 @@ struct bt_code_variant *bt_general_variant(const struct bt_launch_request *reque
 
 struct bt_code_variant *bt_specialised_variant(struct bt_code_variant *general,
                                                const struct bt_launch_request *request,
-                                               const uint32_t local_size[3])
+                                               const uint32_t local_size[3], uint32_t flags)
 {
     const struct bt_range *range = request->range;
-    struct bt_launch_shape shape = {.flags = BT_VARIANT_SMALL_RANGE | request->memory_facts};
+    struct bt_launch_shape shape = {.flags = BT_VARIANT_SMALL_RANGE | flags};
     for (int i = 0; i < 3; i++) {
         shape.local_size[i] = local_size[i];
         if (range->offset[i] + range->global_size[i] > INT32_MAX)

@@ -82,10 +82,11 @@ const void *bt_any_code(const struct bt_routine *routine);
 /* Past a limit, answers with the variant that knows nothing. NULL if memory ran out. */
 struct bt_code_variant *bt_general_variant(const struct bt_launch_request *request);
 
-/* For groups of `local_size`. Past a limit, answers with a variant for any. NULL likewise. */
+/* For groups of `local_size`, and `flags` beyond those of the range. Past a limit, answers with a
+ * variant for any. NULL likewise. */
 struct bt_code_variant *bt_specialised_variant(struct bt_code_variant *general,
                                                const struct bt_launch_request *request,
-                                               const uint32_t local_size[3]);
+                                               const uint32_t local_size[3], uint32_t flags);
 
 /* The variant that a launch starts with, and may have to wait for. `specialised` may be NULL. */
 struct bt_code_variant *bt_first_variant(struct bt_code_variant *general,

@@ -93,7 +93,8 @@ cl_int bt_cpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
     struct bt_code_variant *variant = general;
     run->specialised = NULL;
     if (is_worth_specialising(request->routine, local, groups)) {
-        run->specialised = bt_specialised_variant(general, request, local);
+        run->specialised = bt_specialised_variant(general, request, local,
+                                                  request->memory_facts & ~BT_VARIANT_OWN_BUFFERS);
         variant = bt_first_variant(general, run->specialised,
                                    bt_is_large_range(request->range) ||
                                        loops_alone(request->routine, local));

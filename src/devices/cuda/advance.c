@@ -6,6 +6,8 @@
 #include "scheduler/graph/report.h"
 #include "util/log.h"
 
+enum { REPORT_TIME = 100 * BT_MICROSECOND };
+
 /* ---- Flights that are over ---- */
 
 static void land_in_slot(struct bt_gpu_stream *stream, const struct bt_gpu_flight *flight,
@@ -61,31 +63,61 @@ static void fail_all(struct bt_gpu_stream *stream)
         land(stream, 0);
 }
 
+static void land_up_to(struct bt_gpu_stream *stream, uint64_t last)
+{
+    uint64_t now = bt_now(), end = now;
+    while (stream->landed <= last) {
+        const struct bt_gpu_flight *flight = bt_flight_at(stream, stream->landed);
+        if (flight->is_timed)
+            bt_read_times(stream, flight, now);
+        else if (flight->is_long) /* of another queue, and longer than anyone knows */
+            stream->last_time = now;
+        land(stream, now);
+    }
+    for (uint64_t index = stream->landed; index < stream->launched; index++)
+        end += bt_flight_at(stream, index)->duration;
+    BT_STORE_RELAXED(&stream->expected_end, end);
+}
+
+/* The first flight whose end shows; or else the last. */
+static uint64_t next_to_show(struct bt_gpu_stream *stream)
+{
+    uint64_t index = stream->landed;
+    while (index + 1 < stream->launched && !bt_flight_at(stream, index)->event &&
+           !bt_flight_at(stream, index)->report)
+        index++;
+    return index;
+}
+
+static bool has_reported(const struct bt_gpu_stream *stream, const struct bt_gpu_flight *flight)
+{
+    return flight->report && flight->report <= stream->channel.mailbox->finished;
+}
+
+/* Whether there is nothing to ask the driver yet. A report that is late may never come. */
+static bool awaits_report(struct bt_gpu_stream *stream)
+{
+    const struct bt_gpu_flight *flight = bt_flight_at(stream, next_to_show(stream));
+    return flight->report && !has_reported(stream, flight) &&
+           bt_now() < BT_MAX(flight->issued_at, stream->landed_at) + REPORT_TIME;
+}
+
 /* Returns false if the GPU has failed. */
 static bool land_what_is_over(struct bt_gpu_stream *stream)
 {
-    uint64_t before = stream->landed;
-    while (stream->landed < stream->launched) {
-        uint64_t last = stream->landed;
-        while (!bt_flight_at(stream, last)->event && last + 1 < stream->launched)
-            last++;
-        bt_cu_event event = bt_flight_at(stream, last)->event;
-        bt_cu_result result =
-            event ? bt_cu.event_query(event) : bt_cu.stream_query(stream->channel.stream);
+    while (stream->landed < stream->launched && !awaits_report(stream)) {
+        uint64_t last = next_to_show(stream);
+        const struct bt_gpu_flight *flight = bt_flight_at(stream, last);
+        bt_cu_result result = has_reported(stream, flight) ? BT_CU_SUCCESS
+                              : flight->event ? bt_cu.event_query(flight->event)
+                                              : bt_cu.stream_query(stream->channel.stream);
         if (result == BT_CU_ERROR_NOT_READY)
             break;
         if (bt_gpu_check(stream->channel.gpu, result, "finish a command") != CL_SUCCESS)
             return false;
-        for (uint64_t now = bt_now(); stream->landed <= last; land(stream, now))
-            if (bt_flight_at(stream, stream->landed)->timed_from)
-                bt_read_times(stream, bt_flight_at(stream, stream->landed), now);
-    }
-
-    if (stream->landed > before) {
-        uint64_t end = stream->landed_at;
-        for (uint64_t index = stream->landed; index < stream->launched; index++)
-            end += bt_flight_at(stream, index)->duration;
-        BT_STORE_RELAXED(&stream->expected_end, end);
+        while (last + 1 < stream->launched && has_reported(stream, bt_flight_at(stream, last + 1)))
+            last++;
+        land_up_to(stream, last);
     }
     return true;
 }
@@ -150,6 +182,13 @@ static bool report_what_is_over(struct bt_gpu_stream *stream)
 
 static void ask_driver(struct bt_gpu_stream *stream, bool may_copy)
 {
+    bool has_issued_all = stream->reported == stream->submitted ||
+                          bt_slot_at(stream, stream->submitted - 1)->issued ==
+                              bt_slot_at(stream, stream->submitted - 1)->command->units;
+    if (has_issued_all && !stream->is_draining && stream->landed < stream->launched &&
+        awaits_report(stream))
+        return;
+
     bool has_entered = bt_gpu_enter(stream->channel.gpu);
     bool is_sound = has_entered && land_what_is_over(stream);
     if (is_sound) {

@@ -27,49 +27,42 @@ bt_cu_result bt_mark_last_flight(struct bt_gpu_stream *stream, bool can_sleep)
     return result;
 }
 
-/* A timing event costs about half a launch, so a brief step counts from the end of the last. */
 bt_cu_result bt_start_timing(struct bt_gpu_stream *stream)
 {
-    struct bt_gpu_flight *flight = bt_flight_at(stream, stream->launched - 1);
-    const struct bt_gpu_flight *last = bt_flight_at(stream, stream->launched - 2);
-    if (flight->had_idle_start || flight->is_long || !last->timed_from || !last->event)
-        return record(stream, START_EVENT, &flight->timed_from);
-    flight->timed_from = last->event;
-    return BT_CU_SUCCESS;
+    return record(stream, START_EVENT, &bt_flight_at(stream, stream->launched - 1)->timed_from);
 }
 
-/* UINT64_MAX if the driver does not say. */
-static uint64_t time_between(bt_cu_event from, bt_cu_event to)
+/* The offset is moved as little as keeps the launch between its issue and now. */
+static uint64_t read_report(struct bt_gpu_stream *stream, const struct bt_gpu_flight *flight,
+                            uint64_t earliest, uint64_t now, uint64_t *length)
 {
-    float milliseconds;
-    if (!from || bt_cu.event_elapsed(&milliseconds, from, to) != BT_CU_SUCCESS)
-        return UINT64_MAX;
-    return (uint64_t)(BT_MAX((double)milliseconds, 0) * BT_MILLISECOND);
+    const struct bt_gpu_times *times =
+        &stream->channel.mailbox->times[flight->report % BT_GPU_TICKETS];
+    uint64_t start = times->start, end = times->end;
+    *length = end > start ? end - start : 0;
+    uint64_t on_host = start + stream->timer_offset;
+    if ((int64_t)(now - on_host) < (int64_t)*length)
+        on_host = now - *length;
+    if ((int64_t)(on_host - earliest) < 0)
+        on_host = earliest;
+    stream->timer_offset = on_host - start;
+    return on_host;
 }
 
-/* The driver gives only differences. A chain of timed flights starts when its first was issued to
- * an idle stream, or else ends now. */
+/* Events give only a length, which is counted from the earliest moment that it could have begun. */
 void bt_read_times(struct bt_gpu_stream *stream, const struct bt_gpu_flight *flight, uint64_t now)
 {
-    const struct bt_gpu_flight *last = bt_flight_at(stream, stream->landed - 1);
-    uint64_t length = time_between(flight->timed_from, flight->event), end = now;
-    if (length == UINT64_MAX)
-        return;
+    uint64_t start = BT_MAX(flight->issued_at, stream->last_time), length = 0;
+    float milliseconds;
+    if (flight->report)
+        start = read_report(stream, flight, start, now, &length);
+    else if (flight->event &&
+             bt_cu.event_elapsed(&milliseconds, flight->timed_from, flight->event) == BT_CU_SUCCESS)
+        length = (uint64_t)(BT_MAX((double)milliseconds, 0) * BT_MILLISECOND);
 
-    uint64_t since_last = flight->had_idle_start || !last->timed_from
-                              ? UINT64_MAX
-                              : time_between(last->event, flight->event);
-    if (flight->had_idle_start)
-        end = flight->issued_at + length;
-    else if (since_last != UINT64_MAX)
-        end = stream->last_time + since_last;
-    end = BT_MIN(BT_MAX(end, flight->issued_at + 1), now);
-
-    struct bt_gpu_slot *slot = flight->slot;
-    uint64_t earliest = BT_MAX(flight->issued_at, stream->last_time);
-    if (slot && slot->done == 0)
-        slot->started = BT_MAX(end - BT_MIN(length, end), earliest);
-    if (slot)
-        slot->ended = end;
-    stream->last_time = end;
+    stream->last_time = BT_MIN(start + length, now);
+    if (flight->slot && flight->slot->done == 0)
+        flight->slot->started = BT_MIN(start, now);
+    if (flight->slot)
+        flight->slot->ended = stream->last_time;
 }

@@ -61,7 +61,8 @@ static bt_cu_result open_channel(struct bt_gpu_stream *stream)
     return bt_cu.copy(channel->signals, &signals, sizeof signals, channel->stream);
 }
 
-/* Shared memory keeps what other streams and processes have left there: see compiler/ptx/stop.h. */
+/* Shared memory keeps what other streams and processes have left there: see compiler/ptx/signals.h.
+ */
 static uint64_t first_ticket(const struct bt_gpu_stream *stream)
 {
     uint64_t seed[] = {bt_now(), (uintptr_t)stream}, ticket;

@@ -22,7 +22,6 @@ static unsigned flights_in(const struct bt_gpu_stream *stream)
     return stream->launched - stream->landed;
 }
 
-/* The flight before the oldest keeps its place, since times are counted from its event. */
 static bool has_room(const struct bt_gpu_stream *stream, unsigned count, uint64_t delay)
 {
     if (stream->launched + count - BT_MIN(stream->landed, stream->awaited) >= BT_GPU_FLIGHTS)
@@ -132,12 +131,12 @@ static struct bt_gpu_flight *add_flight(struct bt_gpu_stream *stream, struct bt_
                                      .blocks = grid[0] * grid[1] * grid[2],
                                      .resident_blocks = step->resident_blocks,
                                      .is_long = step->kind == BT_LONG_LAUNCH,
-                                     .had_idle_start = flights_in(stream) == 0};
+                                     .is_timed = slot->command->timed};
+    uint64_t start = flights_in(stream) ? BT_LOAD_RELAXED(&stream->expected_end) : now;
     stream->launched++;
     stream->delay += step->delay;
     stream->long_flights += flight->is_long;
     stream->unmarked_flights++;
-    uint64_t start = flight->had_idle_start ? now : BT_LOAD_RELAXED(&stream->expected_end);
     BT_STORE_RELAXED(&stream->expected_end, BT_MAX(start, now) + step->duration);
 
     slot->flights++;
@@ -154,9 +153,15 @@ static void give_ticket(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot, 
     slot->ticket = ++stream->ticket;
 }
 
-static void address_launch(const struct bt_gpu_stream *stream, const struct bt_gpu_slot *slot,
-                           const struct bt_gpu_step *step)
+/* For the latest flight. It reports if it can and `should`, unless a gate might keep it silent. */
+static void address_launch(struct bt_gpu_stream *stream, const struct bt_gpu_slot *slot,
+                           const struct bt_gpu_step *step, bool should_report)
 {
+    step->parameter->reports = should_report && step->can_report && !slot->gate;
+    if (step->parameter->reports) {
+        bt_flight_at(stream, stream->launched - 1)->report = slot->ticket;
+        stream->unmarked_flights = 0;
+    }
     step->parameter->ticket = slot->ticket;
     step->parameter->signals = stream->channel.signals;
     step->parameter->may_be_halted = step->kind == BT_LONG_LAUNCH || slot->gate;
@@ -181,7 +186,6 @@ static bt_cu_result call_driver(struct bt_gpu_stream *stream, const struct bt_gp
         return result;
 
     const struct bt_cu_kernel *k = &step->kernel;
-    address_launch(stream, slot, step);
     return bt_cu.launch(k->function, k->grid[0], k->grid[1], k->grid[2], k->block[0], k->block[1],
                         k->block[2], k->shared_bytes, channel->stream, (void **)&step->parameter,
                         NULL);
@@ -190,7 +194,7 @@ static bt_cu_result call_driver(struct bt_gpu_stream *stream, const struct bt_gp
 static void issue_step(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot,
                        struct bt_gpu_step *step, uint64_t now)
 {
-    bool has_new_gate = needs_new_gate(stream, slot), is_timed = slot->command->timed;
+    bool has_new_gate = needs_new_gate(stream, slot);
     bool is_slow = step->kind == BT_LONG_LAUNCH ||
                    (step->kind != BT_BRIEF_LAUNCH && step->duration >= SLEEP_TIME);
     if (!slot->issued)
@@ -198,7 +202,10 @@ static void issue_step(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot,
 
     /* The end of what is before must not hide behind this. */
     bt_cu_result result = is_slow ? bt_mark_last_flight(stream, false) : BT_CU_SUCCESS;
-    add_flight(stream, slot, step, now);
+    const struct bt_gpu_flight *flight = add_flight(stream, slot, step, now);
+    if (step->parameter)
+        address_launch(stream, slot, step, true);
+    bool is_timed = flight->is_timed && !flight->report; /* by events */
     if (result == BT_CU_SUCCESS && has_new_gate)
         result = launch_gate(stream, slot->gate);
     if (result == BT_CU_SUCCESS && is_timed)
@@ -217,7 +224,7 @@ static void issue_step(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot,
 static bool is_whole_and_brief(const struct bt_gpu_slot *slot, const struct bt_gpu_step *step)
 {
     return step->kind == BT_BRIEF_LAUNCH && step->count == slot->command->units &&
-           !slot->command->timed;
+           (!slot->command->timed || step->can_report);
 }
 
 /* Starts with a step that has been planned. Returns how many commands it issued. */
@@ -227,7 +234,8 @@ static unsigned issue_batch(struct bt_gpu_stream *stream, const struct bt_gpu_st
     struct bt_gpu_step steps[BT_MAX_BATCH];
     unsigned count = 0, most = bt_batch_size(stream->submitted - stream->issuing);
     if (stream->issuing < stream->begun ||
-        needs_new_gate(stream, bt_slot_at(stream, stream->issuing)))
+        needs_new_gate(stream, bt_slot_at(stream, stream->issuing)) ||
+        standing_gate(stream, bt_slot_at(stream, stream->issuing)))
         return 0;
     for (uint64_t delay = 0; count < most; count++) {
         const struct bt_gpu_slot *slot = bt_slot_at(stream, stream->issuing + count);
@@ -243,11 +251,12 @@ static unsigned issue_batch(struct bt_gpu_stream *stream, const struct bt_gpu_st
     for (unsigned i = 0; i < count; i++, stream->issuing++) {
         struct bt_gpu_slot *slot = bt_slot_at(stream, stream->issuing);
         give_ticket(stream, slot, false);
-        address_launch(stream, slot, &steps[i]);
         add_flight(stream, slot, &steps[i], now);
+        address_launch(stream, slot, &steps[i], slot->command->timed || i + 1 == count);
     }
     bt_cu_result result = bt_launch_batch(stream, steps, count);
-    result = result ? result : bt_mark_last_flight(stream, false);
+    if (result == BT_CU_SUCCESS && stream->unmarked_flights)
+        result = bt_mark_last_flight(stream, false);
     cl_int failure = bt_gpu_check(stream->channel.gpu, result, "start commands");
     for (unsigned i = 0; i < count && failure; i++)
         bt_slot_at(stream, start + i)->failure = failure;

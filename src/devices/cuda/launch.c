@@ -9,7 +9,8 @@
 enum {
     MAX_GRID = 1 << 17, /* blocks: even those that are halted take their time to start */
     MAX_GRID_SIDE = 65535,
-    MAX_RESIDENT_BLOCKS = 32, /* on a multiprocessor */
+    MAX_RESIDENT_BLOCKS = 32,        /* on a multiprocessor */
+    MAX_REPORTING_THREADS = 1 << 15, /* whose warps all add to one counter */
 };
 
 /* In nanoseconds, unless they say otherwise. They need only be about right. */
@@ -41,6 +42,22 @@ static void reshape_groups(const struct bt_launch_request *request, uint32_t loc
         memcpy(local_size, range.local_size, sizeof range.local_size);
 }
 
+/* The threads must still fill the GPU twice, and their local memory must not keep them from it. */
+static bool is_worth_coarsening(const struct bt_launch_request *request,
+                                const struct bt_gpu_run *run)
+{
+    const struct bt_gpu *gpu = bt_gpu_of(request->device);
+    const struct bt_kernel_info *info = request->routine->info;
+    uint64_t threads = bt_round_up(items_in(run->launch.local_size), BT_WARP_SIZE);
+    uint64_t blocks = gpu->threads_per_multiprocessor / threads;
+    uint64_t local_bytes =
+        bt_round_up(info->local_bytes, BT_MAX_ALIGNMENT) + request->local_arg_bytes;
+    return !(info->traits & BT_KERNEL_COMMUNICATES) &&
+           run->launch.group_count[0] >= BT_GPU_MAX_ITEMS_PER_THREAD &&
+           run->groups / BT_GPU_MAX_ITEMS_PER_THREAD >= 2 * blocks * gpu->multiprocessors &&
+           blocks * BT_GPU_MAX_ITEMS_PER_THREAD * local_bytes <= gpu->max_shared_bytes / 2;
+}
+
 cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
                           void *header)
 {
@@ -49,7 +66,8 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
     struct bt_gpu_launch *launch = &run->launch;
     *run = (struct bt_gpu_run){.stated_groups = request->group_count,
                                .groups = 1,
-                               .local_arg_bytes = request->local_arg_bytes,
+                               .stays_on_device = request->memory_facts & BT_VARIANT_OWN_BUFFERS,
+                               .launch.local_arg_bytes = request->local_arg_bytes,
                                .launch.work_dim = range->dimensions};
     memcpy(launch->global_size, range->global_size, sizeof launch->global_size);
     memcpy(launch->global_offset, range->offset, sizeof launch->global_offset);
@@ -64,7 +82,9 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
         return CL_OUT_OF_HOST_MEMORY;
     bool is_large = bt_is_large_range(range);
     if (is_large || request->routine->info->traits & BT_KERNEL_LOOPS)
-        run->specialised = bt_specialised_variant(general, request, launch->local_size);
+        run->specialised = bt_specialised_variant(
+            general, request, launch->local_size,
+            request->memory_facts | (is_worth_coarsening(request, run) ? BT_VARIANT_COARSE : 0));
     run->variant = bt_first_variant(general, run->specialised, is_large);
     plan->units = run->groups;
     return bt_loaded(run->variant)
@@ -146,7 +166,8 @@ static void plan_step(void *payload, const struct bt_gpu *gpu, struct bt_gpu_ste
     run->launch.program_data = program->data.address;
     step->parameter = &run->launch;
     step->kernel.function = function->handle;
-    step->kernel.shared_bytes = code->shared_bytes + run->local_arg_bytes;
+    step->kernel.shared_bytes =
+        code->shared_bytes + code->items_per_thread * run->launch.local_arg_bytes;
     plan_grid(run, code, step);
 
     /* Judged by the whole launch, so that all its steps are of one kind. */
@@ -155,6 +176,9 @@ static void plan_step(void *payload, const struct bt_gpu *gpu, struct bt_gpu_ste
     uint64_t bound = longest_time(gpu, code, bt_saturating_mad(all_blocks, threads, 0));
     step->is_solitary = code->prints || code->recurses;
     step->kind = bound <= MAX_BRIEF_TIME && !step->is_solitary ? BT_BRIEF_LAUNCH : BT_LONG_LAUNCH;
+
+    step->can_report = step->kind == BT_BRIEF_LAUNCH && code->can_report && run->stays_on_device &&
+                       step->count == run->groups && all_blocks * threads <= MAX_REPORTING_THREADS;
 
     uint64_t drain = START_TIME + items_in(step->kernel.grid) * PICOSECONDS_PER_HALTED_BLOCK / 1000;
     uint64_t usual = step->count * BT_LOAD_RELAXED(&function->picoseconds_per_block) / 1000;

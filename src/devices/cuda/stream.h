@@ -38,11 +38,11 @@ struct bt_gpu_flight {
     struct bt_gpu_slot *slot; /* NULL once it has been withdrawn */
     uint64_t count, delay, duration, issued_at;
     uint32_t blocks, resident_blocks;
-    bool is_long;
+    uint64_t report; /* its ticket, if it is to tell the mailbox of its end; otherwise 0 */
+    bool is_long, is_timed;
     bool can_sleep;         /* its event wakes a thread */
-    bool had_idle_start;    /* nothing was before it */
     bt_cu_event event;      /* behind it; NULL if a later one's has to do */
-    bt_cu_event timed_from; /* before it, if its command is timed */
+    bt_cu_event timed_from; /* before it, if it is timed and does not report */
 };
 
 /* A chain of launches that goes to the driver in one call. */
@@ -75,7 +75,8 @@ struct bt_gpu_stream {
 
     /* A ring, in which landed <= launched. The runner may be waiting for the event of `awaited`. */
     struct bt_gpu_flight flights[BT_GPU_FLIGHTS];
-    uint64_t landed, launched, awaited;
+    uint64_t landed, launched;
+    _Atomic uint64_t awaited;
     uint64_t delay; /* the sum of theirs */
     unsigned long_flights, unmarked_flights;
 
@@ -87,6 +88,7 @@ struct bt_gpu_stream {
     bool is_copying;               /* likewise, in a transfer of the host's */
     uint64_t issued_at, landed_at; /* when a step last was */
     uint64_t held_since;           /* for an exclusive job; or 0 */
+    uint64_t timer_offset;         /* from the GPU's timer to the host's clock */
     uint64_t last_time;            /* of the last timed step's end */
 
     /* Made as they are needed: for each place in the ring, one of each set of flags, and a start.

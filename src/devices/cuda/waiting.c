@@ -10,7 +10,8 @@
 enum {
     EARLY = 200 * BT_MICROSECOND, /* before the expected end, a waiting thread asks to wake */
     MIN_SLEEP = 100 * BT_MICROSECOND,
-    LATE = 150 * BT_MICROSECOND,      /* after the expected end, it gives up */
+    LATE = 150 * BT_MICROSECOND, /* after the expected end, it gives up */
+    BRIEF_WAIT = 30 * BT_MICROSECOND,
     MAX_WATCH = 500 * BT_MICROSECOND, /* of polling in one wait */
 
     NAP = 200 * BT_MICROSECOND,        /* of a runner, while such a thread is about */
@@ -121,14 +122,18 @@ void bt_gpu_flush(struct bt_executor *executor)
 }
 
 /* The first end to be expected that is not long overdue, or BT_NEVER. */
-static uint64_t advance_all(struct bt_gpu *gpu, uint64_t now, bool may_copy)
+static uint64_t advance_all(struct bt_gpu *gpu, const struct bt_executor *awaited, uint64_t now,
+                            bool may_copy)
 {
     struct bt_gpu_stream *stream;
     uint64_t first = BT_NEVER;
     BT_STORE_RELAXED(&gpu->watched_at, now);
     BT_FOR_BUSY_STREAMS (stream, gpu) {
         uint64_t end = BT_LOAD_RELAXED(&stream->expected_end);
-        if (bt_stream_advance(stream, false, may_copy))
+        /* Asking the driver about a long launch would hold up the news of a brief one. */
+        bool can_wait = awaited && awaited != &stream->executor &&
+                        BT_LOAD_RELAXED(&stream->awaited) != BT_NO_FLIGHT;
+        if (!can_wait && bt_stream_advance(stream, false, may_copy))
             end = now;
         first = end + LATE >= now ? BT_MIN(first, end) : first;
     }
@@ -143,7 +148,9 @@ bool bt_gpu_watch(struct bt_executor *executor, const struct bt_waiting *waiting
         return false;
 
     for (uint64_t now = bt_now(), left = MAX_WATCH; left > 0 && now < deadline;) {
-        uint64_t end = advance_all(gpu, now, deadline == BT_NEVER), began = now;
+        bool is_early = left > MAX_WATCH - BRIEF_WAIT;
+        uint64_t began = now;
+        uint64_t end = advance_all(gpu, is_early ? executor : NULL, now, deadline == BT_NEVER);
         if (waiting->is_over(subject))
             return true;
         if (end == BT_NEVER)

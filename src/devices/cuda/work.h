@@ -22,6 +22,7 @@ struct bt_gpu_step {
     /* Of a launch. */
     struct bt_cu_kernel kernel; /* but for its parameters */
     struct bt_gpu_launch *parameter;
+    bool can_report;          /* see struct bt_gpu_launch */
     uint32_t resident_blocks; /* the most that the GPU runs at a time */
 };
 

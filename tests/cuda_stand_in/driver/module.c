@@ -2,6 +2,11 @@
 #include "driver/state.h"
 #include "ptx/program.h"
 
+#include <inttypes.h>
+#include <limits.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 struct bt_cu_link {
     char *text, *log;
     size_t size, log_size;
@@ -45,10 +50,24 @@ bt_cu_result cuLinkAddData_v2(bt_cu_link link, int type, const void *data, size_
     return 0;
 }
 
+/* Named by its hash, so that processes which save the same text write the same bytes. */
+static void save(const char *text, size_t size)
+{
+    const char *folder = getenv("CUDA_STAND_IN_SAVE");
+    if (!folder)
+        return;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%016" PRIx64 ".ptx", folder, XXH3_64bits(text, size));
+    FILE *file = must(fopen(path, "w"));
+    fwrite(text, 1, size, file);
+    fclose(file);
+}
+
 bt_cu_result cuLinkComplete(bt_cu_link link, void **image, size_t *size)
 {
     TRY(check_fallible());
     REQUIRE(link && link->text, INVALID_HANDLE);
+    save(link->text, link->size);
     char error[ERROR_SIZE] = "";
     struct program *program = program_parse(link->text, error);
     if (link->log && link->log_size) {

@@ -24,9 +24,13 @@ INLINE bool is_inside(IMAGE, int3 at)
            (image->dimensions < 3 || (uint)at.z < size.z);
 }
 
+/* A GPU's copy is aligned, and the mask says so. */
 INLINE global uchar *slice_of(IMAGE, int3 at)
 {
-    return image->base + (image->dimensions < 3 ? 0 : at.z * image->view->slice_pitch);
+    global uchar *slice =
+        image->base + (image->dimensions < 3 ? 0 : at.z * image->view->slice_pitch);
+    return __bt_is_gpu() ? (global uchar *)((size_t)slice & -(size_t)texel_size(image->format))
+                         : slice;
 }
 
 /* A slice spans fewer than 2^31 texels, and 32-bit indices halve the cost of a gather. */
@@ -104,7 +108,7 @@ struct footprint {
     int3 lower, upper;
     float3 weight;
     bool has_border;
-    bool in_pairs; /* one load gets both texels of a row, which halves the gathering */
+    bool in_pairs; /* one load gets both texels of a row, which halves a CPU's gathering */
 };
 #define FOOTPRINT const private struct footprint *footprint
 
@@ -163,7 +167,7 @@ INLINE float4 sample_linear(IMAGE, uint sampler, float3 at)
         .upper = wrap(lower + 1, size, sampler),
         .weight = centred - whole,
         .has_border = (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP,
-        .in_pairs = texel_size(image->format) <= 4 && size.x > 1 &&
+        .in_pairs = !__bt_is_gpu() && texel_size(image->format) <= 4 && size.x > 1 &&
                     (sampler & ADDRESS_MASK) != CLK_ADDRESS_REPEAT,
     };
     float4 sum = filter_slice(image, &footprint, footprint.lower.z);

@@ -8,14 +8,32 @@ INLINE real limit(real x, real low, real high)
     return AT_MOST(x, high);
 }
 
+#if !IS_DOUBLE
+/* e^x = 2^t e^d, where t is x log2(e) as rounded, and so d is tiny. */
+INLINE real exp_on_gpu(real x)
+{
+    real t = x * K(M_LOG2E), power = MAP1(real, __bt_gpu_ex2, t);
+    real d = fma(t, -K(M_LN2 - (float)M_LN2), fma(t, -K(M_LN2), x));
+    return t < K(128) && t > K(-200) ? fma(power, d, power) : power;
+}
+#endif
+
 BUILTIN real exp(real x)
 {
+#if !IS_DOUBLE
+    if (__bt_is_gpu())
+        return __bt_relaxed_math() ? native_exp(x) : exp_on_gpu(x);
+#endif
     real tagged_k, r = reduce_by_ln2(limit(x, K(PICK(-105, -746)), K(PICK(89, 710))), &tagged_k);
     return scale(exp_near_zero(r), tagged_k);
 }
 
 BUILTIN real exp2(real x)
 {
+#if !IS_DOUBLE
+    if (__bt_is_gpu())
+        return MAP1(real, __bt_gpu_ex2, x);
+#endif
     x = limit(x, K(PICK(-151, -1076)), K(PICK(129, 1025)));
     real tagged_k = x + TAG;
     return scale(exp_near_zero((x - (tagged_k - TAG)) * K(M_LN2)), tagged_k);

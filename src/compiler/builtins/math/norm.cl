@@ -3,6 +3,8 @@
 BUILTIN real rsqrt(real x)
 {
 #if !IS_DOUBLE
+    if (__bt_is_gpu())
+        return __bt_relaxed_math() ? native_rsqrt(x) : MAP1(real, __bt_gpu_rsqrt, x);
     ireal denormal = x < REAL_MIN;
     x = denormal ? x * K(0x1p24) : x;
     /* One third-order step, unless the estimate is 0 or infinite. */

@@ -46,9 +46,17 @@
     SATURATE_INTEGER(from, to)                                                                     \
     FOR_EACH_ROUNDING(INTEGER_FROM_INTEGER_IN, from, to)
 
+/* For a small type. A GPU rounds and converts in one instruction, so there the limits come first.
+ */
+#define LIMIT(x, from, to)                                                                         \
+    fmin(fmax(IS_SIGNED(to) ? (x == x ? x : (VEC(from))0) : x, (VEC(from))LOWEST(to)),             \
+         (VEC(from))HIGHEST(to))
+
 #define INTEGER_FROM_REAL_IN(mode, from, to)                                                       \
     DEFINE(NAME(to, mode), to, from, CAST(VEC(to), WHOLE##mode(x)))                                \
-    DEFINE(NAME(to, _sat##mode), to, from, saturate_##to(WHOLE##mode(x)))
+    DEFINE(NAME(to, _sat##mode), to, from,                                                         \
+           sizeof(to) < 4 && __bt_is_gpu() ? CAST(VEC(to), WHOLE##mode(LIMIT(x, from, to)))        \
+                                           : saturate_##to(WHOLE##mode(x)))
 #define INTEGER_FROM_REAL(from, to)                                                                \
     SATURATE_REAL(from, to)                                                                        \
     FOR_EACH_ROUNDING(INTEGER_FROM_REAL_IN, from, to)

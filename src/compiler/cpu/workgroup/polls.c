@@ -40,7 +40,7 @@ static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
     struct bt_list places = {0};
     bt_run_function_passes(k->machine, function, "loop-simplify,lcssa");
     if (!bt_is_skipped("version-tight-loops"))
-        bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MAX_UNPOLLED_WORK);
+        bt_copy_loops_for_short_runs(function, TIGHT_LOOP, MAX_UNPOLLED_WORK, true);
     struct bt_list heads = bt_find_long_loops(function, MAX_UNPOLLED_WORK);
     BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
         bt_list_add(&places, bt_first_after_phis(head));

@@ -6,6 +6,9 @@
  */
 #include "compiler/ptx/passes.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static LLVMValueRef active_lanes(LLVMBuilderRef b)
 {
     return bt_intrinsic(b, "llvm.nvvm.activemask", NULL, 0, NULL, 0);
@@ -39,6 +42,18 @@ static LLVMValueRef shuffle(const struct bt_kernel *k, LLVMValueRef value, LLVMV
                         BT_VALUES(active_lanes(k->b), value, lane, bt_i32(k->b, segments)));
 }
 
+/* Such as __bt_gpu_sin_ftz, which is sin.approx.ftz.f32. */
+static LLVMValueRef approximation(LLVMBuilderRef b, LLVMValueRef call)
+{
+    const char *name = bt_name(LLVMGetCalledValue(call)) + strlen(BT_GPU_INSTRUCTION);
+    LLVMValueRef x = LLVMGetOperand(call, 0);
+    bool is_overloaded = strncmp(name, "ex2", 3) == 0;
+    char intrinsic[64];
+    snprintf(intrinsic, sizeof intrinsic, "llvm.nvvm.%.*s.approx%s%s", (int)strcspn(name, "_"),
+             name, strchr(name, '_') ? ".ftz" : "", is_overloaded ? "" : ".f");
+    return bt_intrinsic(b, intrinsic, (LLVMTypeRef[]){LLVMTypeOf(x)}, is_overloaded, BT_VALUES(x));
+}
+
 /* NULL for a call that stays. */
 static LLVMValueRef lower(const struct bt_kernel *k, LLVMValueRef call)
 {
@@ -57,10 +72,10 @@ static LLVMValueRef lower(const struct bt_kernel *k, LLVMValueRef call)
         return bt_intrinsic(b, "llvm.nvvm.rsqrt.approx.ftz.f", NULL, 0, BT_VALUES(first));
     if (bt_calls(call, "__bt_recip_estimate"))
         return bt_intrinsic(b, "llvm.nvvm.rcp.approx.ftz.f", NULL, 0, BT_VALUES(first));
-    return NULL;
+    return bt_calls(call, BT_GPU_INSTRUCTION) ? approximation(b, call) : NULL;
 }
 
-void bt_lower_warp_primitives(struct bt_kernel *k)
+void bt_lower_gpu_primitives(struct bt_kernel *k)
 {
     if (bt_sub_group_size(k) > BT_WARP_SIZE) {
         bt_buffer_printf(k->log, "error: a GPU's sub-groups have at most %d work-items, not %u\n",

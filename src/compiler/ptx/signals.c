@@ -1,18 +1,21 @@
 /* This is PTX, not IR, since LLVM has no way to leave a kernel from within a call. In each text, $0
  * is the ticket, $1 the signals and $2 the shared memory. */
-#include "compiler/ptx/stop.h"
+#include "compiler/ptx/signals.h"
 
 #include <string.h>
 
 /* The offsets that the texts spell out. */
 _Static_assert(offsetof(struct bt_gpu_signals, halted) == 0 &&
                    offsetof(struct bt_gpu_signals, last_look) == 8 &&
-                   offsetof(struct bt_gpu_signals, mailbox) == 16,
+                   offsetof(struct bt_gpu_signals, mailbox) == 16 &&
+                   offsetof(struct bt_gpu_signals, finished_threads) == 24,
                "signals");
 _Static_assert(offsetof(struct bt_gpu_mailbox, stopped) == 0 &&
                    offsetof(struct bt_gpu_mailbox, overflowed) == 136 &&
                    offsetof(struct bt_gpu_mailbox, block) == 144 &&
-                   offsetof(struct bt_gpu_mailbox, halted) == 152 && BT_GPU_TICKETS == 512,
+                   offsetof(struct bt_gpu_mailbox, halted) == 152 &&
+                   offsetof(struct bt_gpu_mailbox, finished) == 4352 &&
+                   offsetof(struct bt_gpu_mailbox, times) == 4360 && BT_GPU_TICKETS == 512,
                "mailbox");
 
 #define LINE(text) "\t" text "\n"
@@ -20,7 +23,7 @@ _Static_assert(offsetof(struct bt_gpu_mailbox, stopped) == 0 &&
 // clang-format off
 #define REGISTERS                                                                                  \
     LINE(".reg .pred leaves, skips;")                                                              \
-    LINE(".reg .b32 lanes, a, b, c;")                                                              \
+    LINE(".reg .b32 lanes, threads, a, b, c;")                                                              \
     LINE(".reg .b64 word, last, now, mailbox;")
 
 #define LEAVE                                                                                      \
@@ -87,9 +90,60 @@ static const char overflow[] =
     HALT_LAUNCH
     LINE("setp.eq.u64 leaves, $0, $0;")
     LEAVE;
+
+#define STAMP(offset)                                                                              \
+    LINE("mov.u64 now, %globaltimer;")                                                             \
+    LINE("ld.global.u64 mailbox, [$1+16];")                                                        \
+    LINE("and.b64 word, $0, 511;")                                                                 \
+    LINE("mad.lo.u64 word, word, 16, mailbox;")                                                    \
+    LINE("st.volatile.global.u64 [word+" offset "], now;")
+
+#define COMBINE(operation, name)                                                                   \
+    LINE("mov.u32 a, %" name ".x;")                                                                \
+    LINE("mov.u32 b, %" name ".y;")                                                                \
+    LINE("mov.u32 c, %" name ".z;")                                                                \
+    LINE(operation " a, a, b;")                                                                    \
+    LINE(operation " a, a, c;")
+
+static const char start[] =
+    COMBINE("or.b32", "ctaid")
+    LINE("mov.u32 lanes, a;")
+    COMBINE("or.b32", "tid")
+    LINE("or.b32 a, a, lanes;")
+    LINE("setp.ne.u32 skips, a, 0;")
+    LINE("@skips bra DONE;")
+    STAMP("4360")
+    "DONE:\n";
+
+/* Threads are counted, since a barrier would never be passed in a kernel that returns before one of
+ * its own. The last to come speaks, once the stores of all are out. */
+static const char end[] =
+    LINE("activemask.b32 lanes;")
+    LINE("fence.acq_rel.gpu;")
+    LINE("bar.warp.sync lanes;")
+    LINE("mov.u32 a, %lanemask_lt;")
+    LINE("and.b32 a, a, lanes;")
+    LINE("setp.ne.u32 skips, a, 0;")
+    LINE("@skips bra DONE;")
+    LINE("popc.b32 lanes, lanes;")
+    COMBINE("mul.lo.u32", "nctaid")
+    LINE("mov.u32 threads, a;")
+    COMBINE("mul.lo.u32", "ntid")
+    LINE("mul.lo.u32 threads, threads, a;")
+    LINE("setp.eq.u32 skips, threads, lanes;")
+    LINE("@skips bra LAST;")
+    LINE("atom.global.add.u32 a, [$1+24], lanes;")
+    LINE("add.u32 a, a, lanes;")
+    LINE("setp.ne.u32 skips, a, threads;")
+    LINE("@skips bra DONE;")
+    LINE("st.volatile.global.u32 [$1+24], 0;")
+    "LAST:\n"
+    STAMP("4368")
+    LINE("st.volatile.global.u64 [mailbox+4352], $0;")
+    "DONE:\n";
 // clang-format on
 
-static void build(struct bt_kernel *k, const char *body, struct bt_stop_operands operands)
+static void build(struct bt_kernel *k, const char *body, struct bt_signal_operands operands)
 {
     static const char constraints[] = "l,l,l,~{memory}";
     struct bt_buffer text = {0};
@@ -106,22 +160,32 @@ static void build(struct bt_kernel *k, const char *body, struct bt_stop_operands
     bt_buffer_free(&text);
 }
 
-void bt_glance_at_signals(struct bt_kernel *k, struct bt_stop_operands operands)
+void bt_glance_at_signals(struct bt_kernel *k, struct bt_signal_operands operands)
 {
     build(k, glance, operands);
 }
 
-void bt_look_at_signals(struct bt_kernel *k, struct bt_stop_operands operands)
+void bt_look_at_signals(struct bt_kernel *k, struct bt_signal_operands operands)
 {
     build(k, look, operands);
 }
 
-void bt_follow_block(struct bt_kernel *k, struct bt_stop_operands operands)
+void bt_follow_block(struct bt_kernel *k, struct bt_signal_operands operands)
 {
     build(k, follow, operands);
 }
 
-void bt_stop_overflowed(struct bt_kernel *k, struct bt_stop_operands operands)
+void bt_stop_overflowed(struct bt_kernel *k, struct bt_signal_operands operands)
 {
     build(k, overflow, operands);
+}
+
+void bt_signal_start(struct bt_kernel *k, struct bt_signal_operands operands)
+{
+    build(k, start, operands);
+}
+
+void bt_signal_end(struct bt_kernel *k, struct bt_signal_operands operands)
+{
+    build(k, end, operands);
 }
