@@ -28,6 +28,9 @@ function(baton_add_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
+set(saved_ptx ${PROJECT_BINARY_DIR}/saved-ptx) # for tests/cuda_api
+file(MAKE_DIRECTORY ${saved_ptx})
+
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(name ${entries})
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
@@ -59,4 +62,26 @@ endforeach()
 if(NOT BATON_SANITIZE)
     baton_add_test_device_run(api alone)
     baton_add_test_device_run(program alone)
+endif()
+
+# And on the GPU device, over the stand-in for its driver. SUITES is a pattern for Criterion.
+function(baton_add_gpu_run name choice suites)
+    set(test ${name}_on_gpu_${choice})
+    add_test(NAME ${test} COMMAND test_${name} --filter "@(${suites})/*")
+    set_tests_properties(${test} PROPERTIES TIMEOUT 600 FIXTURES_SETUP saved_ptx ENVIRONMENT
+        "BATON_TEST_DEVICE=${choice};BATON_TEST_GPU=stand-in;CUDA_STAND_IN_SAVE=${saved_ptx}")
+endfunction()
+
+baton_add_gpu_run(${prefix}sched with-cpu *)
+baton_add_gpu_run(${prefix}sharing alone *)
+if(NOT BATON_SANITIZE STREQUAL thread)
+    baton_add_gpu_run(api alone "buffer|image|lifetime|svm|transfer")
+    baton_add_gpu_run(program alone "binary|build|inline_functions|kernel|language_2|launch|print")
+endif()
+if(NOT BATON_SANITIZE)
+    baton_add_gpu_run(builtins alone "conversions|images|integers|math|memory|reals")
+    set(suites assumptions barriers calls divergence long_kernels memory privatised_atomics
+        recursion sub_groups)
+    list(JOIN suites | suites)
+    baton_add_gpu_run(compiler alone ${suites})
 endif()

@@ -144,19 +144,23 @@ static struct bt_gpu_slot *find_begun(struct bt_gpu_stream *stream, const struct
     return NULL;
 }
 
+static void stop(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot)
+{
+    struct bt_gpu_mailbox *mailbox = stream->channel.mailbox;
+    slot->is_interrupted = true;
+    bt_stream_withdraw(stream); /* (3) */
+    if (slot->may_stop && slot->ticket > mailbox->stopped)
+        mailbox->stopped = slot->ticket;
+    BT_STORE_RELAXED(&stream->expected_end, bt_now() + STOP_TIME);
+}
+
 static void interrupt(struct bt_node *command, BT_UNUSED struct bt_worklist *worklist)
 {
     struct bt_gpu_stream *stream = lock_stream(command->executor);
     struct bt_gpu_slot *slot = find_begun(stream, command);
     bool stops = slot && !slot->failure && !bt_is_settled_to_complete(slot);
-    if (stops) {
-        struct bt_gpu_mailbox *mailbox = stream->channel.mailbox;
-        slot->is_interrupted = true;
-        bt_stream_withdraw(stream); /* (3) */
-        if (slot->may_stop && slot->ticket > mailbox->stopped)
-            mailbox->stopped = slot->ticket;
-        BT_STORE_RELAXED(&stream->expected_end, bt_now() + STOP_TIME);
-    }
+    if (stops)
+        stop(stream, slot);
     bt_unlock(&stream->lock);
     if (stops)
         bt_gpu_wake_runner(stream, false);
@@ -197,6 +201,19 @@ static void recall(struct bt_executor *executor)
 
 /* ---- The streams ---- */
 
+/* It is called again and again, so it need not wait for a lock, or for a launch to begin. */
+static void stop_launches(struct bt_gpu *gpu)
+{
+    for (struct bt_gpu_stream *stream = gpu->streams; stream < gpu->streams + STREAMS; stream++) {
+        if (!bt_try_lock(&stream->lock))
+            continue;
+        for (uint64_t index = stream->reported; index < stream->begun; index++)
+            if (!bt_is_settled_to_complete(bt_slot_at(stream, index)))
+                stop(stream, bt_slot_at(stream, index));
+        bt_unlock(&stream->lock);
+    }
+}
+
 struct bt_executor *bt_gpu_open_streams(struct bt_gpu *gpu)
 {
     static const struct bt_executor_ops ops = {.prepare = prepare,
@@ -217,6 +234,7 @@ struct bt_executor *bt_gpu_open_streams(struct bt_gpu *gpu)
         stream->awaited = BT_NO_FLIGHT;
         bt_executor_keep_order(&stream->executor, &stream->pipeline, BT_GPU_WINDOW);
     }
+    gpu->stop_launches = stop_launches;
     return &gpu->streams[MIGRATIONS].executor;
 }
 

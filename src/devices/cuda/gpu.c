@@ -14,20 +14,26 @@ enum { KEPT_SHARE = 16 }; /* of the GPU's memory, which the pool may keep for re
 
 static atomic_bool is_exiting;
 static atomic_uint calling_threads;
+static _Atomic(struct bt_gpu *) last_started;
 
 BT_IN_FORKED_CHILD(forget_parents_threads)
 {
     calling_threads = 0;
+    last_started = NULL;
 }
 
-/* The driver's own handlers run after this one, and free what a call would be using. A compilation
- * is the longest call that is worth waiting for. */
+/* The driver's own handlers run after this one, and free what a call would be using. Kernels are
+ * stopped, since threads sleep in the driver until they end. That leaves a compilation as the
+ * longest call. */
 static void stop_calling(void)
 {
     const struct timespec nap = bt_timespec(BT_MILLISECOND);
     is_exiting = true;
-    for (uint64_t until = bt_deadline_in(3ULL * BT_SECOND); calling_threads && bt_now() < until;)
+    for (uint64_t until = bt_deadline_in(3ULL * BT_SECOND); calling_threads && bt_now() < until;) {
+        for (struct bt_gpu *gpu = last_started; gpu; gpu = gpu->started_before)
+            gpu->stop_launches(gpu);
         nanosleep(&nap, NULL);
+    }
 }
 
 static void stop_calling_at_exit(void)
@@ -56,16 +62,6 @@ bool bt_gpu_enter(struct bt_gpu *gpu)
 void bt_gpu_leave(void)
 {
     bt_cu.context_pop(&(bt_cu_context){0});
-    calling_threads--;
-}
-
-void bt_gpu_leave_to_wait(bt_cu_event event)
-{
-    calling_threads--;
-    bt_cu.event_wait(event);
-    calling_threads++;
-    if (!is_exiting)
-        bt_cu.context_pop(&(bt_cu_context){0});
     calling_threads--;
 }
 
@@ -141,6 +137,10 @@ static cl_int start_locked(struct bt_gpu *gpu)
     pthread_once(&once, stop_calling_at_exit); /* now that the driver has loaded its compiler */
     if (err == CL_SUCCESS && !bt_exclusive_start(&gpu->exclusive))
         err = CL_OUT_OF_HOST_MEMORY;
+    if (err == CL_SUCCESS)
+        do
+            gpu->started_before = last_started;
+        while (!atomic_compare_exchange_weak(&last_started, &gpu->started_before, gpu));
     gpu->has_started = err == CL_SUCCESS;
     return err;
 }

@@ -3,6 +3,7 @@
 
 #include "devices/cuda/driver.h"
 #include "devices/cuda/exclusive.h"
+#include "devices/cuda/staging.h"
 #include "devices/device.h"
 
 struct bt_gpu_stream;
@@ -16,10 +17,12 @@ struct bt_gpu {
     size_t max_pitch;
     struct bt_device_description description;
     struct bt_gpu_stream *streams;
+    void (*stop_launches)(struct bt_gpu *gpu); /* for the process's exit */
 
     /* Made by bt_gpu_start(), under its lock. */
     pthread_mutex_t start_lock;
     atomic_bool has_started;
+    struct bt_gpu *started_before;
     bt_cu_context context;
     bt_cu_pool pool;
     bt_cu_stream pool_stream; /* allocates and frees, and so never waits */
@@ -29,6 +32,7 @@ struct bt_gpu {
     int least_priority, greatest_priority;
 
     struct bt_exclusive exclusive;
+    struct bt_staging staging;
     atomic_uint unloads; /* of modules, so far */
 
     _Atomic(const char *) failure; /* set once */
@@ -54,9 +58,6 @@ const char *bt_gpu_failure(const struct bt_gpu *gpu);
  * was. The first fails if the GPU has. */
 bool bt_gpu_enter(struct bt_gpu *gpu);
 void bt_gpu_leave(void);
-
-/* Leaves once the event is over. An exit does not wait for that. */
-void bt_gpu_leave_to_wait(bt_cu_event event);
 
 /* Between those: returns OpenCL's word for a result. It logs an error of `what`, and notes whether
  * that has left the context unusable. */

@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-/* A step is some 0.1 to 1 ms. Rates are in bytes a nanosecond, and need only be about right. */
+/* A step is some 0.1 to 2 ms. Rates are in bytes a nanosecond, and need only be about right. */
 enum {
-    BUS_STEP = 8 << 20,
-    DEVICE_STEP = 64 << 20,
+    BUS_STEP = 32 << 20,
+    DEVICE_STEP = 256 << 20,
     BUS_RATE = 50,
     DEVICE_RATE = 1000,
     START_TIME = 3000,
@@ -26,7 +26,7 @@ static void size_step(struct bt_gpu_step *step, const struct bt_box *box, bool i
         START_TIME + step->count / (is_on_device ? DEVICE_RATE : BUS_RATE);
 }
 
-/* ---- Copies. The driver stages pageable memory itself, on the calling thread. ---- */
+/* ---- Copies. Pageable memory is staged by the calling thread, here or in the driver. ---- */
 
 static struct bt_box box_of_copy(const struct bt_copy *copy, const struct bt_gpu *gpu,
                                  uint64_t first, uint64_t limit)
@@ -54,6 +54,19 @@ static struct bt_cu_endpoint endpoint_at(const char *address, size_t pitch)
         .memory_type = BT_CU_MEMORYTYPE_HOST, .host = address, .pitch = pitch};
 }
 
+static bt_cu_result copy_row(struct bt_gpu_channel *channel, char *to, const char *from,
+                             const struct bt_gpu_step *step)
+{
+    bt_cu_result result;
+    if (step->kind == BT_HOST_TRANSFER) {
+        bool is_write = bt_gpu_memory_type(to) == BT_CU_MEMORYTYPE_DEVICE;
+        if ((is_write || bt_gpu_memory_type(from) == BT_CU_MEMORYTYPE_DEVICE) &&
+            bt_stage_copy(channel->gpu, to, from, step->count, is_write, &result))
+            return result;
+    }
+    return bt_cu.copy(to, from, step->count, channel->stream);
+}
+
 static bt_cu_result issue_copy(void *payload, struct bt_gpu_channel *channel,
                                const struct bt_gpu_step *step)
 {
@@ -61,7 +74,7 @@ static bt_cu_result issue_copy(void *payload, struct bt_gpu_channel *channel,
     struct bt_box box = box_of_copy(copy, channel->gpu, step->first, step->count);
     char *to = bt_address_in(&copy->to, box.start), *from = bt_address_in(&copy->from, box.start);
     if (box.size[1] == 1)
-        return to == from ? BT_CU_SUCCESS : bt_cu.copy(to, from, box.size[0], channel->stream);
+        return to == from ? BT_CU_SUCCESS : copy_row(channel, to, from, step);
 
     struct bt_cu_copy_2d rows = {.from = endpoint_at(from, copy->from.row_pitch),
                                  .to = endpoint_at(to, copy->to.row_pitch),

@@ -49,8 +49,10 @@ static void nap(struct bt_gpu_stream *stream, uint64_t time)
 /* Nothing else can happen on the stream before the oldest flight is over. */
 static void sleep_on_oldest(struct bt_gpu_stream *stream, bt_cu_event event)
 {
-    if (bt_gpu_enter(stream->channel.gpu))
-        bt_gpu_leave_to_wait(event);
+    if (bt_gpu_enter(stream->channel.gpu)) {
+        bt_cu.event_wait(event);
+        bt_gpu_leave();
+    }
     bt_lock(&stream->lock);
     stream->awaited = BT_NO_FLIGHT;
     bt_unlock(&stream->lock);

@@ -1,0 +1,84 @@
+/* Ranges so large that a thread runs several work-items. Each kernel must give what it gives on the
+ * CPU device, also where those part ways, and in a last block that has fewer groups. */
+#include "gpu/rig.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+GPU_SUITE(coarsening, open_gpu_and_cpu);
+
+enum { SIDE = 8, COLUMNS = 11 * SIDE - 3, GROUPS_ALONG_X = 11 };
+
+#define KERNEL(body)                                                                               \
+    "kernel void k(global uint *out, global const uint *in, local uint *extra, int w, int h) {"    \
+    "int x = get_global_id(0), y = get_global_id(1), tx = get_local_id(0), ty = get_local_id(1);"  \
+    "local uint a[8][8], b[8][8]; uint sum = 0;" body                                              \
+    "if (x < w && y < h) out[y * w + x] = sum; }"
+#define BARRIER "barrier(CLK_LOCAL_MEM_FENCE);"
+
+static void run_on(cl_device_id device, cl_kernel kernel, size_t rows, cl_uint *words)
+{
+    size_t size = COLUMNS * rows * sizeof *words;
+    cl.queue = KEEP(CL_MAKE(clCreateCommandQueueWithProperties, cl.context, device, NULL));
+    fill_random(words, size, 3);
+    cl_mem out = make_buffer(size, NULL);
+    SET_ARGS(kernel, ARG(out), ARG(make_buffer(size, words)),
+             LOCAL_ARG(SIDE * SIDE * sizeof *words), ARG((cl_int)COLUMNS), ARG((cl_int)rows));
+    launch_range(kernel, 2, (size_t[]){GROUPS_ALONG_X * SIDE, bt_round_up(rows, SIDE)},
+                 (size_t[]){SIDE, SIDE});
+    read_buffer(out, words, size);
+}
+
+static void expect_same_as_cpu(const char *source)
+{
+    size_t groups = 600 * CL_INFO(cl_uint, clGetDeviceInfo, cl.device, CL_DEVICE_MAX_COMPUTE_UNITS);
+    size_t rows = (groups / GROUPS_ALONG_X / 4 * 4 + 3) * SIDE - 5, size = COLUMNS * rows * 4;
+    cl_uint *results[] = {malloc(size), malloc(size)};
+    cl_kernel kernel = build_kernel(source, "-w");
+    for (int i = 0; i < 2; i++)
+        run_on(cl.devices[i], kernel, rows, results[i]);
+    cr_assert_eq(memcmp(results[0], results[1], size), 0, "%s", source);
+    free(results[0]);
+    free(results[1]);
+}
+
+Test(coarsening, keeps_ids)
+{
+    expect_same_as_cpu(KERNEL("sum = get_group_id(0) + 31 * get_group_id(1) + 1009 * tx + 7919 * ty"
+                              "+ 104729 * get_num_groups(0);"));
+}
+
+Test(coarsening, lets_work_items_part_ways)
+{
+    expect_same_as_cpu(
+        KERNEL("if (x >= w || y >= h) return; uint v = in[y * w + x];"
+               "if (v & 1) { sum = in[x]; if (v & 2) sum *= in[y]; } else sum = v;"));
+    expect_same_as_cpu(KERNEL("if (x >= w || y >= h) return;"
+                              "for (uint v = in[y * w + x] & 31; v; v >>= 1) sum += in[v];"));
+}
+
+Test(coarsening, shares_what_depends_on_one_id)
+{
+    expect_same_as_cpu(
+        KERNEL("if (x >= w || y >= h) return;"
+               "for (int i = 0; i < w / 16; i++) sum += in[y * 5 + i] * in[i * w + x];"));
+}
+
+Test(coarsening, multiplies_tiles)
+{
+    expect_same_as_cpu(
+        KERNEL("for (int i = 0; i < w / 40; i++) {"
+               "a[ty][tx] = in[y * 16 + i * 8 + tx]; b[ty][tx] = in[(i * 8 + ty) * w + x];" BARRIER
+               "for (int j = 0; j < 8; j++) sum += a[ty][j] * b[j][tx];" BARRIER "}"));
+}
+
+Test(coarsening, keeps_each_groups_local_memory)
+{
+    expect_same_as_cpu(KERNEL("a[ty][tx] = tx; b[ty][tx] = 1; extra[ty * 8 + tx] = y;" BARRIER
+                              "if (x % 3) a[ty][tx] = 7; b[ty][tx] += extra[tx * 8 + ty];" BARRIER
+                              "extra[ty * 8 + tx] += a[tx][ty];" BARRIER
+                              "sum = a[7 - ty][tx] * b[tx][ty] + extra[63 - ty * 8 - tx];"));
+    expect_same_as_cpu(KERNEL("extra[ty * 8 + tx] = ty; a[ty][tx] = 3;" BARRIER
+                              "local uint *p = x & 8 ? extra : a[0]; p[ty * 8 + tx] += 1;" BARRIER
+                              "sum = extra[tx * 8 + ty] * 100 + a[tx][ty];"));
+}

@@ -1,0 +1,99 @@
+/* How queues share the GPU, and what waiting for it costs. */
+#include "gpu/rig.h"
+
+#include <stdlib.h>
+
+GPU_SUITE(streams, open_gpu);
+
+Test(streams, let_other_queues_run_beside_an_endless_kernel)
+{
+    cl_mem counter = make_buffer(sizeof(cl_int), NULL);
+    cl_kernel bump = make_bump(counter);
+    cl_event endless = start_endless(make_queue(0));
+    cl_command_queue urgent = make_hinted_queue(CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR);
+    ASSERT_ENDS(enqueue(urgent, bump, 1, 1), CL_COMPLETE);
+    ASSERT_ENDS(enqueue(cl.queue, bump, 1, 1), CL_COMPLETE);
+    cr_assert_eq(first_word(counter), 2);
+    CL_OK(clCancelEvent(endless));
+}
+
+/* The driver would hold these calls until the kernel ends, and with them the cancel. */
+Test(streams, are_not_stuck_by_loading_or_freeing_beside_an_endless_kernel)
+{
+    cl_mem counter = make_buffer(sizeof(cl_int), NULL);
+    cl_kernel bump = make_bump(counter);
+    void *shared = clSVMAlloc(cl.context, 0, 1 << 20, 0);
+    cl_event endless = start_endless(make_queue(0));
+
+    clSVMFree(cl.context, shared);
+    cl_kernel fresh = build_kernel("kernel void fresh(global int *p) { *p += 10; }", "");
+    SET_ARGS(fresh, ARG(counter));
+    cl_event unloaded = enqueue(make_queue(0), fresh, 1, 1);
+    sleep_for(150 * MILLISECOND);
+    ASSERT_ENDS(enqueue(cl.queue, bump, 1, 1), CL_COMPLETE);
+
+    CL_OK(clCancelEvent(endless));
+    ASSERT_ENDS(unloaded, CL_COMPLETE);
+    cr_assert_eq(first_word(counter), 11);
+    if (is_on_stand_in())
+        cr_assert_eq(stand_in()->blocked_calls, 0);
+}
+
+Test(streams, keep_the_order_of_many_small_kernels_which_go_in_batches)
+{
+    enum { KERNELS = 3000 };
+    cl_mem word = make_buffer(sizeof(cl_uint), NULL);
+    cl_kernel kernel =
+        build_kernel("kernel void k(global uint *p, uint n) { *p = *p * 3 + n; }", "");
+    cl_event go = make_user_event();
+    enqueue_marker(cl.queue, EVENTS(go));
+    cl_uint expected = 0;
+    for (cl_uint i = 0; i < KERNELS; i++) {
+        SET_ARGS(kernel, ARG(word), ARG(i));
+        enqueue(cl.queue, kernel, 1, 1);
+        expected = expected * 3 + i;
+    }
+    CL_OK(clSetUserEventStatus(go, CL_COMPLETE));
+    cr_assert_eq((cl_uint)first_word(word), expected);
+    if (is_on_stand_in())
+        cr_assert_gt(stand_in()->graph_launches, 0);
+}
+
+static cl_ulong time_of(cl_event event, cl_profiling_info name)
+{
+    return CL_INFO(cl_ulong, clGetEventProfilingInfo, event, name);
+}
+
+/* Brief kernels stamp their own times, and the others get them from the driver. */
+Test(streams, give_times_that_follow_each_other)
+{
+    cl_mem counter = make_buffer(sizeof(cl_int), NULL);
+    cl_kernel kernels[] = {
+        make_bump(counter),
+        build_kernel("kernel void k(volatile global int *p, int n) { while (n--) (void)*p; }", "")};
+    SET_ARGS(kernels[1], ARG(counter), ARG(200));
+    cl_command_queue queue = make_queue(CL_QUEUE_PROFILING_ENABLE);
+    cl_event events[200];
+    for (size_t i = 0; i < BT_COUNT(events); i++)
+        events[i] = enqueue(queue, kernels[i % 50 == 20], 1, 1);
+    CL_OK(clFinish(queue));
+
+    cl_ulong last = 0;
+    for (size_t i = 0; i < BT_COUNT(events); i++) {
+        cl_ulong start = time_of(events[i], CL_PROFILING_COMMAND_START);
+        cr_assert_geq(start, BT_MAX(last, time_of(events[i], CL_PROFILING_COMMAND_SUBMIT)));
+        cr_assert_geq(last = time_of(events[i], CL_PROFILING_COMMAND_END), start);
+    }
+    cr_assert_leq(last, now());
+}
+
+Test(streams, are_waited_for_without_burning_a_core)
+{
+    if (is_on_stand_in())
+        cr_skip_test("it runs kernels on a core");
+    cl_event endless = start_endless(cl.queue);
+    uint64_t before = processor_time();
+    CL_OK(clCancelEventsOn(EVENTS(endless), make_timer(1000 * MILLISECOND)));
+    CL_OK(clFinish(cl.queue));
+    cr_assert_lt(processor_time() - before, 200 * MILLISECOND);
+}
