@@ -4,7 +4,7 @@
 
 #include "abi/kernel.h"
 
-enum { BT_GPU_MAX_GROUP_SIZE = 1024, BT_WARP_SIZE = 32, BT_GPU_MAX_ITEMS_PER_THREAD = 4 };
+enum { BT_GPU_MAX_GROUP_SIZE = 1024, BT_WARP_SIZE = 32 };
 
 /* ---- Stopping ---- */
 
@@ -84,6 +84,11 @@ struct bt_gpu_code {
     uint64_t shared_bytes; /* before the local arguments */
     uint64_t max_work;     /* instructions of a thread; UINT64_MAX if there is no bound */
     uint32_t parameter_size;
-    uint32_t items_per_thread; /* a block runs so many groups along x */
+    uint32_t items[2]; /* a block runs so many groups along x and y, at most 4 along each */
     bool prints, recurses, can_report;
 };
+
+static inline uint32_t bt_items_per_thread(const struct bt_gpu_code *code)
+{
+    return code->items[0] * code->items[1];
+}

@@ -121,7 +121,12 @@ enum {
     BT_VARIANT_UNGROUPED = 1 << 7,
     BT_VARIANT_OWN_BUFFERS =
         1 << 8, /* it reaches only copies that the runtime made: on a GPU, aligned ones */
-    BT_VARIANT_COARSE = 1 << 9, /* the range would fill a GPU with several work-items to a thread */
+
+    /* How many work-items a GPU's thread may run: up to 4 along x; and where that saves work, so
+     * many in a tile. */
+    BT_VARIANT_COARSE = 1 << 9,
+    BT_VARIANT_TILES_OF_4 = 1 << 10,
+    BT_VARIANT_TILES_OF_8 = 1 << 11,
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 

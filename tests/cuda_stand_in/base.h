@@ -35,7 +35,7 @@ enum {
     MULTIPROCESSORS = 4,
     MAX_BLOCK = 1024,
     DEFAULT_SHARED = 48 << 10,
-    MAX_SHARED = 96 << 10,
+    MAX_SHARED = 227 << 10,
     MAX_STACK = 512 << 10,
 };
 

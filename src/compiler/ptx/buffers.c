@@ -6,21 +6,25 @@
  */
 #include "compiler/ptx/passes.h"
 
+static bool is_local(const struct bt_kernel *k, unsigned arg)
+{
+    LLVMValueRef parameter = bt_param(k, BT_PARAM_ARGS + arg);
+    return bt_is_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind) &&
+           bt_space_of(parameter) == BT_LOCAL;
+}
+
 static bool is_buffer(const struct bt_kernel *k, unsigned arg)
 {
     LLVMValueRef parameter = bt_param(k, BT_PARAM_ARGS + arg);
     return bt_is_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind) && !k->copied_types[arg] &&
-           !k->opaque_kinds[arg] && bt_space_of(parameter) != BT_LOCAL;
+           !k->opaque_kinds[arg] && !is_local(k, arg);
 }
 
 void bt_state_alignment(struct bt_kernel *k)
 {
     for (unsigned i = 0; i < k->arg_count; i++)
-        if (is_buffer(k, i) && k->variant->flags & BT_VARIANT_OWN_BUFFERS)
+        if (is_buffer(k, i) ? k->variant->flags & BT_VARIANT_OWN_BUFFERS : is_local(k, i))
             bt_add_attribute(k->item, BT_PARAM_ARGS + i + 1, "align", BT_MAX_ALIGNMENT);
-    for (unsigned i = BT_PARAM_ARGS; i < BT_PARAM_ARGS + k->arg_count; i++)
-        if (bt_differs_between_items(k, i))
-            bt_add_attribute(k->item, i + 1, "align", BT_MAX_ALIGNMENT);
 }
 
 /* The optimiser has found which parameters are only read. The space of a `constant` one is gone. */

@@ -1,19 +1,24 @@
-/* Lets a thread run several work-items of a large range: those at its place in consecutive groups.
- * That takes fewer blocks, polls and barriers, and keeps more loads in flight.
+/* Lets a thread run several work-items of a large range: those at its place in a tile of groups.
+ * That takes fewer blocks, polls and barriers, and keeps more loads in flight. In a matrix product,
+ * each value that is loaded then serves a whole row or column of the tile.
  *
- *   before:  item(id, ...)
- *   after:   items_per_thread = 4;  items(id, ..., id + size, ..., id + 2 size, ...)
+ *   before:  item(x, y, ...)
+ *   after:   items = {2, 2};  items(x, y, ..., x + size, ..., y + size, ...)
  *
  * Where the items cannot run side by side (jam.h), the entry function runs them in turn.
  */
 #include "compiler/ir/debug_options.h"
-#include "compiler/ptx/jam.h"
 #include "compiler/ptx/passes.h"
 
 /* In instructions. Larger kernels have enough to overlap, and need their registers. */
-enum { MAX_FOR_FOUR = 320, MAX_FOR_TWO = 640, MAX_PARTED = 4000 };
+enum { MAX_SIZE = 1280, MAX_PARTED = 4000 };
 
 enum { LARGE_BLOCK = 512 }; /* beyond which a thread has fewer than 128 registers */
+
+/* The first that fits is the usual one. A later one must save so much over the best so far. */
+static const struct bt_tile rows[] = {{4, 1}, {2, 1}};
+static const struct bt_tile tiles[] = {{4, 1}, {2, 2}, {1, 4}, {2, 4}, {4, 2}};
+static const double worthwhile = 0.8;
 
 /* Groups that share a thread could not wait for each other. */
 static bool is_plain(LLVMValueRef inst)
@@ -25,41 +30,90 @@ static bool is_plain(LLVMValueRef inst)
     return !LLVMIsAtomic(inst) && !LLVMIsAAllocaInst(inst);
 }
 
-static unsigned choose_count(const struct bt_kernel *k)
+static bool may_coarsen(const struct bt_kernel *k)
 {
-    if (!(k->variant->flags & BT_VARIANT_COARSE) || !k->local_size[0] || k->has_sub_groups)
-        return 1;
+    if (!(k->variant->flags & (BT_VARIANT_COARSE | BT_VARIANT_TILES_OF_4)) || !k->local_size[0] ||
+        k->has_sub_groups || LLVMGetFirstUse(bt_param(k, BT_PARAM_LOCALS)))
+        return false;
     BT_FOR_CODE (inst, k->item)
         if (!is_plain(inst))
-            return 1;
-    unsigned size = bt_instruction_count(k->item);
-    if (k->local_size[0] * k->local_size[1] * k->local_size[2] > LARGE_BLOCK)
-        size *= 2;
-    return size <= MAX_FOR_FOUR ? BT_GPU_MAX_ITEMS_PER_THREAD : size <= MAX_FOR_TWO ? 2 : 1;
+            return false;
+    return true;
 }
 
-bool bt_differs_between_items(const struct bt_kernel *k, unsigned parameter)
+static unsigned *axes_of_parameters(const struct bt_kernel *k)
 {
-    LLVMValueRef value = bt_param(k, parameter);
-    return parameter == BT_ITEM_GLOBAL_ID || parameter == BT_ITEM_GROUP_ID ||
-           (bt_is_kind(LLVMTypeOf(value), LLVMPointerTypeKind) && bt_space_of(value) == BT_LOCAL);
+    unsigned *axes = BT_NEW(unsigned, LLVMCountParams(k->item));
+    for (unsigned d = 0; d < 3; d++) {
+        unsigned threads = k->local_size[d] == 1 ? 0 : d == 0 ? BT_ALONG_ROW : BT_ACROSS_ROWS;
+        axes[BT_ITEM_GROUP_ID + d] = d == 0 ? BT_ALONG_X : d == 1 ? BT_ALONG_Y : 0;
+        axes[BT_ITEM_LOCAL_ID + d] = threads;
+        axes[BT_ITEM_GLOBAL_ID + d] = axes[BT_ITEM_GROUP_ID + d] | threads;
+    }
+    axes[BT_ITEM_LINEAR_ID] = axes[BT_ITEM_LANE] = BT_ALONG_ROW | BT_ACROSS_ROWS;
+    return axes;
+}
+
+static uint64_t max_size(const struct bt_kernel *k)
+{
+    return MAX_SIZE /
+           (k->local_size[0] * k->local_size[1] * k->local_size[2] > LARGE_BLOCK ? 2 : 1);
+}
+
+struct choice {
+    struct bt_tile tile;
+    struct bt_jam_estimate estimate;
+};
+
+static struct choice consider(const struct bt_kernel *k, struct bt_tile tile, const unsigned *axes)
+{
+    struct choice choice = {tile, bt_estimate_jam(k->item, tile, axes)};
+    choice.estimate.is_possible &=
+        choice.estimate.parted_size <= MAX_PARTED && !bt_is_skipped("jam");
+    return choice;
+}
+
+static struct choice choose(const struct bt_kernel *k, const unsigned *axes)
+{
+    uint64_t flags = k->variant->flags;
+    struct choice best = consider(k, (struct bt_tile){1, 1}, axes);
+    double time = best.estimate.time;
+    for (size_t i = 0; i < BT_COUNT(rows) && flags & BT_VARIANT_COARSE; i++) {
+        struct choice row = consider(k, rows[i], axes);
+        if (row.estimate.size <= max_size(k) && (row.estimate.is_possible || !k->has_barriers)) {
+            best = row;
+            time = row.estimate.is_possible ? row.estimate.time : time;
+            break;
+        }
+    }
+    for (size_t i = 0; i < BT_COUNT(tiles) && !bt_is_skipped("tile"); i++) {
+        bool is_large = tiles[i].width * tiles[i].height > 4;
+        if (!(flags & (is_large ? BT_VARIANT_TILES_OF_8 : BT_VARIANT_TILES_OF_4)))
+            continue;
+        struct choice tile = consider(k, tiles[i], axes);
+        if (tile.estimate.is_possible && tile.estimate.size <= max_size(k) &&
+            tile.estimate.time < worthwhile * time) {
+            best = tile;
+            time = tile.estimate.time;
+        }
+    }
+    return best;
 }
 
 void bt_coarsen(struct bt_kernel *k)
 {
-    unsigned count = choose_count(k), parameters = LLVMCountParams(k->item);
-    if (count == 1)
+    if (bt_instruction_count(k->item) > max_size(k) || !may_coarsen(k))
+        return;
+    bt_run_function_passes(k->machine, k->item, "unreachableblockelim,lower-switch,mergereturn");
+    unsigned *axes = axes_of_parameters(k);
+    struct choice choice = choose(k, axes);
+    if (choice.tile.width * choice.tile.height == 1)
         return;
 
-    bool *varies = BT_NEW(bool, parameters);
-    for (unsigned i = 0; i < parameters; i++)
-        varies[i] = bt_differs_between_items(k, i);
-    bt_run_function_passes(k->machine, k->item, "unreachableblockelim,lower-switch,mergereturn");
-    if (!bt_is_skipped("jam"))
-        k->gpu->items = bt_jam(k->item, count, varies, MAX_PARTED);
-    if (!k->gpu->items && k->has_barriers)
-        return;
-    k->gpu->code.items_per_thread = count;
-    bt_remark(k, "%u work-items to a thread, %s", count,
+    k->gpu->code.items[0] = choice.tile.width;
+    k->gpu->code.items[1] = choice.tile.height;
+    if (choice.estimate.is_possible)
+        k->gpu->items = bt_jam(k->item, choice.tile, k->gpu->axes = axes);
+    bt_remark(k, "%u x %u work-items to a thread, %s", choice.tile.width, choice.tile.height,
               k->gpu->items ? "side by side" : "in turn");
 }

@@ -4,7 +4,7 @@
  *            { id = p.first_id + block * size + thread; item(id, ..., arguments, locals); }
  *
  * In ungrouped code a thread first tests that it is within the range. A block of coarse code runs
- * several groups along x, if so many are left.
+ * a tile of groups, as far as the grid has them.
  */
 #include "compiler/ptx/passes.h"
 
@@ -18,8 +18,8 @@ struct entry {
     LLVMValueRef *args;    /* of the item function */
     LLVMValueRef place[3]; /* of the thread's first work-item in the grid, in 32 bits */
     LLVMValueRef block_size[3];
-    LLVMValueRef first_group; /* of the block in the grid, along x */
-    LLVMValueRef *local_args; /* for each argument: its offset among a group's, or NULL */
+    LLVMValueRef first_group[3]; /* of the block in the grid */
+    LLVMValueRef *local_args;    /* for each argument: its offset among a group's, or NULL */
 };
 
 static bool is_ungrouped(const struct bt_kernel *k)
@@ -158,16 +158,14 @@ static LLVMValueRef read_dimension(struct entry *e, unsigned d)
     LLVMValueRef size = knows_block_size(k) ? known : bt_read_register_along(b, "ntid", d);
     LLVMValueRef thread =
         k->local_size[d] == 1 ? bt_i32(b, 0) : bt_read_register_along(b, "tid", d);
-    LLVMValueRef items = bt_i32(b, d == 0 ? k->gpu->code.items_per_thread : 1);
+    LLVMValueRef items = bt_i32(b, d < 2 ? k->gpu->code.items[d] : 1);
 
     /* A grid of short groups has only one along their short side. */
     e->block_size[d] = size;
     block = LLVMBuildNUWMul(b, block, items, "");
-    e->first_group = block;
+    e->first_group[d] = block;
     e->place[d] = multiply_add(b, block, size, thread);
     e->args[BT_ITEM_LOCAL_ID + d] = widen(e, thread);
-    e->args[BT_ITEM_GLOBAL_ID + d] = add_to_id(e, READ_ALONG(e, first_id, d), e->place[d]);
-    e->args[BT_ITEM_GROUP_ID + d] = add_to_id(e, READ_ALONG(e, first_group, d), block);
     e->args[BT_ITEM_LOCAL_SIZE + d] = widen(e, size);
     e->args[BT_ITEM_ENQUEUED_SIZE + d] = widen(e, READ_ALONG(e, local_size, d));
     e->args[BT_ITEM_GLOBAL_SIZE + d] = READ_ALONG(e, global_size, d);
@@ -194,10 +192,23 @@ static void read_ids(struct entry *e)
 
 /* ---- The items ---- */
 
-/* That of number `index`, of those that the thread runs. */
-static LLVMValueRef place_of_item(const struct entry *e, LLVMValueRef index)
+/* How many groups along a dimension lie between a thread's first item and number `index`. */
+static LLVMValueRef groups_before(const struct entry *e, LLVMValueRef index, unsigned d)
 {
-    return multiply_add(e->b, index, e->block_size[0], e->place[0]);
+    LLVMValueRef width = bt_i32(e->b, e->k->gpu->code.items[0]);
+    return d == 2 || e->k->gpu->code.items[d] == 1
+               ? bt_i32(e->b, 0)
+               : LLVMBuildBinOp(e->b, d == 0 ? LLVMURem : LLVMUDiv, index, width, "");
+}
+
+static LLVMValueRef group_of_item(const struct entry *e, LLVMValueRef index, unsigned d)
+{
+    return LLVMBuildNUWAdd(e->b, e->first_group[d], groups_before(e, index, d), "");
+}
+
+static LLVMValueRef place_of_item(const struct entry *e, LLVMValueRef index, unsigned d)
+{
+    return multiply_add(e->b, groups_before(e, index, d), e->block_size[d], e->place[d]);
 }
 
 /* Sets those of the arguments that differ between a thread's items. */
@@ -205,9 +216,12 @@ static void choose_item(struct entry *e, LLVMValueRef index)
 {
     const struct bt_kernel *k = e->k;
     LLVMBuilderRef b = e->b;
-    e->args[BT_ITEM_GLOBAL_ID] = add_to_id(e, READ_ALONG(e, first_id, 0), place_of_item(e, index));
-    e->args[BT_ITEM_GROUP_ID] =
-        add_to_id(e, READ_ALONG(e, first_group, 0), LLVMBuildNUWAdd(b, e->first_group, index, ""));
+    for (unsigned d = 0; d < 3; d++) {
+        e->args[BT_ITEM_GLOBAL_ID + d] =
+            add_to_id(e, READ_ALONG(e, first_id, d), place_of_item(e, index, d));
+        e->args[BT_ITEM_GROUP_ID + d] =
+            add_to_id(e, READ_ALONG(e, first_group, d), group_of_item(e, index, d));
+    }
 
     LLVMValueRef variables = shared_at(
         e, multiply_add(b, index, bt_i32(b, variable_bytes(k)), bt_i32(b, BT_GPU_LOCALS_OFFSET)));
@@ -224,73 +238,77 @@ static void choose_item(struct entry *e, LLVMValueRef index)
                 shared_at(e, LLVMBuildNUWAdd(b, arguments, e->local_args[i], ""));
 }
 
-static void call_item(struct entry *e, LLVMValueRef index)
+/* The builder goes on where the condition holds. */
+static void go_on_if(const struct entry *e, LLVMValueRef condition, LLVMBasicBlockRef otherwise)
 {
-    choose_item(e, index);
-    bt_call(e->b, e->k->item, e->args, LLVMCountParams(e->k->item));
+    LLVMBasicBlockRef next = bt_new_block(e->b, "");
+    LLVMBuildCondBr(e->b, condition, next, otherwise);
+    LLVMPositionBuilderAtEnd(e->b, next);
 }
 
-static void call_items_side_by_side(struct entry *e)
+/* With `whole_group`, that must be within the range, which is the same for the whole block. */
+static void test_range(const struct entry *e, LLVMValueRef index, bool whole_group,
+                       LLVMBasicBlockRef otherwise)
 {
     const struct bt_kernel *k = e->k;
+    LLVMBuilderRef b = e->b;
+    for (unsigned d = 0; d < 3; d++) {
+        bool is_tiled = d < 2 && k->gpu->code.items[d] > 1;
+        if (!is_tiled && (!is_ungrouped(k) || k->local_size[d] == 1))
+            continue;
+        LLVMValueRef size = e->block_size[d];
+        LLVMValueRef place = whole_group && is_tiled
+                                 ? multiply_add(b, group_of_item(e, index, d), size,
+                                                LLVMBuildSub(b, size, bt_i32(b, 1), ""))
+                                 : place_of_item(e, index, d);
+        go_on_if(e, LLVMBuildICmp(b, LLVMIntULT, place, READ_ALONG(e, extent, d), ""), otherwise);
+    }
+}
+
+static void call_item(struct entry *e, LLVMValueRef index)
+{
+    LLVMBasicBlockRef after = bt_new_block(e->b, "after");
+    test_range(e, index, !is_ungrouped(e->k), after);
+    choose_item(e, index);
+    bt_call(e->b, e->k->item, e->args, LLVMCountParams(e->k->item));
+    LLVMBuildBr(e->b, after);
+    LLVMPositionBuilderAtEnd(e->b, after);
+}
+
+/* The builder goes on where they are yet to be run. */
+static void call_items_side_by_side(struct entry *e, LLVMBasicBlockRef end)
+{
+    const struct bt_gpu_kernel *gpu = e->k->gpu;
+    const struct bt_tile tile = {gpu->code.items[0], gpu->code.items[1]};
+    unsigned count = bt_items_per_thread(&gpu->code);
+    LLVMBasicBlockRef in_turn = bt_new_block(e->b, "in_turn");
+    test_range(e, bt_i32(e->b, count - 1), true, in_turn);
+
     struct bt_list args = {0};
-    for (unsigned item = 0; item < k->gpu->code.items_per_thread; item++) {
+    for (unsigned item = 0; item < count; item++) {
         choose_item(e, bt_i32(e->b, item));
-        for (unsigned i = 0; i < LLVMCountParams(k->item); i++)
-            if (item == 0 || bt_differs_between_items(k, i))
+        for (unsigned i = 0; i < LLVMCountParams(e->k->item); i++)
+            if (bt_first_alike(tile, gpu->axes[i], item) == item)
                 bt_list_add(&args, e->args[i]);
     }
-    bt_call(e->b, k->gpu->items, (LLVMValueRef *)args.items, args.count);
-}
-
-/* The builder goes on where the place is within the range. */
-static void test_extent(const struct entry *e, unsigned d, LLVMValueRef place,
-                        LLVMBasicBlockRef otherwise)
-{
-    LLVMBasicBlockRef within = bt_new_block(e->b, "within");
-    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntULT, place, READ_ALONG(e, extent, d), ""),
-                    within, otherwise);
-    LLVMPositionBuilderAtEnd(e->b, within);
-}
-
-/* Of the last work-item in the group of that index: the same for the whole block. */
-static LLVMValueRef end_of_group(const struct entry *e, LLVMValueRef index)
-{
-    LLVMBuilderRef b = e->b;
-    return multiply_add(b, LLVMBuildNUWAdd(b, e->first_group, index, ""), e->block_size[0],
-                        LLVMBuildSub(b, e->block_size[0], bt_i32(b, 1), ""));
-}
-
-static void call_items_in_turn(struct entry *e, LLVMBasicBlockRef end)
-{
-    LLVMBuilderRef b = e->b;
-    struct bt_counted_loop loop = bt_begin_loop(b);
-    LLVMValueRef index = LLVMBuildTrunc(b, loop.index, bt_int_type(b, 32), "");
-    test_extent(e, 0, is_ungrouped(e->k) ? place_of_item(e, index) : end_of_group(e, index), end);
-    call_item(e, index);
-    bt_request_unroll_count(bt_end_loop(b, loop, 1, bt_i64(b, e->k->gpu->code.items_per_thread)),
-                            1);
+    LLVMBuildCondBr(e->b, bt_call(e->b, gpu->items, (LLVMValueRef *)args.items, args.count), end,
+                    in_turn);
+    LLVMPositionBuilderAtEnd(e->b, in_turn);
 }
 
 static void call_items(struct entry *e, LLVMBasicBlockRef end)
 {
-    const struct bt_kernel *k = e->k;
-    unsigned count = k->gpu->code.items_per_thread;
-    for (unsigned d = count > 1; d < 3 && is_ungrouped(k); d++)
-        if (k->local_size[d] != 1)
-            test_extent(e, d, e->place[d], end);
+    LLVMBuilderRef b = e->b;
+    unsigned count = bt_items_per_thread(&e->k->gpu->code);
     if (count == 1) {
-        call_item(e, bt_i32(e->b, 0));
+        call_item(e, bt_i32(b, 0));
         return;
     }
-    if (k->gpu->items) {
-        LLVMBasicBlockRef at_edge = bt_new_block(e->b, "edge");
-        test_extent(e, 0, end_of_group(e, bt_i32(e->b, count - 1)), at_edge);
-        call_items_side_by_side(e);
-        LLVMBuildBr(e->b, end);
-        LLVMPositionBuilderAtEnd(e->b, at_edge);
-    }
-    call_items_in_turn(e, end);
+    if (e->k->gpu->items)
+        call_items_side_by_side(e, end);
+    struct bt_counted_loop loop = bt_begin_loop(b);
+    call_item(e, LLVMBuildTrunc(b, loop.index, bt_int_type(b, 32), ""));
+    bt_request_unroll_count(bt_end_loop(b, loop, 1, bt_i64(b, count)), 1);
 }
 
 /* ---- The function ---- */
@@ -343,7 +361,7 @@ static void mark_for_inlining(LLVMValueRef function)
 void bt_make_gpu_entry(struct bt_kernel *k)
 {
     struct bt_gpu_code *code = &k->gpu->code;
-    code->shared_bytes = BT_GPU_LOCALS_OFFSET + code->items_per_thread * variable_bytes(k);
+    code->shared_bytes = BT_GPU_LOCALS_OFFSET + bt_items_per_thread(code) * variable_bytes(k);
     code->parameter_size = offset_of_view(k, k->arg_count);
     code->recurses = k->recurses;
     name_entry(k);

@@ -3,9 +3,11 @@
 
 #include "abi/gpu.h"
 #include "compiler/lower/kernel.h"
+#include "compiler/ptx/jam.h"
 
 struct bt_gpu_kernel {
     LLVMValueRef items; /* optional: all of a thread's work-items at once, as jam.h makes it */
+    unsigned *axes;     /* with it, for each parameter of the item function */
     LLVMValueRef entry;
     struct bt_gpu_code code;
 };

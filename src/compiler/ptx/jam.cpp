@@ -1,89 +1,62 @@
 #include "compiler/ptx/jam.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/PostDominators.h>
+#include "compiler/ptx/variance.hpp"
+
+#include <cmath>
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+using namespace baton;
 using namespace llvm;
 
 namespace
 {
 
-/* The blocks between a branch that differs between runs and the place where its paths meet. */
-struct Region {
-    BranchInst *branch;
-    BasicBlock *join;
-    SetVector<BasicBlock *> blocks;
-};
-
-bool is_convergent(const Instruction &inst)
+unsigned count_of(bt_tile tile, unsigned axes)
 {
-    const auto *call = dyn_cast<CallInst>(&inst);
-    return call && call->isConvergent();
+    return (axes & BT_ALONG_X ? tile.width : 1) * (axes & BT_ALONG_Y ? tile.height : 1);
 }
 
-/* ---- What varies ---- */
-
-class Variance
+/* Whether runs that part here could as well start again, each by itself. */
+bool is_for_good(BranchInst *branch, const Region &region)
 {
-    PostDominatorTree post_dominators;
-    SetVector<Value *> values;
+    BasicBlock *fork = branch->getParent();
+    auto has_effect = [](BasicBlock *block) {
+        return any_of(*block, [](Instruction &inst) { return inst.mayHaveSideEffects(); });
+    };
+    return isa<ReturnInst>(region.join->front()) && none_of(inverse_depth_first(fork), has_effect);
+}
 
-    bool add_region(BranchInst *branch)
-    {
-        DomTreeNode *after = post_dominators.getNode(branch->getParent())->getIDom();
-        Region region{branch, after ? after->getBlock() : nullptr, {}};
-        auto reach = [&](BasicBlock *from) {
-            for (BasicBlock *next : successors(from))
-                if (next != region.join)
-                    region.blocks.insert(next);
-        };
-        reach(branch->getParent());
-        for (size_t i = 0; i < region.blocks.size(); i++)
-            reach(region.blocks[i]);
-        if (!region.join || region.blocks.contains(branch->getParent()))
-            return false;
+/* ---- Estimates ---- */
 
-        for (BasicBlock *block : region.blocks) {
-            if (any_of(*block, is_convergent))
-                return false;
-            parted_size += block->size();
-        }
-        for (PHINode &phi : region.join->phis())
-            values.insert(&phi);
-        regions.push_back(std::move(region));
-        return true;
-    }
+enum { ROUNDS_OF_A_LOOP = 16, BROADCAST_TIME = 2, ACCESS_TIME = 6 };
 
-  public:
-    std::vector<Region> regions;
-    size_t parted_size = 0;
+unsigned time_of(Instruction &inst, const Variance &variance)
+{
+    if (isa<PHINode, CastInst>(inst))
+        return 0;
+    if (!isa<LoadInst, StoreInst>(inst))
+        return 1;
+    return variance.axes_of(&inst) & BT_ALONG_ROW ? ACCESS_TIME : BROADCAST_TIME;
+}
 
-    explicit Variance(Function &function) : post_dominators(function)
-    {
-    }
-
-    bool varies(Value *value) const
-    {
-        return values.contains(value);
-    }
-
-    bool find(Function &function, const bool *parameter_varies)
-    {
-        for (Argument &parameter : function.args())
-            if (parameter_varies[parameter.getArgNo()])
-                values.insert(&parameter);
-        for (size_t i = 0; i < values.size(); i++) {
-            auto *branch = dyn_cast<BranchInst>(values[i]);
-            if (branch && !add_region(branch))
-                return false;
-            values.insert(values[i]->user_begin(), values[i]->user_end());
-        }
-        return true;
-    }
-};
+void add_region(bt_jam_estimate &estimate, bt_tile tile, unsigned axes, BranchInst *branch,
+                const Region &region)
+{
+    for (BasicBlock *block : region.blocks)
+        estimate.is_possible &= none_of(*block, is_convergent) ||
+                                (count_of(tile, axes) == 1 && !(axes & ~BT_ITEM_AXES));
+    if (count_of(tile, axes) == 1)
+        return;
+    estimate.is_possible &= region.join && !region.blocks.contains(branch->getParent());
+    if (estimate.is_possible && !is_for_good(branch, region))
+        for (BasicBlock *block : region.blocks)
+            estimate.parted_size += block->size() * count_of(tile, region.axes);
+}
 
 /* ---- The new function ---- */
 
@@ -93,6 +66,7 @@ class Jammer
 {
     Function &source;
     const Variance &variance;
+    const bt_tile tile;
     Function *jammed = nullptr;
     std::vector<Copies> runs; /* from the source's values and blocks, for each run */
 
@@ -100,6 +74,11 @@ class Jammer
     {
         Value *copy = runs[run].lookup(value);
         return copy ? copy : value;
+    }
+
+    unsigned first_alike(Value *value, unsigned run) const
+    {
+        return bt_first_alike(tile, variance.axes_of(value), run);
     }
 
     BasicBlock *block_of(BasicBlock *block) const
@@ -119,20 +98,22 @@ class Jammer
         SmallVector<AttributeSet> attributes;
         for (unsigned run = 0; run < runs.size(); run++) {
             for (Argument &parameter : source.args()) {
-                if (run > 0 && !variance.varies(&parameter))
+                if (first_alike(&parameter, run) != run)
                     continue;
                 parameters.emplace_back(run, &parameter);
                 types.push_back(parameter.getType());
                 attributes.push_back(source.getAttributes().getParamAttrs(parameter.getArgNo()));
             }
         }
-        jammed = Function::Create(FunctionType::get(source.getReturnType(), types, false),
-                                  source.getLinkage(), "bt.items", source.getParent());
+        jammed =
+            Function::Create(FunctionType::get(Type::getInt1Ty(source.getContext()), types, false),
+                             source.getLinkage(), "bt.items", source.getParent());
         jammed->setAttributes(AttributeList::get(
             source.getContext(), source.getAttributes().getFnAttrs(), {}, attributes));
         for (auto [origin, fresh] : zip(parameters, jammed->args()))
             for (unsigned run = origin.first; run < runs.size(); run++)
-                runs[run][origin.second] = &fresh;
+                if (first_alike(origin.second, run) == origin.first)
+                    runs[run][origin.second] = &fresh;
     }
 
     template <typename Map> static void remap(Instruction &inst, Map map)
@@ -153,12 +134,18 @@ class Jammer
             for (Copies &run : runs)
                 run[&block] = copy;
             for (Instruction &inst : block) {
+                if (isa<ReturnInst>(inst)) {
+                    IRBuilder<>(copy).CreateRet(ConstantInt::getTrue(inst.getContext()));
+                    continue;
+                }
                 for (unsigned run = 0; run < runs.size(); run++) {
-                    if (run == 0 || (variance.varies(&inst) && !inst.isTerminator())) {
+                    unsigned first = inst.isTerminator() ? 0 : first_alike(&inst, run);
+                    if (first == run) {
                         made.emplace_back(run, inst.clone());
                         made.back().second->insertInto(copy, copy->end());
                     }
-                    runs[run][&inst] = made.back().second;
+                    Value *own = first == run ? made.back().second : in_run(first, &inst);
+                    runs[run][&inst] = own;
                 }
             }
         }
@@ -168,7 +155,8 @@ class Jammer
 
     /* One run's own copy of a region, from the end of `head`. Returns the block where it ends,
      * whose phis stand for those of the join. */
-    BasicBlock *copy_region(const Region &region, unsigned run, BasicBlock *head)
+    BasicBlock *copy_region(BranchInst *branch, const Region &region, unsigned run,
+                            BasicBlock *head)
     {
         BasicBlock *tail = new_block("joined");
         Copies own;
@@ -178,7 +166,7 @@ class Jammer
             made.back()->insertInto(into, into->end());
             return made.back();
         };
-        copy(*region.branch, head);
+        copy(*branch, head);
         for (BasicBlock *block : region.blocks) {
             BasicBlock *fresh = new_block("");
             own[block] = fresh;
@@ -188,7 +176,7 @@ class Jammer
         for (PHINode &phi : region.join->phis())
             copy(phi, tail);
 
-        BasicBlock *fork = region.branch->getParent();
+        BasicBlock *fork = branch->getParent();
         for (Instruction *inst : made) {
             auto *phi = dyn_cast<PHINode>(inst);
             if (phi)
@@ -208,33 +196,48 @@ class Jammer
         return tail;
     }
 
-    void let_runs_part(const Region &region)
+    /* Returns the empty block to which runs that disagree go. */
+    BasicBlock *test_agreement(BranchInst *branch)
     {
-        auto *branch = cast<BranchInst>(in_run(0, region.branch));
-        BasicBlock *test = branch->getParent(), *head = new_block("parted");
-        BasicBlock *together = test->splitBasicBlock(branch, "together");
+        auto *copy = cast<BranchInst>(in_run(0, branch));
+        BasicBlock *test = copy->getParent(), *parted = new_block("parted");
+        BasicBlock *together = test->splitBasicBlock(copy, "together");
         test->getTerminator()->eraseFromParent();
 
         IRBuilder<> b(test);
         Value *agree = b.getTrue();
         for (unsigned run = 1; run < runs.size(); run++)
-            agree = b.CreateAnd(agree, b.CreateICmpEQ(branch->getCondition(),
-                                                      in_run(run, region.branch->getCondition())));
-        b.CreateCondBr(agree, together, head,
+            if (first_alike(branch, run) == run)
+                agree = b.CreateAnd(agree, b.CreateICmpEQ(copy->getCondition(),
+                                                          in_run(run, branch->getCondition())));
+        b.CreateCondBr(agree, together, parted,
                        MDBuilder(b.getContext()).createLikelyBranchWeights());
+        return parted;
+    }
 
-        SmallVector<BasicBlock *> tails;
+    void let_runs_part(BranchInst *branch, const Region &region)
+    {
+        BasicBlock *head = test_agreement(branch);
+        if (is_for_good(branch, region)) {
+            IRBuilder<>(head).CreateRet(ConstantInt::getFalse(source.getContext()));
+            return;
+        }
+
+        SmallVector<BasicBlock *> tails(runs.size());
         for (unsigned run = 0; run < runs.size(); run++)
-            tails.push_back(head = copy_region(region, run, head));
+            if (bt_first_alike(tile, region.axes, run) == run)
+                tails[run] = head = copy_region(branch, region, run, head);
         BranchInst::Create(block_of(region.join), head);
         for (unsigned run = 0; run < runs.size(); run++)
-            for (auto [phi, own] : zip(region.join->phis(), tails[run]->phis()))
-                cast<PHINode>(in_run(run, &phi))->addIncoming(&own, head);
+            if (tails[run])
+                for (auto [phi, own] : zip(region.join->phis(), tails[run]->phis()))
+                    if (first_alike(&phi, run) == run)
+                        cast<PHINode>(in_run(run, &phi))->addIncoming(&own, head);
     }
 
   public:
-    Jammer(Function &source, const Variance &variance, unsigned count)
-        : source(source), variance(variance), runs(count)
+    Jammer(Function &source, const Variance &variance, bt_tile tile)
+        : source(source), variance(variance), tile(tile), runs(count_of(tile, BT_ITEM_AXES))
     {
     }
 
@@ -242,19 +245,37 @@ class Jammer
     {
         declare();
         copy_side_by_side();
-        for (const Region &region : variance.regions)
-            let_runs_part(region);
+        for (const auto &[branch, region] : variance.regions)
+            if (count_of(tile, variance.axes_of(branch)) > 1)
+                let_runs_part(branch, region);
         return jammed;
     }
 };
 
 } // namespace
 
-LLVMValueRef bt_jam(LLVMValueRef function, unsigned runs, const bool *varies, unsigned max_size)
+bt_jam_estimate bt_estimate_jam(LLVMValueRef function, bt_tile tile, const unsigned *axes)
 {
     Function &source = *unwrap<Function>(function);
-    Variance variance(source);
-    if (!variance.find(source, varies) || variance.parted_size * runs > max_size)
-        return nullptr;
-    return wrap(Jammer(source, variance, runs).build());
+    Variance variance(source, axes);
+    LoopInfo loops{DominatorTree(source)};
+    bt_jam_estimate estimate{true, 0, 0, 0};
+    for (Instruction &inst : instructions(source)) {
+        unsigned copies = count_of(tile, variance.axes_of(&inst));
+        estimate.size += copies;
+        estimate.time += std::pow(double{ROUNDS_OF_A_LOOP}, loops.getLoopDepth(inst.getParent())) *
+                         time_of(inst, variance) * copies / count_of(tile, BT_ITEM_AXES);
+    }
+    for (const auto &[branch, region] : variance.regions)
+        add_region(estimate, tile, variance.axes_of(branch), branch, region);
+    return estimate;
+}
+
+LLVMValueRef bt_jam(LLVMValueRef function, bt_tile tile, unsigned *axes)
+{
+    Function &source = *unwrap<Function>(function);
+    Variance variance(source, axes);
+    for (Argument &parameter : source.args())
+        axes[parameter.getArgNo()] = variance.axes_of(&parameter);
+    return wrap(Jammer(source, variance, tile).build());
 }

@@ -24,6 +24,3 @@ void bt_request_gpu_polls(struct bt_kernel *k, LLVMValueRef ticket, LLVMValueRef
 
 /* A part of inserting polls. The long loops keep their heads. */
 void bt_unroll_tight_loops(struct bt_kernel *k, LLVMValueRef function, struct bt_list *long_heads);
-
-/* Of a parameter of the item function, between the work-items of one thread. */
-bool bt_differs_between_items(const struct bt_kernel *k, unsigned parameter);

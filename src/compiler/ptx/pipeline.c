@@ -103,6 +103,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"mark-read-only-loads", BT_OPTIMISATION, .run = bt_mark_read_only_loads},
     {"coarsen", BT_OPTIMISATION, .run = bt_coarsen, .when = is_optimised},
         {"jam", .kind = BT_PART},
+        {"tile", .kind = BT_PART},
     {"make-entry", .run = bt_make_gpu_entry},
 
     {"an entry function", BT_STAGE, .when = has_entry},
@@ -126,7 +127,12 @@ static void transfer_state(struct bt_state *s, struct bt_kernel *k)
     bt_state_value(s, &k->gpu->items);
     bt_state_record(s, "entry");
     bt_state_value(s, &k->gpu->entry);
-    BT_STATE_FIELD(s, &k->gpu->code, items_per_thread);
+    BT_STATE_FIELD(s, &k->gpu->code, items[0]);
+    BT_STATE_FIELD(s, &k->gpu->code, items[1]);
+    if (k->gpu->items && !k->gpu->axes)
+        k->gpu->axes = BT_NEW(unsigned, LLVMCountParams(k->item));
+    for (unsigned i = 0; k->gpu->items && i < LLVMCountParams(k->item); i++)
+        BT_STATE_FIELD(s, k->gpu, axes[i]);
 }
 
 bool bt_generate_ptx(LLVMModuleRef program, const struct bt_generate_job *job,
@@ -138,7 +144,7 @@ bool bt_generate_ptx(LLVMModuleRef program, const struct bt_generate_job *job,
 
     struct bt_kernel k = bt_kernel_begin(program, job, &machine, log);
     k.gpu = BT_NEW(struct bt_gpu_kernel, 1);
-    k.gpu->code.items_per_thread = 1;
+    k.gpu->code.items[0] = k.gpu->code.items[1] = 1;
     bool done = job->only_pass
                     ? bt_run_one_pass(&pipeline, job->only_pass, &k, output)
                     : bt_run_pipeline(&pipeline, &k) && bt_emit_ptx(&k, job->output, output);

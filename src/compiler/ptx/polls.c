@@ -69,6 +69,20 @@ static void begin_if(LLVMBuilderRef b, LLVMValueRef before, LLVMValueRef conditi
 
 /* ---- Where threads leave ---- */
 
+/* One test for the blocks that have nothing to do, which are most. */
+static void poll_in_new_block(const struct polled *p)
+{
+    LLVMBuilderRef b = p->k->b;
+    LLVMValueRef sum = bt_i32(b, 0), mask = bt_i32(b, BLOCKS_TO_A_LOOK - 1);
+    for (unsigned d = 0; d < 3; d++)
+        sum = LLVMBuildAdd(b, sum, bt_read_register_along(b, "ctaid", d), "");
+    LLVMValueRef has_turn = LLVMBuildICmp(b, LLVMIntEQ, LLVMBuildAnd(b, sum, mask, ""), mask, "");
+    begin_if(b, LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(b)),
+             LLVMBuildOr(b, has_turn, bt_seems_halted(p->k, p->operands), ""), false);
+    bt_glance_at_signals(p->k, p->operands);
+    bt_look_at_signals(p->k, p->operands);
+}
+
 static void poll_at_start(const struct polled *p, LLVMValueRef request)
 {
     LLVMBuilderRef b = p->k->b;
@@ -76,16 +90,10 @@ static void poll_at_start(const struct polled *p, LLVMValueRef request)
     if (LLVMIsNull(LLVMGetOperand(request, 2)))
         return;
     begin_if(b, request, LLVMGetOperand(request, 2), is_entry);
-    if (is_entry) {
-        bt_glance_at_signals(p->k, p->operands);
-        LLVMValueRef sum = bt_i32(b, 1);
-        for (unsigned d = 0; d < 3; d++)
-            sum = LLVMBuildAdd(b, sum, bt_read_register_along(b, "ctaid", d), "");
-        LLVMValueRef turn = LLVMBuildAnd(b, sum, bt_i32(b, BLOCKS_TO_A_LOOK - 1), "");
-        begin_if(b, LLVMGetBasicBlockTerminator(LLVMGetInsertBlock(b)),
-                 LLVMBuildIsNull(b, turn, ""), false);
-    }
-    bt_look_at_signals(p->k, p->operands);
+    if (is_entry)
+        poll_in_new_block(p);
+    else
+        bt_look_at_signals(p->k, p->operands);
 }
 
 static void poll_in_loop(const struct polled *p, LLVMBasicBlockRef head)
@@ -218,8 +226,7 @@ void bt_insert_gpu_polls(struct bt_kernel *k)
 {
     struct bt_gpu_code *code = &k->gpu->code;
     code->max_work = bound_work(k);
-    code->can_report =
-        code->max_work <= MAX_UNPOLLED_WORK && !(k->variant->flags & BT_VARIANT_COARSE);
+    code->can_report = code->max_work <= MAX_UNPOLLED_WORK && bt_items_per_thread(code) == 1;
     LLVMValueRef requested = LLVMGetNamedFunction(k->module, request_name);
     struct bt_list requests = bt_calls_of(requested);
     BT_FOR_EACH (LLVMValueRef, request, requests)

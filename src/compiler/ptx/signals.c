@@ -160,6 +160,16 @@ static void build(struct bt_kernel *k, const char *body, struct bt_signal_operan
     bt_buffer_free(&text);
 }
 
+LLVMValueRef bt_seems_halted(struct bt_kernel *k, struct bt_signal_operands operands)
+{
+    LLVMBuilderRef b = k->b;
+    LLVMTypeRef word = bt_int_type(b, 64);
+    LLVMValueRef halted =
+        LLVMBuildPointerCast(b, operands.signals, bt_pointer_type(b, BT_GLOBAL), "");
+    return LLVMBuildICmp(b, LLVMIntUGE, bt_load(b, word, halted, 8),
+                         LLVMBuildPtrToInt(b, operands.ticket, word, ""), "");
+}
+
 void bt_glance_at_signals(struct bt_kernel *k, struct bt_signal_operands operands)
 {
     build(k, glance, operands);

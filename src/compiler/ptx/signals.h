@@ -12,7 +12,9 @@ struct bt_signal_operands {
     LLVMValueRef ticket, signals;
 };
 
-/* Reads the signals through the multiprocessor's cache, which is cheap and may be stale. */
+/* These read the signals through the multiprocessor's cache, which is cheap and may be stale. The
+ * first only returns a bit. */
+LLVMValueRef bt_seems_halted(struct bt_kernel *k, struct bt_signal_operands operands);
 void bt_glance_at_signals(struct bt_kernel *k, struct bt_signal_operands operands);
 
 /* Reads them afresh. Now and then, one thread of the GPU also reads the mailbox for them. */

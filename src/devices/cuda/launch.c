@@ -42,20 +42,31 @@ static void reshape_groups(const struct bt_launch_request *request, uint32_t loc
         memcpy(local_size, range.local_size, sizeof range.local_size);
 }
 
-/* The threads must still fill the GPU twice, and their local memory must not keep them from it. */
-static bool is_worth_coarsening(const struct bt_launch_request *request,
+/* Merely to run work-items together, the threads must still fill the GPU twice. Where that saves
+ * work, filling half of it will do. Their local memory must not keep them from either. */
+static uint64_t ways_to_coarsen(const struct bt_launch_request *request,
                                 const struct bt_gpu_run *run)
 {
     const struct bt_gpu *gpu = bt_gpu_of(request->device);
     const struct bt_kernel_info *info = request->routine->info;
-    uint64_t threads = bt_round_up(items_in(run->launch.local_size), BT_WARP_SIZE);
-    uint64_t blocks = gpu->threads_per_multiprocessor / threads;
+    const uint64_t *along = run->launch.group_count;
+    if (info->traits & BT_KERNEL_COMMUNICATES || along[0] < 4)
+        return 0;
+
+    uint64_t blocks = gpu->threads_per_multiprocessor /
+                      bt_round_up(items_in(run->launch.local_size), BT_WARP_SIZE);
+    uint64_t fills = run->groups / (blocks * gpu->multiprocessors);
     uint64_t local_bytes =
         bt_round_up(info->local_bytes, BT_MAX_ALIGNMENT) + request->local_arg_bytes;
-    return !(info->traits & BT_KERNEL_COMMUNICATES) &&
-           run->launch.group_count[0] >= BT_GPU_MAX_ITEMS_PER_THREAD &&
-           run->groups / BT_GPU_MAX_ITEMS_PER_THREAD >= 2 * blocks * gpu->multiprocessors &&
-           blocks * BT_GPU_MAX_ITEMS_PER_THREAD * local_bytes <= gpu->max_shared_bytes / 2;
+    uint64_t groups_that_fit = gpu->max_shared_bytes / 2 / BT_MAX(local_bytes, 1);
+    uint64_t half = bt_divide_up(blocks, 2), ways = 0;
+    if (fills >= 2 * 4 && groups_that_fit >= 4 * blocks)
+        ways |= BT_VARIANT_COARSE;
+    if (along[1] >= 4 && fills >= 4 / 2 && groups_that_fit >= 4 * half)
+        ways |= BT_VARIANT_TILES_OF_4;
+    if (along[1] >= 4 && fills >= 8 / 2 && groups_that_fit >= 8 * half)
+        ways |= BT_VARIANT_TILES_OF_8;
+    return ways;
 }
 
 cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
@@ -82,9 +93,9 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
         return CL_OUT_OF_HOST_MEMORY;
     bool is_large = bt_is_large_range(range);
     if (is_large || request->routine->info->traits & BT_KERNEL_LOOPS)
-        run->specialised = bt_specialised_variant(
-            general, request, launch->local_size,
-            request->memory_facts | (is_worth_coarsening(request, run) ? BT_VARIANT_COARSE : 0));
+        run->specialised =
+            bt_specialised_variant(general, request, launch->local_size,
+                                   request->memory_facts | ways_to_coarsen(request, run));
     run->variant = bt_first_variant(general, run->specialised, is_large);
     plan->units = run->groups;
     return bt_loaded(run->variant)
@@ -134,15 +145,16 @@ static void plan_grid(struct bt_gpu_run *run, const struct bt_gpu_code *code,
     if (bt_sees_groups(run->variant->routine->info))
         part = part_with(launch, &first, kernel->block);
 
-    struct bt_box box = bt_next_box(part.size, first, (uint64_t)MAX_GRID * code->items_per_thread,
-                                    MAX_GRID_SIDE, MAX_GRID_SIDE);
+    struct bt_box box =
+        bt_next_box(part.size, first, (uint64_t)MAX_GRID * bt_items_per_thread(code), MAX_GRID_SIDE,
+                    MAX_GRID_SIDE);
     step->count = bt_box_volume(&box);
     for (int i = 0; i < 3; i++) {
         launch->first_group[i] = part.start[i] + box.start[i];
         uint64_t before = launch->first_group[i] * launch->local_size[i];
         launch->first_id[i] = launch->global_offset[i] + before;
         launch->extent[i] = BT_MIN(launch->global_size[i] - before, box.size[i] * kernel->block[i]);
-        kernel->grid[i] = i == 0 ? bt_divide_up(box.size[0], code->items_per_thread) : box.size[i];
+        kernel->grid[i] = bt_divide_up(box.size[i], i < 2 ? code->items[i] : 1);
     }
 }
 
@@ -167,12 +179,12 @@ static void plan_step(void *payload, const struct bt_gpu *gpu, struct bt_gpu_ste
     step->parameter = &run->launch;
     step->kernel.function = function->handle;
     step->kernel.shared_bytes =
-        code->shared_bytes + code->items_per_thread * run->launch.local_arg_bytes;
+        code->shared_bytes + bt_items_per_thread(code) * run->launch.local_arg_bytes;
     plan_grid(run, code, step);
 
     /* Judged by the whole launch, so that all its steps are of one kind. */
     uint32_t threads = bt_round_up(items_in(run->launch.local_size), BT_WARP_SIZE);
-    uint64_t all_blocks = bt_divide_up(run->groups, code->items_per_thread);
+    uint64_t all_blocks = bt_divide_up(run->groups, bt_items_per_thread(code));
     uint64_t bound = longest_time(gpu, code, bt_saturating_mad(all_blocks, threads, 0));
     step->is_solitary = code->prints || code->recurses;
     step->kind = bound <= MAX_BRIEF_TIME && !step->is_solitary ? BT_BRIEF_LAUNCH : BT_LONG_LAUNCH;
