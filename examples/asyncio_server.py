@@ -32,7 +32,7 @@ GROUP = 64
 class Server:
     def __init__(self) -> None:
         platform = next(p for p in cl.get_platforms() if "cl_ext_sched" in p.extensions.split())
-        self.context = cl.Context(platform.get_devices())
+        self.context = cl.Context(platform.get_devices()[:1])
         self.kernel = cl.Program(self.context, SOURCE).build().count_primes
 
     async def count_primes(self, limit: int) -> int:

@@ -15,6 +15,7 @@ extern const struct view first_view;
 /* Holds every `step`th pixel each way, as the bytes red, green, blue and alpha. */
 struct canvas {
     int step;
+    int samples; /* along each side of a pixel; 1 in a new canvas */
     cl_mem buffer;
 };
 

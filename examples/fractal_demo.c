@@ -119,7 +119,14 @@ int main(int argc, char **argv)
     picture = new_canvas(1);
 
     time_picture(); /* the first includes compiling */
-    uint64_t frame_time = time_picture(), interval = frame_time * 3 / 10;
+    uint64_t frame_time;
+    while ((frame_time = time_picture()) < 50 * MILLISECOND) /* a fast device draws a finer one */
+        picture.samples *= 2;
+
+    char name[256];
+    uint64_t interval = frame_time * 3 / 10;
+    CL(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
+    printf("On %s, with %d x %d samples to a pixel.\n", name, picture.samples, picture.samples);
     printf("A picture of %d x %d takes %.0f ms, and input arrives every %.0f ms.\n\n", WIDTH,
            HEIGHT, (double)frame_time / MILLISECOND, (double)interval / MILLISECOND);
     printf("%-26s %12s %17s\n", "Median input-to-frame time", "to preview", "to full picture");

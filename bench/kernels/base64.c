@@ -14,7 +14,7 @@ static const char source[] = SOURCE(
 void base64(void)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const int n = 1000000;
+    const int n = 1000000 * grow * grow;
     const uint8_t *data = random_bytes(3 * n);
     cl_mem text = output(4 * n);
 

@@ -24,7 +24,7 @@ static const char source[] = SOURCE(
 
 void bilateral(void)
 {
-    const int width = 500, height = 300, n = width * height;
+    const int width = 500 * grow, height = 300 * grow, n = width * height;
     const float *in = random_floats(n, 0, 1);
     cl_mem out = output(n * sizeof *in);
 

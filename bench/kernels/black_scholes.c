@@ -37,7 +37,7 @@ static const char black_scholes_source[] = SOURCE(
 
 void black_scholes(void)
 {
-    const int n = 1000000;
+    const int n = 1000000 * grow * grow;
     const size_t bytes = n * sizeof(float);
     const float *spot = random_floats(n, 20, 100), *strike = random_floats(n, 20, 100);
     const float *years = random_floats(n, 0.25f, 5), rate = 0.03f, sigma = 0.35f;

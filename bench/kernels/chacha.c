@@ -53,7 +53,7 @@ static uint32_t word_of_stream(const uint32_t *key, int index)
 
 void chacha(void)
 {
-    const int n = 65536;
+    const int n = 65536 * grow * grow;
     const uint32_t *key = random_bytes(64);
     cl_mem stream = output(64 * n);
 

@@ -19,7 +19,7 @@ static const char source[] = SOURCE(
 
 void collatz(void)
 {
-    const int n = 65536;
+    const int n = 65536 * grow;
     const uint64_t first = 10000000000;
     cl_mem steps = output(n * sizeof(cl_ushort));
 

@@ -19,7 +19,7 @@ static const char color_grade_source[] = SOURCE(
 
 void color_grade(void)
 {
-    const int n = 1280 * 720;
+    const int n = 1280 * 720 * grow * grow;
     const uint8_t *in = random_bytes(4 * n);
     const float saturation = 1.3f, contrast = 1.1f;
     cl_mem out = output(4 * n);

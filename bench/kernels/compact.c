@@ -13,7 +13,7 @@ static const char source[] = SOURCE(
 
 void compact(void)
 {
-    const int n = 1 << 20;
+    const int n = grow << 20;
     const uint32_t *in = random_bytes(n * sizeof *in), threshold = 0xc0000000;
     int64_t want_count = 0, want_sum = 0;
     for (int i = 0; i < n; i++) {

@@ -24,7 +24,8 @@ static const char convolve_source[] = SOURCE(
 
 void convolve(void)
 {
-    const int width = 780, height = 570, n = width * height, radius = 2, side = 2 * radius + 1;
+    const int width = 780 * grow, height = 570 * grow, n = width * height, radius = 2,
+              side = 2 * radius + 1;
     const float *in = random_floats(n, 0, 1), *taps = random_floats(side * side, -1, 1);
     cl_mem out = output(n * sizeof *in);
 

@@ -23,7 +23,7 @@ static uint32_t shift_out_byte(uint32_t crc)
 
 void crc32(void)
 {
-    const int n = 16384, length = 300;
+    const int n = 16384 * grow, length = 300;
     const uint8_t *packets = random_bytes(n * length);
     uint32_t table[256];
     for (uint32_t i = 0; i < 256; i++)

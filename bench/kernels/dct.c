@@ -29,7 +29,7 @@ static const char source[] = SOURCE(
 
 void dct(void)
 {
-    const int width = 1536, height = 1024, n = width * height;
+    const int width = 1536, height = 1024 * grow, n = width * height;
     const uint8_t *in = random_bytes(n);
     float basis[8][8];
     for (int u = 0; u < 8; u++)

@@ -17,7 +17,7 @@ static const char source[] = SOURCE(
 
 void decimate(void)
 {
-    const int n = 65536, count = 63, floats = 2 * (4 * n + count);
+    const int n = 65536 * grow * grow, count = 63, floats = 2 * (4 * n + count);
     const float *in = random_floats(floats, -1, 1), *taps = random_floats(2 * count, -1, 1);
     cl_mem out = output(n * sizeof(cl_float2));
 

@@ -20,7 +20,7 @@ static const char source[] = SOURCE(
 
 void demosaic(void)
 {
-    const int width = 2010, height = 1340, n = width * height;
+    const int width = 2010, height = 1340 * grow, n = width * height;
     const uint16_t *raw = random_bytes(2 * n);
     cl_mem out = output(2 * n);
 

@@ -22,7 +22,7 @@ static const char fft_source[] = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\
 
 void fft_double(void)
 {
-    const int length = 1024, batch = 192, n = length * batch;
+    const int length = 1024, batch = 192 * grow * grow, n = length * batch;
     double *signal = allocate(2 * n * sizeof *signal);
     double *roots = allocate(2 * length * sizeof *roots);
     for (int i = 0; i < 2 * n; i++)

@@ -19,7 +19,7 @@ static const char source[] = SOURCE(
 
 void forest(void)
 {
-    const int n = 10000, trees = 40, nodes = 128 * trees;
+    const int n = 10000 * grow * grow, trees = 40, nodes = 128 * trees;
     const float *samples = random_floats(16 * n, 0, 1), *limit = random_floats(nodes, 0, 1);
     const uint8_t *feature = random_bytes(nodes);
     cl_mem score = output(n * sizeof(float));

@@ -35,7 +35,7 @@ static double flux_of(const double *cell, int part, double *speed)
 
 void gas_flux(void)
 {
-    const int n = 256000;
+    const int n = 256000 * grow * grow;
     double *cells = allocate(3 * (n + 1) * sizeof *cells);
     for (int i = 0; i < 3 * (n + 1); i++)
         cells[i] = i % 3 == 1 ? random_float(-1, 1) : random_float(1, 2);

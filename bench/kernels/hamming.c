@@ -21,7 +21,7 @@ static const char source[] = SOURCE(
 
 void hamming(void)
 {
-    const int n = 2000, count = 2000;
+    const int n = 2000 * grow * grow, count = 2000;
     const uint64_t *queries = random_bytes(32 * n), *known = random_bytes(32 * count);
     cl_mem nearest = output(n * sizeof(int));
 

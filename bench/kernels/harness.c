@@ -41,6 +41,8 @@ typedef struct {
     Range global, local;
 } Step;
 
+int grow = 1;
+
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
@@ -447,6 +449,9 @@ int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
         find_workload(argv[i]); /* reject a bad name before any work is done */
+    const char *factor = getenv("KERNEL_GROW");
+    if (factor && ((grow = (int)strtol(factor, NULL, 10)) < 1 || grow > 8))
+        die("KERNEL_GROW takes 1 to 8, not ", factor);
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     open_device();
 

@@ -38,6 +38,9 @@ typedef struct {
 extern const Workload workloads[];
 extern const size_t workload_count;
 
+/* The sizes suit two cores. KERNEL_GROW=8 makes most sides 8 times as long, which suits a GPU. */
+extern int grow;
+
 /* ---- Host data; the generator is seeded from the workload's name ---- */
 
 void *allocate(size_t bytes); /* zeroed */

@@ -26,7 +26,7 @@ static uint32_t slot_of(const cl_uint2 *table, uint32_t key)
 
 void hash_join(void)
 {
-    const int n = 400000;
+    const int n = 400000 * grow * grow;
     cl_uint2 *table = allocate(SLOTS * sizeof *table);
     uint32_t *keys = allocate(n * sizeof *keys);
     for (int i = 0; i < n; i++)

@@ -21,7 +21,7 @@ static const char source[] = SOURCE(
 
 void heat(void)
 {
-    const int width = 1200, height = 800, n = width * height;
+    const int width = 1200 * grow, height = 800 * grow, n = width * height;
     const float *in = random_floats(n, 0, 100);
     cl_mem out = output(n * sizeof *in);
 

@@ -19,7 +19,7 @@ static const char histogram_source[] = SOURCE(
 
 void histogram(void)
 {
-    const int n = 2000000;
+    const int n = 2000000 * grow * grow;
     uint8_t *data = allocate(n);
     uint32_t want[256] = {0};
     for (int i = 0; i < n; i++) {

@@ -20,7 +20,7 @@ static const char image_rotate_source[] = SOURCE(
 
 void image_rotate(void)
 {
-    const int width = 576, height = 432, n = width * height;
+    const int width = 576 * grow, height = 432 * grow, n = width * height;
     const uint8_t *in = random_bytes(4 * n);
     const float cosine = cosf(0.4f), sine = sinf(0.4f);
     cl_mem out = output_image(CL_UNORM_INT8, width, height);

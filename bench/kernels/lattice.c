@@ -48,7 +48,7 @@ static void expect_cell(const float *got, const float *in, int cell, int width, 
 
 void lattice(void)
 {
-    const int width = 600, height = 400, n = width * height;
+    const int width = 600 * grow, height = 400 * grow, n = width * height;
     const float *in = random_floats(9 * n, 0.1f, 0.2f);
     cl_mem out = output(9 * n * sizeof *in);
 

@@ -26,7 +26,7 @@ static const char source[] = SOURCE(
 
 void layer_norm(void)
 {
-    const int rows = 2048, length = 768, n = rows * length;
+    const int rows = 2048 * grow, length = 768, n = rows * length;
     const float *in = random_floats(n, -1, 2);
     cl_mem out = output(n * sizeof *in);
 

@@ -48,7 +48,7 @@ static void expect_escape(int index, int got, double cx, double cy, int limit)
 
 void mandelbrot(void)
 {
-    const int width = 768, height = 576, limit = 256;
+    const int width = 768 * grow, height = 576 * grow, limit = 256;
     const float pitch = 0x1p-8f; /* dyadic, so that every coordinate is exact */
     const float left = -2.125f + random_below(64) * 0x1p-12f;
     const float top = -1.125f + random_below(64) * 0x1p-12f;

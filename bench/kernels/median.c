@@ -37,7 +37,7 @@ static int compare_bytes(const void *a, const void *b)
 
 void median(void)
 {
-    const int width = 500, height = 380, n = width * height;
+    const int width = 500 * grow, height = 380 * grow, n = width * height;
     const uint8_t *in = random_bytes(n);
     cl_mem out = output(n);
 

@@ -26,7 +26,8 @@ static const char source[] = SOURCE(
 
 void motion(void)
 {
-    const int across = 80, down = 45, pitch = 16 * across + 8, bytes = pitch * (16 * down + 8);
+    const int across = 80, down = 45 * grow, pitch = 16 * across + 8,
+              bytes = pitch * (16 * down + 8);
     const uint8_t *frame = random_bytes(bytes), *before = random_bytes(bytes);
     cl_mem best = output(across * down * sizeof(cl_uint));
 

@@ -26,7 +26,7 @@ static const char nbody_source[] = SOURCE(
 
 void nbody(void)
 {
-    const int n = 2800;
+    const int n = 2800 * grow;
     const float *bodies = random_floats(4 * n, 0.5f, 10), softening = 0.05f;
     cl_mem accel = output(n * sizeof(cl_float4));
 

@@ -45,7 +45,7 @@ static double value_noise(double x, double y)
 
 void noise(void)
 {
-    const int width = 960, height = 544, octaves = 6;
+    const int width = 960 * grow, height = 544 * grow, octaves = 6;
     cl_mem out = output(width * height * sizeof(float));
 
     build(source, "");

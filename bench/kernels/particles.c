@@ -24,7 +24,7 @@ static const char source[] = SOURCE(
 void particles(void)
 {
     enum { FIELDS = 7 };
-    const int n = 400000;
+    const int n = 400000 * grow;
     const float *before = random_floats(FIELDS * n, -1, 1), dt = 0.0625f;
     cl_mem state = inout(before, FIELDS * n * sizeof *before);
 

@@ -34,7 +34,7 @@ static double march(double x, double y, double nearness)
 
 void ray_march(void)
 {
-    const int side = 512, n = side * side;
+    const int side = 512 * grow, n = side * side;
     cl_mem depth = output(n * sizeof(float));
 
     build(source, "");

@@ -41,7 +41,7 @@ static const char reduce_scan_source[] = SOURCE(
 void reduce_scan(void)
 {
     enum { GROUP = 256, LEVELS = 3 }; /* the last level fits one group */
-    const int n = 300000;
+    const int n = grow < 8 ? 300000 * grow * grow : 16000000;
     const uint32_t *data = random_bytes(n * sizeof *data);
     int count[LEVELS] = {n};
     cl_mem values[LEVELS] = {input(data, n * sizeof *data)}, scanned = values[0];

@@ -64,10 +64,10 @@ static void sgemm(const char *source, int rows, int cols, int depth)
 
 void sgemm_naive(void)
 {
-    sgemm(sgemm_naive_source, 250, 270, 240);
+    sgemm(sgemm_naive_source, 250 * grow, 270 * grow, 240 * grow);
 }
 
 void sgemm_tiled(void)
 {
-    sgemm(sgemm_tiled_source, 256, 352, 288);
+    sgemm(sgemm_tiled_source, 256 * grow, 352 * grow, 288 * grow);
 }

@@ -95,7 +95,7 @@ static void sha256_rounds(uint32_t s[8], const uint32_t *block, const uint32_t k
 
 void sha256(void)
 {
-    const int n = 40000;
+    const int n = 40000 * grow * grow;
     const uint32_t *blocks = random_bytes(64 * n);
     uint32_t start[8], keys[64], state[8];
     sha256_constants(start, keys);

@@ -38,7 +38,7 @@ static const char source[] = SOURCE(
 
 void softmax(void)
 {
-    const int rows = 1500, columns = 1000, group = 128;
+    const int rows = 1500 * grow, columns = 1000, group = 128;
     const float *in = random_floats(rows * columns, -5, 5);
     cl_mem out = output(rows * columns * sizeof *in);
 

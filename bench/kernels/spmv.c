@@ -18,7 +18,7 @@ static const char spmv_source[] = SOURCE(
 
 void spmv(void)
 {
-    const int rows = 150000, band = 2000;
+    const int rows = 150000 * grow, band = 2000;
     int *start = allocate((rows + 1) * sizeof *start);
     for (int r = 0; r < rows; r++)
         start[r + 1] = start[r] + random_below(33);

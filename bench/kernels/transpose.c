@@ -17,7 +17,7 @@ static const char transpose_source[] = SOURCE(
 
 void transpose(void)
 {
-    const int width = 2100, height = 1500, n = width * height;
+    const int width = 2100 * grow, height = 1500 * grow, n = width * height;
     const float *in = random_floats(n, -1, 1);
     cl_mem out = output(n * sizeof *in);
 

@@ -13,7 +13,7 @@ static const char triad_source[] = SOURCE(
 
 void triad(void)
 {
-    const int n = 6000000;
+    const int n = 6000000 * grow;
     const size_t bytes = n * sizeof(float);
     const float *b = random_floats(n, -1, 1), *c = random_floats(n, -1, 1), s = 1.7f;
     cl_mem a = output(bytes);

@@ -18,7 +18,7 @@ static const char source[] = SOURCE(
 
 void tridiagonal(void)
 {
-    const int columns = 9600, length = 100, n = columns * length;
+    const int columns = 9600 * grow, length = 100, n = columns * length;
     const float *right = random_floats(n, -1, 1);
     cl_mem x = output(n * sizeof *right);
 
