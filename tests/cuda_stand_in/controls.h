@@ -10,8 +10,9 @@
 struct cuda_stand_in_controls {
     atomic_int driver_version; /* 13000 */
     atomic_int init_result;
-    atomic_int device_count;  /* 1, and at most 8 */
-    atomic_int compute_major; /* 8 */
+    atomic_int device_count;       /* 1, and at most 8 */
+    atomic_int compute_major;      /* 8 */
+    atomic_bool has_slow_compiler; /* whose first compilation an exit may overtake */
 
     /* Fallible calls create, allocate, register, link, load, record, launch or copy. */
     atomic_int fail_in; /* the Nth from now is out of memory, once */

@@ -43,6 +43,8 @@ Test(process, may_exit_during_a_compilation_or_an_endless_kernel)
         pid_t child = fork();
         if (child == 0) {
             open_device();
+            if (is_on_stand_in())
+                stand_in()->has_slow_compiler = true;
             cl_kernel endless = build_kernel("kernel void k(void) { for (;;) {} }", "");
             for (int i = 0; i < 3; i++)
                 enqueue(cl.queue, endless, 1, 1);

@@ -52,6 +52,15 @@ bool bt_has_irreducible_cycle(LLVMValueRef function)
     return containsIrreducibleCFG<const BasicBlock *>(order, LoopInfo(dominators));
 }
 
+LLVMBasicBlockRef bt_only_latch(LLVMBasicBlockRef head)
+{
+    BasicBlock *block = unwrap(head);
+    if (bt_has_irreducible_cycle(wrap(block->getParent())))
+        return nullptr;
+    LoopInfo loops{DominatorTree(*block->getParent())};
+    return wrap(loops.isLoopHeader(block) ? loops.getLoopFor(block)->getLoopLatch() : nullptr);
+}
+
 void bt_mark_bounded(LLVMValueRef branch)
 {
     auto *inst = unwrap<Instruction>(branch);

@@ -11,6 +11,9 @@ LLVM_C_EXTERN_C_BEGIN
 /* Whether some cycle can be entered at two blocks. */
 bool bt_has_irreducible_cycle(LLVMValueRef function);
 
+/* The one block from which every cycle through `head` returns to it, or NULL. */
+LLVMBasicBlockRef bt_only_latch(LLVMBasicBlockRef head);
+
 /* Marks the back edge of a loop that is known to be short, and is best left rolled. */
 void bt_mark_bounded(LLVMValueRef branch);
 

@@ -335,6 +335,17 @@ static void limit_block_size(const struct bt_kernel *k, LLVMValueRef entry)
                                        text);
 }
 
+/* Half as many threads as the GPU could hold keep it busy, when each runs a tile of work-items. The
+ * driver would rather spill registers to hold them all. */
+static void allow_registers(const struct bt_kernel *k, LLVMValueRef entry)
+{
+    enum { BUSY_THREADS = 1024, MOST_BLOCKS = 16 };
+    unsigned threads = k->local_size[0] * k->local_size[1] * k->local_size[2];
+    char text[16];
+    snprintf(text, sizeof text, "%u", BT_MIN(BUSY_THREADS / threads, MOST_BLOCKS));
+    LLVMAddTargetDependentFunctionAttr(entry, "nvvm.minctasm", text);
+}
+
 static LLVMValueRef begin_entry(struct bt_kernel *k)
 {
     LLVMContextRef context = LLVMGetModuleContext(k->module);
@@ -349,6 +360,8 @@ static LLVMValueRef begin_entry(struct bt_kernel *k)
     LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
     LLVMSetValueName(entry, k->gpu->code.entry);
     limit_block_size(k, entry);
+    if (k->gpu->items && k->gpu->code.items[1] > 1)
+        allow_registers(k, entry);
     return entry;
 }
 

@@ -9,6 +9,7 @@ struct bt_gpu_kernel {
     LLVMValueRef items; /* optional: all of a thread's work-items at once, as jam.h makes it */
     unsigned *axes;     /* with it, for each parameter of the item function */
     LLVMValueRef entry;
+    bool has_locks; /* or anything else that work-items wait for in a loop */
     struct bt_gpu_code code;
 };
 

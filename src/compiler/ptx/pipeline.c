@@ -17,6 +17,7 @@ static bool has_name(const struct bt_kernel *k) { return k->name; }
 static bool has_source(const struct bt_kernel *k) { return k->source; }
 static bool has_item(const struct bt_kernel *k) { return k->item; }
 static bool has_entry(const struct bt_kernel *k) { return k->gpu->entry; }
+static bool has_locks(const struct bt_kernel *k) { return k->gpu->has_locks; }
 static bool is_optimised(const struct bt_kernel *k) { return !k->is_unoptimised; }
 static bool flushes_denormals(const struct bt_kernel *k) { return k->flushes_denormals; }
 // clang-format on
@@ -91,6 +92,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"lower-gpu-primitives", .run = bt_lower_gpu_primitives},
     {"record-prints", .run = bt_record_prints},
     {"scope-atomics", .run = bt_scope_atomics},
+    {"find-locks", .run_on_each = bt_find_locks},
     {"request-polls", .run_on_each = bt_request_polls_in_subroutine},
     {"merge-address-spaces", .run = merge_address_spaces},
     {"state-alignment", BT_OPTIMISATION, .run = bt_state_alignment},
@@ -101,6 +103,8 @@ const struct bt_pass bt_ptx_passes[] = {
     {"blend-small-arrays", BT_OPTIMISATION, .run_on_each = blend_small_arrays,
      .when = is_optimised},
     {"mark-read-only-loads", BT_OPTIMISATION, .run = bt_mark_read_only_loads},
+    {"widen-loads", BT_OPTIMISATION, .run = bt_widen_loads, .when = is_optimised},
+    {"separate-lock-holders", .run = bt_separate_lock_holders, .when = has_locks},
     {"coarsen", BT_OPTIMISATION, .run = bt_coarsen, .when = is_optimised},
         {"jam", .kind = BT_PART},
         {"tile", .kind = BT_PART},
@@ -127,6 +131,7 @@ static void transfer_state(struct bt_state *s, struct bt_kernel *k)
     bt_state_value(s, &k->gpu->items);
     bt_state_record(s, "entry");
     bt_state_value(s, &k->gpu->entry);
+    BT_STATE_FIELD(s, k->gpu, has_locks);
     BT_STATE_FIELD(s, &k->gpu->code, items[0]);
     BT_STATE_FIELD(s, &k->gpu->code, items[1]);
     if (k->gpu->items && !k->gpu->axes)

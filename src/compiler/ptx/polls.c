@@ -96,10 +96,17 @@ static void poll_at_start(const struct polled *p, LLVMValueRef request)
         bt_look_at_signals(p->k, p->operands);
 }
 
-static void poll_in_loop(const struct polled *p, LLVMBasicBlockRef head)
+/* Between rounds where the cycle has a proper head, so that a loop of one round never polls. */
+static LLVMBasicBlockRef place_for_poll(LLVMBasicBlockRef head)
+{
+    LLVMBasicBlockRef latch = bt_only_latch(head);
+    return latch ? bt_split_edge(latch, head) : head;
+}
+
+static void poll_in_loop(const struct polled *p, LLVMBasicBlockRef place)
 {
     LLVMBuilderRef b = p->k->b;
-    LLVMValueRef first = bt_first_after_phis(head);
+    LLVMValueRef first = bt_first_after_phis(place);
     LLVMPositionBuilderBefore(b, first);
     LLVMValueRef elapsed = LLVMBuildSub(b, read_clock(b), bt_read(b, p->last_poll), "");
     begin_if(b, first, LLVMBuildICmp(b, LLVMIntUGT, elapsed, bt_i32(b, INTERVAL), ""), false);
@@ -135,12 +142,12 @@ static void find_meetings(LLVMValueRef start, bool splits_warp, struct bt_map *s
     }
 }
 
-static void follow_block(const struct polled *p, LLVMValueRef request, const struct bt_list *heads)
+static void follow_block(const struct polled *p, LLVMValueRef request, const struct bt_list *polls)
 {
     struct bt_list meetings = {0};
     struct bt_map seen = {0};
-    BT_FOR_EACH (LLVMBasicBlockRef, head, *heads)
-        find_meetings(LLVMGetFirstInstruction(head), true, &seen, &meetings);
+    BT_FOR_EACH (LLVMBasicBlockRef, poll, *polls)
+        find_meetings(LLVMGetFirstInstruction(poll), true, &seen, &meetings);
     BT_FOR_CODE (inst, p->function)
         if (bt_calls_subroutine(inst) || bt_calls(inst, BT_RECURSION_GUARD))
             find_meetings(inst, true, &seen, &meetings);
@@ -206,7 +213,10 @@ static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request)
         bt_copy_loops_for_short_runs(p.function, TIGHT_LOOP, MAX_UNPOLLED_WORK, false);
     if (!k->is_unoptimised && !bt_is_skipped("unroll-tight-loops"))
         bt_unroll_tight_loops(k, p.function, &heads);
-    follow_block(&p, request, &heads);
+    struct bt_list places = {0};
+    BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
+        bt_list_add(&places, place_for_poll(head));
+    follow_block(&p, request, &places);
 
     LLVMPositionBuilderBefore(k->b, request);
     if (heads.count) {
@@ -214,8 +224,8 @@ static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request)
         LLVMBuildStore(k->b, read_clock(k->b), p.last_poll);
     }
     poll_at_start(&p, request);
-    BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
-        poll_in_loop(&p, head);
+    BT_FOR_EACH (LLVMBasicBlockRef, place, places)
+        poll_in_loop(&p, place);
     if (p.function == k->gpu->entry && k->gpu->code.can_report)
         add_reports(&p, request);
     LLVMInstructionEraseFromParent(request);

@@ -94,6 +94,7 @@ static cl_int make_module(struct bt_gpu *gpu, cl_int err, struct bt_answer *answ
                           struct bt_gpu_module **made, struct bt_buffer *log)
 {
     struct bt_gpu_module *module = *made = err == CL_SUCCESS ? calloc(1, sizeof *module) : NULL;
+    bt_begin_driver_compilation();
     if (module && (err = enter(gpu, log)) == CL_SUCCESS) {
         struct bt_span output = answer->response.output;
         const size_t head = sizeof module->function.about;
@@ -102,6 +103,7 @@ static cl_int make_module(struct bt_gpu *gpu, cl_int err, struct bt_answer *answ
         err = check(gpu, assemble(ptx, &module->image, log), "compile the kernel", log);
         bt_gpu_leave();
     }
+    bt_end_driver_compilation();
     bt_answer_free(answer);
     if (module) {
         module->gpu = gpu;

@@ -22,9 +22,15 @@ bt_cu_result bt_mark_last_flight(struct bt_gpu_stream *stream, bool can_sleep)
                                  (can_sleep ? BT_CU_EVENT_BLOCKING_SYNC : 0) |
                                      (flight->timed_from ? 0 : BT_CU_EVENT_DISABLE_TIMING),
                                  &flight->event);
-    flight->can_sleep = can_sleep && flight->event;
+    flight->alarm = can_sleep ? flight->event : NULL;
     stream->unmarked_flights = 0;
     return result;
+}
+
+bt_cu_result bt_add_alarm(struct bt_gpu_stream *stream)
+{
+    return record(stream, BT_CU_EVENT_BLOCKING_SYNC | BT_CU_EVENT_DISABLE_TIMING,
+                  &bt_flight_at(stream, stream->launched - 1)->alarm);
 }
 
 bt_cu_result bt_start_timing(struct bt_gpu_stream *stream)

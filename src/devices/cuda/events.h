@@ -7,6 +7,9 @@
 /* Records an event behind the latest flight, unless it has one. */
 bt_cu_result bt_mark_last_flight(struct bt_gpu_stream *stream, bool can_sleep);
 
+/* Records one that can wake a thread, behind the latest flight, which has only one that cannot. */
+bt_cu_result bt_add_alarm(struct bt_gpu_stream *stream);
+
 /* Gives the latest flight, which is about to be issued, the event that its time counts from. */
 bt_cu_result bt_start_timing(struct bt_gpu_stream *stream);
 

@@ -163,7 +163,7 @@ static void interrupt(struct bt_node *command, BT_UNUSED struct bt_worklist *wor
         stop(stream, slot);
     bt_unlock(&stream->lock);
     if (stops)
-        bt_gpu_wake_runner(stream, false);
+        bt_gpu_wake_runner(stream, true);
 }
 
 /* A block that is running has had all before it started, and only so many of those can be left. */
@@ -202,8 +202,9 @@ static void recall(struct bt_executor *executor)
 /* ---- The streams ---- */
 
 /* It is called again and again, so it need not wait for a lock, or for a launch to begin. */
-static void stop_launches(struct bt_gpu *gpu)
+static void stop_launches(struct bt_exit_hook *hook)
 {
+    struct bt_gpu *gpu = BT_CONTAINER_OF(hook, struct bt_gpu, exit_hook);
     for (struct bt_gpu_stream *stream = gpu->streams; stream < gpu->streams + STREAMS; stream++) {
         if (!bt_try_lock(&stream->lock))
             continue;
@@ -234,7 +235,7 @@ struct bt_executor *bt_gpu_open_streams(struct bt_gpu *gpu)
         stream->awaited = BT_NO_FLIGHT;
         bt_executor_keep_order(&stream->executor, &stream->pipeline, BT_GPU_WINDOW);
     }
-    gpu->stop_launches = stop_launches;
+    gpu->exit_hook.stop_launches = stop_launches;
     return &gpu->streams[MIGRATIONS].executor;
 }
 

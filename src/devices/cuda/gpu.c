@@ -1,45 +1,12 @@
 #include "devices/cuda/gpu.h"
 
 #include "devices/cuda/helpers.h"
-#include "os/clock.h"
 #include "os/fork.h"
 #include "util/log.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { KEPT_SHARE = 16 }; /* of the GPU's memory, which the pool may keep for reuse */
-
-/* ---- Exit ---- */
-
-static atomic_bool is_exiting;
-static atomic_uint calling_threads;
-static _Atomic(struct bt_gpu *) last_started;
-
-BT_IN_FORKED_CHILD(forget_parents_threads)
-{
-    calling_threads = 0;
-    last_started = NULL;
-}
-
-/* The driver's own handlers run after this one, and free what a call would be using. Kernels are
- * stopped, since threads sleep in the driver until they end. That leaves a compilation as the
- * longest call. */
-static void stop_calling(void)
-{
-    const struct timespec nap = bt_timespec(BT_MILLISECOND);
-    is_exiting = true;
-    for (uint64_t until = bt_deadline_in(3ULL * BT_SECOND); calling_threads && bt_now() < until;) {
-        for (struct bt_gpu *gpu = last_started; gpu; gpu = gpu->started_before)
-            gpu->stop_launches(gpu);
-        nanosleep(&nap, NULL);
-    }
-}
-
-static void stop_calling_at_exit(void)
-{
-    atexit(stop_calling);
-}
 
 /* ---- Calling ---- */
 
@@ -47,22 +14,22 @@ const char *bt_gpu_failure(const struct bt_gpu *gpu)
 {
     if (gpu->fork_epoch != bt_fork_epoch())
         return "NVIDIA's driver does not work in the child of a process that has started it";
-    return is_exiting ? "the process is exiting" : gpu->failure;
+    return bt_is_exiting() ? "the process is exiting" : gpu->failure;
 }
 
 bool bt_gpu_enter(struct bt_gpu *gpu)
 {
-    calling_threads++;
+    bt_begin_driver_call();
     if (!bt_gpu_failure(gpu) && bt_cu.context_push(gpu->context) == BT_CU_SUCCESS)
         return true;
-    calling_threads--;
+    bt_end_driver_call();
     return false;
 }
 
 void bt_gpu_leave(void)
 {
     bt_cu.context_pop(&(bt_cu_context){0});
-    calling_threads--;
+    bt_end_driver_call();
 }
 
 static void note_fault(struct bt_gpu *gpu, bt_cu_result result)
@@ -121,7 +88,6 @@ static bt_cu_result load_helpers(struct bt_gpu *gpu)
 
 static cl_int start_locked(struct bt_gpu *gpu)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     bt_cu_result result =
         gpu->context ? BT_CU_SUCCESS : bt_cu.context_retain(&gpu->context, gpu->handle);
     if (result != BT_CU_SUCCESS || !bt_gpu_enter(gpu))
@@ -134,19 +100,17 @@ static cl_int start_locked(struct bt_gpu *gpu)
     result = result ? result : load_helpers(gpu);
     cl_int err = bt_gpu_check(gpu, result, "start");
     bt_gpu_leave();
-    pthread_once(&once, stop_calling_at_exit); /* now that the driver has loaded its compiler */
     if (err == CL_SUCCESS && !bt_exclusive_start(&gpu->exclusive))
         err = CL_OUT_OF_HOST_MEMORY;
     if (err == CL_SUCCESS)
-        do
-            gpu->started_before = last_started;
-        while (!atomic_compare_exchange_weak(&last_started, &gpu->started_before, gpu));
+        bt_add_exit_hook(&gpu->exit_hook);
     gpu->has_started = err == CL_SUCCESS;
     return err;
 }
 
 cl_int bt_gpu_start(struct bt_gpu *gpu)
 {
+    bt_watch_for_exit();
     if (bt_gpu_failure(gpu))
         return CL_OUT_OF_RESOURCES;
     if (gpu->has_started)

@@ -3,6 +3,7 @@
 
 #include "devices/cuda/driver.h"
 #include "devices/cuda/exclusive.h"
+#include "devices/cuda/exit.h"
 #include "devices/cuda/staging.h"
 #include "devices/device.h"
 
@@ -17,12 +18,11 @@ struct bt_gpu {
     size_t max_pitch;
     struct bt_device_description description;
     struct bt_gpu_stream *streams;
-    void (*stop_launches)(struct bt_gpu *gpu); /* for the process's exit */
+    struct bt_exit_hook exit_hook;
 
     /* Made by bt_gpu_start(), under its lock. */
     pthread_mutex_t start_lock;
     atomic_bool has_started;
-    struct bt_gpu *started_before;
     bt_cu_context context;
     bt_cu_pool pool;
     bt_cu_stream pool_stream; /* allocates and frees, and so never waits */

@@ -2,7 +2,7 @@
 
 #include "abi/gpu.h"
 
-enum { USUAL_SIZE = 256, MIN_SIZE = 64, BLOCKS_PER_MULTIPROCESSOR = 2 };
+enum { USUAL_SIZE = 256, MIN_SIZE = 64, MIN_WIDTH = 8, BLOCKS_PER_MULTIPROCESSOR = 2 };
 
 /* Smaller where the range would otherwise leave multiprocessors idle. */
 static uint32_t size_to_aim_for(const struct bt_device *device, const struct bt_range *range)
@@ -27,6 +27,14 @@ static uint32_t best_divisor(uint64_t extent, uint32_t limit)
     return limit;
 }
 
+/* Narrower than a warp, if otherwise more than an eighth of the threads would have no work-item. */
+static uint32_t least_wasteful(uint64_t extent, uint32_t width)
+{
+    while (width > MIN_WIDTH && width % 2 == 0 && bt_round_up(extent, width) - extent > extent / 8)
+        width /= 2;
+    return width;
+}
+
 void bt_gpu_choose_local_size(const struct bt_device *device, const struct bt_routine *routine,
                               bool for_application, struct bt_range *range)
 {
@@ -38,8 +46,10 @@ void bt_gpu_choose_local_size(const struct bt_device *device, const struct bt_ro
 
     /* Neighbouring rows often share data, so a group is a tile. */
     uint64_t rows = BT_MIN(global[1], room) * BT_MIN(global[2], room);
-    const uint64_t limits[] = {bt_round_up(bt_divide_up(room, rows), BT_WARP_SIZE), room,
-                               device->description->limits.group_depth};
+    uint32_t width = bt_round_up(bt_divide_up(room, rows), BT_WARP_SIZE);
+    const uint64_t limits[] = {
+        may_be_short && rows > 1 && width < global[0] ? least_wasteful(global[0], width) : width,
+        room, device->description->limits.group_depth};
     for (int i = 0; i < 3; i++) {
         uint32_t limit = BT_MIN(BT_MIN(limits[i], room), global[i]);
         range->local_size[i] =

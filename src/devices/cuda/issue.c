@@ -12,9 +12,14 @@ enum {
     MIN_FLIGHTS = 2,
 
     MAX_UNMARKED_FLIGHTS = 8,
-    SLEEP_TIME = 20 * BT_MICROSECOND, /* a transfer of this long gets an event to sleep on */
-    SMALL_COPY = 64 << 10,            /* bytes, which any thread has time for */
-    MAX_HOLD = 5 * BT_MILLISECOND,    /* for which an idle stream gives way to an exclusive job */
+    SLOW_TRANSFER = 20 * BT_MICROSECOND, /* gets an event of its own */
+
+    /* An event that can wake a thread interrupts a processor, which may be the one that is polling
+     * for it. So only steps of this long get one. */
+    SLEEP_TIME = 2 * BT_MILLISECOND,
+
+    SMALL_COPY = 64 << 10,         /* bytes, which any thread has time for */
+    MAX_HOLD = 5 * BT_MILLISECOND, /* for which an idle stream gives way to an exclusive job */
 };
 
 static unsigned flights_in(const struct bt_gpu_stream *stream)
@@ -196,7 +201,7 @@ static void issue_step(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot,
 {
     bool has_new_gate = needs_new_gate(stream, slot);
     bool is_slow = step->kind == BT_LONG_LAUNCH ||
-                   (step->kind != BT_BRIEF_LAUNCH && step->duration >= SLEEP_TIME);
+                   (step->kind != BT_BRIEF_LAUNCH && step->duration >= SLOW_TRANSFER);
     if (!slot->issued)
         give_ticket(stream, slot, has_new_gate);
 
@@ -214,7 +219,7 @@ static void issue_step(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot,
         result = call_driver(stream, slot, step);
     if (result == BT_CU_SUCCESS &&
         (is_slow || is_timed || stream->unmarked_flights >= MAX_UNMARKED_FLIGHTS))
-        result = bt_mark_last_flight(stream, is_slow);
+        result = bt_mark_last_flight(stream, step->is_guess || step->duration >= SLEEP_TIME);
     if (result != BT_CU_SUCCESS)
         slot->failure = bt_gpu_check(stream->channel.gpu, result, "start a command");
 }

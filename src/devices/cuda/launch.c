@@ -196,6 +196,7 @@ static void plan_step(void *payload, const struct bt_gpu *gpu, struct bt_gpu_ste
     uint64_t usual = step->count * BT_LOAD_RELAXED(&function->picoseconds_per_block) / 1000;
     step->delay = step->kind == BT_BRIEF_LAUNCH ? bound : drain;
     step->duration = BT_MAX(step->delay, usual);
+    step->is_guess = step->kind == BT_LONG_LAUNCH && usual == 0;
     step->resident_blocks = gpu->multiprocessors *
                             BT_MIN(gpu->threads_per_multiprocessor / threads, MAX_RESIDENT_BLOCKS);
 }

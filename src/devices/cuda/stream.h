@@ -40,8 +40,8 @@ struct bt_gpu_flight {
     uint32_t blocks, resident_blocks;
     uint64_t report; /* its ticket, if it is to tell the mailbox of its end; otherwise 0 */
     bool is_long, is_timed;
-    bool can_sleep;         /* its event wakes a thread */
     bt_cu_event event;      /* behind it; NULL if a later one's has to do */
+    bt_cu_event alarm;      /* optional, and also behind it: one that wakes a thread */
     bt_cu_event timed_from; /* before it, if it is timed and does not report */
 };
 

@@ -8,7 +8,7 @@
 /* A step is some 0.1 to 2 ms. Rates are in bytes a nanosecond, and need only be about right. */
 enum {
     BUS_STEP = 32 << 20,
-    DEVICE_STEP = 256 << 20,
+    DEVICE_STEP = 64 << 20,
     BUS_RATE = 50,
     DEVICE_RATE = 1000,
     START_TIME = 3000,

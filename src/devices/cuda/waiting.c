@@ -3,6 +3,7 @@
 #include "devices/cuda/waiting.h"
 
 #include "devices/cuda/advance.h"
+#include "devices/cuda/events.h"
 #include "os/cpu.h"
 #include "os/fork.h"
 #include "scheduler/graph/blocking.h"
@@ -16,7 +17,7 @@ enum {
 
     NAP = 200 * BT_MICROSECOND,        /* of a runner, while such a thread is about */
     IN_BETWEEN = 30 * BT_MICROSECOND,  /* one that polled so lately is about to again */
-    RUNNER_SPIN = 40 * BT_MICROSECOND, /* for a brief step, which has no event to sleep on */
+    RUNNER_SPIN = 40 * BT_MICROSECOND, /* either side of the end of a step that has no alarm */
     MAX_NAP = BT_MILLISECOND,
 };
 
@@ -58,25 +59,48 @@ static void sleep_on_oldest(struct bt_gpu_stream *stream, bt_cu_event event)
     bt_unlock(&stream->lock);
 }
 
+/* When to expect news. Needs the lock. */
+static uint64_t next_end(struct bt_gpu_stream *stream)
+{
+    uint64_t last_news = BT_MAX(stream->issued_at, stream->landed_at);
+    const struct bt_gpu_flight *oldest = bt_flight_at(stream, stream->landed);
+    if (stream->landed == stream->launched)
+        return last_news;
+    uint64_t end = BT_MAX(oldest->issued_at, stream->landed_at) + oldest->duration;
+    return BT_MIN(end, BT_LOAD_RELAXED(&stream->expected_end));
+}
+
+/* NULL if the oldest flight has none. One that is late gets it now, unless others are behind it. */
+static bt_cu_event find_alarm(struct bt_gpu_stream *stream, bool is_late)
+{
+    const struct bt_gpu_flight *oldest = bt_flight_at(stream, stream->landed);
+    if (is_late && stream->landed + 1 == stream->launched && oldest->is_long && !oldest->alarm &&
+        bt_gpu_enter(stream->channel.gpu)) {
+        bt_add_alarm(stream);
+        bt_gpu_leave();
+    }
+    return stream->landed < stream->launched ? oldest->alarm : NULL;
+}
+
 static void wait_for_gpu(struct bt_gpu_stream *stream)
 {
     bt_lock(&stream->lock);
-    const struct bt_gpu_flight *oldest = bt_flight_at(stream, stream->landed);
-    bool sleeps = stream->landed < stream->launched && oldest->can_sleep;
-    bt_cu_event event = sleeps ? oldest->event : NULL;
-    stream->awaited = sleeps ? stream->landed : BT_NO_FLIGHT;
-    uint64_t idle = bt_now() - BT_MAX(stream->issued_at, stream->landed_at);
+    uint64_t now = bt_now(), end = next_end(stream), overdue = now - BT_MIN(now, end);
+    bt_cu_event alarm = find_alarm(stream, overdue > LATE);
+    stream->awaited = alarm ? stream->landed : BT_NO_FLIGHT;
     bool may_spin = stream->reported < stream->submitted &&
                     bt_slot_at(stream, stream->reported)->command->queue->may_spin;
-    uint64_t time = stream->held_since ? RUNNER_SPIN : BT_MIN(1 + idle / 4, MAX_NAP);
+    bool is_held = stream->held_since;
     bt_unlock(&stream->lock);
 
-    if (sleeps)
-        sleep_on_oldest(stream, event);
-    else if (may_spin && idle < RUNNER_SPIN)
+    if (alarm)
+        sleep_on_oldest(stream, alarm);
+    else if (may_spin && end < now + RUNNER_SPIN && overdue < RUNNER_SPIN)
         bt_relax();
+    else if (is_held)
+        nap(stream, RUNNER_SPIN);
     else
-        nap(stream, time);
+        nap(stream, BT_MIN(end > now ? (end - now) * 3 / 4 : overdue / 4, MAX_NAP) + 1);
 }
 
 /* It says how it will rest before it looks for work, so that a waker's word is never lost. */

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -63,10 +64,32 @@ static void save(const char *text, size_t size)
     fclose(file);
 }
 
+static atomic_bool is_compiler_gone;
+
+static void destroy_compiler(void)
+{
+    is_compiler_gone = true;
+    usleep(50000);
+}
+
+/* As the real one does: it adds an exit handler in its first compilation, and crashes after that.
+ */
+static void use_compiler(void)
+{
+    static atomic_bool has_started;
+    if (cuda_stand_in_controls.has_slow_compiler && !atomic_exchange(&has_started, true)) {
+        atexit(destroy_compiler);
+        usleep(40000);
+    }
+    if (is_compiler_gone)
+        abort();
+}
+
 bt_cu_result cuLinkComplete(bt_cu_link link, void **image, size_t *size)
 {
     TRY(check_fallible());
     REQUIRE(link && link->text, INVALID_HANDLE);
+    use_compiler();
     save(link->text, link->size);
     char error[ERROR_SIZE] = "";
     struct program *program = program_parse(link->text, error);

@@ -70,9 +70,10 @@ static struct symbol parse_name(struct parser *p, struct shape shape, enum space
 static void place_in_frame(struct parser *p, struct symbol *symbol, uint64_t alignment)
 {
     struct function *function = p->function;
-    uint64_t offset = bt_round_up(function->frame_size, alignment);
+    uint64_t offset = bt_round_up(p->frame_used, alignment);
     symbol->operand = (struct operand){.kind = IN_FRAME, .value = offset};
-    function->frame_size = offset + symbol->size;
+    p->frame_used = offset + symbol->size;
+    function->frame_size = BT_MAX(function->frame_size, p->frame_used);
     function->frame_alignment = BT_MAX(function->frame_alignment, alignment);
     if (symbol->space == LOCAL)
         function->local_size += symbol->size;

@@ -43,6 +43,7 @@ struct parser {
     struct label *labels, *jumps;
     unsigned *outer_scopes; /* of each scope */
     unsigned label_count, jump_count, scope_count, scope;
+    uint64_t frame_used; /* by the symbols in scope */
 };
 
 /* tokens.c */

@@ -59,6 +59,7 @@ static const struct label *find_label(const struct parser *p, struct token name,
 static void parse_scope(struct parser *p)
 {
     unsigned outer = p->scope, symbol_count = p->symbol_count;
+    uint64_t frame_used = p->frame_used;
     p->scope = p->scope_count;
     *APPEND(p, p->outer_scopes, p->scope_count) = outer;
     while (!take_if(p, "}")) {
@@ -78,6 +79,7 @@ static void parse_scope(struct parser *p)
         }
     }
     p->scope = outer;
+    p->frame_used = frame_used;
     p->symbol_count = symbol_count;
 }
 
@@ -121,6 +123,7 @@ static void parse_function(struct parser *p, bool is_kernel)
 {
     unsigned symbol_count = p->symbol_count;
     struct function *function = p->function = allocate(p, sizeof *function);
+    p->frame_used = 0;
     *function = (struct function){.is_kernel = is_kernel,
                                   .register_count = RESERVED_REGISTERS,
                                   .frame_alignment = 16,

@@ -9,12 +9,15 @@ INLINE real limit(real x, real low, real high)
 }
 
 #if !IS_DOUBLE
-/* e^x = 2^t e^d, where t is x log2(e) as rounded, and so d is tiny. */
+/* e^x = 2^r 2^k, with k held to where 2^k is normal. The GPU clamps to [0, 1] for nothing, so k is
+ * found on that scale. The tag's low bits end up as its biased exponent. */
 INLINE real exp_on_gpu(real x)
 {
-    real t = x * K(M_LOG2E), power = MAP1(real, __bt_gpu_ex2, t);
-    real d = fma(t, -K(M_LN2 - (float)M_LN2), fma(t, -K(M_LN2), x));
-    return t < K(128) && t > K(-200) ? fma(power, d, power) : power;
+    const float span = 252, tag = 0x1.8p23f;
+    real share = fmin(fmax(fma(x, K(M_LOG2E / span), K(0.5)), 0), 1);
+    real tagged = fma(share, K(span), K(tag + 1)), minus_k = K(tag + 127) - tagged;
+    real r = fma(x, K(M_LOG2E - (float)M_LOG2E), fma(x, K(M_LOG2E), minus_k));
+    return MAP1(real, __bt_gpu_ex2_ftz, r) * AS(real, AS(ureal, tagged) << MANTISSA_BITS);
 }
 #endif
 

@@ -1,0 +1,52 @@
+/* Code that is special to the GPU, where the compiler's own tests have no kernel like it. */
+#include "gpu/rig.h"
+
+GPU_SUITE(gpu_code, open_gpu);
+
+/* The last vectors end with the buffer. */
+Test(gpu_code, loads_short_elements_at_every_alignment)
+{
+    enum { BYTES = 64, STARTS = BYTES - 15 };
+    cl_uchar bytes[BYTES];
+    cl_int wrong = 0;
+    fill_random(bytes, sizeof bytes, 5);
+    cl_kernel kernel = build_kernel(SOURCE(
+        kernel void k(global const uchar *in, global int *wrong) {
+            global const uchar *p = in + get_global_id(0);
+            global const ushort *q = (global const ushort *)in + get_global_id(0) / 2;
+            uchar16 many = vload16(0, p);
+            uchar4 few = vload4(3, p);
+            ushort8 wide = vload8(0, q);
+            for (int i = 0; i < 16; i++)
+                if (many[i] != ((volatile global const uchar *)p)[i] ||
+                    few[i % 4] != many[12 + i % 4] ||
+                    wide[i / 2] != ((volatile global const ushort *)q)[i / 2])
+                    atomic_inc(wrong);
+        }
+    ), "");
+    cl_mem count = make_buffer(sizeof wrong, &wrong);
+    SET_ARGS(kernel, ARG(make_buffer(sizeof bytes, bytes)), ARG(count));
+    launch(kernel, STARTS, 0);
+    cr_assert_eq(first_word(count), 0);
+}
+
+/* The driver merges a warp's additions if it believes that all its threads add the same. */
+Test(gpu_code, tells_apart_what_holders_of_a_lock_have_read)
+{
+    enum { ITEMS = 192 };
+    cl_uint words[3];
+    cl_kernel kernel = build_kernel(SOURCE(
+        kernel void k(global uint *p) {
+            while (atomic_exchange_explicit((global atomic_uint *)p, 1, memory_order_acquire)) {}
+            uint ticket = p[1]++;
+            atomic_store_explicit((global atomic_uint *)p, 0, memory_order_release);
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            atomic_add(p + 2, ticket);
+        }
+    ), "-cl-std=CL3.0");
+    cl_mem buffer = make_buffer(sizeof words, NULL);
+    SET_ARGS(kernel, ARG(buffer));
+    launch(kernel, ITEMS, 64);
+    read_buffer(buffer, words, sizeof words);
+    cr_assert_eq(words[2], ITEMS * (ITEMS - 1) / 2);
+}

@@ -1,0 +1,11 @@
+// On a GPU, one poll serves several rounds of a tight loop.
+// RUN: baton-cc --gpu %s --emit=ir | FileCheck %s
+// CHECK-COUNT-8: 12345
+
+kernel void k(global int *p, int n)
+{
+    int x = *p;
+    for (int j = 0; j < n; j++)
+        x = (x * x) ^ 12345;
+    *p = x;
+}
