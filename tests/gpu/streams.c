@@ -59,6 +59,15 @@ Test(streams, keep_the_order_of_many_small_kernels_which_go_in_batches)
         cr_assert_gt(stand_in()->graph_launches, 0);
 }
 
+Test(streams, generate_code_for_a_large_launch_at_once)
+{
+    struct cuda_stand_in_controls *driver = stand_in();
+    cl_kernel kernel = make_bump(make_buffer(sizeof(cl_int), NULL));
+    int before = driver->modules;
+    launch(kernel, 4096, 64);
+    AWAIT(driver->modules == before + 1);
+}
+
 static cl_ulong time_of(cl_event event, cl_profiling_info name)
 {
     return CL_INFO(cl_ulong, clGetEventProfilingInfo, event, name);

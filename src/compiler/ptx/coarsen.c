@@ -13,6 +13,7 @@
 /* In instructions. Larger kernels have enough to overlap, and need their registers. */
 enum { MAX_SIZE = 1280, MAX_PARTED = 4000 };
 
+enum { ENOUGH_BYTES = 48 }; /* in wide loads */
 enum { LARGE_BLOCK = 512 }; /* beyond which a thread has fewer than 128 registers */
 
 /* The first that fits is the usual one. A later one must save so much over the best so far. */
@@ -60,6 +61,26 @@ static uint64_t max_size(const struct bt_kernel *k)
            (k->local_size[0] * k->local_size[1] * k->local_size[2] > LARGE_BLOCK ? 2 : 1);
 }
 
+static void note_loop(BT_UNUSED const struct bt_loop_facts *loop, void *has_loop)
+{
+    *(bool *)has_loop = true;
+}
+
+/* Its loads fill the bus as they are, and longer threads would only end less evenly. */
+static bool loads_enough(const struct bt_kernel *k)
+{
+    uint64_t bytes = 0;
+    BT_FOR_CODE (inst, k->item) {
+        if (!LLVMIsALoadInst(inst) || bt_space_of(bt_address_of(inst)) != BT_GLOBAL)
+            continue;
+        uint64_t size = LLVMStoreSizeOfType(bt_layout_of(inst), LLVMTypeOf(inst));
+        bytes += size >= sizeof(uint64_t) ? size : 0;
+    }
+    bool has_loop = false;
+    bt_visit_loops(k->item, note_loop, &has_loop);
+    return bytes >= ENOUGH_BYTES && !has_loop && !k->has_barriers;
+}
+
 struct choice {
     struct bt_tile tile;
     struct bt_jam_estimate estimate;
@@ -102,7 +123,7 @@ static struct choice choose(const struct bt_kernel *k, const unsigned *axes)
 
 void bt_coarsen(struct bt_kernel *k)
 {
-    if (bt_instruction_count(k->item) > max_size(k) || !may_coarsen(k))
+    if (bt_instruction_count(k->item) > max_size(k) || !may_coarsen(k) || loads_enough(k))
         return;
     bt_run_function_passes(k->machine, k->item, "unreachableblockelim,lower-switch,mergereturn");
     unsigned *axes = axes_of_parameters(k);

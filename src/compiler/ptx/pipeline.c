@@ -113,7 +113,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"an entry function", BT_STAGE, .when = has_entry},
     {"verify", .run = bt_verify},
     {"flush-denormals", .run = flush_denormals, .when = flushes_denormals},
-    {"inline-item", .llvm = "always-inline,globaldce,function(sroa)"},
+    {"inline-item", .llvm = "always-inline,globaldce,function(sroa),deadargelim"},
     {"optimise-entry", .llvm = SIMPLIFY ",function(div-rem-pairs),globaldce", .when = is_optimised},
     {"insert-polls", .run = bt_insert_gpu_polls},
         {"unpolled-short-loops", .kind = BT_PART},

@@ -46,6 +46,7 @@ struct bt_code_variant {
     atomic_bool is_abandoned; /* it was a speculation, and can no longer be launched */
 
     _Atomic uint64_t missed_nanoseconds; /* of launches that would have used it */
+    _Atomic uint64_t first_launched;     /* of a general one, if its device asks; or 0 */
 
     /* Guarded by bt_lock_programs(). */
     struct bt_background_task task; /* retains the executable */

@@ -71,3 +71,11 @@ void bt_exclusive_retire_launch(struct bt_exclusive *exclusive)
     start_if_idle(exclusive);
     pthread_mutex_unlock(&exclusive->lock);
 }
+
+bool bt_exclusive_is_idle(struct bt_exclusive *exclusive)
+{
+    pthread_mutex_lock(&exclusive->lock);
+    bool is_idle = exclusive->launches == 0;
+    pthread_mutex_unlock(&exclusive->lock);
+    return is_idle;
+}

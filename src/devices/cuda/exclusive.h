@@ -32,3 +32,6 @@ void bt_exclusive_add(struct bt_exclusive *exclusive, struct bt_exclusive_job *j
  * `has_another` waits, at no loss. One without gives way to awaited jobs if it `can_wait`. */
 bool bt_exclusive_admit_launch(struct bt_exclusive *exclusive, bool has_another, bool can_wait);
 void bt_exclusive_retire_launch(struct bt_exclusive *exclusive);
+
+/* Whether a job could start now. */
+bool bt_exclusive_is_idle(struct bt_exclusive *exclusive);

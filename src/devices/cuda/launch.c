@@ -2,6 +2,7 @@
 
 #include "devices/cuda/group_size.h"
 #include "devices/cuda/printer.h"
+#include "os/clock.h"
 #include "util/atomic.h"
 
 #include <string.h>
@@ -20,6 +21,7 @@ enum {
     INSTRUCTION_LATENCY = 4,
     INSTRUCTIONS_PER_NANOSECOND = 32, /* of a multiprocessor's threads together */
     MAX_BRIEF_TIME = 50000,
+    NEW_KERNEL_TIME = BT_SECOND,
 };
 
 /* ---- At the enqueue ---- */
@@ -69,6 +71,26 @@ static uint64_t ways_to_coarsen(const struct bt_launch_request *request,
     return ways;
 }
 
+/* General code may take twice as long, and the host has cores to spare. So a large launch has its
+ * own generated at once. While the kernel is new, it even waits for that, unless the code would
+ * have to wait for running kernels in turn. */
+static struct bt_code_variant *variant_to_start_with(struct bt_gpu *gpu,
+                                                     struct bt_code_variant *general,
+                                                     struct bt_code_variant *specialised,
+                                                     bool is_large)
+{
+    struct bt_code_variant *first = bt_first_variant(general, specialised, is_large);
+    if (!BT_LOAD_RELAXED(&general->first_launched))
+        BT_STORE_RELAXED(&general->first_launched, bt_now());
+    if (first == specialised || !specialised || !is_large || bt_loaded(specialised))
+        return first;
+    if (bt_now() < BT_LOAD_RELAXED(&general->first_launched) + NEW_KERNEL_TIME &&
+        bt_exclusive_is_idle(&gpu->exclusive))
+        return specialised;
+    bt_variant_add_missed_time(specialised, BT_SECOND);
+    return first;
+}
+
 cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
                           void *header)
 {
@@ -96,7 +118,8 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
         run->specialised =
             bt_specialised_variant(general, request, launch->local_size,
                                    request->memory_facts | ways_to_coarsen(request, run));
-    run->variant = bt_first_variant(general, run->specialised, is_large);
+    run->variant =
+        variant_to_start_with(bt_gpu_of(request->device), general, run->specialised, is_large);
     plan->units = run->groups;
     return bt_loaded(run->variant)
                ? CL_SUCCESS
