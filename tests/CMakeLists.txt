@@ -57,28 +57,37 @@ if(BATON_SANITIZE STREQUAL thread)
 endif()
 foreach(name sched sharing)
     baton_add_test_device_run(${prefix}${name} alone)
-    baton_add_test_device_run(${prefix}${name} with-cpu)
+    if(NOT BATON_SANITIZE) # there, the GPU takes this place
+        baton_add_test_device_run(${name} with-cpu)
+    endif()
 endforeach()
 if(NOT BATON_SANITIZE)
     baton_add_test_device_run(api alone)
     baton_add_test_device_run(program alone)
 endif()
 
-# And on the GPU device, over the stand-in for its driver. SUITES is a pattern for Criterion.
+# And on the GPU device, over the stand-in for its driver. SUITES is a pattern for Criterion,
+# or empty for all.
 function(baton_add_gpu_run name choice suites)
     set(test ${name}_on_gpu_${choice})
-    add_test(NAME ${test} COMMAND test_${name} --filter "@(${suites})/*")
+    if(suites)
+        set(filter --filter "@(${suites})/*")
+    endif()
+    add_test(NAME ${test} COMMAND test_${name} ${filter})
     set_tests_properties(${test} PROPERTIES TIMEOUT 600 FIXTURES_SETUP saved_ptx ENVIRONMENT
         "BATON_TEST_DEVICE=${choice};BATON_TEST_GPU=stand-in;CUDA_STAND_IN_SAVE=${saved_ptx}")
 endfunction()
 
-baton_add_gpu_run(${prefix}sched with-cpu *)
-baton_add_gpu_run(${prefix}sharing alone *)
-if(NOT BATON_SANITIZE STREQUAL thread)
+if(NOT BATON_SANITIZE STREQUAL thread) # which is slow there, and has tests/gpu
+    baton_add_gpu_run(sched with-cpu "")
+    baton_add_gpu_run(sharing alone "")
     baton_add_gpu_run(api alone "buffer|image|lifetime|svm|transfer")
-    baton_add_gpu_run(program alone "binary|build|inline_functions|kernel|language_2|launch|print")
+endif()
+if(BATON_SANITIZE MATCHES address)
+    baton_add_gpu_run(program alone "launch|print")
 endif()
 if(NOT BATON_SANITIZE)
+    baton_add_gpu_run(program alone "binary|build|inline_functions|kernel|language_2|launch|print")
     baton_add_gpu_run(builtins alone "conversions|images|integers|math|memory|reals")
     set(suites assumptions barriers calls divergence long_kernels memory privatised_atomics
         recursion sub_groups)

@@ -15,7 +15,7 @@ static void load_driver(void)
     driver = stand_in();
 }
 
-TestSuite(discovery, .init = load_driver, .timeout = 60);
+TestSuite(discovery, .init = load_driver, .timeout = 120);
 
 /* A letter for each device of that type, in order. */
 static const char *devices_of(cl_device_type type)

@@ -12,19 +12,19 @@ enum { SEEDS = 60, ITEMS = 64, FOREVER = -1 };
 /* A command computes its own buffer from those of two that it waits for. A kernel also adds its
  * number to its queue's log, once it is past its loop. */
 static const char source[] = SOURCE(
-    void finish(global uint *out, global uint *a, global uint *b, global int *log, int self) {
+    void finish(global uint *out, constant uint *a, constant uint *b, global int *log, int self) {
         size_t i = get_global_id(0);
         out[i] = a[i] * 3 + b[63 - i] * 5 + self + i;
         if (i == 0)
             log[1 + atomic_inc(log)] = self;
     }
-    kernel void brief(global uint *out, global uint *a, global uint *b, global int *log, int self) {
+    kernel void brief(global uint *out, constant uint *a, constant uint *b, global int *log, int self) {
         finish(out, a, b, log, self);
     }
-    kernel void loops(global uint *out, global uint *a, global uint *b, global int *log, int self,
+    kernel void loops(global uint *out, constant uint *a, constant uint *b, global int *log, int self,
                       int rounds) {
         for (int i = 0; i != rounds; i += rounds > 0)
-            (void)*(volatile global uint *)a;
+            (void)*(volatile global uint *)out;
         finish(out, a, b, log, self);
     }
 );

@@ -13,7 +13,7 @@ static void find_devices(void)
     CL_OK(clGetDeviceIDs(cl.platform, CL_DEVICE_TYPE_GPU, 1, &cl.device, NULL));
 }
 
-TestSuite(driver_shortage, .init = find_devices, .timeout = 240);
+TestSuite(driver_shortage, .init = find_devices, .timeout = 120);
 
 enum { WORDS = 32 << 10, KERNELS = 20 }; /* enough to be pinned, and for a batch */
 

@@ -10,7 +10,7 @@ GPU_SUITE(stopping, open_gpu);
 
 static void expect_stop(const char *source, size_t items)
 {
-    volatile cl_int *words = make_shared(3 * sizeof *words);
+    atomic_int *words = make_shared(3 * sizeof *words);
     cl_kernel kernel = build_kernel(source, "-w -cl-std=CL3.0");
     CL_OK(clSetKernelArgSVMPointer(kernel, 0, (void *)words));
     cl_event event = enqueue(cl.queue, kernel, items, 64);

@@ -13,6 +13,6 @@
 
 LLVM_C_EXTERN_C_BEGIN
 
-void bt_merge_address_spaces(LLVMModuleRef module);
+void bt_merge_address_spaces(LLVMModuleRef wrapped);
 
 LLVM_C_EXTERN_C_END

@@ -53,8 +53,8 @@ static LLVMValueRef read_number(const struct entry *e, size_t offset, size_t siz
 #define FIELD_SIZE(field) sizeof((struct bt_gpu_launch){0}.field)
 #define READ(e, field) read_number(e, offsetof(struct bt_gpu_launch, field), FIELD_SIZE(field))
 #define READ_ALONG(e, field, d)                                                                    \
-    read_number(e, offsetof(struct bt_gpu_launch, field) + (d) * FIELD_SIZE(field[0]),             \
-                FIELD_SIZE(field[0]))
+    read_number(e, offsetof(struct bt_gpu_launch, field) + (d) * FIELD_SIZE(field) / 3,            \
+                FIELD_SIZE(field) / 3)
 
 /* Told that a pointer is to global memory, LLVM uses the faster instructions for it. */
 static LLVMValueRef read_pointer(const struct entry *e, uint64_t offset, LLVMTypeRef type)

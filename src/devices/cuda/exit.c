@@ -51,8 +51,10 @@ static void end_calls(void)
 
 static void add_handler(void)
 {
-    if (handlers < MAX_HANDLERS && ++handlers)
-        atexit(end_calls);
+    if (handlers >= MAX_HANDLERS)
+        return;
+    handlers++;
+    atexit(end_calls);
 }
 
 /* Not for ever: the application's handlers may need a kernel, or only this thread may be ending. */

@@ -4,7 +4,6 @@
 #include "devices/cuda/driver.h"
 #include "devices/cuda/exclusive.h"
 #include "devices/cuda/exit.h"
-#include "devices/cuda/staging.h"
 #include "devices/device.h"
 
 struct bt_gpu_stream;
@@ -32,8 +31,8 @@ struct bt_gpu {
     int least_priority, greatest_priority;
 
     struct bt_exclusive exclusive;
-    struct bt_staging staging;
-    atomic_uint unloads; /* of modules, so far */
+    _Atomic(struct bt_staging *) staging; /* made when it is first needed */
+    atomic_uint unloads;                  /* of modules, so far */
 
     _Atomic(const char *) failure; /* set once */
     char fault[200];

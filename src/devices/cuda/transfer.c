@@ -2,6 +2,7 @@
 
 #include "devices/cuda/helpers.h"
 #include "devices/cuda/memory.h"
+#include "devices/cuda/staging.h"
 
 #include <string.h>
 

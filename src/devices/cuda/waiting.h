@@ -5,7 +5,7 @@
 #include "devices/cuda/stream.h"
 
 /* A thread's function, for a struct bt_gpu_stream. */
-void bt_gpu_run_stream(void *stream);
+void bt_gpu_run_stream(void *argument);
 
 /* Unless `at_once`, a runner that only naps is left to wake by itself, within some 0.2 ms. */
 void bt_gpu_wake_runner(struct bt_gpu_stream *stream, bool at_once);

@@ -8,6 +8,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+/* A process may exit with modules loaded. Tests look at their count instead. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define LEAK_IS_COUNTED(block) __lsan_ignore_object(block)
+#else
+#define LEAK_IS_COUNTED(block) (void)(block)
+#endif
+
 struct bt_cu_link {
     char *text, *log;
     size_t size, log_size;
@@ -132,6 +140,7 @@ bt_cu_result cuModuleLoadData(bt_cu_module *module, const void *image)
         made->functions[i].code = program->functions[i];
         made->functions[i].max_dynamic_shared = DEFAULT_SHARED - program->functions[i]->shared_size;
     }
+    LEAK_IS_COUNTED(made);
     cuda_stand_in_controls.modules++;
     *module = made;
     return 0;
