@@ -1,4 +1,4 @@
-/* cl_ext_sched 1.0.0: waiting for any event, cancelling commands, and joining OpenCL to a host
+/* cl_ext_sched 1.1.0: waiting for any event, cancelling commands, and joining OpenCL to a host
  * event loop. docs/extension.md is the reference.
  *
  * Link with -lcl_ext_sched, or look the functions up with clGetExtensionFunctionAddressForPlatform.
@@ -26,6 +26,7 @@ extern "C" {
 /* cl_command_type */
 #define CL_COMMAND_TIMER_EXT 0x5C4E00
 #define CL_COMMAND_FD_EXT 0x5C4E01
+#define CL_COMMAND_SETTLED_EXT 0x5C4E02
 
 /* cl_event_info */
 #define CL_EVENT_PROGRESS_EXT 0x5C4E10 /* cl_ulong[2]: done, total */
@@ -79,6 +80,17 @@ CL_EXT_SCHED_FUNCTION(cl_int, clCancelEventsOn,
  * list ends only once all before it has settled. */
 CL_EXT_SCHED_FUNCTION(cl_int, clCancelCommandQueue, (cl_command_queue command_queue));
 
+/* Once `trigger` ends CL_COMPLETE, the queue is cancelled, and so is each command that it is given
+ * later. Another trigger, or NULL, makes it take work again. */
+CL_EXT_SCHED_FUNCTION(cl_int, clSetCommandQueueCancelTrigger,
+                      (cl_command_queue command_queue, cl_event trigger));
+
+/* An event that completes once neither the listed commands nor any that they waited for can touch
+ * memory, however each ended. Nothing cancels or fails it. */
+CL_EXT_SCHED_FUNCTION(cl_event, clCreateSettledEvent,
+                      (cl_context context, cl_uint num_events, const cl_event *event_list,
+                       cl_int *errcode_ret));
+
 /* An event that completes `time_ns` from now, or at `time_ns` with CL_TIMER_ABSOLUTE_EXT. */
 CL_EXT_SCHED_FUNCTION(cl_event, clCreateTimerEvent,
                       (cl_context context, cl_timer_flags_ext flags, cl_ulong time_ns,
@@ -96,6 +108,9 @@ CL_EXT_SCHED_FUNCTION(cl_int, clReleaseEventSet, (cl_event_set_ext set));
 CL_EXT_SCHED_FUNCTION(cl_int, clAddToEventSet,
                       (cl_event_set_ext set, cl_event event, void *user_data));
 CL_EXT_SCHED_FUNCTION(cl_int, clRemoveFromEventSet, (cl_event_set_ext set, cl_event event));
+
+/* Does clCancelEvents for the undelivered members, which are then delivered as usual. */
+CL_EXT_SCHED_FUNCTION(cl_int, clCancelEventSet, (cl_event_set_ext set));
 
 /* Delivers members that have ended, oldest first. The set's references pass to the caller. */
 CL_EXT_SCHED_FUNCTION(cl_int, clWaitForEventSet,

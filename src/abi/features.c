@@ -10,7 +10,7 @@
 
 const struct bt_feature bt_features[] = {
     API_EXTENSION(cl_khr_icd),
-    API_EXTENSION(cl_ext_sched),
+    {"cl_ext_sched", CL_MAKE_VERSION(1, 1, 0), BT_EXTENSION},
     API_EXTENSION(cl_khr_create_command_queue),
     API_EXTENSION(cl_khr_device_uuid),
     API_EXTENSION(cl_khr_extended_versioning),

@@ -3,6 +3,7 @@
 
 #include "api/reply.h"
 #include "core/queue/event.h"
+#include "scheduler/graph/cancel.h"
 
 static bool is_live_set(cl_event_set_ext set)
 {
@@ -51,6 +52,11 @@ CL_API_ENTRY cl_int CL_API_CALL clRemoveFromEventSet(cl_event_set_ext set, cl_ev
     if (!bt_is_live_event(event))
         return CL_INVALID_EVENT;
     return bt_event_set_remove(set, event) ? CL_SUCCESS : CL_INVALID_VALUE;
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clCancelEventSet(cl_event_set_ext set)
+{
+    return is_live_set(set) ? bt_cancel_set(&set->members) : CL_INVALID_EVENT_SET_EXT;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clWaitForEventSet(cl_event_set_ext set, cl_ulong timeout_ns,

@@ -4,6 +4,7 @@
 #include "core/context.h"
 #include "core/queue/event.h"
 #include "scheduler/graph/cancel.h"
+#include "scheduler/graph/queue_trigger.h"
 
 #include <poll.h>
 
@@ -53,6 +54,29 @@ CL_API_ENTRY cl_int CL_API_CALL clCancelCommandQueue(cl_command_queue command_qu
     if (!bt_is_live_queue(command_queue))
         return CL_INVALID_COMMAND_QUEUE;
     return bt_cancel_queue(&command_queue->sched);
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clSetCommandQueueCancelTrigger(cl_command_queue command_queue,
+                                                               cl_event trigger)
+{
+    if (!bt_is_live_queue(command_queue))
+        return CL_INVALID_COMMAND_QUEUE;
+    if (trigger && !bt_is_live_event(trigger))
+        return CL_INVALID_EVENT;
+    return bt_set_queue_trigger(&command_queue->sched, trigger ? &trigger->node : NULL);
+}
+
+CL_API_ENTRY cl_event CL_API_CALL clCreateSettledEvent(cl_context context, cl_uint num_events,
+                                                       const cl_event *event_list,
+                                                       cl_int *errcode_ret)
+{
+    cl_event event = NULL;
+    cl_int err =
+        bt_is(context, BT_CONTEXT) ? bt_check_events(num_events, event_list) : CL_INVALID_CONTEXT;
+    struct bt_node_list nodes = bt_nodes_of(event_list, num_events);
+    if (err == CL_SUCCESS)
+        err = bt_settled_event_new(context, &nodes, &event);
+    return bt_made(event, err, errcode_ret);
 }
 
 CL_API_ENTRY cl_event CL_API_CALL clCreateTimerEvent(cl_context context, cl_timer_flags_ext flags,

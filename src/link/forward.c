@@ -11,6 +11,9 @@
     X(clCancelEvents);                                                                             \
     X(clCancelEventsOn);                                                                           \
     X(clCancelCommandQueue);                                                                       \
+    X(clSetCommandQueueCancelTrigger);                                                             \
+    X(clCreateSettledEvent);                                                                       \
+    X(clCancelEventSet);                                                                           \
     X(clCreateTimerEvent);                                                                         \
     X(clCreateFdEvent);                                                                            \
     X(clCreateEventSet);                                                                           \
@@ -195,4 +198,27 @@ CL_API_ENTRY cl_int CL_API_CALL clGetEventSetInfo(cl_event_set_ext set,
     return to ? to->clGetEventSetInfo(set, param_name, param_value_size, param_value,
                                       param_value_size_ret)
               : refusal(set, CL_INVALID_EVENT_SET_EXT);
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clSetCommandQueueCancelTrigger(cl_command_queue command_queue,
+                                                               cl_event trigger)
+{
+    const struct provider *to = provider_of(command_queue);
+    return to ? to->clSetCommandQueueCancelTrigger(command_queue, trigger)
+              : refusal(command_queue, CL_INVALID_COMMAND_QUEUE);
+}
+
+CL_API_ENTRY cl_event CL_API_CALL clCreateSettledEvent(cl_context context, cl_uint num_events,
+                                                       const cl_event *event_list,
+                                                       cl_int *errcode_ret)
+{
+    const struct provider *to = provider_of(context);
+    return to ? to->clCreateSettledEvent(context, num_events, event_list, errcode_ret)
+              : make_nothing(refusal(context, CL_INVALID_CONTEXT), errcode_ret);
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clCancelEventSet(cl_event_set_ext set)
+{
+    const struct provider *to = provider_of(set);
+    return to ? to->clCancelEventSet(set) : refusal(set, CL_INVALID_EVENT_SET_EXT);
 }

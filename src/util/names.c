@@ -116,5 +116,7 @@ const char *bt_command_name(cl_command_type type)
     cl_command_type index = type - CL_COMMAND_NDRANGE_KERNEL;
     if (index < BT_COUNT(names) && names[index])
         return names[index];
+    if (type == CL_COMMAND_SETTLED_EXT)
+        return "CL_COMMAND_SETTLED_EXT";
     return type == CL_COMMAND_TIMER_EXT ? "CL_COMMAND_TIMER_EXT" : "CL_COMMAND_FD_EXT";
 }

@@ -197,7 +197,8 @@ static cl_int block_on(cl_event command)
     cl_int status = bt_event_tell_status(command);
     if (status == CL_COMPLETE)
         return bt_failure_report(command->queue, false);
-    if (node->started || !node->stop)
+    if (node->started || !node->stop ||
+        (status == CL_CANCELLED_EXT && node->is_cancelled_with_queue))
         return status;
 
     /* This error is also word of the fault that caused it. */

@@ -2,6 +2,7 @@
 
 #include "core/leak_tracker.h"
 #include "core/trace/trace.h"
+#include "scheduler/graph/settled.h"
 #include "scheduler/loop/callbacks.h"
 #include "scheduler/loop/descriptor.h"
 #include "scheduler/loop/timer.h"
@@ -24,7 +25,7 @@ void bt_event_release(cl_event event)
     bt_node_release(&event->node);
 }
 
-/* ---- User, timer and fd events ---- */
+/* ---- Events without a queue ---- */
 
 struct external_event {
     struct _cl_event event;
@@ -91,6 +92,14 @@ cl_int bt_fd_event_new(cl_context context, int fd, short poll_events, cl_event *
     return hand_over(external,
                      bt_descriptor_watch(&external->watch, &external->event.node, fd, poll_events),
                      event);
+}
+
+cl_int bt_settled_event_new(cl_context context, const struct bt_node_list *nodes, cl_event *event)
+{
+    struct external_event *external = new_external_event(context, CL_COMMAND_SETTLED_EXT);
+    if (!external)
+        return CL_OUT_OF_HOST_MEMORY;
+    return hand_over(external, bt_complete_when_settled(&external->event.node, nodes), event);
 }
 
 /* ---- Callbacks ---- */

@@ -11,7 +11,7 @@
 struct _cl_event {
     struct bt_object object;
     cl_context context;     /* retained, directly or through the queue */
-    cl_command_queue queue; /* retained; NULL for a user, timer or fd event */
+    cl_command_queue queue; /* retained; NULL for a user, timer, fd or settled event */
     cl_command_type type;
     atomic_uint unseen_failure; /* 0, or see failure.h */
     struct bt_node node;
@@ -21,6 +21,7 @@ struct _cl_event {
 cl_int bt_user_event_new(cl_context context, cl_event *event);
 cl_int bt_timer_event_new(cl_context context, uint64_t deadline, cl_event *event);
 cl_int bt_fd_event_new(cl_context context, int fd, short poll_events, cl_event *event);
+cl_int bt_settled_event_new(cl_context context, const struct bt_node_list *nodes, cl_event *event);
 
 void bt_event_retain(cl_event event);
 void bt_event_release(cl_event event);

@@ -2,6 +2,7 @@
 
 #include "core/context.h"
 #include "core/trace/trace.h"
+#include "scheduler/graph/queue_trigger.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,8 @@ static void return_executor(const struct bt_device *device, struct bt_executor *
 static void destroy(struct bt_object *object)
 {
     cl_command_queue queue = (cl_command_queue)object;
+    if (queue->sched.trigger && bt_sched_queue_usable(&queue->sched))
+        bt_set_queue_trigger(&queue->sched, NULL);
     if (bt_is_tracing())
         bt_trace_forget(queue);
     return_executor(&queue->device->device, queue->sched.executor);

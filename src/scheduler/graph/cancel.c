@@ -1,7 +1,6 @@
 /* (8) A list is cancelled in two passes. The first only marks the nodes that have not started,
  *     which ends nothing and so unblocks nothing. The second ends them, and stops running ones.
  *
- *
  * Programs free memory when a marker has ended. So cancelling a whole queue only notes the status
  * with which such a command will end, once it is unblocked. */
 #include "scheduler/graph/cancel.h"
@@ -11,11 +10,6 @@
 #include "scheduler/graph/pipeline.h"
 
 #include <stdlib.h>
-
-static bool is_cancellable(const struct bt_node *node)
-{
-    return !(bt_node_flags(node) & BT_WORK_RELEASES_MEMORY);
-}
 
 static void end_or_stop(struct bt_node *node, struct bt_worklist *worklist)
 {
@@ -33,17 +27,19 @@ static void end_or_stop(struct bt_node *node, struct bt_worklist *worklist)
 static void announce(const struct bt_node_list *nodes, struct bt_node *cause, bool with_queue)
 {
     for (size_t i = 0; bt_observer && i < nodes->count; i++)
-        if (is_cancellable(bt_node_at(nodes, i)))
+        if (bt_node_is_cancellable(bt_node_at(nodes, i)))
             bt_observer->cancels(bt_node_at(nodes, i), cause, with_queue);
 }
 
 static void mark_cancel_pending(struct bt_node *node, bool with_queue)
 {
+    if (with_queue)
+        node->is_cancelled_with_queue = true;
     if (with_queue && bt_node_flags(node) & BT_WORK_IS_MARKER)
         bt_node_stop(node, CL_CANCELLED_EXT);
-    else if (is_cancellable(node) && node->is_pipelined)
+    else if (bt_node_is_cancellable(node) && node->is_pipelined)
         bt_pipeline_mark_cancel_pending(node);
-    else if (is_cancellable(node))
+    else if (bt_node_is_cancellable(node))
         bt_node_advance(node, BT_PENDING, BT_CANCEL_PENDING);
 }
 
@@ -52,7 +48,7 @@ static void cancel(const struct bt_node_list *nodes, bool with_queue, struct bt_
     for (size_t i = 0; i < nodes->count; i++)
         mark_cancel_pending(bt_node_at(nodes, i), with_queue);
     for (size_t i = 0; i < nodes->count; i++)
-        if (is_cancellable(bt_node_at(nodes, i)))
+        if (bt_node_is_cancellable(bt_node_at(nodes, i)))
             end_or_stop(bt_node_at(nodes, i), worklist);
 }
 
@@ -81,17 +77,68 @@ void bt_cancel(const struct bt_node_list *nodes)
     cancel_now(nodes, NULL, false);
 }
 
+static struct bt_node_list list_of(struct bt_node **nodes, size_t count)
+{
+    return (struct bt_node_list){.owners = (void **)nodes, .count = count};
+}
+
+static void release_all(struct bt_node **nodes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        bt_node_release(nodes[i]);
+}
+
+static cl_int cancel_snapshot(struct bt_node **nodes, size_t count, bool with_queue)
+{
+    if (!nodes)
+        return CL_OUT_OF_HOST_MEMORY;
+    struct bt_node_list list = list_of(nodes, count);
+    cancel_now(&list, NULL, with_queue);
+    release_all(nodes, count);
+    free(nodes);
+    return CL_SUCCESS;
+}
+
 cl_int bt_cancel_queue(struct bt_sched_queue *queue)
 {
     size_t count;
     struct bt_node **commands = bt_sched_queue_snapshot(queue, &count);
-    if (!commands)
-        return CL_OUT_OF_HOST_MEMORY;
-    cancel_now(&(struct bt_node_list){.owners = (void **)commands, .count = count}, NULL, true);
-    for (size_t i = 0; i < count; i++)
-        bt_node_release(commands[i]);
+    return cancel_snapshot(commands, count, true);
+}
+
+cl_int bt_cancel_set(struct bt_set *set)
+{
+    size_t count;
+    struct bt_node **members = bt_set_snapshot(set, &count);
+    return cancel_snapshot(members, count, false);
+}
+
+static void cancel_with_queue(struct bt_node **commands, size_t count, struct bt_node *cause,
+                              struct bt_worklist *worklist)
+{
+    struct bt_node_list list = list_of(commands, count);
+    announce(&list, cause, true);
+    cancel(&list, true, worklist);
+    release_all(commands, count);
+}
+
+static bool is_untouched(const struct bt_node *command)
+{
+    return bt_node_is_cancellable(command) && command->phase != BT_ENDING && !command->stop;
+}
+
+/* Without memory it goes from the last command to the first, which keeps (8) too: a command waits
+ * only for earlier ones. */
+void bt_cancel_closed_queue(struct bt_sched_queue *queue, struct bt_node *cause,
+                            struct bt_worklist *worklist)
+{
+    size_t count;
+    struct bt_node *few[64], **commands = bt_sched_queue_snapshot(queue, &count);
+    if (commands)
+        cancel_with_queue(commands, count, cause, worklist);
+    while (!commands && (count = bt_sched_queue_last(queue, is_untouched, few, BT_COUNT(few))))
+        cancel_with_queue(few, count, cause, worklist);
     free(commands);
-    return CL_SUCCESS;
 }
 
 /* ---- Triggers ---- */
@@ -116,7 +163,7 @@ struct trigger {
 static void conclude(struct bt_step *step, struct bt_worklist *worklist)
 {
     struct trigger *trigger = BT_CONTAINER_OF(step, struct trigger, conclusion);
-    struct bt_node_list targets = {.owners = (void **)trigger->nodes, .count = trigger->count};
+    struct bt_node_list targets = list_of(trigger->nodes, trigger->count);
     if (trigger->nodes[trigger->count]->status == CL_COMPLETE) {
         announce(&targets, trigger->nodes[trigger->count], false);
         cancel(&targets, false, worklist);

@@ -147,7 +147,8 @@ struct bt_node {
     uint8_t moment;      /* the latest enum bt_moment that it has reached */
     bool may_run_inline; /* set by the owner: it is small enough for a waiting thread's stack */
     bool is_pipelined;   /* it has units, for an executor that keeps order */
-    atomic_uchar fault;  /* of enum bt_fault; set before `stop` */
+    atomic_bool is_cancelled_with_queue; /* set before that ends it */
+    atomic_uchar fault;                  /* of enum bt_fault; set before `stop` */
     union {
         struct bt_pipelined pipelined;
         _Alignas(8) char executor_state[BT_EXECUTOR_STATE_SIZE]; /* a plain one's; starts as 0 */
@@ -219,6 +220,11 @@ static inline bool bt_node_has_ended(const struct bt_node *node)
 static inline unsigned bt_node_flags(const struct bt_node *node)
 {
     return node->work ? node->work->flags : 0;
+}
+
+static inline bool bt_node_is_cancellable(const struct bt_node *node)
+{
+    return !(bt_node_flags(node) & (BT_WORK_RELEASES_MEMORY | BT_WORK_IGNORES_CANCEL));
 }
 
 static inline bool bt_node_advance(struct bt_node *node, enum bt_phase from, enum bt_phase to)

@@ -35,7 +35,8 @@ bool bt_sched_queue_usable(struct bt_sched_queue *queue)
     if (queue->fork_epoch == bt_fork_epoch())
         return true;
     if (queue->lock.word == BT_UNLOCKED && queue->tail_lock.word == BT_UNLOCKED &&
-        queue->tail == &queue->start && bt_executor_prepare(queue->executor) == CL_SUCCESS)
+        queue->trigger_lock.word == BT_UNLOCKED && queue->tail == &queue->start &&
+        bt_executor_prepare(queue->executor) == CL_SUCCESS)
         queue->fork_epoch = bt_fork_epoch();
     return queue->fork_epoch == bt_fork_epoch();
 }
@@ -70,6 +71,16 @@ static bool can_follow_all(const struct bt_node *command, struct bt_entry *previ
            bt_node_can_follow(command, command_at(previous));
 }
 
+/* As cancel.c has it, a marker ends only once it is unblocked. */
+static void turn_away(struct bt_node *command, struct bt_worklist *worklist)
+{
+    command->is_cancelled_with_queue = true;
+    if (bt_node_flags(command) & BT_WORK_IS_MARKER)
+        bt_node_stop(command, CL_CANCELLED_EXT);
+    else
+        bt_node_claim_end(command, BT_PENDING, CL_CANCELLED_EXT, worklist);
+}
+
 void bt_sched_queue_append(struct bt_node *command, enum bt_order order,
                            struct bt_worklist *worklist)
 {
@@ -90,7 +101,9 @@ void bt_sched_queue_append(struct bt_node *command, enum bt_order order,
         command->phase = BT_PENDING;
     else
         BT_STORE_RELAXED(&command->phase, BT_PENDING);
-    if (command->stop)
+    if (queue->cause && queue->cause->status == CL_COMPLETE && bt_node_is_cancellable(command))
+        turn_away(command, worklist); /* (17) */
+    else if (command->stop)
         bt_node_claim_end(command, BT_PENDING, command->stop, worklist);
     if (!behind || can_follow_all(command, queue->tail))
         give_turn(command, worklist);
@@ -269,4 +282,26 @@ struct bt_node **bt_sched_queue_snapshot(struct bt_sched_queue *queue, size_t *c
     bt_unlock(&queue->tail_lock);
     bt_unlock(&queue->lock);
     return commands;
+}
+
+size_t bt_sched_queue_last(struct bt_sched_queue *queue, bool (*wanted)(const struct bt_node *),
+                           struct bt_node **commands, size_t capacity)
+{
+    size_t count = 0;
+    bt_lock(&queue->lock);
+    bt_lock(&queue->tail_lock);
+    for (struct bt_entry *entry = queue->tail; entry != &queue->start && count < capacity;
+         entry = entry->previous)
+        if (entry->is_command && wanted(command_at(entry)))
+            bt_node_retain(commands[count++] = command_at(entry));
+    bt_unlock(&queue->tail_lock);
+    bt_unlock(&queue->lock);
+    return count;
+}
+
+void bt_sched_queue_set_cause(struct bt_sched_queue *queue, struct bt_node *cause)
+{
+    bt_lock(&queue->tail_lock);
+    queue->cause = cause;
+    bt_unlock(&queue->tail_lock);
 }

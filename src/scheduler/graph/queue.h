@@ -18,6 +18,8 @@ struct bt_sched_queue {
     unsigned number;
 
     atomic_uint fork_epoch;
+    struct bt_lock trigger_lock; /* guards `trigger`, and comes before that one's own lock */
+    struct bt_queue_trigger *trigger;
     _Alignas(8) char executor_state[BT_EXECUTOR_STATE_SIZE]; /* starts as 0 */
 
     /* While commands are waiting, those who add them and those who remove them share no lock.
@@ -25,10 +27,11 @@ struct bt_sched_queue {
     _Alignas(BT_CACHE_LINE) struct bt_lock lock;
     struct bt_entry start; /* stands before the head */
 
-    _Alignas(BT_CACHE_LINE) struct bt_lock tail_lock; /* guards these three, and tail->next */
+    _Alignas(BT_CACHE_LINE) struct bt_lock tail_lock; /* guards these four, and tail->next */
     struct bt_entry *tail;
     struct bt_entry *barrier; /* the latest unsettled command that blocks later ones */
     uint64_t appended;        /* entries, ever */
+    struct bt_node *cause;    /* optional: see queue_trigger.h */
 
     /* What `appended` has been when the list became empty. It may lag, or go back. */
     _Alignas(BT_CACHE_LINE) _Atomic uint64_t drained;
@@ -62,3 +65,10 @@ struct bt_node *bt_sched_queue_head_before(struct bt_node *command);
 
 /* Returns the unsettled commands, retained, in a list to be freed; or NULL if memory ran out. */
 struct bt_node **bt_sched_queue_snapshot(struct bt_sched_queue *queue, size_t *count);
+
+/* Likewise, but only the last few that are `wanted`, in any order. Returns how many. */
+size_t bt_sched_queue_last(struct bt_sched_queue *queue, bool (*wanted)(const struct bt_node *),
+                           struct bt_node **commands, size_t capacity);
+
+/* For queue_trigger.c, which keeps the cause alive. */
+void bt_sched_queue_set_cause(struct bt_sched_queue *queue, struct bt_node *cause);

@@ -196,6 +196,19 @@ int bt_set_descriptor(struct bt_set *set)
     return fd;
 }
 
+struct bt_node **bt_set_snapshot(struct bt_set *set, size_t *count)
+{
+    *count = 0;
+    bt_lock(&set->lock);
+    struct bt_node **nodes = malloc((set->size + 1) * sizeof *nodes);
+    for (struct bt_link *link = set->pending.next; nodes && link != &set->pending;
+         link = link->next)
+        bt_node_retain(nodes[(*count)++] =
+                           BT_CONTAINER_OF(link, struct bt_member, link)->delivery.node);
+    bt_unlock(&set->lock);
+    return nodes;
+}
+
 void bt_set_destroy(struct bt_set *set, void (*drop)(struct bt_node *node))
 {
     /* Members only move from the first list to the second. */

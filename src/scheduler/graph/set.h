@@ -48,3 +48,7 @@ bool bt_set_take(struct bt_set *set, uint64_t deadline, struct bt_delivery *deli
 
 /* Returns -1 if descriptors have run out. */
 int bt_set_descriptor(struct bt_set *set);
+
+/* Returns the members that have not ended, retained, in a list to be freed; or NULL if memory ran
+ * out. */
+struct bt_node **bt_set_snapshot(struct bt_set *set, size_t *count);

@@ -9,6 +9,7 @@ enum bt_work_flags {
     BT_WORK_COUNTS_UNITS = 1 << 0,    /* progress is reported in units, not as 0 or 1 of 1 */
     BT_WORK_RELEASES_MEMORY = 1 << 1, /* an unmap or a free, which cancellation never reaches */
     BT_WORK_IS_MARKER = 1 << 2,       /* it has no units, and is to end after all before it */
+    BT_WORK_IGNORES_CANCEL = 1 << 3,  /* an external event that only its owner ends */
 };
 
 struct bt_work {
