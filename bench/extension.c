@@ -46,6 +46,52 @@ static double cancel_endless(double fraction)
     return quantile(times, SAMPLES, fraction);
 }
 
+/* From enqueueing a kernel of 256 groups to the return of a wait for it, while every worker is in
+ * an endless work-group. */
+static double beside_endless(cl_queue_priority_khr priority, bool has_barriers)
+{
+    enum { RUNS = 200 };
+    double times[RUNS];
+    cl_uint units;
+    CL(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    cl_program kernels = build_program(
+        "kernel void plain(volatile global int *p) { atomic_inc(p + 1); while (!*p) {} }"
+        "kernel void meets(volatile global int *p) { atomic_inc(p + 1);"
+        "    while (!*p) barrier(CLK_GLOBAL_MEM_FENCE); }"
+        "kernel void add(global int *v) { v[get_global_id(0)]++; }");
+    cl_kernel endless = new_kernel(kernels, has_barriers ? "meets" : "plain");
+    cl_kernel add = new_kernel(kernels, "add");
+    size_t group = 64, load = units * group, items = 256 * group;
+    cl_mem flags = new_zeroed_buffer(2 * sizeof(int)),
+           sums = new_zeroed_buffer(items * sizeof(int));
+    CL(clSetKernelArg(endless, 0, sizeof flags, &flags));
+    CL(clSetKernelArg(add, 0, sizeof sums, &sums));
+    cl_command_queue busy = new_queue(0, 0), queue = new_queue(CL_QUEUE_PRIORITY_KHR, priority);
+    CL(clEnqueueNDRangeKernel(queue, add, 1, NULL, &items, &group, 0, NULL, NULL));
+    CL(clFinish(queue));
+    CL(clEnqueueNDRangeKernel(busy, endless, 1, NULL, &load, &group, 0, NULL, NULL));
+    for (size_t started = 0; (cl_uint)started < load; usleep(1000))
+        CL(clEnqueueReadBuffer(queue, flags, CL_TRUE, sizeof(int), sizeof(int), &started, 0, NULL,
+                               NULL));
+
+    for (int i = 0; i < RUNS; i++) {
+        cl_event event;
+        usleep(100 + i * 37 % 3000);
+        double start = now_us();
+        CL(clEnqueueNDRangeKernel(queue, add, 1, NULL, &items, &group, 0, NULL, &event));
+        CL(clWaitForAnyEvent(1, &event, CL_WAIT_FOREVER_EXT, NULL));
+        times[i] = now_us() - start;
+        CL(clReleaseEvent(event));
+    }
+    int last = 0;
+    CL(clEnqueueReadBuffer(queue, sums, CL_TRUE, (items - 1) * sizeof last, sizeof last, &last, 0,
+                           NULL, NULL));
+    REQUIRE(last == 1 + RUNS);
+    CL(clCancelCommandQueue(busy));
+    CL(clFinish(busy));
+    return median(times, RUNS);
+}
+
 /* How long after its time a wait for a timer returns. */
 static double timer_lateness(double fraction, bool loaded)
 {
@@ -107,6 +153,10 @@ static double set_completion(int pending)
     X(cancel_groups_p99, "us", cancel_groups(0.99))                                                \
     X(cancel_endless_median, "us", cancel_endless(0.5))                                            \
     X(cancel_endless_p99, "us", cancel_endless(0.99))                                              \
+    X(high_beside_endless, "us", beside_endless(CL_QUEUE_PRIORITY_HIGH_KHR, false))                \
+    X(high_beside_barriers, "us", beside_endless(CL_QUEUE_PRIORITY_HIGH_KHR, true))                \
+    X(equal_beside_endless, "us", beside_endless(CL_QUEUE_PRIORITY_MED_KHR, false))                \
+    X(equal_beside_barriers, "us", beside_endless(CL_QUEUE_PRIORITY_MED_KHR, true))                \
     X(set_of_100, "us", set_completion(100))                                                       \
     X(set_of_100000, "us", set_completion(100000))                                                 \
     X(timer_late_median, "us", timer_lateness(0.5, false))                                         \

@@ -54,8 +54,15 @@ struct bt_launch {
     void (*overflow)(void); /* for recursion that has gone too deep; it does not return */
 };
 
+/* Long loops read `word`. If it is positive they call `answer`, which may take any time and leaves
+ * it 0 or more to go on. If it is negative they stop. */
+struct bt_kernel_poll {
+    int word;
+    void (*answer)(struct bt_kernel_poll *poll);
+};
+
 /* Runs `count` work-groups from linear index `first` on (x varies fastest), and returns how many
- * it finished: fewer only if it saw *stop become nonzero.
+ * it finished: fewer only if `stop`, a struct bt_kernel_poll, told it to.
  *
  * `scratch` belongs to the calling thread, is aligned to BT_MAX_ALIGNMENT, and has
  * bt_scratch_size() bytes. Large private arrays live there too, so the stack that is needed is

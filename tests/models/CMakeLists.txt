@@ -5,7 +5,8 @@ if(NOT SPIN)
     return()
 endif()
 
-foreach(name locking ending queueing cancelling delivering stealing sleeping deferring)
+foreach(name locking ending queueing cancelling delivering stealing sleeping deferring
+             preempting)
     add_test(NAME model_${name}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${CMAKE_CURRENT_SOURCE_DIR}/${name}.pml)
 endforeach()

@@ -38,16 +38,20 @@ static cl_event enqueue(cl_kernel kernel)
     return KEEP(event);
 }
 
+static atomic_bool let_go;
+
+/* With native kernels, which cannot be pre-empted. */
 static cl_command_queue occupy_the_workers(void)
 {
     cl_command_queue queue = make_unordered_queue();
     for (int i = 0; i < WORKERS; i++)
-        start_endless(queue);
+        start_held(queue, &let_go);
     return queue;
 }
 
 static void free_the_workers(cl_command_queue queue)
 {
+    let_go = true;
     CL_OK(clCancelCommandQueue(queue));
     CL_OK(clFinish(queue));
 }

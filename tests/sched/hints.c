@@ -53,17 +53,6 @@ Test(hints, a_short_command_does_not_wait_out_a_long_kernel_of_equal_priority)
     stop(second);
 }
 
-Test(hints, a_work_group_keeps_its_worker)
-{
-    ONLY_ON_CPU("it runs one command at a time");
-    cl_event first = start_endless(cl.queue), second = start_endless(make_queue(0));
-    cl_event urgent = enqueue_count(make_priority_queue(CL_QUEUE_PRIORITY_HIGH_KHR), NO_EVENTS);
-    cr_assert(stays_pending(urgent));
-    stop(second);
-    ASSERT_ENDS(urgent, CL_COMPLETE);
-    stop(first);
-}
-
 /* Threads that spin can pass work back and forth without ever giving up a processor. */
 Test(hints, a_low_throttle_sleeps_instead_of_spinning)
 {

@@ -8,20 +8,21 @@
 enum { MAX_EVENTS = 64, QUEUES = 4, PENDING = CL_SUBMITTED };
 #define BIT(index) (UINT64_C(1) << (index))
 
-enum kind { WORK, UNMAP, MARKER, BARRIER, USER, SHORT_TIMER, LONG_TIMER };
+enum kind { WORK, UNMAP, MARKER, BARRIER, USER, SHORT_TIMER, LONG_TIMER, SETTLED };
 
 struct model {
     int count;
     struct model_event {
         enum kind kind;
         int queue;
-        uint64_t waits;   /* its wait list */
+        uint64_t waits;   /* its wait list, or what it waits to see settled */
         uint64_t follows; /* the commands that its queue puts before it */
         uint64_t targets; /* what it cancels by completing */
         cl_int status;
         bool settled;
         bool cancel_pending; /* it will end cancelled when nothing blocks it */
     } events[MAX_EVENTS];
+    uint64_t triggers[QUEUES]; /* of each queue: one event, or none */
 };
 
 static inline bool is_command(enum kind kind)
@@ -43,6 +44,7 @@ static inline bool is_in_order(int queue)
 int model_add(struct model *model, enum kind kind, int queue, uint64_t waits);
 void model_cancel(struct model *model, uint64_t events);
 void model_cancel_queue(struct model *model, int queue);
+void model_set_trigger(struct model *model, int queue, uint64_t trigger);
 void model_end(struct model *model, int event, cl_int status);
 
 /* Does all that can happen without another call. */

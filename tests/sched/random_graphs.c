@@ -99,6 +99,7 @@ static cl_event make_event(int index)
     }
     case MARKER: CL_OK(clEnqueueMarkerWithWaitList(queue, count, waits, &event)); break;
     case BARRIER: CL_OK(clEnqueueBarrierWithWaitList(queue, count, waits, &event)); break;
+    case SETTLED: return CL_MAKE(clCreateSettledEvent, trial.context, count, list);
     case USER: return CL_MAKE(clCreateUserEvent, trial.context);
     case SHORT_TIMER:
         return CL_MAKE(clCreateTimerEvent, trial.context, 0, below(&trial.random, 100000));
@@ -109,11 +110,13 @@ static cl_event make_event(int index)
 
 static void add_random_event(void)
 {
-    static const enum kind kinds[] = {WORK,    WORK, WORK, WORK,        WORK,
-                                      WORK,    WORK, WORK, UNMAP,       MARKER,
-                                      BARRIER, USER, USER, SHORT_TIMER, LONG_TIMER};
+    static const enum kind kinds[] = {WORK, WORK,        WORK,       WORK,   WORK,    WORK,
+                                      WORK, WORK,        UNMAP,      MARKER, BARRIER, USER,
+                                      USER, SHORT_TIMER, LONG_TIMER, SETTLED};
     enum kind kind = kinds[below(&trial.random, BT_COUNT(kinds))];
-    uint64_t waits = is_command(kind) ? some_of(&trial.random, trial.model.count, 2) : 0;
+    uint64_t waits =
+        is_command(kind) || kind == SETTLED ? some_of(&trial.random, trial.model.count, 2) : 0;
+    kind = kind == SETTLED && !waits ? USER : kind;
     int index = model_add(&trial.model, kind, (int)below(&trial.random, QUEUES), waits);
     trial.events[index] = make_event(index);
     record_calls(trial.events[index], CL_COMPLETE, &trial.calls[index]);
@@ -208,6 +211,10 @@ static void take_random_step(void)
     if (event->kind == USER && event->status == PENDING && choice < 5) {
         CL_OK(clCancelEventsOn(count, list, trial.events[index]));
         event->targets |= mask;
+    } else if (event->kind == USER && choice < 8 && index % 2) {
+        int queue = (int)below(&trial.random, QUEUES);
+        CL_OK(clSetCommandQueueCancelTrigger(trial.queues[queue], trial.events[index]));
+        model_set_trigger(&trial.model, queue, BIT(index));
     } else if (event->kind == USER && event->status == PENDING) {
         cl_int status = choice < 9 ? -5 : CL_COMPLETE;
         CL_OK(clSetUserEventStatus(trial.events[index], status));
@@ -218,6 +225,9 @@ static void take_random_step(void)
     } else if (choice == 4) {
         CL_OK(clCancelCommandQueue(trial.queues[event->queue]));
         model_cancel_queue(&trial.model, event->queue);
+    } else if (choice < 8) {
+        CL_OK(clSetCommandQueueCancelTrigger(trial.queues[event->queue], NULL));
+        model_set_trigger(&trial.model, event->queue, 0);
     }
 }
 
@@ -259,7 +269,11 @@ static void meddle_once(uint64_t *random, int count)
     } else if (choice < 6) {
         trial.asked_to_cancel |= mask;
         clCancelEventsOn(list_of(mask, list), list, trial.events[index]);
-    } else if (choice < 10) {
+    } else if (choice < 8) {
+        trial.queues_cancelled |= 1 << count % QUEUES;
+        clSetCommandQueueCancelTrigger(trial.queues[count % QUEUES],
+                                       choice == 6 ? trial.events[index] : NULL);
+    } else if (choice < 12) {
         trial.asked_to_fail |= BIT(index);
         clSetUserEventStatus(trial.events[index], -5);
     } else {
@@ -286,6 +300,8 @@ static bool is_allowed(int index)
     if (event->status == CL_COMPLETE)
         return event->kind != LONG_TIMER &&
                model_inheritance(&trial.model, index, UINT64_MAX) == CL_COMPLETE;
+    if (event->kind == SETTLED)
+        return false;
     for (int i = 0; i < index; i++)
         if (model_inheritance(&trial.model, index, BIT(i)) == event->status)
             return true;

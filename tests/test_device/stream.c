@@ -56,7 +56,11 @@ static cl_int run_until(struct stream *stream, struct bt_node *command, uint64_t
     const struct bt_pool_work *work = BT_CONTAINER_OF(command->work, struct bt_pool_work, base);
     for (uint64_t size = BT_MAX(work->grain, 1); stream->done < end;) {
         uint64_t count = BT_MIN(size, end - stream->done), began = bt_now();
-        struct bt_chunk chunk = {stream->done, count, &stream->stop, &stream->scratch, 0, 1};
+        struct bt_chunk chunk = {.first = stream->done,
+                                 .count = count,
+                                 .stop = &stream->stop,
+                                 .scratch = &stream->scratch,
+                                 .worker_count = 1};
         cl_int result = work->run(command->payload, &chunk);
         bt_reset_floating_point();
         if (result < 0)

@@ -7,16 +7,20 @@
 #include <pmmintrin.h>
 #include <setjmp.h>
 
+_Static_assert(offsetof(struct bt_poll, answer) == offsetof(struct bt_kernel_poll, answer), "poll");
+
 static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args,
                             const struct bt_launch *launch, const struct bt_chunk *chunk,
                             void *scratch)
 {
+    /* The command's own word is never positive, so it needs nothing behind it. */
+    const void *stop = chunk->poll ? (const void *)chunk->poll : chunk->stop;
     if (!entry->flush_denormals)
-        return entry->run(args, launch, chunk->first, chunk->count, scratch, chunk->stop);
+        return entry->run(args, launch, chunk->first, chunk->count, scratch, stop);
 
     unsigned mode = _mm_getcsr();
     _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-    uint64_t done = entry->run(args, launch, chunk->first, chunk->count, scratch, chunk->stop);
+    uint64_t done = entry->run(args, launch, chunk->first, chunk->count, scratch, stop);
     _mm_setcsr(mode);
     return done;
 }

@@ -114,11 +114,13 @@ cl_int bt_cancel_set(struct bt_set *set)
 }
 
 static void cancel_with_queue(struct bt_node **commands, size_t count, struct bt_node *cause,
-                              struct bt_worklist *worklist)
+                              struct bt_node **kept, struct bt_worklist *worklist)
 {
     struct bt_node_list list = list_of(commands, count);
     announce(&list, cause, true);
     cancel(&list, true, worklist);
+    if (count && !*kept)
+        bt_node_retain(*kept = commands[0]);
     release_all(commands, count);
 }
 
@@ -129,16 +131,17 @@ static bool is_untouched(const struct bt_node *command)
 
 /* Without memory it goes from the last command to the first, which keeps (8) too: a command waits
  * only for earlier ones. */
-void bt_cancel_closed_queue(struct bt_sched_queue *queue, struct bt_node *cause,
-                            struct bt_worklist *worklist)
+struct bt_node *bt_cancel_closed_queue(struct bt_sched_queue *queue, struct bt_node *cause,
+                                       struct bt_worklist *worklist)
 {
     size_t count;
-    struct bt_node *few[64], **commands = bt_sched_queue_snapshot(queue, &count);
+    struct bt_node *few[64], *kept = NULL, **commands = bt_sched_queue_snapshot(queue, &count);
     if (commands)
-        cancel_with_queue(commands, count, cause, worklist);
+        cancel_with_queue(commands, count, cause, &kept, worklist);
     while (!commands && (count = bt_sched_queue_last(queue, is_untouched, few, BT_COUNT(few))))
-        cancel_with_queue(few, count, cause, worklist);
+        cancel_with_queue(few, count, cause, &kept, worklist);
     free(commands);
+    return kept;
 }
 
 /* ---- Triggers ---- */

@@ -14,6 +14,7 @@ cl_int bt_cancel_queue(struct bt_sched_queue *queue);
 cl_int bt_cancel_set(struct bt_set *set);
 cl_int bt_cancel_on(const struct bt_node_list *nodes, struct bt_node *cause);
 
-/* For a queue that turns new commands away. It cannot fail, and leaves the ends to the worklist. */
-void bt_cancel_closed_queue(struct bt_sched_queue *queue, struct bt_node *cause,
-                            struct bt_worklist *worklist);
+/* For a queue that turns new commands away. It cannot fail, and leaves the ends to the worklist.
+ * Returns one of the commands, retained, so that the queue does not go meanwhile; or NULL. */
+struct bt_node *bt_cancel_closed_queue(struct bt_sched_queue *queue, struct bt_node *cause,
+                                       struct bt_worklist *worklist);

@@ -32,14 +32,17 @@ static void act(struct bt_queue_trigger *trigger, struct bt_worklist *worklist)
 {
     bt_lock(&trigger->lock);
     struct bt_sched_queue *queue = trigger->queue;
+    struct bt_node *kept = NULL;
     trigger->queue = NULL;
     if (queue) {
         bool fires = trigger->cause->status == CL_COMPLETE;
         bt_sched_queue_set_cause(queue, fires ? &completed : NULL);
         if (fires)
-            bt_cancel_closed_queue(queue, trigger->cause, worklist);
+            kept = bt_cancel_closed_queue(queue, trigger->cause, worklist);
     }
     bt_unlock(&trigger->lock);
+    if (kept)
+        bt_node_release(kept);
 }
 
 static void conclude(struct bt_step *step, struct bt_worklist *worklist)

@@ -2,7 +2,7 @@
 
 #include "scheduler/pool/caller_runs.h"
 #include "scheduler/pool/deferred_wake.h"
-#include "scheduler/pool/pool.h"
+#include "scheduler/pool/threads.h"
 
 /* One thread is enough for the group's work to be certain to run. */
 static cl_int prepare(struct bt_executor *executor)
@@ -43,6 +43,12 @@ static uint64_t progress(struct bt_node *command)
     return done;
 }
 
+static void interrupt(struct bt_node *command, struct bt_worklist *worklist)
+{
+    bt_interrupt_threads(command);
+    bt_node_end_if_idle(command, worklist);
+}
+
 static void flush(BT_UNUSED struct bt_executor *executor)
 {
     bt_flush_deferred_wake();
@@ -62,7 +68,7 @@ static bool is_about_to_drain(struct bt_sched_queue *queue)
 const struct bt_executor_ops bt_pool_ops = {
     .prepare = prepare,
     .submit = submit,
-    .interrupt = bt_node_end_if_idle, /* running chunks watch the node's `stop` */
+    .interrupt = interrupt,
     .progress = progress,
     .flush = flush,
     .has_free_cpu = has_free_cpu,

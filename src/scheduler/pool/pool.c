@@ -2,6 +2,7 @@
 
 #include "os/fork.h"
 #include "os/thread.h"
+#include "scheduler/pool/threads.h"
 
 #include <stdio.h>
 
@@ -28,7 +29,9 @@ static void run_when_started(void *worker)
 {
     bt_lock(&start_lock);
     bt_unlock(&start_lock);
-    bt_pool.worker_main(worker);
+    struct bt_pool_thread self = {.worker = worker};
+    self.worker->thread = &self;
+    bt_pool.thread_main(&self);
 }
 
 static bool start(struct bt_worker *worker)
@@ -67,8 +70,8 @@ bool bt_pool_has_free_cpu(void)
 /* ---- Waking helpers ---- */
 
 /* Wakes the nearest sleepers, so that up to `wanted` members of the run queue's group are
- * searching. */
-static void wake_near(const struct bt_run_queue *run_queue, unsigned wanted)
+ * searching. Returns whether they are. */
+static bool wake_near(const struct bt_run_queue *run_queue, unsigned wanted)
 {
     unsigned size = run_queue->group->size;
     for (unsigned rank = 0; rank < size && wanted; rank++)
@@ -80,6 +83,15 @@ static void wake_near(const struct bt_run_queue *run_queue, unsigned wanted)
         if (!is_awake(worker->state) && bt_pool_wake(worker))
             wanted--;
     }
+    return wanted == 0;
+}
+
+void bt_pool_raise_polls(const struct bt_worker_group *group, const struct bt_worker *except,
+                         int level)
+{
+    for (unsigned i = 0; i < group->size; i++)
+        if (group->run_queues[i].worker != except)
+            bt_raise_poll(group->run_queues[i].worker, level);
 }
 
 static bool has_sleeper(const struct bt_worker_group *group)
@@ -164,7 +176,11 @@ bool bt_pool_has_more_urgent(const struct bt_sched_queue *queue)
 
 void bt_pool_hand_over(struct bt_run_queue *run_queue, struct bt_task *task)
 {
+    /* The command may be gone as soon as it has been pushed. */
+    bool is_busy = BT_LOAD_RELAXED(&run_queue->worker->state) == BT_WORKING;
+    int level =
+        is_busy && bt_may_run_inline(task->node) ? BT_POLL_RAISED_FOR_INLINE : BT_POLL_RAISED;
     bt_run_queue_push(run_queue, task);
-    if (!needs_no_waking(run_queue->worker->state))
-        wake_near(run_queue, 1);
+    if (!needs_no_waking(run_queue->worker->state) && !wake_near(run_queue, 1))
+        bt_pool_raise_polls(run_queue->group, NULL, level);
 }

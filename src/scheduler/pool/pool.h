@@ -19,6 +19,12 @@ enum bt_worker_state {
     BT_BATCHING, /* in a run of commands too short to be worth calling for help */
 };
 
+struct bt_pool_thread;
+
+/* A worker is BATCHING while its commands are shorter than the first. The second is 8 of those
+ * away. */
+enum { BT_BATCHING_COMMAND = 16 * BT_MICROSECOND, BT_MAX_COMMAND_TIME = 8 * BT_BATCHING_COMMAND };
+
 struct bt_worker {
     /* Immutable, but that a new group puts a run queue in front. */
     struct bt_processor processor;
@@ -26,11 +32,12 @@ struct bt_worker {
     _Atomic(struct bt_run_queue *) run_queues;
 
     _Alignas(BT_CACHE_LINE) atomic_uint state; /* a futex, holding an enum bt_worker_state */
+    _Atomic(struct bt_pool_thread *) thread;   /* NULL until it has started */
 
     /* When it last came up from a chunk or looked for work. */
     _Alignas(BT_CACHE_LINE) _Atomic uint64_t seen;
 
-    /* The rest belongs to the worker's thread. */
+    /* The rest belongs to whichever thread has the worker. */
     struct bt_worker_own {
         struct bt_task *next; /* a successor to go straight on to */
         struct bt_node
@@ -43,8 +50,7 @@ struct bt_worker {
         uint64_t spin_budget;  /* how long to spin before sleeping */
         unsigned batch;        /* commands run since it last found nothing to do */
         unsigned eager_for;    /* how many more times to look for work without backing off */
-        bool backed_off, may_spin, pinned, last_group_was_whole;
-        struct bt_scratch scratch;
+        bool backed_off, may_spin, last_group_was_whole;
     } own;
 };
 
@@ -52,8 +58,9 @@ struct bt_worker {
 extern struct bt_pool {
     struct bt_worker *workers;
     unsigned size;
-    unsigned cpu_count; /* of all the workers' ranges */
-    void (*worker_main)(struct bt_worker *worker);
+    unsigned cpu_count;                               /* of all the workers' ranges */
+    void (*thread_main)(struct bt_pool_thread *self); /* for one that has a worker */
+    atomic_uint priorities;                           /* a bit for each that has run */
 } bt_pool;
 
 /* The `executor_state` of a queue that runs on the pool. All are hints. */
@@ -99,7 +106,7 @@ static inline struct bt_run_queue *bt_run_queue_of(const struct bt_worker *worke
 /* Where a thread that is no worker of its group should put a command. */
 struct bt_run_queue *bt_pool_choose_run_queue(const struct bt_node *command);
 
-/* Puts a task there, and wakes a worker if need be. */
+/* Puts a task there, and wakes or interrupts a worker if need be. */
 void bt_pool_hand_over(struct bt_run_queue *run_queue, struct bt_task *task);
 
 /* Whether a worker would take the queue's next command without being woken or finishing a chunk. */
@@ -110,6 +117,10 @@ bool bt_pool_has_more_urgent(const struct bt_sched_queue *queue);
 
 /* Wakes workers for whatever waits in the groups of `worker`, which is awake and not BATCHING. */
 void bt_pool_wake_helpers(struct bt_worker *worker);
+
+/* Has the group's other workers look up from their chunks. `level` is one of threads.h. */
+void bt_pool_raise_polls(const struct bt_worker_group *group, const struct bt_worker *except,
+                         int level);
 
 /* Returns false if the worker has no thread and cannot get one. */
 bool bt_pool_wake(struct bt_worker *worker);

@@ -82,11 +82,21 @@ static void empty_inbox(struct bt_run_queue *run_queue, int priority)
     BT_STORE_RELAXED(&run_queue->backlog, backlog);
 }
 
+/* It gets its turn however many workers its command has: those may be waiting for it. */
+static bool is_suspension(const struct bt_task *task)
+{
+    if (task == &bt_pool_state(task->node)->task)
+        return false;
+    const struct bt_partial_task *partial =
+        BT_CONTAINER_OF(task, const struct bt_partial_task, task);
+    return partial->first == partial->end;
+}
+
 static struct bt_task *pick(struct bt_round_robin *round_robin, unsigned max_runners)
 {
     for (int refusals = 0; round_robin->occupied && refusals < MAX_REFUSALS; refusals++) {
         struct bt_task *task = next_in_turn(round_robin);
-        if (BT_LOAD_RELAXED(&bt_pool_state(task->node)->runners) < max_runners)
+        if (bt_workers_in(task->node) < max_runners || is_suspension(task))
             return task;
         line_up(round_robin, task);
     }
@@ -192,7 +202,7 @@ bool bt_run_queue_split_range(struct bt_run_queue *run_queue, int priority, unsi
     bt_lock(&run_queue->lock);
     struct bt_unit_range *range = &run_queue->range;
     bool splits = BT_LOAD_RELAXED(&run_queue->offered_priority) == priority &&
-                  bt_pool_state(range->node)->runners < max_runners;
+                  bt_workers_in(range->node) < max_runners;
     if (splits) {
         uint64_t grain = bt_grain(range->node);
         uint64_t kept = bt_divide_up(range->end - range->first, grain) / 2 * grain;

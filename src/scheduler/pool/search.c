@@ -96,6 +96,12 @@ bool bt_search_sees_work(struct bt_worker *worker)
     return top_priority(&scan) != BT_NO_PRIORITY;
 }
 
+int bt_search_rival(struct bt_worker *worker, const struct bt_node *current)
+{
+    struct scan scan = scan_groups(worker, current, 0);
+    return top_priority(&scan);
+}
+
 /* Goes straight on to a successor if nothing has a better right; otherwise it joins the queue. */
 static bool go_on(struct bt_worker *worker, uint64_t now, struct bt_unit_range *found)
 {
@@ -150,7 +156,7 @@ bool bt_search_better(struct bt_worker *worker, const struct bt_node *current, u
     if (rival < own || now < *turn_ends)
         return false;
     *turn_ends = now + TURN;
-    return take(&scan, bt_pool_state(current)->runners, found);
+    return take(&scan, BT_MAX(bt_workers_in(current), 1), found);
 }
 
 uint64_t bt_search_turn_end(const struct bt_run_queue *run_queue, uint64_t now)

@@ -58,6 +58,15 @@ void bt_node_leave(struct bt_node *node, uint64_t units_done, uint64_t now,
     bt_node_unlock(node);
 }
 
+void bt_node_suspend(struct bt_node *node, uint64_t units_done)
+{
+    struct bt_pool_state *state = bt_pool_state(node);
+    bt_node_lock(node);
+    BT_STORE_RELAXED(&state->done, state->done + units_done);
+    bt_node_unlock(node);
+    state->suspended++;
+}
+
 void bt_node_end_if_idle(struct bt_node *node, struct bt_worklist *worklist)
 {
     bt_node_lock(node);

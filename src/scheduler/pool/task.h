@@ -29,6 +29,7 @@ struct bt_pool_state {
     struct bt_task task;   /* for all the units */
     _Atomic uint64_t done; /* units that those who left had finished */
     atomic_uint runners;   /* threads that have entered and not left */
+    atomic_uint suspended; /* those of them that have been pre-empted */
 };
 
 _Static_assert(sizeof(struct bt_pool_state) <= BT_EXECUTOR_STATE_SIZE, "it must fit a node");
@@ -46,6 +47,20 @@ static inline const struct bt_pool_work *bt_pool_work(const struct bt_node *node
 static inline uint64_t bt_grain(const struct bt_node *node)
 {
     return BT_MAX(bt_pool_work(node)->grain, 1);
+}
+
+/* See preemption.h. */
+static inline bool bt_is_suspension(struct bt_unit_range range)
+{
+    return range.first == range.end;
+}
+
+/* How many workers a command has; roughly, since it takes no lock. */
+static inline unsigned bt_workers_in(const struct bt_node *node)
+{
+    unsigned runners = BT_LOAD_RELAXED(&bt_pool_state(node)->runners);
+    unsigned suspended = BT_LOAD_RELAXED(&bt_pool_state(node)->suspended);
+    return runners - BT_MIN(suspended, runners);
 }
 
 /* Uses up the task. */
@@ -67,6 +82,9 @@ bool bt_node_enter(struct bt_node *node, uint64_t now);
 uint64_t bt_node_run(struct bt_node *node, struct bt_chunk *chunk); /* returns the units done */
 void bt_node_leave(struct bt_node *node, uint64_t units_done, uint64_t now,
                    struct bt_worklist *worklist);
+
+/* For a thread that stays in the command, but gives up its worker. */
+void bt_node_suspend(struct bt_node *node, uint64_t units_done);
 
 /* Ends a stopped command that no thread is in, because it has been pre-empted. */
 void bt_node_end_if_idle(struct bt_node *node, struct bt_worklist *worklist);

@@ -11,10 +11,20 @@ struct bt_scratch;
 /* Returns at least `size` page-aligned bytes of unspecified content, or NULL. */
 void *bt_scratch_reserve(struct bt_scratch *scratch, size_t size);
 
+/* How work that may take long lets other work in: it reads `word` now and then, and calls `answer`
+ * if that is positive. It stops if the word is negative, then or afterwards. */
+struct bt_poll {
+    atomic_int word;
+    void (*answer)(struct bt_poll *poll);
+};
+
+enum { BT_POLL_STOPPED = -1 };
+
 /* One thread's claim on some units of a command. */
 struct bt_chunk {
     uint64_t first, count;      /* work that stops early lowers `count` to what it finished */
-    const atomic_int *stop;     /* becomes nonzero when the command is to stop */
+    const atomic_int *stop;     /* becomes negative when the command is to stop */
+    struct bt_poll *poll;       /* NULL on an application's thread, which has only that */
     struct bt_scratch *scratch; /* NULL on an application's thread, which runs only inline work */
     unsigned worker, worker_count; /* the thread's place among those that may run the command */
 };

@@ -4,6 +4,7 @@
 #include "os/floating_point.h"
 #include "scheduler/graph/graph.h"
 #include "scheduler/graph/observer.h"
+#include "scheduler/pool/preemption.h"
 #include "scheduler/pool/search.h"
 #include "scheduler/pool/watchdog.h"
 
@@ -17,10 +18,7 @@ enum {
     FEW_GRAINS = 16,
     CHUNK_GROWTH = 16,
 
-    /* A worker is BATCHING while its commands, and its whole backlog, are shorter than these. */
-    BATCHING_COMMAND = 16 * BT_MICROSECOND,
-    BATCHING_BACKLOG = 100 * BT_MICROSECOND,
-    MAX_COMMAND_TIME = 8 * BATCHING_COMMAND, /* 8 short commands away from BATCHING */
+    BATCHING_BACKLOG = 100 * BT_MICROSECOND, /* with a longer one, a worker is not BATCHING */
 
     BACK_OFF = 3 * BT_MICROSECOND,
     WORTHWHILE_BATCH = 6,
@@ -30,26 +28,12 @@ enum {
     MAX_SPIN_BUDGET = 100 * BT_MICROSECOND,
 };
 
-/* A worker's time in one command, from entering to leaving. */
-struct execution {
-    struct bt_worker *worker;
-    struct bt_run_queue *run_queue;
-    struct bt_node *node;
-    uint64_t began, now, done;
-};
-
-static void note_time(struct execution *execution)
-{
-    execution->now = bt_now();
-    BT_STORE_RELAXED(&execution->worker->seen, execution->now);
-}
-
 /* ---- Asking for help ---- */
 
 static bool can_batch(const struct bt_worker *worker, const struct bt_run_queue *run_queue)
 {
     uint64_t command_time = worker->own.command_time;
-    return command_time < BATCHING_COMMAND &&
+    return command_time < BT_BATCHING_COMMAND &&
            command_time * BT_LOAD_RELAXED(&run_queue->backlog) < BATCHING_BACKLOG;
 }
 
@@ -64,7 +48,7 @@ static bool has_surplus(const struct bt_worker *worker)
 }
 
 /* Keeps invariant (11) before a chunk, which may never return. */
-static void arrange_help(const struct execution *execution)
+static void arrange_help(const struct bt_execution *execution)
 {
     struct bt_worker *worker = execution->worker;
     unsigned before = worker->state;
@@ -77,32 +61,48 @@ static void arrange_help(const struct execution *execution)
         bt_watchdog_alert();
     if (after != before || (!batching && has_surplus(worker)))
         bt_pool_wake_helpers(worker);
+    if (!batching && bt_run_queue_waiting(execution->run_queue) != BT_NO_PRIORITY)
+        bt_watchdog_expect_turns();
 }
 
 /* What the whole command would take on this worker alone, going by the units done so far. */
-static uint64_t estimate(const struct execution *execution)
+static uint64_t estimate(const struct bt_execution *execution)
 {
     uint64_t elapsed = execution->now - execution->began;
-    if (elapsed >= MAX_COMMAND_TIME || execution->done == execution->node->units ||
+    if (elapsed >= BT_MAX_COMMAND_TIME || execution->done == execution->node->units ||
         !execution->done)
-        return BT_MIN(elapsed, MAX_COMMAND_TIME);
+        return BT_MIN(elapsed, BT_MAX_COMMAND_TIME);
     double whole = (double)elapsed / (double)execution->done * (double)execution->node->units;
-    return (uint64_t)BT_MIN(whole, (double)MAX_COMMAND_TIME);
+    return (uint64_t)BT_MIN(whole, (double)BT_MAX_COMMAND_TIME);
 }
 
 /* ---- Running ---- */
 
-static void run_chunk(struct execution *execution, struct bt_chunk *chunk)
+/* A raise may have been lost to the stop, so the next chunk begins with one. */
+static void end_chunk_of_stopped(const struct bt_execution *execution)
+{
+    execution->thread->poll.word = BT_POLL_RAISED;
+    if (execution->node->fault)
+        bt_interrupt_threads(execution->node);
+}
+
+static void run_chunk(struct bt_execution *execution, struct bt_chunk *chunk)
 {
     struct bt_node *node = execution->node;
-    chunk->scratch = &execution->worker->own.scratch;
+    struct bt_pool_thread *thread = execution->thread;
+    chunk->scratch = &thread->scratch;
+    chunk->poll = &thread->poll;
     chunk->worker = execution->run_queue - execution->run_queue->group->run_queues;
     chunk->worker_count = execution->run_queue->group->size;
     assert(execution->worker->state >= BT_WORKING); /* (11): nobody counts on its searching */
-    execution->done += bt_node_run(node, chunk);
+    uint64_t done = bt_node_run(node, chunk);       /* in which `execution` may change */
+    execution->done += done;
     if (bt_pool_work(node)->runs_host_code)
         bt_reset_floating_point();
-    note_time(execution);
+    if (node->stop)
+        end_chunk_of_stopped(execution);
+    if (execution->worker)
+        bt_note_time(execution);
 }
 
 /* In grains, after `last` of them took `elapsed`, with `left` to go. */
@@ -116,57 +116,46 @@ static uint64_t next_chunk_size(uint64_t last, uint64_t elapsed, uint64_t left)
     return BT_MAX(1, BT_MIN(size, last * CHUNK_GROWTH));
 }
 
-static bool can_leave_range(struct bt_worker *worker)
+static void open_range(struct bt_execution *execution, struct bt_unit_range range)
 {
-    return worker->own.spare || (worker->own.spare = malloc(sizeof *worker->own.spare));
-}
-
-static void leave_for_later(struct execution *execution, struct bt_unit_range rest)
-{
-    struct bt_partial_task *partial = execution->worker->own.spare;
-    execution->worker->own.spare = NULL;
-    *partial = (struct bt_partial_task){{.node = rest.node}, rest.first, rest.end};
-    bt_node_retain(rest.node);
-    bt_run_queue_push(execution->run_queue, &partial->task);
+    bt_run_queue_open(execution->run_queue, range);
+    execution->has_range = true;
+    unsigned lower = (1U << range.node->queue->priority) - 1;
+    if (BT_LOAD_RELAXED(&bt_pool.priorities) & lower)
+        bt_pool_raise_polls(execution->run_queue->group, execution->worker, BT_POLL_RAISED);
 }
 
 /* Runs a range while others may split it. Returns true if it gave way to `better`. */
-static bool run_in_chunks(struct execution *execution, struct bt_unit_range range,
+static bool run_in_chunks(struct bt_execution *execution, struct bt_unit_range range,
                           struct bt_unit_range *better)
 {
-    struct bt_worker *worker = execution->worker;
     struct bt_node *node = execution->node;
     uint64_t grain = bt_grain(node), grains = 1, left;
     uint64_t turn_ends = bt_search_turn_end(execution->run_queue, execution->now);
     struct bt_chunk chunk;
     bool gives_way = false;
 
-    bt_run_queue_open(execution->run_queue, range);
+    open_range(execution, range);
     while (!gives_way && bt_run_queue_claim(execution->run_queue, grains * grain, execution->done,
                                             &chunk, &left)) {
         uint64_t chunk_began = execution->now;
         arrange_help(execution);
         run_chunk(execution, &chunk);
-        if (node->stop || !left)
+        if (node->stop || !left || !execution->has_range)
             break;
+        struct bt_worker *worker = execution->worker;
         grains = next_chunk_size(grains, execution->now - chunk_began, left / grain);
         if (execution->now - execution->began > SHORTEST_CHUNK)
             worker->own.command_time = BT_MAX(worker->own.command_time, estimate(execution));
-        gives_way = can_leave_range(worker) &&
+        gives_way = bt_can_leave_range(worker) &&
                     bt_search_better(worker, node, execution->now, &turn_ends, better);
     }
+    if (!execution->has_range)
+        return false;
     struct bt_unit_range rest = bt_run_queue_close(execution->run_queue);
     if (gives_way && rest.first < rest.end)
-        leave_for_later(execution, rest);
+        bt_leave_for_later(execution, rest);
     return gives_way;
-}
-
-__attribute__((noinline)) static void set_pinned(struct bt_worker *worker, bool pinned)
-{
-    struct bt_cpu_set own_cpu = {0};
-    CPU_SET_S(worker->processor.cpu, sizeof own_cpu, own_cpu.parts);
-    bt_bind_thread(pinned ? &own_cpu : &worker->processor.range);
-    worker->own.pinned = pinned;
 }
 
 /* Only a command of one chunk can be a recipient: two workers must not add to it at once. */
@@ -183,12 +172,12 @@ static void release_last(struct bt_worker *worker, struct bt_node *recipient)
 }
 
 /* Uses up the worker's reference. `may_go_on` lets it keep a successor for itself. */
-static void leave(const struct execution *execution, bool may_go_on)
+static void leave(const struct bt_execution *execution, bool may_go_on)
 {
     struct bt_worker *worker = execution->worker;
     struct bt_node *node = execution->node;
     bool postpones =
-        BT_LOAD_RELAXED(&worker->state) == BT_BATCHING && node->owner->release_resources;
+        worker && BT_LOAD_RELAXED(&worker->state) == BT_BATCHING && node->owner->release_resources;
     struct bt_worklist worklist = {.ops = node->executor->ops,
                                    .local = may_go_on ? worker : NULL,
                                    .postponable = postpones ? node : NULL};
@@ -202,15 +191,32 @@ static void leave(const struct execution *execution, bool may_go_on)
         bt_node_release(node);
 }
 
-/* Uses up `*range`. Returns true if it has put the next one there. */
-static bool run(struct bt_worker *worker, struct bt_unit_range *range)
+static void note_priority(enum bt_priority priority)
 {
+    if (!(BT_LOAD_RELAXED(&bt_pool.priorities) >> priority & 1))
+        bt_pool.priorities |= 1U << priority;
+}
+
+/* Uses up `*range`. Returns true if it has put the next one there. The thread may come out with
+ * another worker, or none. */
+static bool run(struct bt_pool_thread *self, struct bt_unit_range *range)
+{
+    if (bt_is_suspension(*range)) {
+        release_last(self->worker, NULL);
+        bt_resume(self, *range);
+        return false;
+    }
+    struct bt_worker *worker = self->worker;
     struct bt_node *node = range->node;
     struct bt_worker_group *group = bt_group_of(node->executor);
-    struct execution execution = {
-        .worker = worker, .run_queue = bt_run_queue_of(worker, group), .node = node};
-    if (!group->is_whole && !worker->own.pinned)
-        set_pinned(worker, true);
+    struct bt_execution execution = {.thread = self,
+                                     .worker = worker,
+                                     .run_queue = bt_run_queue_of(worker, group),
+                                     .node = node};
+    self->execution = &execution;
+    if (!group->is_whole && !self->is_pinned)
+        bt_bind_to_worker(self, true);
+    note_priority(node->queue->priority);
     worker->own.last_group_was_whole = group->is_whole;
     worker->own.may_spin = node->queue->may_spin;
 
@@ -221,7 +227,7 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
 
     /* The clock is a large part of a tiny command, and the last reading serves to size chunks. */
     if (node->timed || bt_observer)
-        note_time(&execution);
+        bt_note_time(&execution);
     execution.began = execution.now = BT_LOAD_RELAXED(&worker->seen);
     if (!bt_node_enter(node, execution.now)) {
         bt_node_release(node);
@@ -237,7 +243,8 @@ static bool run(struct bt_worker *worker, struct bt_unit_range *range)
         run_chunk(&execution, &(struct bt_chunk){.count = node->units});
     else
         has_next = run_in_chunks(&execution, *range, range);
-    worker->own.command_time = BT_MAX(estimate(&execution), worker->own.command_time * 3 / 4);
+    if ((worker = execution.worker))
+        worker->own.command_time = BT_MAX(estimate(&execution), worker->own.command_time * 3 / 4);
 
     leave(&execution, !has_next);
     return has_next;
@@ -280,11 +287,12 @@ static bool spin_for_work(struct bt_worker *worker, struct bt_unit_range *found)
     return false;
 }
 
-static void sleep_until_woken(struct bt_worker *worker)
+static void sleep_until_woken(struct bt_pool_thread *self)
 {
-    bt_scratch_trim(&worker->own.scratch);
-    if (worker->own.pinned && worker->own.last_group_was_whole)
-        set_pinned(worker, false);
+    struct bt_worker *worker = self->worker;
+    bt_scratch_trim(&self->scratch);
+    if (self->is_pinned && worker->own.last_group_was_whole)
+        bt_bind_to_worker(self, false);
     uint64_t began = bt_now();
     assert(!worker->own.next && !worker->own.last); /* (11) */
     worker->state = BT_ASLEEP;
@@ -298,21 +306,30 @@ static void sleep_until_woken(struct bt_worker *worker)
     bool was_brief = now - began < 2 * MAX_SPIN_BUDGET;
     worker->own.spin_budget = was_brief ? MAX_SPIN_BUDGET : MIN_SPIN_BUDGET;
     if (!was_brief)
-        worker->own.command_time = MAX_COMMAND_TIME;
+        worker->own.command_time = BT_MAX_COMMAND_TIME;
     BT_STORE_RELAXED(&worker->seen, now);
 }
 
-void bt_worker_main(struct bt_worker *worker)
+/* Until the thread has no worker. */
+static void work(struct bt_pool_thread *self, struct bt_unit_range range)
 {
-    worker->own.command_time = MAX_COMMAND_TIME;
-    set_pinned(worker, false);
-    for (struct bt_unit_range range;;) {
-        if (bt_search(worker, BT_LOAD_RELAXED(&worker->seen), &range) ||
-            spin_for_work(worker, &range)) {
-            while (run(worker, &range))
-                ;
-        } else {
-            sleep_until_woken(worker);
-        }
+    bt_bind_to_worker(self, false);
+    for (bool has_range = range.node; self->worker;) {
+        struct bt_worker *worker = self->worker;
+        if (has_range || bt_search(worker, BT_LOAD_RELAXED(&worker->seen), &range) ||
+            spin_for_work(worker, &range))
+            has_range = run(self, &range);
+        else
+            sleep_until_woken(self);
+    }
+}
+
+void bt_worker_main(struct bt_pool_thread *self)
+{
+    self->poll.answer = bt_answer_poll;
+    self->worker->own.command_time = BT_MAX_COMMAND_TIME;
+    for (;; bt_sleep_as_spare(self)) {
+        BT_STORE_RELAXED(&self->worker->seen, bt_now());
+        work(self, self->first_work);
     }
 }

@@ -3,5 +3,5 @@
 
 #include "scheduler/pool/pool.h"
 
-/* The thread of a worker that has been made SEARCHING. */
-void bt_worker_main(struct bt_worker *worker);
+/* For a new thread, which has a worker that is SEARCHING, or one and its `first_work`. */
+void bt_worker_main(struct bt_pool_thread *self);

@@ -20,6 +20,7 @@ BT_IN_FORKED_CHILD(forget_workers)
     for (unsigned i = 0; i < bt_pool.size; i++) {
         struct bt_worker *worker = &bt_pool.workers[i];
         worker->state = BT_UNSTARTED;
+        worker->thread = NULL;
         worker->own = (struct bt_worker_own){0};
         for (struct bt_run_queue *run_queue = worker->run_queues; run_queue;
              run_queue = run_queue->next)
@@ -91,7 +92,7 @@ struct bt_worker_group *bt_worker_group_of_all(const struct bt_processor *proces
     bt_lock(&lock);
     struct bt_worker_group *group = groups ? NULL : new_group(workers, NULL, count);
     if (group)
-        bt_pool = (struct bt_pool){workers, count, bt_count_cpus(&cpus), bt_worker_main};
+        bt_pool = (struct bt_pool){workers, count, bt_count_cpus(&cpus), bt_worker_main, 0};
     bt_unlock(&lock);
     if (!group)
         free(workers);

@@ -4,6 +4,7 @@
  *            { finished = 0; loops(..., &finished); return finished; }
  */
 #include "compiler/cpu/workgroup/passes.h"
+#include "compiler/cpu/workgroup/polls.h"
 #include "compiler/cpu/workgroup/private_copies.h"
 #include "compiler/cpu/workgroup/signature.h"
 
@@ -29,6 +30,8 @@ static bool is_shallow(const struct bt_kernel *k)
 {
     uint64_t bytes = 0;
     BT_FOR_FUNCTIONS (function, k->module) {
+        if (function == LLVMGetNamedFunction(k->module, BT_ANSWER_POLL))
+            continue; /* which calls only on a worker */
         BT_FOR_CODE (inst, function) {
             LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMGetCalledValue(inst) : NULL;
             if (callee && !bt_calls(inst, "llvm.") &&

@@ -4,6 +4,8 @@
 #include "compiler/ir/debug_options.h"
 #include "compiler/lower/subroutines.h"
 
+#include <string.h>
+
 /* A loop that is sure to run no more instructions than this goes without. */
 enum { MAX_UNPOLLED_WORK = 40000 };
 
@@ -53,6 +55,66 @@ static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
     return places;
 }
 
+static LLVMValueRef read_word(LLVMBuilderRef b, LLVMValueRef poll)
+{
+    LLVMValueRef word = bt_load(b, bt_int_type(b, 32), poll, 4);
+    LLVMSetVolatile(word, true);
+    return word;
+}
+
+/* LLVM would clear them on the way out, after restoring them. */
+static void keep_upper_halves(const struct bt_kernel *k, LLVMValueRef function)
+{
+    static const char off[] = ",-vzeroupper";
+    char *features = LLVMGetTargetMachineFeatureString(k->machine->llvm);
+    char *text = BT_NEW(char, strlen(features) + sizeof off);
+    stpcpy(stpcpy(text, features), off);
+    LLVMAddTargetDependentFunctionAttr(function, "target-features", text);
+    LLVMDisposeMessage(features);
+}
+
+/* It saves every register, so that a call of it costs the loop around it none. */
+static LLVMValueRef answering_function(struct bt_kernel *k, LLVMTypeRef pointer)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(k->module, BT_ANSWER_POLL);
+    if (function)
+        return function;
+    LLVMBuilderRef b = k->b;
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetBuilderContext(b)), &pointer, 1, false);
+    function = bt_begin_function(k, type);
+    LLVMSetValueName(function, BT_ANSWER_POLL);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMAddTargetDependentFunctionAttr(function, "no_caller_saved_registers", "");
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "cold", 0);
+    keep_upper_halves(k, function);
+
+    LLVMValueRef poll = LLVMGetParam(function, 0);
+    LLVMBasicBlockRef asks = bt_new_block(b, ""), end = bt_new_block(b, "");
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntSGT, read_word(b, poll), bt_i32(b, 0), ""), asks,
+                    end);
+    LLVMPositionBuilderAtEnd(b, asks);
+    LLVMValueRef answer = bt_offset(b, poll, bt_i64(b, offsetof(struct bt_kernel_poll, answer)));
+    LLVMBuildCall2(b, type, bt_load(b, pointer, answer, 8), &poll, 1, "");
+    LLVMBuildBr(b, end);
+    LLVMPositionBuilderAtEnd(b, end);
+    LLVMBuildRetVoid(b);
+    return function;
+}
+
+static void insert_poll(struct bt_kernel *k, LLVMValueRef place, LLVMValueRef poll,
+                        LLVMBasicBlockRef stopped)
+{
+    LLVMBuilderRef b = k->b;
+    LLVMValueRef answer = answering_function(k, LLVMTypeOf(poll));
+    LLVMBasicBlockRef rest = bt_open_gap(b, place), raised = bt_new_block(b, "");
+    bt_expect(LLVMBuildCondBr(b, LLVMBuildIsNull(b, read_word(b, poll), ""), rest, raised), true);
+    LLVMPositionBuilderAtEnd(b, raised);
+    bt_call(b, answer, &poll, 1);
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntSLT, read_word(b, poll), bt_i32(b, 0), ""), stopped,
+                    rest);
+}
+
 static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request,
                              const struct bt_map *polling)
 {
@@ -70,12 +132,8 @@ static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request,
         LLVMBuildRetVoid(b);
     else
         LLVMBuildRet(b, LLVMConstNull(bt_result_type(function)));
-    BT_FOR_EACH (LLVMValueRef, place, places) {
-        LLVMBasicBlockRef rest = bt_open_gap(b, place);
-        LLVMValueRef stop = bt_load(b, bt_int_type(b, 32), flag, 4);
-        LLVMSetVolatile(stop, true);
-        bt_expect(LLVMBuildCondBr(b, LLVMBuildIsNull(b, stop, ""), rest, stopped), true);
-    }
+    BT_FOR_EACH (LLVMValueRef, place, places)
+        insert_poll(k, place, flag, stopped);
 }
 
 void bt_insert_polls(struct bt_kernel *k)

@@ -1,7 +1,7 @@
-/* Makes every loop that may run long look at the stop flag, and leave the kernel if it is set.
+/* Makes every loop that may run long poll, so that it can be stopped or pre-empted.
  *
  *   before:  loop: ...; br loop
- *   after:   loop: if (volatile *stop) return; ...; br loop
+ *   after:   loop: if (poll->word) { answer(poll); if (poll->word < 0) return; } ...; br loop
  *
  * It runs after the optimiser, so a poll hinders neither unrolling nor LLVM's own vectoriser, and
  * an unrolled loop polls once for all its copies.
@@ -9,6 +9,8 @@
 #pragma once
 
 #include "compiler/lower/kernel.h"
+
+#define BT_ANSWER_POLL "bt.answer_poll"
 
 /* For the function at whose start the builder stands, once it has been optimised. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop);
