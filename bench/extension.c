@@ -54,11 +54,12 @@ static double beside_endless(cl_queue_priority_khr priority, bool has_barriers)
     double times[RUNS];
     cl_uint units;
     CL(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
-    cl_program kernels = build_program(
-        "kernel void plain(volatile global int *p) { atomic_inc(p + 1); while (!*p) {} }"
-        "kernel void meets(volatile global int *p) { atomic_inc(p + 1);"
-        "    while (!*p) barrier(CLK_GLOBAL_MEM_FENCE); }"
-        "kernel void add(global int *v) { v[get_global_id(0)]++; }");
+    cl_program kernels =
+        build_program("#define ARRIVE if (get_local_id(0) == 0) atomic_inc(p + 1)\n"
+                      "kernel void plain(volatile global int *p) { ARRIVE; while (!*p) {} }"
+                      "kernel void meets(volatile global int *p) { ARRIVE;"
+                      "    while (!*p) barrier(CLK_GLOBAL_MEM_FENCE); }"
+                      "kernel void add(global int *v) { v[get_global_id(0)]++; }");
     cl_kernel endless = new_kernel(kernels, has_barriers ? "meets" : "plain");
     cl_kernel add = new_kernel(kernels, "add");
     size_t group = 64, load = units * group, items = 256 * group;
@@ -70,7 +71,7 @@ static double beside_endless(cl_queue_priority_khr priority, bool has_barriers)
     CL(clEnqueueNDRangeKernel(queue, add, 1, NULL, &items, &group, 0, NULL, NULL));
     CL(clFinish(queue));
     CL(clEnqueueNDRangeKernel(busy, endless, 1, NULL, &load, &group, 0, NULL, NULL));
-    for (size_t started = 0; (cl_uint)started < load; usleep(1000))
+    for (cl_uint started = 0; started < units; usleep(1000))
         CL(clEnqueueReadBuffer(queue, flags, CL_TRUE, sizeof(int), sizeof(int), &started, 0, NULL,
                                NULL));
 

@@ -54,7 +54,6 @@ cl_event enqueue_fractal(cl_command_queue queue, struct canvas canvas, struct vi
         CL(clSetKernelArg(kernel, 1 + i, sizeof *arguments, &arguments[i]));
     CL(clSetKernelArg(kernel, 4, sizeof canvas.samples, &canvas.samples));
 
-    /* A work-group keeps its worker, so small ones let urgent work in sooner. */
     size_t size[] = {WIDTH / canvas.step, HEIGHT / canvas.step},
            group[] = {canvas.step > 1 ? 120 : 64, 1};
     cl_event event;

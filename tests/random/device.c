@@ -109,9 +109,8 @@ static void bring_to_host(cl_mem buffer)
     size_t size;
     CHECK(clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
     void *mapped =
-        MAKE(clEnqueueMapBuffer, queue, buffer, CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL);
+        MAKE(clEnqueueMapBuffer, queue, buffer, CL_FALSE, CL_MAP_READ, 0, size, 0, NULL, NULL);
     CHECK(clEnqueueUnmapMemObject, queue, buffer, mapped, 0, NULL, NULL);
-    CHECK(clFinish, queue);
 }
 
 static void launch(const struct random_kernel *random, cl_program program, bool is_specialised)
@@ -138,6 +137,7 @@ static void launch(const struct random_kernel *random, cl_program program, bool 
         bring_to_host(buffers[i]);
         CHECK(clReleaseMemObject, buffers[i]);
     }
+    CHECK(clFinish, queue);
 }
 
 static int note_loads(struct dl_phdr_info *info, BT_UNUSED size_t size, void *loads)

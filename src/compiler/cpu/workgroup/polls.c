@@ -68,7 +68,7 @@ static void keep_upper_halves(const struct bt_kernel *k, LLVMValueRef function)
     static const char off[] = ",-vzeroupper";
     char *features = LLVMGetTargetMachineFeatureString(k->machine->llvm);
     char *text = BT_NEW(char, strlen(features) + sizeof off);
-    stpcpy(stpcpy(text, features), off);
+    stpcpy(stpcpy(text, features), off + !*features);
     LLVMAddTargetDependentFunctionAttr(function, "target-features", text);
     LLVMDisposeMessage(features);
 }
