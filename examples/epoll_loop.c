@@ -1,6 +1,8 @@
 /* A plain epoll loop that keeps a simulation stepping, takes snapshots on a timer that does not
  * drift, and is interrupted by another thread through a user event. All three kinds of event
- * arrive through one descriptor, beside which the loop could watch any others. */
+ * arrive through one descriptor, beside which the loop could watch any others.
+ *
+ * All but the cancel works on any vendor's platform. */
 #include "common.h"
 
 #include <pthread.h>
@@ -103,7 +105,7 @@ static void handle_completions(void)
 
 int main(void)
 {
-    REQUIRE(open_device());
+    bool can_cancel = open_device();
     queue = new_queue(0, 0);
     cells = new_zeroed_buffer(sizeof snapshot);
     advance = new_kernel(build_program(source), "advance");
@@ -130,7 +132,8 @@ int main(void)
             handle_completions();
 
     pthread_join(thread, NULL);
-    CL(clCancelCommandQueue(queue));
+    if (can_cancel)
+        CL(clCancelCommandQueue(queue));
     CL(clFinish(queue));
     CL(clReleaseEventSet(set));
     printf("interrupted after %u steps\n", steps);

@@ -28,7 +28,7 @@ Test(rules, a_function_can_be_looked_up_without_the_link_library)
 /* What another vendor's object looks like from outside. */
 static const void *other_dispatch[256], *foreign[16] = {other_dispatch};
 
-Test(rules, the_link_library_refuses_a_platform_without_the_extension)
+Test(rules, the_link_library_refuses_an_object_of_no_known_platform)
 {
     cl_event event = (cl_event)foreign;
     CL_FAILS(clWaitForAnyEvent(1, &event, 0, NULL), CL_INVALID_OPERATION);
