@@ -6,12 +6,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define REQUIRE(condition) ((condition) ? (void)0 : fail(#condition, __FILE__, __LINE__))
 #define CL(call) REQUIRE((call) == CL_SUCCESS)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define MILLISECOND UINT64_C(1000000)
 
-_Noreturn void fail(const char *what, const char *file, int line);
+__attribute__((noreturn)) void fail(const char *what, const char *file, int line);
 
 /* Set by open_device(). */
 extern cl_platform_id platform;
@@ -34,3 +38,7 @@ uint64_t now(void);
 
 /* Sorts the values, and returns the one that `fraction` of them lie below. */
 double quantile(double *values, size_t count, double fraction);
+
+#ifdef __cplusplus
+}
+#endif
