@@ -157,10 +157,16 @@ static bool look_at(cl_event event)
     return true;
 }
 
+/* Without a record the event may be half destroyed: Intel's platform calls back for an unset user
+ * event from its last release, and a query then deadlocks. */
 static void CL_CALLBACK called_back(cl_event event, cl_int status BT_UNUSED, void *data BT_UNUSED)
 {
-    if (look_at(event))
+    lock();
+    bool has_record = find_record(event);
+    unlock();
+    if (!has_record || look_at(event))
         return;
+
     lock();
     sweep_soon(); /* the platform calls back first, and stores the status afterwards */
     unlock();
