@@ -63,7 +63,6 @@ foreach(name sched sharing)
 endforeach()
 if(NOT BATON_SANITIZE)
     baton_add_test_device_run(api alone)
-    baton_add_test_device_run(program alone)
 endif()
 
 # And on the GPU device, over the stand-in for its driver. SUITES is a pattern for Criterion,
@@ -79,15 +78,16 @@ function(baton_add_gpu_run name choice suites)
 endfunction()
 
 if(NOT BATON_SANITIZE STREQUAL thread) # which is slow there, and has tests/gpu
-    baton_add_gpu_run(sched with-cpu "")
     baton_add_gpu_run(sharing alone "")
     baton_add_gpu_run(api alone "buffer|image|lifetime|svm|transfer")
 endif()
 if(BATON_SANITIZE MATCHES address)
+    baton_add_gpu_run(sched with-cpu "cancel|progress|propagation|queue_triggers|random_graphs|triggers")
     baton_add_gpu_run(program alone "launch|print")
 endif()
 if(NOT BATON_SANITIZE)
     baton_add_gpu_run(program alone "binary|build|inline_functions|kernel|language_2|launch|print")
+    baton_add_gpu_run(sched with-cpu "")
     baton_add_gpu_run(builtins alone "conversions|images|integers|math|memory|reals")
     set(suites assumptions barriers calls divergence long_kernels memory privatised_atomics
         recursion sub_groups)

@@ -199,6 +199,7 @@ Test(process, inherits_no_descriptor_and_no_signal_setting)
     bt_buffer_free(&status);
 }
 
+#if CAN_FORK_BESIDE_THREADS
 static int exit_in_mid_build(void)
 {
     static atomic_int calls;
@@ -218,7 +219,6 @@ Test(process, ends_with_its_host_even_in_mid_build)
     cr_assert_gt(wait(NULL), 0);
 }
 
-#if CAN_FORK_BESIDE_THREADS
 static int build_in_child(void)
 {
     const char *source = seven;

@@ -13,7 +13,7 @@
 /* In instructions. Larger kernels have enough to overlap, and need their registers. */
 enum { MAX_SIZE = 1280, MAX_PARTED = 4000 };
 
-enum { ENOUGH_BYTES = 48 }; /* in wide loads */
+enum { ENOUGH_BYTES = 24 }; /* in loads that are wide, or of what is updated in place */
 enum { LARGE_BLOCK = 512 }; /* beyond which a thread has fewer than 128 registers */
 
 /* The first that fits is the usual one. A later one must save so much over the best so far. */
@@ -74,7 +74,7 @@ static bool loads_enough(const struct bt_kernel *k)
         if (!LLVMIsALoadInst(inst) || bt_space_of(bt_address_of(inst)) != BT_GLOBAL)
             continue;
         uint64_t size = LLVMStoreSizeOfType(bt_layout_of(inst), LLVMTypeOf(inst));
-        bytes += size >= sizeof(uint64_t) ? size : 0;
+        bytes += size >= sizeof(uint64_t) || !bt_metadata(inst, "invariant.load") ? size : 0;
     }
     bool has_loop = false;
     bt_visit_loops(k->item, note_loop, &has_loop);
