@@ -31,7 +31,8 @@ GROUP = 64
 
 class Server:
     def __init__(self) -> None:
-        platform = next(p for p in cl.get_platforms() if "cl_ext_sched" in p.extensions.split())
+        # Any platform serves, but only one with the extension can stop a kernel.
+        platform = max(cl.get_platforms(), key=lambda p: "cl_ext_sched" in p.extensions.split())
         self.context = cl.Context(platform.get_devices()[:1])
         self.kernel = cl.Program(self.context, SOURCE).build().count_primes
 

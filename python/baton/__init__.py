@@ -1,22 +1,52 @@
-"""Wait-any, cancellation and asyncio for PyOpenCL, through the cl_ext_sched extension.
+"""Cancellation, deadlines, wait-any and asyncio for PyOpenCL, through the cl_ext_sched extension.
 
-    event = kernel(queue, shape, None, buffer)
-    await asyncio.wait_for(baton.wait(event), timeout=0.1)  # a timeout cancels the kernel
+    async with baton.scope(context, timeout=0.1) as queue:  # a timeout cancels the queue's work
+        x = pyopencl.array.to_device(queue, data)
+        y = await baton.get(x * x + 1)
 """
 
-from ._asyncio import wait
+from ._arrays import get
+from ._asyncio import finish, wait
 from ._errors import CANCELLED, Cancelled, CommandFailed, Error, UnsupportedPlatform
-from ._events import Progress, cancel, progress, wait_any
+from ._event_set import Completion, EventSet
+from ._events import (
+    Progress,
+    cancel,
+    cancel_on,
+    fd_event,
+    progress,
+    settled,
+    timer,
+    timer_at,
+    wait_any,
+)
+from ._queues import Priority, cancel_queue, create_queue, set_cancel_trigger
+from ._scope import Scope, scope
 
 __all__ = [
     "CANCELLED",
     "Cancelled",
     "CommandFailed",
+    "Completion",
     "Error",
+    "EventSet",
+    "Priority",
     "Progress",
+    "Scope",
     "UnsupportedPlatform",
     "cancel",
+    "cancel_on",
+    "cancel_queue",
+    "create_queue",
+    "fd_event",
+    "finish",
+    "get",
     "progress",
+    "scope",
+    "set_cancel_trigger",
+    "settled",
+    "timer",
+    "timer_at",
     "wait",
     "wait_any",
 ]

@@ -60,8 +60,9 @@ class _FunctionProxy(_Proxy):
         self._prepare = prepare
         functools.update_wrapper(self, function)
 
-    def __call__(self, *arguments: Any) -> _CoroutineProxy:
-        return _CoroutineProxy(self._target(*arguments), self._prepare(*arguments))
+    def __call__(self, *arguments: Any, **keywords: Any) -> _CoroutineProxy:
+        coroutine = self._target(*arguments, **keywords)
+        return _CoroutineProxy(coroutine, self._prepare(*arguments, **keywords))
 
 
 def if_cancelled_unstarted(prepare: Callable[..., _CleanUp]) -> Callable[[_Function], _Function]:

@@ -9,7 +9,7 @@ class Error(RuntimeError):
 
 
 class UnsupportedPlatform(Error):
-    """An event belongs to a platform that lacks cl_ext_sched."""
+    """The call needs cl_ext_sched, as cancelling a command does, and the platform lacks it."""
 
 
 class CommandFailed(Error):

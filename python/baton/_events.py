@@ -1,19 +1,13 @@
-"""The calls that need no event loop."""
+"""The calls on events that need no event loop."""
 
-import ctypes
 import math
-import select
-import time
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Optional
+from collections.abc import Iterable
+from typing import NamedTuple, Optional, Protocol, Union
 
 import pyopencl as cl
 
-from ._runtime import EVENT_PROGRESS, TIMEOUT, EventSet, handles_of, runtime_of
-
-# No signal interrupts the runtime's own wait, so only the start of a wait is spent there.
-_UNINTERRUPTIBLE_SECONDS = 0.01
-_LONGEST_POLL_SECONDS = 1e6
+from ._runtime import by_runtime, common_runtime, portable, runtime_of
+from ._time import deadline_in
 
 
 class Progress(NamedTuple):
@@ -23,11 +17,14 @@ class Progress(NamedTuple):
     total: int
 
 
+class _File(Protocol):
+    def fileno(self) -> int:
+        ...
+
+
 def progress(event: cl.Event) -> Progress:
     """Returns how far a command has come. `done` never falls."""
-    pair = (ctypes.c_uint64 * 2)()
-    runtime_of([event]).event_info(event.int_ptr, EVENT_PROGRESS, ctypes.sizeof(pair), pair, None)
-    return Progress(*pair)
+    return Progress(*runtime_of(event).progress(event))
 
 
 def cancel(*events: cl.Event) -> None:
@@ -35,8 +32,19 @@ def cancel(*events: cl.Event) -> None:
 
     Each then ends with the status CANCELLED, unless it had run whole.
     """
+    groups = by_runtime(events)
+    portable.check_cancellable(groups.get(portable, []))
+    for runtime, group in groups.items():
+        runtime.cancel(group)
+
+
+def cancel_on(trigger: cl.Event, *events: cl.Event) -> None:
+    """Cancels the events when the trigger completes. It lapses if the trigger fails."""
+    runtime_of(trigger)
     if events:
-        runtime_of(events).cancel(len(events), handles_of(events))
+        if len(by_runtime([trigger, *events])) > 1:
+            raise ValueError("the trigger and the events belong to different platforms")
+        runtime_of(trigger).cancel_on(events, trigger)
 
 
 def wait_any(events: Iterable[cl.Event], timeout: Optional[float] = None) -> Optional[cl.Event]:
@@ -47,35 +55,40 @@ def wait_any(events: Iterable[cl.Event], timeout: Optional[float] = None) -> Opt
     listed = list(events)
     if not listed:
         raise ValueError("wait_any needs at least one event")
-    if timeout is not None and math.isnan(timeout):
-        raise ValueError("the timeout is not a number")
-    seconds = math.inf if timeout is None else max(timeout, 0.0)
-    deadline = time.monotonic() + seconds
-
-    ended = _wait_in_runtime(listed, min(seconds, _UNINTERRUPTIBLE_SECONDS))
-    if ended is None and seconds > _UNINTERRUPTIBLE_SECONDS:
-        _sleep_until_any_ends(listed, deadline)
-        ended = _wait_in_runtime(listed, 0)
-    return ended
+    return common_runtime(listed).wait_any(listed, deadline_in(timeout))
 
 
-def _wait_in_runtime(events: Sequence[cl.Event], seconds: float) -> Optional[cl.Event]:
-    index = ctypes.c_uint32()
-    result = runtime_of(events).wait_any(
-        len(events), handles_of(events), math.ceil(seconds * 1e9), ctypes.byref(index)
-    )
-    return None if result == TIMEOUT else events[index.value]
+def timer(context: cl.Context, seconds: float) -> cl.Event:
+    """Returns an event that completes that long from now."""
+    return timer_at(context, deadline_in(seconds))
 
 
-def _sleep_until_any_ends(events: Sequence[cl.Event], deadline: float) -> None:
-    members = EventSet(runtime_of(events))
-    try:
-        for event in {event.int_ptr: event for event in events}.values():
-            members.add(event)
-        poller = select.poll()
-        poller.register(members.fd, select.POLLIN)
-        while (left := deadline - time.monotonic()) > 0:
-            if poller.poll(1000 * min(left, _LONGEST_POLL_SECONDS)):
-                return
-    finally:
-        members.close()
+def timer_at(context: cl.Context, deadline: float) -> cl.Event:
+    """Returns an event that completes when time.monotonic() reaches the deadline."""
+    if math.isnan(deadline):
+        raise ValueError("the deadline is not a number")
+    return runtime_of(context, cl.Context).timer(context, deadline)
+
+
+def fd_event(
+    context: cl.Context, file: Union[int, _File], *, readable: bool = False, writable: bool = False
+) -> cl.Event:
+    """Returns an event that completes when the file is ready, hung up or in error.
+
+    The file is neither read nor written, and may be closed meanwhile.
+    """
+    if not (readable or writable):
+        raise ValueError("fd_event needs readable=True or writable=True")
+    fd = file if isinstance(file, int) else file.fileno()
+    return runtime_of(context, cl.Context).fd_event(context, fd, bool(readable), bool(writable))
+
+
+def settled(*events: cl.Event) -> cl.Event:
+    """Returns an event that completes once neither these nor any command that they waited for can
+    touch memory, however each ended. Nothing cancels or fails it."""
+    if not events:
+        raise ValueError("settled needs at least one event")
+    runtime, *others = by_runtime(events)
+    if others:
+        raise ValueError("the events belong to different platforms")
+    return runtime.settled(events)

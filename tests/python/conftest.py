@@ -15,3 +15,5 @@ os.environ.update(
     OCL_ICD_VENDORS=str(BUILD),
     BATON_CACHE_DIR=str(BUILD / "test-cache"),
 )
+
+POCL = Path("/etc/OpenCL/vendors/pocl.icd")

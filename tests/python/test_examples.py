@@ -3,13 +3,14 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, POCL, ROOT
 
 
 def built(name: str) -> Path:
@@ -44,6 +45,28 @@ def test_demo_reports_both_latencies_and_writes_a_png(tmp_path: Path) -> None:
 )
 def test_server_answers_times_out_and_cancels(server: list[object]) -> None:
     assert "hang-up cancelled" in run(sys.executable, ROOT / "examples/check_server.py", *server)
+
+
+def test_array_server_times_out_in_silence_and_answers_the_others() -> None:
+    output = run(sys.executable, ROOT / "bench/timeouts.py", "--requests", 12)
+    assert "wrong answers\t0\t" in output and "standard error\t0\t" in output
+
+
+@pytest.mark.skipif(not POCL.exists(), reason="there is no PoCL")
+def test_asyncio_server_answers_on_pocl(tmp_path: Path) -> None:
+    path = str(tmp_path / "socket")
+    command = [sys.executable, str(ROOT / "examples/asyncio_server.py"), path]
+    environment = {**os.environ, "OCL_ICD_VENDORS": str(POCL)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            assert server.stdout and server.stdout.readline() == "listening\n"
+            for limit, count in [(100, 25), (10_000, 1229)]:
+                with socket.socket(socket.AF_UNIX) as client:
+                    client.connect(path)
+                    client.sendall(b"%d 60000\n" % limit)
+                    assert int(client.recv(100)) == count
+        finally:
+            server.terminate()
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import anyio
@@ -18,14 +17,14 @@ import pytest
 from numpy.typing import NDArray
 
 import baton
-from baton._runtime import Runtime
 
 COMPLETE = cl.command_execution_status.COMPLETE
 
 
 class Device:
     def __init__(self) -> None:
-        self.context = cl.Context(cl.get_platforms()[0].get_devices())
+        platform = next(each for each in cl.get_platforms() if each.name == "Baton")
+        self.context = cl.Context(platform.get_devices())
         source = "kernel void count(volatile global long *n) { for (;;) *n += 1; }"
         self.kernel = cl.Program(self.context, source).build().count
 
@@ -86,11 +85,6 @@ def test_bad_arguments_are_named(device: Device) -> None:
         baton.wait_any([])
     with pytest.raises(TypeError, match="not list"):
         baton.cancel([device.blocker()])
-
-
-def test_another_vendors_platform_is_named_in_the_error() -> None:
-    with pytest.raises(baton.UnsupportedPlatform, match="'Other' lacks cl_ext_sched"):
-        Runtime(SimpleNamespace(name="Other", extensions="cl_khr_icd"))
 
 
 def test_cancel_stops_a_kernel_and_progress_says_how_far_it_came(device: Device) -> None:

@@ -17,7 +17,8 @@ KEYS = np.random.default_rng(1).integers(0, 1 << 12, 30011, dtype=np.int32)
 
 @pytest.fixture(scope="module")
 def keys() -> cl.array.Array:
-    return cl.array.to_device(cl.CommandQueue(cl.create_some_context(False)), KEYS)
+    platform = next(each for each in cl.get_platforms() if each.name == "Baton")
+    return cl.array.to_device(cl.CommandQueue(cl.Context(platform.get_devices()[:1])), KEYS)
 
 
 def test_arithmetic_on_slices(keys: cl.array.Array) -> None:
