@@ -140,7 +140,7 @@ class Scope:
             self._alarm.cancel()
         if not self._has_cancelled_task:
             return False
-        return sys.version_info < (3, 11) or self._task.uncancel() <= self._earlier_cancels
+        return sys.version_info < (3, 11) or bool(self._task.uncancel() <= self._earlier_cancels)
 
     @_ctrl_c.uninterruptible
     async def __aexit__(

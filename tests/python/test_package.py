@@ -113,7 +113,8 @@ def test_many_tasks_await_one_event_with_no_thread_and_one_descriptor(device: De
         await asyncio.gather(*tasks)
 
     for thread in set(threading.enumerate()) - {threading.current_thread()}:
-        thread.join()
+        if not thread.daemon:
+            thread.join()
     gc.collect()
     threads = threading.active_count()
     asyncio.run(scenario())

@@ -308,8 +308,9 @@ def test_a_timeout_in_get_spares_those_who_share_the_array(device: Device) -> No
 
 
 def test_get_takes_any_contiguous_array(device: Device) -> None:
-    for pick in (lambda a: a[3:9], lambda a: a.reshape(4, 16).T, lambda a: a[:0]):
-        assert numpy.array_equal(asyncio.run(baton.get(pick(device.shared))), pick(DATA))
+    views = [(a[3:9], a.reshape(4, 16).T, a[:0]) for a in (device.shared, DATA)]
+    for array, expected in zip(*views):
+        assert numpy.array_equal(asyncio.run(baton.get(array)), expected)
     with pytest.raises(ValueError, match="contiguous"):
         asyncio.run(baton.get(device.shared[::2]))
 
