@@ -19,6 +19,7 @@ _CERR = "_ZSt4cerr"
 _IOS_CLEAR = "_ZNSt9basic_iosIcSt11char_traitsIcEE5clearESt12_Ios_Iostate"
 _GOOD, _BAD = 0, 1
 
+_pyopencl = ctypes.PyDLL(cl._cl.__file__)
 _kept: dict[int, cl.Event] = {}
 _lock = threading.RLock()
 
@@ -26,8 +27,7 @@ _lock = threading.RLock()
 @contextlib.contextmanager
 def _cerr_muted() -> Iterator[None]:
     try:
-        library = ctypes.PyDLL(cl._cl.__file__)
-        cerr, clear = ctypes.c_size_t.in_dll(library, _CERR), library[_IOS_CLEAR]
+        cerr, clear = ctypes.c_size_t.in_dll(_pyopencl, _CERR), getattr(_pyopencl, _IOS_CLEAR)
     except (AttributeError, ValueError):  # PyOpenCL was not built on libstdc++
         cerr = ctypes.c_size_t()
     if not cerr.value:
@@ -45,13 +45,14 @@ def _cerr_muted() -> Iterator[None]:
 
 
 def keep(event: cl.Event) -> None:
-    """Takes the event of a copy that has ended without completing."""
+    """Takes the event of a copy that has been cancelled, or may be."""
     with _lock:
         _kept[event.int_ptr] = event
 
 
-def is_kept(event: cl.Event) -> bool:
-    return event.int_ptr in _kept
+def kept() -> set[cl.Event]:
+    with _lock:
+        return set(_kept.values())
 
 
 def _references(holder: dict[int, Any], key: int) -> int:
@@ -61,9 +62,12 @@ def _references(holder: dict[int, Any], key: int) -> int:
 def free_unused() -> None:
     with _lock:
         only_ours = _references({0: object()}, 0)
-        if unused := [key for key in list(_kept) if _references(_kept, key) == only_ours]:
-            with _cerr_muted():
-                for key in unused:
+        for key in [key for key in list(_kept) if _references(_kept, key) == only_ours]:
+            status = _kept[key].command_execution_status
+            if status == 0:
+                del _kept[key]
+            elif status < 0:
+                with _cerr_muted():
                     del _kept[key]
 
 

@@ -12,12 +12,14 @@ from typing import Any, Optional
 import pyopencl as cl
 
 from . import _copies, _ctrl_c
-from ._arrays import mend_after
 from ._asyncio import check_marker, outlast, until_ended
 from ._events import cancel, timer_at, wait_any
+from ._mending import mend_after
 from ._queues import Priority, create_queue
 from ._runtime import runtime_of
 from ._time import deadline_in
+
+_open_frames: dict["Scope", FrameType] = {}
 
 
 class Scope:
@@ -37,7 +39,7 @@ class Scope:
 
     # ---- What both forms do ----
 
-    def _begin(self) -> float:
+    def _begin(self, frame: FrameType) -> float:
         if self._owner is not None:
             raise RuntimeError("a scope can be entered only once")
         self._owner = os.getpid()
@@ -48,6 +50,7 @@ class Scope:
         if self._runtime.cancels_commands:
             self._runtime.set_cancel_trigger(self._queue, self._timer)
             _ctrl_c.watch(self._interrupt)
+        _open_frames[self] = frame
         return deadline
 
     def _stop(self) -> None:
@@ -64,15 +67,16 @@ class Scope:
     def _has_expired(self) -> bool:
         return self._timer is not None and self._timer.command_execution_status == 0
 
-    def _end(self, frame: FrameType, trace: Optional[TracebackType]) -> None:
+    def _end(self, trace: Optional[TracebackType]) -> None:
         """For when the queue has settled. Afterwards nothing changes _has_expired()."""
         try:
             if self._timer is not None:
                 cancel(self._timer)
             if self._runtime.cancels_commands and (self._is_stopped or self._has_expired()):
                 frames = [each for each, _ in traceback.walk_tb(trace)]
-                mend_after(self._queue, [sys._getframe(1), frame, *frames])
+                mend_after(self._queue, frames + list(_open_frames.values()))
         finally:
+            del _open_frames[self]
             if _ctrl_c.unwatch(self._interrupt):
                 raise KeyboardInterrupt from None
 
@@ -91,7 +95,7 @@ class Scope:
     # ---- with ----
 
     def __enter__(self) -> cl.CommandQueue:
-        self._begin()
+        self._begin(sys._getframe(1))
         return self._queue
 
     @_ctrl_c.uninterruptible
@@ -112,7 +116,7 @@ class Scope:
                 wait_any([marker])
                 raise
         finally:
-            self._end(sys._getframe(1), trace)
+            self._end(trace)
 
         if self._is_interrupted and (error is None or isinstance(error, Exception)):
             raise KeyboardInterrupt from None
@@ -123,7 +127,7 @@ class Scope:
     async def __aenter__(self) -> cl.CommandQueue:
         self._task: Any = asyncio.current_task()
         self._earlier_cancels = self._task.cancelling() if sys.version_info >= (3, 11) else 0
-        if (deadline := self._begin()) != math.inf:
+        if (deadline := self._begin(sys._getframe(1))) != math.inf:
             # The timer stops the queue. This stops the block, which may be awaiting anything.
             loop = asyncio.get_running_loop()
             self._alarm = loop.call_later(deadline - deadline_in(0), self._cancel_task)
@@ -152,7 +156,6 @@ class Scope:
         if os.getpid() != self._owner:
             return
         is_late = self._has_cancelled_task or self._has_expired()
-        frame = sys._getframe(1)
         try:
             if error is not None:
                 self._stop()
@@ -170,7 +173,7 @@ class Scope:
                 raise
             await outlast([marker])
         finally:
-            self._end(frame, trace)
+            self._end(trace)
 
         if self._is_interrupted and (error is None or isinstance(error, Exception)):
             raise asyncio.CancelledError from None  # as asyncio.run is about to cancel every task

@@ -282,6 +282,24 @@ def test_arrays_that_were_only_read_stay_usable(device: Device) -> None:
     assert ((device.shared + 1).get() == DATA + 1).all()
 
 
+def test_a_timeout_searches_the_heap_only_for_a_missing_copy(device: Device) -> None:
+    async def request() -> None:
+        async with baton.scope(device.context, timeout=SOON) as queue:
+            x = cl_array.to_device(queue, DATA)
+            device.spin(queue)
+            await baton.get(x)
+
+    async def scenario() -> int:
+        with patch("gc.get_referrers", wraps=gc.get_referrers) as search:
+            await asyncio.gather(request(), request(), return_exceptions=True)
+        return search.call_count
+
+    gc.collect()
+    asyncio.run(scenario())
+    gc.collect()
+    assert asyncio.run(scenario()) == 0
+
+
 def test_an_array_that_was_to_be_written_refuses_to_be_read(device: Device) -> None:
     array = device.shared.copy()
     with pytest.raises(TimeoutError), baton.scope(device.context, timeout=SOON) as queue:
