@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Sends examples/array_server.py requests of which every other one times out at 0.1 s.
 
-Lateness is measured at the client, from 0.1 s after it sent the request. The exit status says only
-whether every answer was right and the server's standard error stayed empty.
+Lateness is measured in the server, from the scope's deadline to its TimeoutError, and at the
+client, from 0.1 s after it sent the request. The exit status says only whether every answer was
+right and the server's standard error stayed empty.
 """
 
 import argparse
@@ -35,7 +36,7 @@ class Load:
         self.path, self.server = path, server
         self.seeds = iter(range(requests))
         self.wrong = 0
-        self.late_ms: list[float] = []
+        self.late_ms: dict[str, list[float]] = {"in the server": [], "at the client": []}
         self.resident_mib: list[float] = []
 
     async def client(self) -> None:
@@ -44,9 +45,10 @@ class Load:
             steps, limit = (ENDLESS_STEPS, TIMEOUT_MS) if seed % 2 else (SHORT_STEPS, PATIENT_MS)
             start = time.monotonic()
             writer.write(f"{seed} {steps} {limit}\n".encode())
-            answer = (await reader.readline()).decode().strip()
-            if seed % 2:
-                self.late_ms.append(1000 * (time.monotonic() - start) - TIMEOUT_MS)
+            answer, _, took_ms = (await reader.readline()).decode().strip().partition(" ")
+            if answer == "timeout":
+                self.late_ms["in the server"].append(float(took_ms) - limit)
+                self.late_ms["at the client"].append(1000 * (time.monotonic() - start) - limit)
             self.wrong += answer != ("timeout" if seed % 2 else str(expected(seed)))
             pages = int(Path(f"/proc/{self.server}/statm").read_text().split()[1])
             self.resident_mib.append(pages * os.sysconf("SC_PAGESIZE") / 2**20)
@@ -56,17 +58,15 @@ class Load:
         await asyncio.gather(*(self.client() for _ in range(clients)))
 
     def report(self) -> None:
-        late, resident = sorted(self.late_ms), self.resident_mib
-        for name, value, unit in [
-            ("lateness, median", statistics.median(late), "ms"),
-            ("lateness, 99th percentile", late[len(late) * 99 // 100], "ms"),
-            ("lateness, worst", late[-1], "ms"),
-            ("later than 10 ms", sum(each > 10 for each in late), "requests"),
-            ("wrong answers", self.wrong, "requests"),
-            ("resident after a fifth", resident[len(resident) // 5], "MiB"),
-            ("resident at the end", resident[-1], "MiB"),
-        ]:
-            print(f"{name}\t{value:.4g}\t{unit}")
+        for place, late in self.late_ms.items():
+            late.sort()
+            print(f"lateness {place}, median\t{statistics.median(late):.1f}\tms")
+            print(f"lateness {place}, 99th percentile\t{late[len(late) * 99 // 100]:.1f}\tms")
+            print(f"lateness {place}, worst\t{late[-1]:.1f}\tms")
+            print(f"over 10 ms late {place}\t{sum(each > 10 for each in late)}\trequests")
+        print(f"wrong answers\t{self.wrong}\trequests")
+        print(f"resident after a fifth\t{self.resident_mib[len(self.resident_mib) // 5]:.2f}\tMiB")
+        print(f"resident at the end\t{self.resident_mib[-1]:.2f}\tMiB")
 
 
 def main() -> None:

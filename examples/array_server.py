@@ -4,12 +4,13 @@
 usage: array_server.py SOCKET
 
 A client sends lines "SEED STEPS MILLISECONDS". For each, the server advances 4096 random number
-generators by STEPS, and answers with their weighted sum, or with "timeout".
+generators by STEPS, and answers with their weighted sum, or with "timeout MILLISECONDS".
 """
 
 import asyncio
 import re
 import sys
+import time
 
 import numpy
 import pyopencl as cl
@@ -36,7 +37,8 @@ class Server:
 
     async def compute(self, seed: int, steps: int, seconds: float) -> int:
         async with baton.scope(self.context, timeout=seconds) as queue:
-            state = cl_array.to_device(queue, numpy.arange(SIZE, dtype=numpy.uint32) + seed)
+            seeds = numpy.arange(SIZE, dtype=numpy.uint32) + seed
+            state = cl_array.to_device(queue, seeds, async_=True)  # or the loop waits for a worker
             self.advance(state, steps)
             total = cl_array.sum(state * self.weights.with_queue(queue))
             return int(await baton.get(total))
@@ -45,10 +47,11 @@ class Server:
         request = re.fullmatch(rb"(\d{1,9}) (\d{1,9}) (\d{1,9})\n", line)
         if not request:
             return "bad request"
+        start = time.monotonic()
         try:
             return str(await self.compute(int(request[1]), int(request[2]), int(request[3]) / 1000))
         except TimeoutError:
-            return "timeout"
+            return f"timeout {1000 * (time.monotonic() - start):.3f}"
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
