@@ -11,11 +11,19 @@
 const struct bt_feature bt_features[] = {
     API_EXTENSION(cl_khr_icd),
     {"cl_ext_sched", CL_MAKE_VERSION(1, 1, 0), BT_EXTENSION},
+    {"cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0), BT_EXTENSION},
+    {"cl_khr_command_buffer", CL_MAKE_VERSION(0, 9, 8), BT_EXTENSION},
+    {"cl_khr_command_buffer_mutable_dispatch", CL_MAKE_VERSION(0, 9, 5), BT_EXTENSION},
     API_EXTENSION(cl_khr_create_command_queue),
     API_EXTENSION(cl_khr_device_uuid),
     API_EXTENSION(cl_khr_extended_versioning),
+    API_EXTENSION(cl_khr_il_program),
     API_EXTENSION(cl_khr_image2d_from_buffer),
     API_EXTENSION(cl_khr_priority_hints),
+    API_EXTENSION(cl_khr_spirv_extended_debug_info),
+    API_EXTENSION(cl_khr_spirv_linkonce_odr),
+    API_EXTENSION(cl_khr_spirv_no_integer_wrap_decoration),
+    API_EXTENSION(cl_khr_spirv_queries),
     API_EXTENSION(cl_khr_suggested_local_work_size),
     API_EXTENSION(cl_khr_throttle_hints),
 
@@ -58,7 +66,7 @@ const struct bt_feature bt_features[] = {
 };
 
 const size_t bt_feature_count = BT_COUNT(bt_features);
-_Static_assert(BT_COUNT(bt_features) <= 64, "each has a bit of a bt_feature_set");
+_Static_assert(BT_COUNT(bt_features) <= 128, "each has a bit of a bt_feature_set");
 
 bt_feature_set bt_features_named(const char *const *names)
 {

@@ -21,7 +21,7 @@ extern const struct bt_feature bt_features[];
 extern const size_t bt_feature_count;
 
 /* A bit for each index of that table. */
-typedef uint64_t bt_feature_set;
+typedef unsigned __int128 bt_feature_set;
 
 /* Of a list that ends in NULL, or is NULL. */
 bt_feature_set bt_features_named(const char *const *names);

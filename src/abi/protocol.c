@@ -20,7 +20,8 @@ size_t bt_write_request(struct bt_buffer *wire, const struct bt_request *request
     size_t start = wire->size;
     bt_put_number(wire, request->job);
     bt_put_number(wire, request->target);
-    bt_put_number(wire, request->absent_features);
+    bt_put_number(wire, (uint64_t)request->absent_features);
+    bt_put_number(wire, (uint64_t)(request->absent_features >> 64));
     bt_put_string(wire, request->options);
     bt_put_string(wire, request->kernel);
     bt_put_string(wire, request->cpu);
@@ -43,6 +44,7 @@ bool bt_read_request(struct bt_span wire, struct bt_request *request)
     request->job = (enum bt_job_kind)job;
     request->target = (enum bt_target_kind)bt_get_number(&reader);
     request->absent_features = bt_get_number(&reader);
+    request->absent_features |= (bt_feature_set)bt_get_number(&reader) << 64;
     request->options = bt_get_string(&reader);
     request->kernel = bt_get_string(&reader);
     request->cpu = bt_get_string(&reader);

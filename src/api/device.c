@@ -1,18 +1,11 @@
 /* Device queries, a function for each topic, and the timers. */
 #include "abi/kernel.h"
+#include "api/device_info.h"
 #include "api/features.h"
 #include "core/partition.h"
 #include "os/clock.h"
 
 #include <limits.h>
-
-/* What a topic answers to a name that is not its own. No error code is positive. */
-enum { UNANSWERED = 1 };
-
-static bt_feature_set absent_from(cl_device_id device)
-{
-    return bt_features_named(device->device.kind->absent_features);
-}
 
 static cl_int identity_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
@@ -29,8 +22,8 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_VERSION: return bt_reply_string(r, BT_OPENCL_VERSION_TEXT);
     case CL_DEVICE_NUMERIC_VERSION: return BT_REPLY(r, cl_version, BT_OPENCL_VERSION);
     case CL_DRIVER_VERSION: return bt_reply_string(r, BATON_VERSION);
-    case CL_DEVICE_EXTENSIONS: return bt_reply_extension_names(r, absent_from(device));
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r, absent_from(device));
+    case CL_DEVICE_EXTENSIONS: return bt_reply_extension_names(r, bt_absent_features(device));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r, bt_absent_features(device));
     case CL_DEVICE_AVAILABLE: return BT_REPLY(r, cl_bool, !bt_failure_of(device));
     case CL_DEVICE_UUID_KHR: return bt_reply_bytes(r, about->uuid, sizeof about->uuid);
     case CL_DRIVER_UUID_KHR: return bt_reply_bytes(r, driver_uuid, sizeof driver_uuid);
@@ -40,7 +33,7 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_NODE_MASK_KHR: return BT_REPLY(r, cl_uint, 0);
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: /* none: Baton is not certified */
         return bt_reply_string(r, "v0000-01-01-00");
-    default: return UNANSWERED;
+    default: return BT_UNANSWERED;
     }
 }
 
@@ -81,7 +74,7 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_EXECUTION_CAPABILITIES:
         return BT_REPLY(r, cl_device_exec_capabilities, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return BT_REPLY(r, cl_bool, CL_TRUE);
-    default: return UNANSWERED;
+    default: return BT_UNANSWERED;
     }
 }
 
@@ -118,78 +111,7 @@ static cl_int memory_info(cl_device_id device, cl_device_info name, const struct
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
         return BT_REPLY(r, cl_uint, about->cache_line);
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return BT_REPLY(r, cl_uint, 0);
-    default: return UNANSWERED;
-    }
-}
-
-static cl_int arithmetic_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
-{
-    const struct bt_device_description *about = device->device.description;
-    const cl_device_fp_config ieee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
-                                     CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
-    const cl_device_fp_config single =
-        ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (about->fused_multiply_add ? CL_FP_FMA : 0);
-
-    switch (name) {
-    case CL_DEVICE_SINGLE_FP_CONFIG: return BT_REPLY(r, cl_device_fp_config, single);
-    case CL_DEVICE_DOUBLE_FP_CONFIG: return BT_REPLY(r, cl_device_fp_config, ieee | CL_FP_FMA);
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
-        return BT_REPLY(r, cl_uint, BT_MIN(about->vector_bytes, 16));
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
-        return BT_REPLY(r, cl_uint, BT_MIN(about->vector_bytes / 2, 16));
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return BT_REPLY(r, cl_uint, about->vector_bytes / 4);
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return BT_REPLY(r, cl_uint, about->vector_bytes / 8);
-
-    /* The compiler fills the vectors with work-items, so kernels need not. */
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return BT_REPLY(r, cl_uint, 1);
-    default: return UNANSWERED;
-    }
-}
-
-static cl_int language_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
-{
-    static const cl_name_version versions[] = {
-        {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
-    };
-    static const cl_device_integer_dot_product_acceleration_properties_khr unaccelerated;
-    const cl_device_atomic_capabilities atomics =
-        CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
-        CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
-        CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
-
-    switch (name) {
-    case CL_DEVICE_COMPILER_AVAILABLE:
-    case CL_DEVICE_LINKER_AVAILABLE:
-    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
-    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return BT_REPLY(r, cl_bool, CL_TRUE);
-    case CL_DEVICE_OPENCL_C_VERSION: return bt_reply_string(r, "OpenCL C 1.2 Baton");
-    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-        return BT_REPLY(r, cl_version, CL_MAKE_VERSION(1, 2, 0));
-    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return bt_reply_bytes(r, versions, sizeof versions);
-    case CL_DEVICE_OPENCL_C_FEATURES: return bt_reply_language_features(r, absent_from(device));
-    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-        return BT_REPLY(r, cl_device_atomic_capabilities, atomics);
-    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
-        return BT_REPLY(r, cl_device_atomic_capabilities,
-                        atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
-    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
-        return BT_REPLY(r, cl_device_integer_dot_product_capabilities_khr,
-                        CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
-                            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
-    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
-    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
-        return bt_reply_bytes(r, &unaccelerated, sizeof unaccelerated);
-    default: return UNANSWERED;
+    default: return BT_UNANSWERED;
     }
 }
 
@@ -211,7 +133,7 @@ static cl_int image_info(cl_device_id device, cl_device_info name, const struct 
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return BT_REPLY(r, size_t, limits->images.buffer_pixels);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return BT_REPLY(r, cl_uint, 1);
-    default: return UNANSWERED;
+    default: return BT_UNANSWERED;
     }
 }
 
@@ -244,7 +166,7 @@ static cl_int partition_info(cl_device_id device, cl_device_info name, const str
     case CL_DEVICE_PARTITION_TYPE:
         return bt_reply_bytes(r, device->partition,
                               device->partition_length * sizeof *device->partition);
-    default: return UNANSWERED;
+    default: return BT_UNANSWERED;
     }
 }
 
@@ -259,17 +181,12 @@ static cl_int absent_feature_info(BT_UNUSED cl_device_id device, cl_device_info 
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: return BT_REPLY(r, cl_uint, 0);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return BT_REPLY(r, cl_uint, 0);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-    case CL_DEVICE_HALF_FP_CONFIG: return BT_REPLY(r, cl_bitfield, 0);
-    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return BT_REPLY(r, cl_bitfield, 0);
     case CL_DEVICE_BUILT_IN_KERNELS: return bt_reply_string(r, "");
-    case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return bt_reply_bytes(r, NULL, 0);
-    default: return UNANSWERED;
+    default: return BT_UNANSWERED;
     }
 }
 
@@ -278,8 +195,8 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_i
                                                 size_t *param_value_size_ret)
 {
     static cl_int (*const topics[])(cl_device_id, cl_device_info, const struct bt_reply *) = {
-        identity_info,  execution_info, memory_info, arithmetic_info,
-        partition_info, language_info,  image_info,  absent_feature_info};
+        identity_info,  execution_info, memory_info, bt_arithmetic_info,
+        partition_info, bt_language_info,  image_info,  absent_feature_info};
 
     if (!bt_is(device, BT_DEVICE))
         return CL_INVALID_DEVICE;
@@ -287,7 +204,7 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_i
     struct bt_reply reply = {param_value_size, param_value, param_value_size_ret};
     for (size_t i = 0; i < BT_COUNT(topics); i++) {
         cl_int err = topics[i](device, param_name, &reply);
-        if (err != UNANSWERED)
+        if (err != BT_UNANSWERED)
             return err;
     }
     return CL_INVALID_VALUE;

@@ -185,6 +185,7 @@ static const struct {
     FUNCTION(clGetPlatformInfo), /* the loader asks for it before it has a platform */
 
     {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
+    {"clCreateProgramWithILKHR", clCreateProgramWithIL},
     {"clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo},
     FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
 

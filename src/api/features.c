@@ -1,8 +1,14 @@
 #include "api/features.h"
 
+#include "core/device.h"
 #include "util/buffer.h"
 
 #include <string.h>
+
+bt_feature_set bt_absent_features(cl_device_id device)
+{
+    return bt_features_named(device->device.kind->absent_features);
+}
 
 cl_int bt_reply_extension_names(const struct bt_reply *reply, bt_feature_set absent)
 {

@@ -4,8 +4,10 @@
 #include "abi/features.h"
 #include "api/reply.h"
 
-#define BT_OPENCL_VERSION CL_MAKE_VERSION(3, 0, 0)
-#define BT_OPENCL_VERSION_TEXT "OpenCL 3.0 Baton " BATON_VERSION
+#define BT_OPENCL_VERSION CL_MAKE_VERSION(3, 1, 0)
+#define BT_OPENCL_VERSION_TEXT "OpenCL 3.1 Baton " BATON_VERSION
+
+bt_feature_set bt_absent_features(cl_device_id device);
 
 /* One string, with spaces between the names. */
 cl_int bt_reply_extension_names(const struct bt_reply *reply, bt_feature_set absent);

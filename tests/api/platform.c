@@ -126,7 +126,7 @@ Test(platform, the_device_answers_every_query_of_the_standard)
 
 Test(platform, version_strings_have_the_form_that_clients_parse)
 {
-    cr_assert_arr_eq(device_text(CL_DEVICE_VERSION), "OpenCL 3.0 ", 11);
+    cr_assert_arr_eq(device_text(CL_DEVICE_VERSION), "OpenCL 3.1 ", 11);
     cr_assert_arr_eq(device_text(CL_DEVICE_OPENCL_C_VERSION), "OpenCL C 1.2 ", 13);
     cr_assert_str_eq(device_text(CL_DRIVER_VERSION), BATON_VERSION);
 }
