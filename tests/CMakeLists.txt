@@ -79,7 +79,7 @@ endfunction()
 
 if(NOT BATON_SANITIZE STREQUAL thread) # which is slow there, and has tests/gpu
     baton_add_gpu_run(sharing alone "")
-    baton_add_gpu_run(api alone "buffer|image|lifetime|svm|transfer")
+    baton_add_gpu_run(api alone "buffer|image|lifetime|svm|transfer|unified")
 endif()
 if(BATON_SANITIZE MATCHES address)
     baton_add_gpu_run(sched with-cpu "cancel|progress|propagation|queue_triggers|random_graphs|triggers")

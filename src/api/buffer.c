@@ -2,7 +2,7 @@
 #include "abi/kernel.h"
 #include "api/memory_checks.h"
 #include "api/reply.h"
-#include "core/memory/svm.h"
+#include "core/memory/allocation.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ static cl_int check_size(cl_context context, size_t size, const void *host_ptr)
         return bt_fail(context, CL_INVALID_BUFFER_SIZE, "a buffer has from 1 to %lu bytes, not %zu",
                        limit, size);
 
-    size_t shared = host_ptr ? bt_svm_bytes_from(context, host_ptr) : 0;
+    size_t shared = host_ptr ? bt_allocated_bytes_from(context, host_ptr) : 0;
     if (shared && size > shared)
         return bt_fail(context, CL_INVALID_BUFFER_SIZE,
                        "the shared allocation has only %zu of the buffer's %zu bytes", shared,

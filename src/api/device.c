@@ -23,7 +23,8 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
     case CL_DEVICE_NUMERIC_VERSION: return BT_REPLY(r, cl_version, BT_OPENCL_VERSION);
     case CL_DRIVER_VERSION: return bt_reply_string(r, BATON_VERSION);
     case CL_DEVICE_EXTENSIONS: return bt_reply_extension_names(r, bt_absent_features(device));
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return bt_reply_extensions(r, bt_absent_features(device));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+        return bt_reply_extensions(r, bt_absent_features(device));
     case CL_DEVICE_AVAILABLE: return BT_REPLY(r, cl_bool, !bt_failure_of(device));
     case CL_DEVICE_UUID_KHR: return bt_reply_bytes(r, about->uuid, sizeof about->uuid);
     case CL_DRIVER_UUID_KHR: return bt_reply_bytes(r, driver_uuid, sizeof driver_uuid);
@@ -195,8 +196,9 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_i
                                                 size_t *param_value_size_ret)
 {
     static cl_int (*const topics[])(cl_device_id, cl_device_info, const struct bt_reply *) = {
-        identity_info,  execution_info, memory_info, bt_arithmetic_info,
-        partition_info, bt_language_info,  image_info,  absent_feature_info};
+        identity_info,      execution_info,      memory_info,
+        bt_arithmetic_info, partition_info,      bt_language_info,
+        image_info,         absent_feature_info, bt_unified_memory_info};
 
     if (!bt_is(device, BT_DEVICE))
         return CL_INVALID_DEVICE;

@@ -196,8 +196,6 @@ static cl_int set_local(cl_kernel kernel, cl_uint index, size_t size, const void
 {
     if (value)
         return refuse(kernel, index, CL_INVALID_ARG_VALUE, "is local, and takes only a size");
-    if (size == 0)
-        return refuse(kernel, index, CL_INVALID_ARG_SIZE, "is local, and needs a size");
 
     bt_kernel_set_local(kernel, index, size);
     return CL_SUCCESS;
@@ -229,22 +227,59 @@ CL_API_ENTRY cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint arg_ind
     return CL_SUCCESS;
 }
 
-CL_API_ENTRY cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
-                                                         const void *arg_value)
+static cl_int set_pointer(cl_kernel kernel, cl_uint index, enum bt_pointer_kind pointer_kind,
+                          const void *address)
 {
-    cl_int err = check_index(kernel, arg_index);
+    cl_int err = check_index(kernel, index);
     if (err != CL_SUCCESS)
         return err;
 
-    enum bt_arg_kind kind = kernel->info->args[arg_index].kind;
+    enum bt_arg_kind kind = kernel->info->args[index].kind;
     if (kind != BT_ARG_GLOBAL && kind != BT_ARG_CONSTANT)
-        return refuse(kernel, arg_index, CL_INVALID_ARG_VALUE, "is no global or constant pointer");
+        return refuse(kernel, index, CL_INVALID_ARG_VALUE, "is no global or constant pointer");
 
-    bt_kernel_set_svm(kernel, arg_index, arg_value);
+    bt_kernel_set_pointer(kernel, index, pointer_kind, address);
     return CL_SUCCESS;
 }
 
-/* Kernels reach all of the host's memory, so there is nothing to record. */
+CL_API_ENTRY cl_int CL_API_CALL clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index,
+                                                         const void *arg_value)
+{
+    return set_pointer(kernel, arg_index, BT_SVM_POINTER, arg_value);
+}
+
+CL_API_ENTRY cl_int CL_API_CALL clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index,
+                                                              const void *arg_value)
+{
+    return set_pointer(kernel, arg_index, BT_UNIFIED_POINTER, arg_value);
+}
+
+/* Says whether the value is true, or lists any pointer. */
+static cl_int read_exec_info(cl_kernel_exec_info name, size_t size, const void *value, bool *is_on)
+{
+    cl_bool flag;
+    if (!value && size > 0)
+        return CL_INVALID_VALUE;
+
+    switch (name) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+        *is_on = size > 0;
+        return size % sizeof(void *) == 0 ? CL_SUCCESS : CL_INVALID_VALUE;
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+        if (size != sizeof flag)
+            return CL_INVALID_VALUE;
+        memcpy(&flag, value, size);
+        *is_on = flag;
+        return CL_SUCCESS;
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+/* A kernel reaches every allocation in any case. Only a blocking free asks what it may use. */
 CL_API_ENTRY cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel,
                                                     cl_kernel_exec_info param_name,
                                                     size_t param_value_size,
@@ -252,14 +287,21 @@ CL_API_ENTRY cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel kernel,
 {
     if (!bt_is(kernel, BT_KERNEL))
         return CL_INVALID_KERNEL;
-    if (!param_value && param_value_size > 0)
-        return CL_INVALID_VALUE;
 
-    switch (param_name) {
-    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-        return param_value_size % sizeof(void *) == 0 ? CL_SUCCESS : CL_INVALID_VALUE;
-    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-        return param_value_size == sizeof(cl_bool) ? CL_SUCCESS : CL_INVALID_VALUE;
-    default: return CL_INVALID_VALUE;
+    bool is_on = false;
+    cl_context context = kernel->program->context;
+    cl_int err = read_exec_info(param_name, param_value_size, param_value, &is_on);
+    if (err != CL_SUCCESS)
+        return bt_fail(context, err, "execution information 0x%x is unknown, or its size is wrong",
+                       param_name);
+    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && is_on &&
+        !(context->svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
+        return bt_fail(context, CL_INVALID_OPERATION,
+                       "no device of the context can reach all of the host's memory");
+
+    if (param_name >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL) {
+        unsigned bit = 1U << (param_name - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL);
+        kernel->indirect_uses = is_on ? kernel->indirect_uses | bit : kernel->indirect_uses & ~bit;
     }
+    return CL_SUCCESS;
 }

@@ -1,7 +1,7 @@
 /* What buffers and images share: counts, queries, destructors, unmapping and migration. */
 #include "api/memory_checks.h"
 #include "api/reply.h"
-#include "core/memory/svm.h"
+#include "core/memory/allocation.h"
 
 CL_API_ENTRY cl_int CL_API_CALL clRetainMemObject(cl_mem memobj)
 {
@@ -42,7 +42,7 @@ static cl_int memory_info(cl_mem memory, cl_mem_info name, const struct bt_reply
     case CL_MEM_ASSOCIATED_MEMOBJECT: return BT_REPLY(r, cl_mem, memory->parent);
     case CL_MEM_OFFSET: return BT_REPLY(r, size_t, memory->offset);
     case CL_MEM_USES_SVM_POINTER:
-        return BT_REPLY(r, cl_bool, bt_svm_bytes_from(memory->context, memory->host_ptr) > 0);
+        return BT_REPLY(r, cl_bool, bt_allocated_bytes_from(memory->context, memory->host_ptr) > 0);
     case CL_MEM_PROPERTIES:
         return memory->has_properties ? BT_REPLY(r, cl_mem_properties, 0)
                                       : bt_reply_bytes(r, NULL, 0);

@@ -1,5 +1,6 @@
 #include "api/memory_checks.h"
 
+#include "core/memory/allocation.h"
 #include "core/memory/image.h"
 
 static bool at_most_one(cl_bitfield bits)
@@ -30,6 +31,21 @@ cl_int bt_check_creation(cl_context context, const cl_mem_properties *properties
         return bt_fail(context, CL_INVALID_HOST_PTR,
                        "a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and "
                        "only with those");
+
+    struct bt_allocation *source = bt_find_unified(context, host_ptr);
+    bool is_unreadable = source && source->home && flags & CL_MEM_COPY_HOST_PTR;
+    bt_drop_allocation(source);
+    if (is_unreadable)
+        return bt_fail(context, CL_INVALID_HOST_PTR, "the host cannot read a device's own memory");
+    return CL_SUCCESS;
+}
+
+cl_int bt_check_alignment(cl_context context, size_t alignment)
+{
+    if (alignment && (!bt_is_power_of_two(alignment) || alignment > BT_MAX_STORAGE_ALIGNMENT))
+        return bt_fail(context, CL_INVALID_VALUE,
+                       "an alignment is a power of two up to %d, not %zu", BT_MAX_STORAGE_ALIGNMENT,
+                       alignment);
     return CL_SUCCESS;
 }
 
@@ -201,4 +217,29 @@ cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_region *region,
 
     cl_int err = endpoint->memory ? check_host_access(endpoint->memory, flags) : CL_SUCCESS;
     return err == CL_SUCCESS ? bt_enqueue_map(enqueue, region, endpoint, flags, pointer_ret) : err;
+}
+
+cl_int bt_copy_pointers(const struct bt_enqueue *enqueue, void *to, const void *from, size_t size)
+{
+    cl_int err = bt_check_enqueue(enqueue);
+    if (err != CL_SUCCESS)
+        return err;
+    return bt_copy_unless_overlapping(enqueue, BT_ROW(size),
+                                      &(struct bt_endpoint){.start = (uintptr_t)to},
+                                      &(struct bt_endpoint){.start = (uintptr_t)from});
+}
+
+cl_int bt_fill_pointer(const struct bt_enqueue *enqueue, void *to, const void *pattern,
+                       size_t pattern_size, size_t size)
+{
+    struct bt_endpoint endpoint = {.start = (uintptr_t)to};
+    cl_int err = bt_check_enqueue(enqueue);
+    if (err == CL_SUCCESS)
+        err = bt_check_addresses(enqueue->queue->context, BT_ROW(size), &endpoint);
+    if (err == CL_SUCCESS)
+        err =
+            bt_check_pattern(enqueue->queue->context, pattern, pattern_size, endpoint.start, size);
+    if (err != CL_SUCCESS)
+        return err;
+    return bt_enqueue_fill(enqueue, BT_ROW(size), &endpoint, pattern, pattern_size);
 }

@@ -23,6 +23,9 @@ cl_int bt_check_creation(cl_context context, const cl_mem_properties *properties
 /* Checks the flags of a view of `parent`, and adds those that it inherits. */
 cl_int bt_inherit_flags(cl_mem parent, cl_mem_flags *flags);
 
+/* Of an allocation; 0 stands for the default. */
+cl_int bt_check_alignment(cl_context context, size_t alignment);
+
 /* ---- Enqueueing ---- */
 
 /* Which way a transfer between a memory object and the host goes, seen from the host. */
@@ -56,5 +59,10 @@ cl_int bt_copy_unless_overlapping(const struct bt_enqueue *enqueue, const struct
                                   const struct bt_endpoint *to, const struct bt_endpoint *from);
 cl_int bt_map(const struct bt_enqueue *enqueue, const struct bt_region *region,
               const struct bt_endpoint *endpoint, cl_map_flags flags, void **pointer_ret);
+
+/* Whole enqueue calls, which take any pointer. */
+cl_int bt_copy_pointers(const struct bt_enqueue *enqueue, void *to, const void *from, size_t size);
+cl_int bt_fill_pointer(const struct bt_enqueue *enqueue, void *to, const void *pattern,
+                       size_t pattern_size, size_t size);
 
 #define BT_ROW(size) (&(struct bt_region){{size, 1, 1}})

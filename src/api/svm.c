@@ -2,6 +2,7 @@
 #include "core/memory/svm.h"
 
 #include "api/memory_checks.h"
+#include "core/memory/allocation.h"
 
 static cl_int check_allocation(cl_context context, cl_svm_mem_flags flags, size_t size,
                                cl_uint alignment)
@@ -20,10 +21,7 @@ static cl_int check_allocation(cl_context context, cl_svm_mem_flags flags, size_
     if (size == 0 || size > limit)
         return bt_fail(context, CL_INVALID_VALUE,
                        "a shared allocation has from 1 to %lu bytes, not %zu", limit, size);
-    if (alignment && (!bt_is_power_of_two(alignment) || alignment > BT_MAX_STORAGE_ALIGNMENT))
-        return bt_fail(context, CL_INVALID_VALUE, "an alignment is a power of two up to %d, not %u",
-                       BT_MAX_STORAGE_ALIGNMENT, alignment);
-    return CL_SUCCESS;
+    return bt_check_alignment(context, alignment);
 }
 
 CL_API_ENTRY void *CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size,
@@ -32,7 +30,12 @@ CL_API_ENTRY void *CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags f
     if (!bt_is(context, BT_CONTEXT) ||
         check_allocation(context, flags, size, alignment) != CL_SUCCESS)
         return NULL;
-    return bt_svm_allocate(context, size, BT_MAX(alignment, 1));
+
+    struct bt_allocation_request request = {
+        .type = CL_MEM_TYPE_UNKNOWN_INTEL, .size = size, .alignment = BT_MAX(alignment, 1)};
+    void *pointer = NULL;
+    bt_allocate(context, &request, &pointer);
+    return pointer;
 }
 
 CL_API_ENTRY void CL_API_CALL clSVMFree(cl_context context, void *svm_pointer)
@@ -57,11 +60,6 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMFree(cl_command_queue command_queue,
     return bt_enqueue_svm_free(&enqueue, svm_pointers, num_svm_pointers, pfn_free_func, user_data);
 }
 
-static struct bt_endpoint endpoint_at(const void *pointer)
-{
-    return (struct bt_endpoint){.start = (uintptr_t)pointer};
-}
-
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue command_queue,
                                                    cl_bool blocking_copy, void *dst_ptr,
                                                    const void *src_ptr, size_t size,
@@ -69,11 +67,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue command_queu
                                                    const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_SVM_MEMCPY, blocking_copy);
-    struct bt_endpoint to = endpoint_at(dst_ptr), from = endpoint_at(src_ptr);
-    cl_int err = bt_check_enqueue(&enqueue);
-    if (err != CL_SUCCESS)
-        return err;
-    return bt_copy_unless_overlapping(&enqueue, BT_ROW(size), &to, &from);
+    return bt_copy_pointers(&enqueue, dst_ptr, src_ptr, size);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr,
@@ -83,16 +77,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue command_que
                                                     cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_SVM_MEMFILL, false);
-    struct bt_endpoint to = endpoint_at(svm_ptr);
-    cl_int err = bt_check_enqueue(&enqueue);
-    if (err == CL_SUCCESS)
-        err = bt_check_addresses(command_queue->context, BT_ROW(size), &to);
-    if (err == CL_SUCCESS)
-        err = bt_check_pattern(command_queue->context, pattern, pattern_size, (uintptr_t)svm_ptr,
-                               size);
-    if (err != CL_SUCCESS)
-        return err;
-    return bt_enqueue_fill(&enqueue, BT_ROW(size), &to, pattern, pattern_size);
+    return bt_fill_pointer(&enqueue, svm_ptr, pattern, pattern_size, size);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue command_queue,
@@ -102,7 +87,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue command_queue,
                                                 const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_SVM_MAP, blocking_map);
-    struct bt_endpoint endpoint = endpoint_at(svm_ptr);
+    struct bt_endpoint endpoint = {.start = (uintptr_t)svm_ptr};
     cl_int err = bt_check_enqueue(&enqueue);
     return err == CL_SUCCESS ? bt_map(&enqueue, BT_ROW(size), &endpoint, flags, &svm_ptr) : err;
 }
@@ -127,7 +112,7 @@ static cl_int check_migration(cl_context context, cl_uint count, const void **po
         return bt_fail(context, CL_INVALID_VALUE, "there is nothing to migrate");
 
     for (cl_uint i = 0; i < count; i++) {
-        size_t available = bt_svm_bytes_from(context, pointers[i]);
+        size_t available = bt_allocated_bytes_from(context, pointers[i]);
         if (!pointers[i] || (available && sizes && sizes[i] > available))
             return bt_fail(context, CL_INVALID_VALUE, "range %u is not within a shared allocation",
                            i);

@@ -51,6 +51,7 @@ cl_context bt_context_new(const cl_device_id *devices, cl_uint device_count,
         return NULL;
 
     bt_object_init(context, BT_CONTEXT, destroy);
+    bt_ring_init(&context->queues);
     context->notify = notify;
     context->notify_data = notify_data;
     context->property_count = property_count;

@@ -28,8 +28,11 @@ struct _cl_context {
     struct bt_image_limits image_limits;
 
     struct bt_destructors destructors;
-    void *svm; /* a search tree of shared allocations, under the lock in svm.c */
-    atomic_bool has_unpinned_svm;
+    struct bt_link queues; /* under the lock in queue.c */
+
+    void *allocations; /* a search tree; it and these two are written under allocation.c's lock */
+    atomic_uint unified_count;
+    atomic_bool has_unpinned;
 };
 
 /* Copies the lists. Returns NULL if memory ran out. */

@@ -24,6 +24,14 @@ struct bt_limits {
     struct bt_image_limits images;
 };
 
+enum {
+    BT_UNIFIED_CONCURRENT = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
+                            CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+                            CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
+    BT_UNIFIED_COHERENT =
+        BT_UNIFIED_CONCURRENT | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
+};
+
 struct bt_device_description {
     char name[128], vendor[64];
     cl_uint vendor_id;
@@ -35,6 +43,7 @@ struct bt_device_description {
     cl_uint cache_line;
     cl_device_local_mem_type local_memory_type;
     cl_device_svm_capabilities svm;
+    cl_device_unified_shared_memory_capabilities_intel unified_memory; /* host and shared */
     struct bt_limits limits;
 };
 
@@ -96,8 +105,9 @@ struct bt_device_kind {
     unsigned (*domain_of)(unsigned unit, cl_device_affinity_domain domain);
 
     /* Their payloads are in transfer.h. `release` is a call that frees memory, which is never
-     * cancelled. Without that or `call`, the host makes the call. */
-    const struct bt_work *copy, *fill, *call, *release;
+     * cancelled. Without that or `call`, the host makes the call. `prefetch` is optional, for what
+     * `allocate_shared` gave. */
+    const struct bt_work *copy, *fill, *call, *release, *prefetch;
     const struct bt_program_ops *programs;
 };
 

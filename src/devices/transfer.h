@@ -31,6 +31,13 @@ struct bt_fill {
     char pattern[BT_MAX_PATTERN_SIZE];
 };
 
+/* The payload of `prefetch`, whose units are its bytes. */
+struct bt_prefetch {
+    const char *start;
+    size_t size;
+    bool to_host; /* or else to the device */
+};
+
 /* The payload of `call` and `release`, which are one unit. */
 struct bt_call {
     void (*function)(void *arguments);

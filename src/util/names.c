@@ -2,6 +2,7 @@
 
 #include "util/common.h"
 
+#include <CL/cl_ext.h>
 #include <CL/cl_ext_sched.h>
 
 #define NAME(error) [-(error)] = #error
@@ -79,6 +80,8 @@ const char *bt_error_name(cl_int error)
 }
 
 #define COMMAND(type) [(type) - CL_COMMAND_NDRANGE_KERNEL] = #type
+#define CASE(type)                                                                                 \
+    case type: return #type
 
 const char *bt_command_name(cl_command_type type)
 {
@@ -116,7 +119,14 @@ const char *bt_command_name(cl_command_type type)
     cl_command_type index = type - CL_COMMAND_NDRANGE_KERNEL;
     if (index < BT_COUNT(names) && names[index])
         return names[index];
-    if (type == CL_COMMAND_SETTLED_EXT)
-        return "CL_COMMAND_SETTLED_EXT";
-    return type == CL_COMMAND_TIMER_EXT ? "CL_COMMAND_TIMER_EXT" : "CL_COMMAND_FD_EXT";
+
+    switch (type) {
+        CASE(CL_COMMAND_MEMFILL_INTEL);
+        CASE(CL_COMMAND_MEMCPY_INTEL);
+        CASE(CL_COMMAND_MIGRATEMEM_INTEL);
+        CASE(CL_COMMAND_MEMADVISE_INTEL);
+        CASE(CL_COMMAND_SETTLED_EXT);
+        CASE(CL_COMMAND_TIMER_EXT);
+    default: return "CL_COMMAND_FD_EXT";
+    }
 }

@@ -22,6 +22,7 @@ struct cuda_stand_in_controls {
     atomic_bool was_initialised, has_context;
     _Atomic uint64_t device_bytes, registered_bytes; /* live */
     atomic_int modules, managed_allocations;         /* live */
+    _Atomic uint64_t prefetched_bytes;               /* to a GPU, less those to the host */
     atomic_int launches, graph_launches;
     atomic_int blocked_calls; /* those that have waited for a kernel for over 100 ms */
 };

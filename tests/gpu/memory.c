@@ -60,6 +60,41 @@ Test(gpu_memory, both_devices_follow_the_same_pointers)
     cr_assert(links[0].value == 11 && links[2].value == 22 && links[1].value == 33);
 }
 
+Test(gpu_memory, unified_allocations_are_pinned_device_and_managed_memory)
+{
+    enum { SIZE = 1 << 20 };
+    struct cuda_stand_in_controls *driver = stand_in();
+    uint64_t before = driver->device_bytes;
+    make_unified(CL_MEM_TYPE_DEVICE_INTEL, SIZE);
+    cr_assert_geq(driver->device_bytes, before + SIZE);
+    char *shared = make_unified(CL_MEM_TYPE_SHARED_INTEL, SIZE);
+    cr_assert_eq(driver->managed_allocations, 1);
+    make_unified(CL_MEM_TYPE_HOST_INTEL, SIZE);
+    make_bump(make_buffer(sizeof(cl_int), NULL));
+    cr_assert(driver->registered_bytes >= SIZE && driver->registered_bytes < 2 * SIZE);
+
+    clEnqueueMigrateMemINTEL_fn migrate = EXTENSION(clEnqueueMigrateMemINTEL);
+    CL_OK(migrate(cl.queue, shared + 1, SIZE, 0, NO_EVENTS, NULL));
+    CL_OK(migrate(cl.queue, shared, 9, CL_MIGRATE_MEM_OBJECT_HOST, NO_EVENTS, NULL));
+    CL_OK(clFinish(cl.queue));
+    cr_assert_eq(driver->prefetched_bytes, SIZE - 10);
+
+    driver->is_full = true;
+    CL_MAKE_FAILS(CL_OUT_OF_RESOURCES, EXTENSION(clDeviceMemAllocINTEL), cl.context, cl.device,
+                  NULL, 1, 0);
+}
+
+Test(gpu_memory, a_queue_of_the_cpu_copies_and_fills_the_gpus_own_memory)
+{
+    char *bytes = make_unified(CL_MEM_TYPE_DEVICE_INTEL, 4), text[5] = "";
+    cl_mem buffer = make_buffer(2, "ab");
+    cl.queue = make_cpu_queue();
+    CL_OK(EXTENSION(clEnqueueMemsetINTEL)(cl.queue, bytes, '-', 4, NO_EVENTS, NULL));
+    read_buffer(buffer, bytes + 1, 2);
+    CL_OK(EXTENSION(clEnqueueMemcpyINTEL)(cl.queue, CL_TRUE, text, bytes, 4, NO_EVENTS, NULL));
+    cr_assert_str_eq(text, "-ab-");
+}
+
 Test(gpu_memory, a_full_device_refuses_a_buffer_and_loses_nothing)
 {
     struct cuda_stand_in_controls *driver = stand_in();

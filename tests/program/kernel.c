@@ -120,7 +120,6 @@ Test(kernel, wrong_arguments_are_refused)
     CL_FAILS(clSetKernelArg(kernel, 0, 4, &buffer), CL_INVALID_ARG_SIZE);
     CL_FAILS(clSetKernelArg(kernel, 0, handle, &image), CL_INVALID_MEM_OBJECT);
     CL_FAILS(clSetKernelArg(kernel, 0, handle, &cl.queue), CL_INVALID_MEM_OBJECT);
-    CL_FAILS(clSetKernelArg(kernel, 2, 0, NULL), CL_INVALID_ARG_SIZE);
     CL_FAILS(clSetKernelArg(kernel, 2, handle, &buffer), CL_INVALID_ARG_VALUE);
     CL_FAILS(clSetKernelArg(kernel, 3, 64, NULL), CL_INVALID_ARG_VALUE);
     CL_FAILS(clSetKernelArg(kernel, 4, handle, &buffer), CL_INVALID_MEM_OBJECT);

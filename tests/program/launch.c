@@ -150,6 +150,26 @@ Test(launch, the_suggested_size_is_the_one_chosen)
     }
 }
 
+Test(launch, a_local_argument_may_be_empty)
+{
+    cl_kernel kernel = build_kernel(SOURCE(
+        kernel void k(global int *out, local int *a, local int *b, int uses_b) {
+            if (uses_b)
+                *out = *b = 7;
+            else
+                ++*out;
+        }
+    ), "");
+    int result;
+    cl_mem out = make_buffer(sizeof result, NULL);
+    SET_ARGS(kernel, ARG(out), LOCAL_ARG(0), LOCAL_ARG(sizeof result), ARG(1));
+    launch(kernel, 1, 0);
+    SET_ARGS(kernel, ARG(out), LOCAL_ARG(0), LOCAL_ARG(0), ARG(0));
+    launch(kernel, 1, 0);
+    read_buffer(out, &result, sizeof result);
+    cr_assert_eq(result, 8);
+}
+
 Test(launch, local_memory_is_apart_aligned_and_limited)
 {
     static const char source[] = SOURCE(

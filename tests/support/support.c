@@ -148,6 +148,22 @@ void *make_shared(size_t size)
     return keep(memset(bytes, 0, size), free_shared);
 }
 
+static cl_int free_unified(void *bytes)
+{
+    return EXTENSION(clMemBlockingFreeINTEL)(cl.context, bytes);
+}
+
+void *make_unified(cl_unified_shared_memory_type_intel type, size_t size)
+{
+    if (type == CL_MEM_TYPE_HOST_INTEL)
+        return keep(CL_MAKE(EXTENSION(clHostMemAllocINTEL), cl.context, NULL, size, 0),
+                    free_unified);
+    clDeviceMemAllocINTEL_fn allocate = type == CL_MEM_TYPE_DEVICE_INTEL
+                                            ? EXTENSION(clDeviceMemAllocINTEL)
+                                            : EXTENSION(clSharedMemAllocINTEL);
+    return keep(CL_MAKE(allocate, cl.context, cl.device, NULL, size, 0), free_unified);
+}
+
 void read_buffer(cl_mem buffer, void *destination, size_t size)
 {
     CL_OK(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, size, destination, 0, NULL, NULL));

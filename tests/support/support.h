@@ -119,6 +119,9 @@ void open_old_processor(void);
 
 cl_int status_of(cl_event event);
 
+/* A function that the loader does not export. */
+#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(cl.platform, #name))
+
 /* ---- Objects ---- */
 
 /* Releases an object when the test ends, and returns it. */
@@ -144,6 +147,9 @@ cl_mem make_buffer(size_t size, const void *contents);
 
 /* Zeros from clSVMAlloc, which the host may touch between commands. */
 void *make_shared(size_t size);
+
+/* An allocation of unified shared memory, for cl.device unless it is the host's. */
+void *make_unified(cl_unified_shared_memory_type_intel type, size_t size);
 
 void read_buffer(cl_mem buffer, void *destination, size_t size);
 void write_buffer(cl_mem buffer, const void *source, size_t size);

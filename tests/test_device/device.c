@@ -25,6 +25,7 @@ static const struct bt_device_description description = {
     .local_memory_type = CL_LOCAL,
     .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
            CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
+    .unified_memory = BT_UNIFIED_COHERENT,
     .limits =
         {
             .memory_size = 1 << 30,

@@ -1,7 +1,7 @@
 #include "core/memory/memory.h"
 
+#include "core/memory/allocation.h"
 #include "core/memory/copies.h"
-#include "core/memory/svm.h"
 
 #include <stdlib.h>
 
@@ -12,6 +12,7 @@ static void dispose(void *handle)
     if (memory->copies)
         bt_copies_free(memory->copies);
     bt_free_on(bt_host_device(), &memory->storage);
+    bt_drop_allocation(memory->unified);
     if (memory->parent)
         bt_release_internal(memory->parent);
     bt_release_internal(memory->context);
@@ -44,13 +45,13 @@ static cl_mem new_object(cl_context context, cl_mem_object_type type, cl_mem_fla
     return memory;
 }
 
-/* A device's copy waits for its first use, and so does the host's if it has no contents yet. Shared
- * virtual memory needs no copies. Returns false if memory ran out. */
+/* A device's copy waits for its first use, and so does the host's if it has no contents yet. Memory
+ * that the application holds by pointer needs no copies. Returns false if memory ran out. */
 static bool allocate(cl_mem memory, char **bytes_ret)
 {
     cl_context context = memory->context;
     bool has_copies = context->memory_count > 1 &&
-                      !(memory->host_ptr && bt_svm_bytes_from(context, memory->host_ptr));
+                      !(memory->host_ptr && bt_allocated_bytes_from(context, memory->host_ptr));
     memory->storage.address = memory->host_ptr;
     if (!memory->host_ptr && (!has_copies || memory->flags & CL_MEM_COPY_HOST_PTR) &&
         !bt_allocate_on(bt_host_device(), &memory->storage, memory->size, 1))
@@ -72,6 +73,7 @@ cl_int bt_memory_new(cl_context context, cl_mem_object_type type, cl_mem_flags f
         return CL_OUT_OF_HOST_MEMORY;
 
     memory->host_ptr = flags & CL_MEM_USE_HOST_PTR ? host_ptr : NULL;
+    memory->unified = bt_find_unified(context, memory->host_ptr);
     if (!allocate(memory, bytes_ret)) {
         bt_release(memory);
         return bt_fail(context, CL_OUT_OF_HOST_MEMORY, "cannot allocate %zu bytes", size);

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+struct bt_allocation;
 struct bt_copies;
 
 /* A pointer that has been handed out and not yet unmapped. */
@@ -36,6 +37,7 @@ struct _cl_mem {
      * is only as aligned as `host_ptr`. Otherwise it is NULL, and the root has copies. */
     char *address;
     struct bt_storage storage; /* of `address`, unless that is the parent's or the application's */
+    struct bt_allocation *unified; /* of a root: the one that `host_ptr` is in, retained; or NULL */
     struct bt_copies *copies;
     struct bt_image_view image; /* for images only; it points to `address` */
 

@@ -1,5 +1,6 @@
 #include "core/memory/transfer.h"
 
+#include "core/memory/allocation.h"
 #include "core/memory/copies.h"
 #include "core/memory/use.h"
 #include "core/queue/queue.h"
@@ -97,15 +98,66 @@ static struct bt_pitched_ptr resolve(cl_event command, cl_device_id device,
     return (struct bt_pitched_ptr){address, endpoint->row_pitch, endpoint->slice_pitch};
 }
 
+/* The unified allocations that a transfer's two ends point into, and the device that is to run it.
+ */
+struct route {
+    struct bt_allocation *allocations[2]; /* retained; or NULL */
+    cl_device_id device;
+};
+
+/* A device's own memory is for that device to read and write, whichever the queue's is. */
+static cl_int add_to_route(struct route *route, unsigned end, cl_context context,
+                           const struct bt_region *region, const struct bt_endpoint *endpoint)
+{
+    const char *start = (const char *)endpoint->start;
+    struct bt_allocation *allocation = endpoint->memory ? NULL : bt_find_unified(context, start);
+    if (!(route->allocations[end] = allocation))
+        return CL_SUCCESS;
+    if (bt_region_span(region, endpoint) > bt_bytes_after(allocation, start))
+        return bt_fail(context, CL_INVALID_VALUE, "a transfer runs past the end of its allocation");
+    if (!allocation->home || allocation->home == route->device)
+        return CL_SUCCESS;
+    if (end > 0 && route->allocations[0] && route->allocations[0]->home)
+        return bt_fail(context, CL_INVALID_OPERATION,
+                       "no device can reach both allocations; copy by way of the host");
+    route->device = allocation->home;
+    return bt_executor_prepare(route->device->device.executor);
+}
+
+/* Without `from`, it is a fill. */
+static cl_int new_transfer(const struct bt_enqueue *enqueue, const struct bt_region *region,
+                           const struct bt_endpoint *to, const struct bt_endpoint *from,
+                           cl_device_id *device, cl_event *command)
+{
+    cl_command_queue queue = enqueue->queue;
+    struct route route = {.device = queue->device};
+    cl_int err = add_to_route(&route, 0, queue->context, region, to);
+    if (err == CL_SUCCESS && from)
+        err = add_to_route(&route, 1, queue->context, region, from);
+
+    const struct bt_device *runner = &(*device = route.device)->device;
+    struct bt_command_plan plan = {
+        .work = from ? runner->kind->copy : runner->kind->fill,
+        .executor = route.device == queue->device ? NULL : runner->executor,
+        .units = bt_region_bytes(region),
+        .payload_size = from ? sizeof(struct bt_copy) : sizeof(struct bt_fill),
+        .retained_count = !!route.allocations[0] + !!route.allocations[1]};
+    if (err == CL_SUCCESS)
+        err = new_command(enqueue, plan, *device, to->memory, from ? from->memory : NULL, command);
+    for (int end = 0; end < 2; end++) {
+        if (err == CL_SUCCESS && route.allocations[end])
+            bt_command_retain(*command, route.allocations[end]);
+        bt_drop_allocation(route.allocations[end]);
+    }
+    return err;
+}
+
 cl_int bt_enqueue_copy(const struct bt_enqueue *enqueue, const struct bt_region *region,
                        const struct bt_endpoint *to, const struct bt_endpoint *from)
 {
-    cl_device_id device = enqueue->queue->device;
-    struct bt_command_plan plan = {.work = device->device.kind->copy,
-                                   .units = bt_region_bytes(region),
-                                   .payload_size = sizeof(struct bt_copy)};
+    cl_device_id device;
     cl_event command;
-    cl_int err = new_command(enqueue, plan, device, to->memory, from->memory, &command);
+    cl_int err = new_transfer(enqueue, region, to, from, &device, &command);
     if (err != CL_SUCCESS)
         return err;
 
@@ -120,12 +172,9 @@ cl_int bt_enqueue_copy(const struct bt_enqueue *enqueue, const struct bt_region 
 cl_int bt_enqueue_fill(const struct bt_enqueue *enqueue, const struct bt_region *region,
                        const struct bt_endpoint *to, const void *pattern, size_t pattern_size)
 {
-    cl_device_id device = enqueue->queue->device;
-    struct bt_command_plan plan = {.work = device->device.kind->fill,
-                                   .units = bt_region_bytes(region),
-                                   .payload_size = sizeof(struct bt_fill)};
+    cl_device_id device;
     cl_event command;
-    cl_int err = new_command(enqueue, plan, device, to->memory, NULL, &command);
+    cl_int err = new_transfer(enqueue, region, to, NULL, &device, &command);
     if (err != CL_SUCCESS)
         return err;
 

@@ -1,5 +1,6 @@
 #include "core/memory/use.h"
 
+#include "core/memory/allocation.h"
 #include "core/memory/copies.h"
 #include "core/queue/queue.h"
 
@@ -9,10 +10,19 @@ struct uses {
     struct bt_acquisition each[];
 };
 
+static cl_int check_reach(const struct bt_allocation *allocation, cl_device_id device)
+{
+    if (!allocation->home || allocation->home == device->root)
+        return CL_SUCCESS;
+    return bt_fail(allocation->context, CL_INVALID_OPERATION,
+                   "a memory object lies in a device allocation, which only %s can reach",
+                   allocation->home->device.description->name);
+}
+
 cl_int bt_memory_prepare(cl_mem memory, cl_device_id device)
 {
     if (memory->address)
-        return CL_SUCCESS;
+        return memory->root->unified ? check_reach(memory->root->unified, device) : CL_SUCCESS;
     const char *failure = bt_failure_of(device);
     if (failure)
         return bt_fail(memory->context, CL_OUT_OF_RESOURCES, "%s", failure);

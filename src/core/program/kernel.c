@@ -127,6 +127,8 @@ cl_kernel bt_kernel_clone(cl_kernel original)
            (char *)(kernel->known + info->arg_count) - (char *)kernel->args);
     kernel->local_arg_bytes = original->local_arg_bytes;
     kernel->memory_count = original->memory_count;
+    kernel->unified_count = original->unified_count;
+    kernel->indirect_uses = original->indirect_uses;
     for (uint32_t i = 0; i < info->arg_count; i++)
         if (kernel->args[i].memory)
             bt_memory_watch(kernel->args[i].memory);
@@ -157,7 +159,8 @@ static void set_known(cl_kernel kernel, cl_uint index, uint32_t word)
     kernel->known[index] = word;
 }
 
-static void set_pointer(cl_kernel kernel, cl_uint index, cl_mem memory, const void *address)
+static void set_pointer(cl_kernel kernel, cl_uint index, cl_mem memory, enum bt_pointer_kind kind,
+                        const void *address)
 {
     struct bt_arg *arg = &kernel->args[index];
     if (memory != arg->memory) {
@@ -168,7 +171,8 @@ static void set_pointer(cl_kernel kernel, cl_uint index, cl_mem memory, const vo
         kernel->memory_count += (memory != NULL) - (arg->memory != NULL);
         arg->memory = memory;
     }
-    arg->is_svm = address && !memory;
+    kernel->unified_count += (kind == BT_UNIFIED_POINTER) - (arg->pointer == BT_UNIFIED_POINTER);
+    arg->pointer = kind;
     atomic_store_explicit(&kernel->memory_facts, 0, memory_order_relaxed);
     bt_kernel_set_value(kernel, index, &address);
 }
@@ -177,23 +181,25 @@ void bt_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
 {
     if (kernel->info->args[index].kind == BT_ARG_IMAGE) {
         set_known(kernel, index, memory->image.format);
-        set_pointer(kernel, index, memory, &memory->image);
+        set_pointer(kernel, index, memory, BT_NO_POINTER, &memory->image);
     } else {
-        set_pointer(kernel, index, memory, memory ? memory->address : NULL);
+        set_pointer(kernel, index, memory, BT_NO_POINTER, memory ? memory->address : NULL);
     }
 }
 
-void bt_kernel_set_svm(cl_kernel kernel, cl_uint index, const void *pointer)
+void bt_kernel_set_pointer(cl_kernel kernel, cl_uint index, enum bt_pointer_kind kind,
+                           const void *address)
 {
-    set_pointer(kernel, index, NULL, pointer);
+    set_pointer(kernel, index, NULL, address ? kind : BT_NO_POINTER, address);
 }
 
 void bt_kernel_set_local(cl_kernel kernel, cl_uint index, size_t size)
 {
     kernel->args[index].local_size = size;
+    kernel->args[index].is_set = true;
     kernel->local_arg_bytes = 0;
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
-        if (!kernel->args[i].local_size)
+        if (kernel->info->args[i].kind != BT_ARG_LOCAL || !kernel->args[i].is_set)
             continue;
         bt_kernel_set_value(kernel, i, &kernel->local_arg_bytes);
         kernel->local_arg_bytes += bt_round_up(kernel->args[i].local_size, BT_MAX_ALIGNMENT);

@@ -4,8 +4,12 @@
 #include "core/memory/memory.h"
 #include "core/program/program.h"
 
+/* How the application has given an address that is no memory object's. */
+enum bt_pointer_kind { BT_NO_POINTER, BT_SVM_POINTER, BT_UNIFIED_POINTER };
+
 struct bt_arg {
-    bool is_set, is_svm;
+    bool is_set;
+    enum bt_pointer_kind pointer;
     cl_mem memory; /* watched, not retained; may be NULL */
     size_t local_size;
 };
@@ -28,7 +32,8 @@ struct _cl_kernel {
     struct bt_arg *args;
     char *block;     /* as abi/kernel.h lays it out, with the addresses of host memory */
     uint32_t *known; /* as in struct bt_variant */
-    unsigned memory_count;
+    unsigned memory_count, unified_count;
+    unsigned indirect_uses; /* a bit for each way in which it is said to find unified memory */
     uint64_t local_arg_bytes;
 
     /* Worked out by a launch, until an argument changes. */
@@ -49,7 +54,8 @@ struct bt_device_kernel *bt_kernel_on(cl_kernel kernel, cl_device_id device);
 /* Each of these suits the argument's kind. `memory` may be NULL for a buffer. */
 void bt_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value);
 void bt_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory);
-void bt_kernel_set_svm(cl_kernel kernel, cl_uint index, const void *pointer);
+void bt_kernel_set_pointer(cl_kernel kernel, cl_uint index, enum bt_pointer_kind kind,
+                           const void *address);
 void bt_kernel_set_local(cl_kernel kernel, cl_uint index, size_t size);
 void bt_kernel_set_sampler(cl_kernel kernel, cl_uint index, uint32_t bits);
 

@@ -1,7 +1,7 @@
 #include "core/program/launch.h"
 
 #include "abi/kernel.h"
-#include "core/memory/svm.h"
+#include "core/memory/allocation.h"
 #include "core/memory/use.h"
 #include "core/queue/queue.h"
 
@@ -10,36 +10,74 @@
 
 enum { FACTS_KNOWN = 1 << 30 };
 
+/* For each argument, the unified allocation that it points into, retained, or NULL. There is no
+ * such list for a kernel without unified pointers. */
+typedef struct bt_allocation *const *allocation_list;
+
+static const char *pointer_in(cl_kernel kernel, uint32_t index)
+{
+    const char *pointer;
+    memcpy(&pointer, kernel->block + kernel->info->args[index].offset, sizeof pointer);
+    return pointer;
+}
+
 /* ---- What code may assume ---- */
 
-static unsigned find_memory_facts(cl_kernel kernel)
+static unsigned facts_of_memory(cl_kernel kernel, uint32_t index)
+{
+    cl_mem memory = kernel->args[index].memory;
+    unsigned facts = BT_VARIANT_DISJOINT | (memory->address ? 0 : BT_VARIANT_OWN_BUFFERS) |
+                     (memory->size < BT_SMALL_BUFFER_LIMIT ? BT_VARIANT_SMALL_BUFFERS : 0);
+    for (uint32_t i = 0; i < index; i++)
+        if (kernel->args[i].memory && bt_memory_overlaps(memory, kernel->args[i].memory))
+            facts &= ~BT_VARIANT_DISJOINT;
+    return facts;
+}
+
+/* A pointer may reach the whole of its allocation, and no other. */
+static unsigned facts_of_pointer(cl_kernel kernel, uint32_t index, allocation_list allocations)
+{
+    const struct bt_allocation *own = allocations ? allocations[index] : NULL;
+    if (!own)
+        return 0;
+
+    bool is_like_a_copy = own->home && (uintptr_t)pointer_in(kernel, index) % BT_MAX_ALIGNMENT == 0;
+    unsigned facts = BT_VARIANT_DISJOINT | (is_like_a_copy ? BT_VARIANT_OWN_BUFFERS : 0) |
+                     (own->request.size < BT_SMALL_BUFFER_LIMIT ? BT_VARIANT_SMALL_BUFFERS : 0);
+    for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
+        cl_mem memory = kernel->args[i].memory;
+        if (i != index && (memory ? memory->root->unified : allocations[i]) == own)
+            facts &= ~BT_VARIANT_DISJOINT;
+    }
+    return facts;
+}
+
+static unsigned find_memory_facts(cl_kernel kernel, allocation_list allocations)
 {
     unsigned facts = BT_VARIANT_DISJOINT | BT_VARIANT_SMALL_BUFFERS;
     if (kernel->program->context->memory_count > 1)
         facts |= BT_VARIANT_OWN_BUFFERS;
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
-        cl_mem memory = kernel->args[i].memory;
-        if (kernel->args[i].is_svm)
-            return 0;
-        if (memory && memory->address)
-            facts &= ~BT_VARIANT_OWN_BUFFERS;
-        if (memory && memory->size >= BT_SMALL_BUFFER_LIMIT)
-            facts &= ~BT_VARIANT_SMALL_BUFFERS;
-        for (uint32_t j = 0; memory && j < i; j++)
-            if (kernel->args[j].memory && bt_memory_overlaps(memory, kernel->args[j].memory))
-                facts &= ~BT_VARIANT_DISJOINT;
+        if (kernel->args[i].memory)
+            facts &= facts_of_memory(kernel, i);
+        else if (kernel->args[i].pointer)
+            facts &= facts_of_pointer(kernel, i, allocations);
     }
     return facts;
 }
 
-static unsigned memory_facts(cl_kernel kernel, const struct bt_routine *routine)
+/* Those of allocations are not kept, since another may take the place of one. */
+static unsigned memory_facts(cl_kernel kernel, const struct bt_routine *routine,
+                             allocation_list allocations)
 {
     if (routine->info->traits & BT_KERNEL_FINDS_POINTERS)
         return 0;
+    if (allocations)
+        return find_memory_facts(kernel, allocations);
 
     unsigned facts = atomic_load_explicit(&kernel->memory_facts, memory_order_relaxed);
     if (!facts) {
-        facts = FACTS_KNOWN | find_memory_facts(kernel);
+        facts = FACTS_KNOWN | find_memory_facts(kernel, NULL);
         atomic_store_explicit(&kernel->memory_facts, facts, memory_order_relaxed);
     }
     return facts & ~FACTS_KNOWN;
@@ -51,10 +89,9 @@ static unsigned memory_facts(cl_kernel kernel, const struct bt_routine *routine)
 static cl_int check_shared_pointer(cl_kernel kernel, uint32_t index, cl_device_id device)
 {
     cl_context context = kernel->program->context;
-    const char *pointer;
-    memcpy(&pointer, kernel->block + kernel->info->args[index].offset, sizeof pointer);
+    const char *pointer = pointer_in(kernel, index);
     if (device->device.description->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ||
-        bt_svm_bytes_from(context, pointer) || bt_svm_bytes_from(context, pointer - 1))
+        bt_allocated_bytes_from(context, pointer) || bt_allocated_bytes_from(context, pointer - 1))
         return CL_SUCCESS;
     return bt_fail(context, CL_INVALID_KERNEL_ARGS,
                    "argument %u of kernel %s is not from clSVMAlloc, so %s cannot reach it", index,
@@ -67,13 +104,13 @@ static cl_int prepare_copies(cl_kernel kernel, cl_device_id device, size_t *size
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
         cl_mem memory = kernel->args[i].memory;
         cl_int err = memory ? bt_memory_prepare(memory, device) : CL_SUCCESS;
-        if (kernel->args[i].is_svm)
+        if (kernel->args[i].pointer == BT_SVM_POINTER)
             err = check_shared_pointer(kernel, i, device);
         if (err != CL_SUCCESS)
             return err;
         *size += kernel->info->args[i].kind == BT_ARG_IMAGE ? sizeof memory->image : 0;
     }
-    return bt_svm_prepare(kernel->program->context, device);
+    return bt_pin_allocations(kernel->program->context, device);
 }
 
 /* A pointer to const is not enough, since a kernel may cast that away. */
@@ -113,16 +150,19 @@ static void retain_objects(cl_event command, cl_kernel kernel)
 /* ---- The command ---- */
 
 static cl_int enqueue_planned(const struct bt_enqueue *enqueue, cl_kernel kernel,
-                              struct bt_executable *executable, const struct bt_launch_plan *launch,
-                              const void *header)
+                              const struct bt_routine *routine, const struct bt_launch_plan *launch,
+                              const void *header, allocation_list allocations)
 {
+    struct bt_executable *executable = routine->executable;
     cl_command_queue queue = enqueue->queue;
     const struct bt_program_ops *ops = bt_ops_of(executable);
     struct bt_command_plan plan = {.work = ops->launch,
                                    .units = launch->units,
                                    .payload_size = ops->header_size + kernel->info->arg_bytes,
                                    .kernel = kernel->info->name,
-                                   .retained_count = 1,
+                                   .retained_count = 1 + kernel->unified_count,
+                                   .is_indirect = kernel->indirect_uses &&
+                                                  routine->info->traits & BT_KERNEL_FINDS_POINTERS,
                                    .prerequisite = launch->prerequisite};
     bool has_copies = queue->context->memory_count > 1;
     cl_int err =
@@ -141,13 +181,17 @@ static cl_int enqueue_planned(const struct bt_enqueue *enqueue, cl_kernel kernel
     else
         retain_objects(command, kernel);
     bt_command_retain(command, bt_module_of(executable));
+    for (uint32_t i = 0; allocations && i < kernel->info->arg_count; i++)
+        if (allocations[i])
+            bt_command_retain(command, allocations[i]);
     if (launch->may_run_inline)
         bt_command_allow_inline(command);
     return bt_command_submit(command, enqueue);
 }
 
-cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
-                        struct bt_device_kernel *on_device, const struct bt_range *range)
+static cl_int launch(const struct bt_enqueue *enqueue, cl_kernel kernel,
+                     struct bt_device_kernel *on_device, const struct bt_range *range,
+                     allocation_list allocations)
 {
     const struct bt_routine *routine = on_device->routine;
     struct bt_launch_request request = {.device = &enqueue->queue->device->device,
@@ -156,7 +200,7 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
                                         .group_count =
                                             bt_count_groups(range->global_size, range->local_size),
                                         .known = kernel->known,
-                                        .memory_facts = memory_facts(kernel, routine),
+                                        .memory_facts = memory_facts(kernel, routine, allocations),
                                         .local_arg_bytes = kernel->local_arg_bytes,
                                         .hint = &on_device->hint};
     if (request.group_count == 0)
@@ -168,9 +212,24 @@ cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
     void *header = alloca(ops->header_size);
     cl_int err = ops->plan_launch(&request, &plan, header);
     if (err == CL_SUCCESS)
-        err = enqueue_planned(enqueue, kernel, routine->executable, &plan, header);
+        err = enqueue_planned(enqueue, kernel, routine, &plan, header, allocations);
     if (plan.prerequisite)
         bt_node_release(plan.prerequisite);
+    return err;
+}
+
+cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
+                        struct bt_device_kernel *on_device, const struct bt_range *range)
+{
+    uint32_t count = kernel->unified_count ? kernel->info->arg_count : 0;
+    struct bt_allocation **allocations = count ? alloca(count * sizeof *allocations) : NULL;
+    for (uint32_t i = 0; i < count; i++)
+        allocations[i] = kernel->args[i].pointer == BT_UNIFIED_POINTER
+                             ? bt_find_unified(enqueue->queue->context, pointer_in(kernel, i))
+                             : NULL;
+    cl_int err = launch(enqueue, kernel, on_device, range, allocations);
+    for (uint32_t i = 0; i < count; i++)
+        bt_drop_allocation(allocations[i]);
     return err;
 }
 

@@ -14,13 +14,14 @@
 #include <string.h>
 
 enum { PAYLOAD_ALIGNMENT = 16, MAX_RETAINED_SEARCHED = 8, MAX_TRANSFERRED = 1024 };
-enum { MAX_NOTED_SIZE = (1 << 30) - 1 };
+enum { MAX_NOTED_SIZE = (1 << 29) - 1 };
 
 struct command {
     struct _cl_event event;
     struct bt_node *prerequisite; /* retained until the command is submitted */
     unsigned order : 2;           /* an enum bt_order */
-    unsigned size : 30;           /* it saturates, far above the pool's largest block */
+    unsigned is_indirect : 1;
+    unsigned size : 29; /* it saturates, far above the pool's largest block */
     unsigned retained_count;
     struct reference {
         struct bt_object *object;
@@ -129,6 +130,7 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     if (command->prerequisite)
         bt_node_retain(command->prerequisite);
     command->order = order;
+    command->is_indirect = plan->is_indirect;
     command->retained_count = 0;
     command->size = BT_MIN(size, MAX_NOTED_SIZE);
 
@@ -174,6 +176,15 @@ void bt_command_retain(cl_event command, void *handle)
     struct command *owner = command_of(command);
     owner->retained[owner->retained_count++] = (struct reference){handle, 1};
     bt_retain_internal(handle);
+}
+
+bool bt_command_may_use(cl_event command, const void *allocation)
+{
+    const struct command *user = command_of(command);
+    bool may_use = user->is_indirect;
+    for (unsigned i = 0; i < user->retained_count && !may_use; i++)
+        may_use = user->retained[i].object == allocation;
+    return may_use;
 }
 
 static void join_graph(struct command *command, const struct bt_enqueue *enqueue)

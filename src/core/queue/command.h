@@ -25,6 +25,7 @@ struct bt_command_plan {
     size_t payload_size;
     const char *kernel;      /* its name, if it is a launch */
     unsigned retained_count; /* the most calls of bt_command_retain() */
+    bool is_indirect;        /* it may use unified allocations that it does not retain */
 
     /* Optional: something internal, such as code generation, that must end first. Like a user
      * event it does not delay settling, and if it fails, the command gets its status. */
@@ -49,6 +50,9 @@ struct bt_preparation *bt_command_preparation(cl_event command);
 
 /* Keeps an object alive until the command has ended, and perhaps some microseconds more. */
 void bt_command_retain(cl_event command, void *handle);
+
+/* Of a command that has been submitted. */
+bool bt_command_may_use(cl_event command, const void *allocation);
 
 /* Returns the result of the enqueue call, after waiting if that is a blocking one. */
 cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue);

@@ -4,7 +4,27 @@
 #include "core/trace/trace.h"
 #include "scheduler/graph/queue_trigger.h"
 
+#include <pthread.h>
 #include <stdlib.h>
+
+/* Guards every context's list of queues, so that fork() can take it. It comes before their locks.
+ */
+static pthread_mutex_t lists_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_lists(void)
+{
+    pthread_mutex_lock(&lists_lock);
+}
+
+static void unlock_lists(void)
+{
+    pthread_mutex_unlock(&lists_lock);
+}
+
+__attribute__((constructor)) static void keep_lists_whole_in_forks(void)
+{
+    pthread_atfork(lock_lists, unlock_lists, unlock_lists);
+}
 
 static struct bt_executor *take_executor(const struct bt_device *device, enum bt_priority priority)
 {
@@ -21,6 +41,9 @@ static void return_executor(const struct bt_device *device, struct bt_executor *
 static void destroy(struct bt_object *object)
 {
     cl_command_queue queue = (cl_command_queue)object;
+    lock_lists();
+    bt_ring_remove(&queue->in_context);
+    unlock_lists();
     if (queue->sched.trigger && bt_sched_queue_usable(&queue->sched))
         bt_set_queue_trigger(&queue->sched, NULL);
     if (bt_is_tracing())
@@ -53,6 +76,9 @@ cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_que
     queue->failures = (struct bt_failures){0};
     queue->created_with = *options;
     queue->pool = (struct bt_event_pool){.owner = queue};
+    lock_lists();
+    bt_ring_append(&context->queues, &queue->in_context);
+    unlock_lists();
     *queue_ret = queue;
     return CL_SUCCESS;
 }
@@ -63,4 +89,28 @@ void bt_queue_release(cl_command_queue queue)
         return;
     bt_event_pool_close(&queue->pool);
     bt_release_internal(queue);
+}
+
+void bt_list_unsettled(cl_context context, struct bt_buffer *list)
+{
+    struct bt_node **unlisted = NULL;
+    size_t count = 0;
+    lock_lists();
+    for (struct bt_link *link = context->queues.next; link != &context->queues && !list->failed;
+         link = link->next) {
+        struct bt_sched_queue *queue =
+            &BT_CONTAINER_OF(link, struct _cl_command_queue, in_context)->sched;
+        if (!bt_sched_queue_usable(queue))
+            continue;
+        free(unlisted);
+        if ((unlisted = bt_sched_queue_snapshot(queue, &count)))
+            bt_buffer_append(list, unlisted, count * sizeof *unlisted);
+        list->failed |= !unlisted;
+    }
+    unlock_lists();
+
+    /* Not under the lock, since the last reference to a command may be the last to its queue. */
+    for (size_t i = 0; list->failed && unlisted && i < count; i++)
+        bt_node_release(unlisted[i]);
+    free(unlisted);
 }

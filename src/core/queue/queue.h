@@ -5,6 +5,7 @@
 #include "core/queue/event_pool.h"
 #include "core/queue/failure.h"
 #include "scheduler/graph/queue.h"
+#include "util/buffer.h"
 
 /* The longest valid list: three names with their values, and the terminator. */
 enum { BT_MAX_QUEUE_PROPERTIES = 7 };
@@ -24,6 +25,7 @@ struct _cl_command_queue {
     _Atomic cl_command_queue_properties properties;
     struct bt_failures failures;
     struct bt_queue_options created_with;
+    struct bt_link in_context;
     struct bt_sched_queue sched;
     struct bt_event_pool pool;
 };
@@ -33,6 +35,10 @@ cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_que
 
 /* Takes the place of bt_release(). The commands carry on, and their events keep the queue. */
 void bt_queue_release(cl_command_queue queue);
+
+/* Appends the nodes of all the context's unsettled commands, retained. Those that are there are
+ * retained even if the list has failed. */
+void bt_list_unsettled(cl_context context, struct bt_buffer *list);
 
 /* Whether commands can be given to the queue, or waited for. */
 static inline bool bt_is_live_queue(cl_command_queue queue)

@@ -19,6 +19,7 @@ static struct bt_device_description description = {
     .local_memory_type = CL_GLOBAL,
     .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
            CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
+    .unified_memory = BT_UNIFIED_COHERENT,
     .limits =
         {
             .local_memory_size = 256 << 10,

@@ -19,6 +19,7 @@ static const struct bt_device_description any_gpu = {
     .cache_line = 128,
     .local_memory_type = CL_LOCAL,
     .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+    .unified_memory = BT_UNIFIED_CONCURRENT, /* its atomics are not atomic to the host */
     .limits =
         {
             .local_memory_size = 48 << 10, /* of at least 64 KiB, which also hold what we add */
@@ -155,5 +156,6 @@ const struct bt_device_kind bt_gpu_kind = {
     .pin = bt_gpu_pin,
     .copy = &bt_gpu_copy.base,
     .fill = &bt_gpu_fill.base,
+    .prefetch = &bt_gpu_prefetch.base,
     .programs = &bt_gpu_program_ops,
 };

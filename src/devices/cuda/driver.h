@@ -36,6 +36,7 @@ enum {
     BT_CU_MEM_LOCATION_TYPE_DEVICE = 1,
     BT_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
     BT_CU_MEM_ATTACH_GLOBAL = 1,
+    BT_CU_DEVICE_CPU = -1,
     BT_CU_MEMHOSTALLOC_DEVICEMAP = 2,
     BT_CU_MEMHOSTREGISTER_PORTABLE = 1,
     BT_CU_MEMHOSTREGISTER_DEVICEMAP = 2,
@@ -121,6 +122,8 @@ struct bt_cu_kernel {
     F(pool_free, cuMemFreeAsync, void *address, bt_cu_stream stream)                               \
     F(managed_allocate, cuMemAllocManaged, void **address, size_t size, unsigned flags)            \
     F(managed_free, cuMemFree_v2, void *address)                                                   \
+    F(prefetch, cuMemPrefetchAsync, const void *address, size_t size, int device,                  \
+      bt_cu_stream stream)                                                                         \
     F(host_allocate, cuMemHostAlloc, void **address, size_t size, unsigned flags)                  \
     F(host_register, cuMemHostRegister_v2, void *address, size_t size, unsigned flags)             \
     F(host_unregister, cuMemHostUnregister, void *address)                                         \

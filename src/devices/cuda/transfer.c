@@ -133,3 +133,24 @@ static bt_cu_result issue_fill(void *payload, struct bt_gpu_channel *channel,
 
 const struct bt_gpu_work bt_gpu_fill = {
     .base.flags = BT_WORK_COUNTS_UNITS, .plan = plan_fill, .issue = issue_fill};
+
+/* ---- Prefetches of managed memory, in which the driver may keep the calling thread busy ---- */
+
+static void plan_prefetch(void *payload, BT_UNUSED const struct bt_gpu *gpu,
+                          struct bt_gpu_step *step)
+{
+    const struct bt_prefetch *prefetch = payload;
+    struct bt_box box = {.size = {BT_MIN(prefetch->size - step->first, BUS_STEP), 1, 1}};
+    size_step(step, &box, false, true);
+}
+
+static bt_cu_result issue_prefetch(void *payload, struct bt_gpu_channel *channel,
+                                   const struct bt_gpu_step *step)
+{
+    const struct bt_prefetch *prefetch = payload;
+    return bt_cu.prefetch(prefetch->start + step->first, step->count,
+                          prefetch->to_host ? BT_CU_DEVICE_CPU : channel->gpu->handle,
+                          channel->stream);
+}
+
+const struct bt_gpu_work bt_gpu_prefetch = {.plan = plan_prefetch, .issue = issue_prefetch};

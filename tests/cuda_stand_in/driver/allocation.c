@@ -96,6 +96,20 @@ bt_cu_result cuMemAllocManaged(void **address, size_t size, unsigned flags)
     return allocate(address, MANAGED, size);
 }
 
+bt_cu_result cuMemPrefetchAsync(const void *address, size_t size, int device, bt_cu_stream stream)
+{
+    TRY(check_fallible());
+    TRY(check_stream(&stream));
+    struct region region;
+    REQUIRE(device >= BT_CU_DEVICE_CPU && device < cuda_stand_in_controls.device_count,
+            INVALID_DEVICE);
+    REQUIRE(size && region_find((uintptr_t)address, &region) && region.kind == MANAGED &&
+                region_holds(&region, (uintptr_t)address, size),
+            INVALID_VALUE);
+    cuda_stand_in_controls.prefetched_bytes += device == BT_CU_DEVICE_CPU ? -size : size;
+    return 0;
+}
+
 bt_cu_result cuMemFree_v2(void *address)
 {
     TRY(check_context());

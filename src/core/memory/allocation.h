@@ -1,0 +1,51 @@
+/* Memory that the application holds by pointer: shared virtual memory (SVM), and the three kinds of
+ * unified shared memory. It has one address for all, and the runtime keeps no copies of it. So the
+ * only bookkeeping is a record of each allocation. */
+#pragma once
+
+#include "core/context.h"
+
+struct bt_allocation_request {
+    cl_unified_shared_memory_type_intel type; /* CL_MEM_TYPE_UNKNOWN_INTEL for SVM */
+    cl_device_id device;                      /* of the context; optional */
+    cl_mem_alloc_flags_intel flags;
+    size_t size, alignment;
+};
+
+/* The commands and memory objects that use a unified allocation retain it, and so its bytes. */
+struct bt_allocation {
+    struct bt_object object;
+
+    /* Immutable, but for the storage's owner, which pinning sets under the lock in allocation.c. */
+    cl_context context; /* retained */
+    struct bt_allocation_request request;
+    struct bt_storage storage;
+    cl_device_id home; /* the root device in whose own memory it lies, out of all others' reach */
+    bool is_managed;   /* a device's driver moves it to whoever touches it */
+};
+
+/* Sets `*pointer` only on success. */
+cl_int bt_allocate(cl_context context, const struct bt_allocation_request *request, void **pointer);
+
+/* Returns false, and does nothing, unless `pointer` starts a live allocation of that kind. */
+bool bt_free(cl_context context, const void *pointer, bool is_unified);
+
+/* The bytes from `pointer` to the end of the allocation that it points into; 0 if there is none. */
+size_t bt_allocated_bytes_from(cl_context context, const void *pointer);
+
+/* The unified allocation that `pointer` points into, retained; or NULL. */
+struct bt_allocation *bt_find_unified(cl_context context, const void *pointer);
+
+static inline void bt_drop_allocation(struct bt_allocation *allocation) /* or NULL */
+{
+    if (allocation)
+        bt_release_internal(allocation);
+}
+
+static inline size_t bt_bytes_after(const struct bt_allocation *allocation, const void *pointer)
+{
+    return allocation->storage.address + allocation->request.size - (const char *)pointer;
+}
+
+/* Before a launch, which may reach any of the context's allocations. */
+cl_int bt_pin_allocations(cl_context context, cl_device_id device);
