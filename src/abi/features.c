@@ -32,6 +32,7 @@ const struct bt_feature bt_features[] = {
     LANGUAGE_EXTENSION(cl_khr_byte_addressable_store, 1),
     LANGUAGE_EXTENSION(cl_khr_depth_images, 1),
     LANGUAGE_EXTENSION(cl_khr_extended_bit_ops, 1),
+    LANGUAGE_EXTENSION(cl_khr_fp16, 1),
     LANGUAGE_EXTENSION(cl_khr_fp64, 1),
     LANGUAGE_EXTENSION(cl_khr_global_int32_base_atomics, 1),
     LANGUAGE_EXTENSION(cl_khr_global_int32_extended_atomics, 1),

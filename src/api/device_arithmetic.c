@@ -16,12 +16,14 @@ cl_int bt_arithmetic_info(cl_device_id device, cl_device_info name, const struct
 
     switch (name) {
     case CL_DEVICE_SINGLE_FP_CONFIG: return BT_REPLY(r, cl_device_fp_config, single);
+    case CL_DEVICE_HALF_FP_CONFIG:
     case CL_DEVICE_DOUBLE_FP_CONFIG: return BT_REPLY(r, cl_device_fp_config, ieee | CL_FP_FMA);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
         return BT_REPLY(r, cl_uint, BT_MIN(about->vector_bytes, 16));
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
         return BT_REPLY(r, cl_uint, BT_MIN(about->vector_bytes / 2, 16));
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return BT_REPLY(r, cl_uint, about->vector_bytes / 4);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return BT_REPLY(r, cl_uint, about->vector_bytes / 8);
@@ -31,11 +33,9 @@ cl_int bt_arithmetic_info(cl_device_id device, cl_device_info name, const struct
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return BT_REPLY(r, cl_uint, 1);
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: return BT_REPLY(r, cl_uint, 0);
-    case CL_DEVICE_HALF_FP_CONFIG: return BT_REPLY(r, cl_device_fp_config, 0);
 
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
         return BT_REPLY(r, cl_device_atomic_capabilities, atomics);

@@ -14,18 +14,20 @@ struct precision {
     int digits, min_exponent, max_exponent;
 };
 
+static const struct precision half = {"half", CL_HALF_MANT_DIG, CL_HALF_MIN_EXP, CL_HALF_MAX_EXP};
 static const struct precision single = {"float", FLT_MANT_DIG, FLT_MIN_EXP, FLT_MAX_EXP};
 static const struct precision twice = {"double", DBL_MANT_DIG, DBL_MIN_EXP, DBL_MAX_EXP};
 
 union values {
+    _Float16 halves[HALF_COUNT];
     float floats[SAMPLES];
     double doubles[SAMPLES];
-    int ints[SAMPLES];
+    int ints[SAMPLES + HALF_COUNT];
 };
 
 static double get(const struct precision *p, const union values *values, size_t i)
 {
-    return p == &single ? values->floats[i] : values->doubles[i];
+    return p == &half ? values->halves[i] : p == &single ? values->floats[i] : values->doubles[i];
 }
 
 static void put(const struct precision *p, union values *values, size_t i, double value)
@@ -38,7 +40,7 @@ static void put(const struct precision *p, union values *values, size_t i, doubl
 
 static double rounded(const struct precision *p, long double value)
 {
-    return p == &single ? (float)value : (double)value;
+    return p == &half ? (_Float16)value : p == &single ? (float)value : (double)value;
 }
 
 /* ---- Samples ---- */
@@ -186,6 +188,19 @@ void check_double(const struct function *function, unsigned width)
 {
     fill(&twice, function, &x_values, &y_values);
     measure(&twice, function, width, SAMPLES);
+}
+
+void check_half(const struct function *function)
+{
+    size_t count = fill_with_halves(x_values.halves);
+    uint64_t state = 1;
+    fill_with_partners(y_values.halves, count, 1);
+    for (size_t i = 0; function->y == INTEGER_Y && i < count; i++)
+        y_values.ints[i] = integer_sample(i % 31, &state);
+
+    struct function closer = *function;
+    closer.ulps = fmin(function->ulps, 0.501);
+    measure(&half, &closer, 1, count);
 }
 
 void check_at(const struct function *function, size_t count, const double *x, const double *y)

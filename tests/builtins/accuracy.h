@@ -19,5 +19,8 @@ struct function {
 void check_float(const struct function *function, unsigned width);
 void check_double(const struct function *function, unsigned width);
 
+/* Checks every half as x. No function may err by much more than rounding does. */
+void check_half(const struct function *function);
+
 /* Checks these arguments, as doubles and rounded to floats. `y` is optional. */
 void check_at(const struct function *function, size_t count, const double *x, const double *y);

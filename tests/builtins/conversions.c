@@ -30,9 +30,10 @@ static const struct type {
     {"ulong", 8, 0, UINT64_MAX, 0, 0},
     {"float", 4, -FLT_MAX, FLT_MAX, FLT_MANT_DIG, FLT_MIN_EXP},
     {"double", 8, -DBL_MAX, DBL_MAX, DBL_MANT_DIG, DBL_MIN_EXP},
+    {"half", 2, -CL_HALF_MAX, CL_HALF_MAX, CL_HALF_MANT_DIG, CL_HALF_MIN_EXP},
 };
-static const struct type *const float_type = &types[8], *const double_type = &types[9];
-static const struct type half_type = {"half", 2, -65504, 65504, 11, -13};
+static const struct type *const float_type = &types[8], *const double_type = &types[9],
+                                *const half_type = &types[10];
 
 static long double half_value(uint16_t bits)
 {
@@ -45,7 +46,7 @@ static long double half_value(uint16_t bits)
 
 static long double element(const struct type *type, const void *values, size_t i)
 {
-    if (type == &half_type)
+    if (type == half_type)
         return half_value(((const uint16_t *)values)[i]);
     if (type->digits)
         return type == float_type ? ((const float *)values)[i] : ((const double *)values)[i];
@@ -67,6 +68,8 @@ static void fill(const struct type *type, void *values)
         bits = r >> 63 ? -bits : bits;
         if (type == float_type)
             ((float *)values)[i] = (float)real;
+        else if (type == half_type)
+            ((_Float16 *)values)[i] = (_Float16)real;
         else
             memcpy((char *)values + i * type->size, type->digits ? (void *)&real : &bits,
                    type->size);
@@ -108,6 +111,7 @@ static void check_conversions_from(const struct type *from, unsigned width)
     static uint64_t x[COUNT], results[BT_COUNT(types)][MODE_COUNT][COUNT];
     char source[2048], options[64];
     snprintf(source, sizeof source,
+             "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
              "#define PASTE(a, b, c) a##b##c\n#define JOIN(a, b, c) PASTE(a, b, c)\n"
              "#define vload(i, p) p[i]\n#define vstore(v, i, p) (p)[i] = v\n"
              "#define IN(to, mode) JOIN(vstore, N, )(JOIN(convert_##to, N, mode)(x), i, "
@@ -117,7 +121,8 @@ static void check_conversions_from(const struct type *from, unsigned width)
              "#define TO_BOTH(to) TO(to, _sat) TO(u##to, _sat)\n"
              "kernel void k(global const FROM *xs, global ulong *rows) {"
              "    size_t i = get_global_id(0); JOIN(FROM, N, ) x = JOIN(vload, N, )(i, xs);"
-             "    TO_BOTH(char) TO_BOTH(short) TO_BOTH(int) TO_BOTH(long) TO(float,) TO(double,) }",
+             "    TO_BOTH(char) TO_BOTH(short) TO_BOTH(int) TO_BOTH(long)"
+             "    TO(float,) TO(double,) TO(half,) }",
              COUNT);
     snprintf(options, sizeof options, "-DFROM=%s -DN=%.0u", from->name, width > 1 ? width : 0);
 
@@ -145,6 +150,11 @@ Test(conversions, vectors_round_and_saturate_like_scalars)
     check_conversions_from(&types[6], 2);
 }
 
+Test(conversions_without_f16c, halves_round_and_saturate)
+{
+    check_conversions_from(half_type, 1);
+}
+
 static void check_half_stores(const struct type *from)
 {
     static uint64_t x[COUNT];
@@ -169,7 +179,7 @@ static void check_half_stores(const struct type *from)
     launch(kernel, COUNT, 0);
     read_buffer(out, results, sizeof results);
     for (enum mode mode = 0; mode < MODE_COUNT; mode++)
-        compare(from, x, &half_type, results[mode], mode);
+        compare(from, x, half_type, results[mode], mode);
 }
 
 static void check_halves(void)

@@ -9,7 +9,7 @@ static size_t size_of_type(const char *type)
 {
     if (strstr(type, "char"))
         return 1;
-    if (strstr(type, "short"))
+    if (strstr(type, "short") || strstr(type, "half"))
         return 2;
     return strstr(type, "int") || strstr(type, "float") ? 4 : 8;
 }
@@ -17,6 +17,7 @@ static size_t size_of_type(const char *type)
 static void write_source(struct bt_buffer *source, const struct evaluation *e,
                          const struct column *columns, size_t count)
 {
+    bt_buffer_printf(source, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     if (e->width > 1)
         bt_buffer_printf(source,
                          "#define N(name) name##%u\n#define LOAD(p) N(vload)(i, p)\n"
@@ -58,4 +59,28 @@ void evaluate(const struct evaluation *e)
     }
     launch(kernel, e->count / BT_MAX(e->width, 1), 0);
     read_buffer(buffers[0], e->result.values, e->count * size_of_type(e->result.type));
+}
+
+static const uint16_t special_halves[] = {0,      0x8000, 1,      0x8001, 0x3ff,  0x400,
+                                          0x3800, 0x3c00, 0xbc00, 0x4000, 0xc200, 0x7bff,
+                                          0xfbff, 0x7c00, 0xfc00, 0x7e00};
+
+size_t fill_with_halves(void *halves)
+{
+    uint16_t *bits = halves;
+    size_t count = is_on_stand_in() ? HALF_COUNT / 32 : HALF_COUNT;
+    for (size_t i = 0; i < count; i++)
+        bits[i] = count == HALF_COUNT ? i
+                  : i % 4             ? i * 40503
+                                      : special_halves[i / 4 % BT_COUNT(special_halves)];
+    return count;
+}
+
+void fill_with_partners(void *halves, size_t count, uint64_t seed)
+{
+    uint16_t *bits = halves;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t r = next_random(&seed);
+        bits[i] = r % 4 ? r >> 8 : special_halves[r / 4 % BT_COUNT(special_halves)];
+    }
 }

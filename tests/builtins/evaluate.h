@@ -22,3 +22,11 @@ struct evaluation {
 
 #define EVALUATE(...) evaluate(&(struct evaluation){.expression = __VA_ARGS__})
 void evaluate(const struct evaluation *evaluation);
+
+enum { HALF_COUNT = 1 << 16 };
+
+/* With every half; or for the stand-in, which is slow, with a sample. Returns how many. */
+size_t fill_with_halves(void *halves);
+
+/* With random halves, many of them special. */
+void fill_with_partners(void *halves, size_t count, uint64_t seed);

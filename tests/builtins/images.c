@@ -26,7 +26,7 @@ static cl_mem make_image(cl_mem_object_type type, cl_image_format format, size_t
 
 static const struct texel_case {
     cl_image_format format;
-    char suffix; /* of read_image: f, i, or u for ui */
+    char suffix; /* of read_image: f, h, i, or u for ui */
     union {
         uint8_t u8[16];
         int16_t s16[8];
@@ -43,6 +43,7 @@ static const struct texel_case {
     {{CL_RA, CL_SIGNED_INT16}, 'i', {.s16 = {-300, 7}}, {-300, 0, 0, 7}},
     {{CL_R, CL_UNORM_INT16}, 'f', {.s16 = {13107}}, {0.2f, 0, 0, 1}},
     {{CL_RGBA, CL_HALF_FLOAT}, 'f', {.s16 = {0x3c00, 0x4100, 0, 0x3800}}, {1, 2.5f, 0, 0.5f}},
+    {{CL_RG, CL_HALF_FLOAT}, 'h', {.s16 = {0x7bff, 0x4100}}, {65504, 2.5f, 0, 1}},
     {{CL_INTENSITY, CL_FLOAT}, 'f', {.f = {3}}, {3, 3, 3, 3}},
     {{CL_LUMINANCE, CL_FLOAT}, 'f', {.f = {3}}, {3, 3, 3, 1}},
     {{CL_RGBA, CL_FLOAT}, 'f', {.f = {1, -2, 3e30f, 4}}, {1, -2, 3e30f, 4}},
@@ -61,7 +62,7 @@ Test(images, each_format_reads_as_its_colour_and_writes_back_the_same_bytes)
                       "write_only image1d_t out, global float4 *colour) "
                       "{ *colour = convert_float4(read(in, 0)); write(out, 0, read(in, 0)); }\n"
                       "COPY(f, read_imagef, write_imagef) COPY(i, read_imagei, write_imagei) "
-                      "COPY(u, read_imageui, write_imageui)",
+                      "COPY(u, read_imageui, write_imageui) COPY(h, read_imageh, write_imageh)",
                       "");
     for (size_t i = 0; i < BT_COUNT(texel_cases); i++) {
         struct texel_case c = texel_cases[i];

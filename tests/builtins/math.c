@@ -16,6 +16,7 @@ OLD_PROCESSOR_SUITE(math_without_fma);
     static const struct function function_##name = {text, exact_##name, .ulps = __VA_ARGS__};      \
     Test(math, name##_is_within_its_limit)                                                         \
     {                                                                                              \
+        check_half(&function_##name);                                                              \
         check_float(&function_##name, 1);                                                          \
         check_double(&function_##name, 1);                                                         \
     }                                                                                              \

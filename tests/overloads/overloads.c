@@ -79,6 +79,7 @@ static void check_overloads(const char *standard)
     FILE *source = tmpfile();
     cr_assert(source);
     FILE *tree = run_clang(standard, "-ast-dump", "-fno-builtin", source);
+    fprintf(source, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     for (unsigned i = 0; fgets(line, sizeof line, tree); i++)
         if (strstr(line, "-FunctionDecl ") && !strstr(line, "printf"))
             write_call(source, line, i);

@@ -72,7 +72,7 @@ Test(options, the_language_is_1_2_unless_another_is_named)
 
 Test(options, kernels_see_what_the_device_has_and_no_more)
 {
-    static const char absent[] = "#if defined cl_khr_fp16 || defined __opencl_c_pipes || "
+    static const char absent[] = "#if defined cl_khr_mipmap_image || defined __opencl_c_pipes || "
                                  "defined __SPIR__ || defined __SPIR64__\n#error\n#endif";
     cr_assert_eq(evaluate(absent, "cl_khr_fp64 + cl_khr_subgroups + __IMAGE_SUPPORT__", ""), 3);
     cr_assert_eq(evaluate(absent, "__opencl_c_int64 + __opencl_c_images", "-cl-std=CL3.0"), 2);

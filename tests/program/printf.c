@@ -66,12 +66,14 @@ Test(print, vectors_show_every_element)
         printf("%02v4hld %v2lu\n", (int4)(1, 2, 3, 4), (ulong2)(5000000000, 1));
         printf("%.1v3hlf %v2lg\n", (float3)(0.5f, -1.5f, 8.0f), (double2)(1e100, 2));
         printf("%v16hhu\n", (uchar16)(9));
+        printf("%v2hg %zu %td\n", as_half2(0xc1003555), (size_t)1 << 40, -((ptrdiff_t)1 << 33));
     );
     cr_assert_str_eq(printed_by(body, 1, "", NULL), "1f,e0 7\n"
                                                     "-1,2,-3 4,-5,6\n"
                                                     "01,02,03,04 5000000000,1\n"
                                                     "0.5,-1.5,8.0 1e+100,2\n"
-                                                    "9,9,9,9,9,9,9,9,9,9,9,9,9,9,9,9\n");
+                                                    "9,9,9,9,9,9,9,9,9,9,9,9,9,9,9,9\n"
+                                                    "0.333252,-2.5 1099511627776 -8589934592\n");
 }
 
 Test(print, follows_what_the_host_has_buffered)

@@ -4,12 +4,13 @@
 #include "abi/groups.h"
 #include "common.h"
 
-/* Each with its lowest and its highest value. */
+/* Each with its lowest and its highest value. Work-group functions take only the first list. */
 #define FOR_EACH_WIDE_TYPE(F)                                                                      \
     F(int, INT_MIN, INT_MAX)                                                                       \
     F(uint, 0, UINT_MAX)                                                                           \
     F(long, LONG_MIN, LONG_MAX)                                                                    \
     F(ulong, 0, ULONG_MAX)                                                                         \
+    F(half, -INFINITY, INFINITY)                                                                   \
     F(float, -INFINITY, INFINITY)                                                                  \
     F(double, -INFINITY, INFINITY)
 #define FOR_EACH_NARROW_TYPE(F)                                                                    \

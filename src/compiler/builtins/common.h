@@ -29,6 +29,7 @@
     F(ulong, __VA_ARGS__)
 #define FOR_EACH_TYPE(F, ...)                                                                      \
     FOR_EACH_INTEGER(F, __VA_ARGS__)                                                               \
+    F(half, __VA_ARGS__)                                                                           \
     F(float, __VA_ARGS__)                                                                          \
     F(double, __VA_ARGS__)
 

@@ -9,11 +9,13 @@
 #include "common.h"
 
 #define VEC(type) JOIN(type, N)
+#define shortn VEC(short)
 #define ushortn VEC(ushort)
 #define intn VEC(int)
 #define uintn VEC(uint)
 #define longn VEC(long)
 #define ulongn VEC(ulong)
+#define halfn VEC(half)
 #define floatn VEC(float)
 #define doublen VEC(double)
 
@@ -28,6 +30,10 @@
 /* A C cast of each element, and a reinterpretation of the bits. */
 #define CAST(type, x) BY_WIDTH(((type)(x)), __builtin_convertvector(x, type))
 #define AS(type, x) __builtin_astype(x, type)
+
+/* Between half and float, which holds every half exactly. */
+#define WIDEN(x) CAST(floatn, x)
+#define NARROW(x) CAST(halfn, x)
 
 #define ANY(condition) BY_WIDTH((condition), any(condition))
 

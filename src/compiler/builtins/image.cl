@@ -63,10 +63,32 @@
         write_channels(&image, POSITION_##shape(int, c), encode((colour)value, image.format));     \
     }
 
+/* Halves go through the functions for floats. */
+#define READ_SAMPLED_HALVES(type, shape, coordinate)                                               \
+    BUILTIN half4 read_imageh(read_only type handle, sampler_t sampler,                            \
+                              COORDINATE_##shape(coordinate) c)                                    \
+    {                                                                                              \
+        return convert_half4(read_imagef(handle, sampler, c));                                     \
+    }
+
+#define READ_HALVES(type, shape)                                                                   \
+    BUILTIN half4 read_imageh(type handle, COORDINATE_##shape(int) c)                              \
+    {                                                                                              \
+        return convert_half4(read_imagef(handle, c));                                              \
+    }
+
+#define WRITE_HALVES(type, shape)                                                                  \
+    BUILTIN void write_imageh(type handle, COORDINATE_##shape(int) c, half4 value)                 \
+    {                                                                                              \
+        write_imagef(handle, c, convert_float4(value));                                            \
+    }
+
 #define COLOURS(F, ...)                                                                            \
     F(f, float4, float4, xyzw, __VA_ARGS__)                                                        \
     F(i, int4, int4, xyzw, __VA_ARGS__)                                                            \
-    F(ui, uint4, uint4, xyzw, __VA_ARGS__)
+    F(ui, uint4, uint4, xyzw, __VA_ARGS__)                                                         \
+    F                                                                                              \
+    ##_HALVES(__VA_ARGS__)
 #define DEPTHS(F, ...) F(f, float4, float, x, __VA_ARGS__)
 
 /* ---- Queries ---- */

@@ -144,6 +144,7 @@ const struct bt_pass bt_cpu_passes[] = {
     {"verify", .run = bt_verify},
     {"inline-regions", .llvm = "always-inline,globaldce,ipsccp,deadargelim"},
     {"optimise-loops", .run = bt_optimise_loops},
+    {"lower-halves", .run = bt_lower_halves},
     {"insert-polls", .run = bt_insert_polls},
         {"unpolled-short-loops", .kind = BT_PART},
         {"version-tight-loops", .kind = BT_PART},

@@ -41,3 +41,28 @@ const char *bt_absent_feature_behind(const Diagnostic &error)
         return pipes;
     return of_enqueue.match(word) ? enqueue : nullptr;
 }
+
+/* Declaring the name of a macro makes nonsense, which is the parser's error. */
+static bool may_be_redefinition(unsigned id)
+{
+    return id < diag::DIAG_START_SEMA || id == diag::err_redefinition_different_typedef ||
+           id == diag::err_redefinition_different_kind || id == diag::err_conflicting_types;
+}
+
+bool bt_redefines_name_of_fp16(const Diagnostic &error)
+{
+    static const llvm::Regex names("^(half[0-9]+|as_half[0-9]*|atomic_half|M_[0-9A-Z_]+_H|"
+                                   "HALF_(M(IN|AX)(_10)?(_EXP)?|(MANT_)?DIG|RADIX|EPSILON))$");
+    if (!may_be_redefinition(error.getID()) || !error.hasSourceManager())
+        return false;
+
+    const SourceManager &sources = error.getSourceManager();
+    SourceLocation place = error.getLocation();
+    for (; place.isValid(); place = sources.getImmediateExpansionRange(place).getBegin()) {
+        if (names.match(word_at(sources, place)))
+            return true;
+        if (!place.isMacroID())
+            break;
+    }
+    return false;
+}

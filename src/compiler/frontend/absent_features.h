@@ -1,11 +1,16 @@
-/* Pipes and device-side enqueue, which OpenCL C 2.0 has and Baton lacks. */
+/* Errors that come of what the device lacks, or of what a program took it to lack. */
 #pragma once
 
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Basic/LangOptions.h>
 
-/* Makes every use of them an error, as it is in the other versions of the language. */
+/* Pipes and device-side enqueue, which OpenCL C 2.0 has and Baton lacks. Makes every use of them an
+ * error, as it is in the other versions of the language. */
 void bt_disable_absent_features(clang::LangOptions &language);
 
 /* The one of them that an error comes of, in words for the log; or nullptr. */
 const char *bt_absent_feature_behind(const clang::Diagnostic &error);
+
+/* Whether an error is that the program gives its own meaning to a name that comes with cl_khr_fp16,
+ * such as half4 or HALF_MAX. */
+bool bt_redefines_name_of_fp16(const clang::Diagnostic &error);

@@ -135,6 +135,8 @@ class Printer : public clang::TextDiagnosticPrinter
     SmallPtrSet<const char *, 2> named;
 
   public:
+    bool clashes_with_fp16 = false;
+
     Printer(raw_ostream &log, clang::DiagnosticOptions &options)
         : TextDiagnosticPrinter(log, options), log(log)
     {
@@ -143,10 +145,11 @@ class Printer : public clang::TextDiagnosticPrinter
     void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                           const clang::Diagnostic &diagnostic) override
     {
-        const char *feature = level >= clang::DiagnosticsEngine::Error
-                                  ? bt_absent_feature_behind(diagnostic)
-                                  : nullptr;
         TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+        if (level < clang::DiagnosticsEngine::Error)
+            return;
+        clashes_with_fp16 |= bt_redefines_name_of_fp16(diagnostic);
+        const char *feature = bt_absent_feature_behind(diagnostic);
         if (feature && named.insert(feature).second)
             log << "note: this device does not support " << feature << "\n";
     }
@@ -180,36 +183,53 @@ class Action : public clang::EmitLLVMOnlyAction
     }
 };
 
-std::unique_ptr<Module> compile(LLVMContext &context, const bt_clang_job *job, raw_ostream &log)
+struct Outcome {
+    std::unique_ptr<Module> module;
+    std::string log;
+    bool clashes_with_fp16;
+};
+
+Outcome compile(LLVMContext &context, const bt_clang_job *job, ArrayRef<const char *> arguments,
+                IntrusiveRefCntPtr<vfs::FileSystem> files)
 {
+    Outcome outcome = {};
+    raw_string_ostream log(outcome.log);
     clang::DiagnosticOptions options;
     Printer printer(log, options);
     clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
     auto invocation = std::make_shared<clang::CompilerInvocation>();
-    if (!clang::CompilerInvocation::CreateFromArgs(
-            *invocation, ArrayRef(job->arguments, job->argument_count), diagnostics))
-        return nullptr;
+    if (!clang::CompilerInvocation::CreateFromArgs(*invocation, arguments, diagnostics))
+        return outcome;
 
     clang::CompilerInstance compiler(invocation);
-    compiler.setVirtualFileSystem(file_system(job));
+    compiler.setVirtualFileSystem(std::move(files));
     compiler.createDiagnostics(&printer, false);
     compiler.setVerboseOutputStream(log);
 
     bt_inline_definitions inline_definitions = {job->will_be_linked, {}};
     Action action(context, inline_definitions);
-    std::unique_ptr<Module> module = compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
-    if (module)
-        inline_definitions.set_linkage(*module);
-    return module;
+    outcome.module = compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+    if (outcome.module)
+        inline_definitions.set_linkage(*outcome.module);
+    outcome.clashes_with_fp16 = printer.clashes_with_fp16;
+    return outcome;
 }
 
 } // namespace
 
 LLVMModuleRef bt_run_clang(LLVMContextRef context, const bt_clang_job *job)
 {
-    std::string log;
-    raw_string_ostream stream(log);
-    std::unique_ptr<Module> module = compile(*unwrap(context), job, stream);
-    bt_buffer_append(job->log, log.data(), log.size());
-    return wrap(module.release());
+    std::vector<const char *> arguments(job->arguments, job->arguments + job->argument_count);
+    IntrusiveRefCntPtr<vfs::FileSystem> files = file_system(job);
+    Outcome outcome = compile(*unwrap(context), job, arguments, files);
+
+    /* Such a program was written for a device without the extension, so it gets one. */
+    if (outcome.clashes_with_fp16) {
+        arguments.insert(arguments.end(), {"-cl-ext=-cl_khr_fp16", "-Ucl_khr_fp16"});
+        Outcome without = compile(*unwrap(context), job, arguments, files);
+        if (without.module)
+            outcome = std::move(without);
+    }
+    bt_buffer_append(job->log, outcome.log.data(), outcome.log.size());
+    return wrap(outcome.module.release());
 }

@@ -27,6 +27,14 @@ LLVMValueRef bt_int_like(LLVMValueRef like, int64_t value)
     return bt_int_constant(LLVMTypeOf(like), value);
 }
 
+LLVMValueRef bt_bits_of(LLVMBuilderRef b, LLVMValueRef reals)
+{
+    LLVMTypeRef type = LLVMTypeOf(reals);
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(bt_current_function(b)));
+    LLVMTypeRef element = bt_int_type(b, LLVMSizeOfTypeInBits(layout, bt_scalar_type(type)));
+    return LLVMBuildBitCast(b, reals, bt_with_elements(type, element), "");
+}
+
 LLVMValueRef bt_current_function(LLVMBuilderRef b)
 {
     return LLVMGetBasicBlockParent(LLVMGetInsertBlock(b));

@@ -74,6 +74,12 @@ enum bt_address_space bt_space_of(LLVMValueRef pointer);
 bool bt_is_kind(LLVMTypeRef type, LLVMTypeKind kind);
 LLVMTypeRef bt_scalar_type(LLVMTypeRef type);
 unsigned bt_element_count(LLVMTypeRef type);
+bool bt_is_real(LLVMTypeRef type);   /* a scalar: half, float or double */
+bool bt_is_half(LLVMValueRef value); /* or a vector of them */
+
+/* `element`, or a vector of as many of them as `type` has. */
+LLVMTypeRef bt_with_elements(LLVMTypeRef type, LLVMTypeRef element);
+
 LLVMTargetDataRef bt_layout_of(LLVMValueRef inst);
 
 static inline bool bt_is_machine_word(uint64_t bits)
@@ -137,6 +143,9 @@ LLVMValueRef bt_i64(LLVMBuilderRef b, uint64_t value);
 
 /* An integer constant, or a vector of them, of the same type as `like`. */
 LLVMValueRef bt_int_like(LLVMValueRef like, int64_t value);
+
+/* Real numbers as integers of the same size. */
+LLVMValueRef bt_bits_of(LLVMBuilderRef b, LLVMValueRef reals);
 
 LLVMValueRef bt_current_function(LLVMBuilderRef b);
 LLVMBasicBlockRef bt_new_block(LLVMBuilderRef b, const char *name);

@@ -122,6 +122,23 @@ unsigned bt_element_count(LLVMTypeRef type)
     return bt_is_kind(type, LLVMVectorTypeKind) ? LLVMGetVectorSize(type) : 1;
 }
 
+bool bt_is_real(LLVMTypeRef type)
+{
+    return bt_is_kind(type, LLVMHalfTypeKind) || bt_is_kind(type, LLVMFloatTypeKind) ||
+           bt_is_kind(type, LLVMDoubleTypeKind);
+}
+
+bool bt_is_half(LLVMValueRef value)
+{
+    return bt_is_kind(bt_scalar_type(LLVMTypeOf(value)), LLVMHalfTypeKind);
+}
+
+LLVMTypeRef bt_with_elements(LLVMTypeRef type, LLVMTypeRef element)
+{
+    return bt_is_kind(type, LLVMVectorTypeKind) ? LLVMVectorType(element, LLVMGetVectorSize(type))
+                                                : element;
+}
+
 LLVMTargetDataRef bt_layout_of(LLVMValueRef inst)
 {
     return LLVMGetModuleDataLayout(LLVMGetGlobalParent(bt_function_of(inst)));

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -186,6 +187,41 @@ LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes)
             overloads.push_back(stays_scalar ? arg->getType() : widened(arg->getType()));
     }
     return wrap(Intrinsic::getOrInsertDeclaration(inst->getModule(), id, overloads));
+}
+
+LLVMValueRef bt_call_overload(LLVMBuilderRef b, LLVMValueRef call, LLVMTypeRef result,
+                              LLVMValueRef *operands)
+{
+    auto *inst = unwrap<CallInst>(call);
+    return wrap(unwrap(b)->CreateIntrinsic(unwrap(result), inst->getIntrinsicID(),
+                                           ArrayRef(unwrap(operands), inst->arg_size())));
+}
+
+void bt_expand_atomic(LLVMValueRef inst)
+{
+    auto *update = unwrap<AtomicRMWInst>(inst);
+    Value *address = update->getPointerOperand();
+    BasicBlock *before = update->getParent();
+    BasicBlock *loop = before->splitBasicBlock(update), *after = loop->splitBasicBlock(update);
+
+    IRBuilder<> b(before->getTerminator());
+    Type *bits = b.getIntNTy(update->getType()->getPrimitiveSizeInBits());
+    LoadInst *first = b.CreateAlignedLoad(bits, address, update->getAlign());
+    first->setAtomic(AtomicOrdering::Monotonic, update->getSyncScopeID());
+
+    loop->getTerminator()->eraseFromParent();
+    b.SetInsertPoint(loop);
+    PHINode *expected = b.CreatePHI(bits, 2);
+    Value *old = b.CreateBitCast(expected, update->getType());
+    Value *value = buildAtomicRMWValue(update->getOperation(), b, old, update->getValOperand());
+    Value *outcome = b.CreateAtomicCmpXchg(address, expected, b.CreateBitCast(value, bits),
+                                           update->getAlign(), update->getOrdering(),
+                                           AtomicOrdering::Monotonic, update->getSyncScopeID());
+    expected->addIncoming(first, before);
+    expected->addIncoming(b.CreateExtractValue(outcome, 0), loop);
+    b.CreateCondBr(b.CreateExtractValue(outcome, 1), after, loop);
+    update->replaceAllUsesWith(old);
+    update->eraseFromParent();
 }
 
 void bt_make_unatomic(LLVMValueRef inst)

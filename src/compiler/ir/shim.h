@@ -58,6 +58,13 @@ int64_t bt_gep_scale(LLVMValueRef gep, unsigned index, bool *is_field);
 /* The form, `lanes` times as wide, of the element-wise intrinsic that `call` calls, or NULL. */
 LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes);
 
+/* Calls the intrinsic that `call` calls, in its form for these operands and this result. */
+LLVMValueRef bt_call_overload(LLVMBuilderRef b, LLVMValueRef call, LLVMTypeRef result,
+                              LLVMValueRef *operands);
+
+/* Replaces an atomicrmw with a loop around a cmpxchg. */
+void bt_expand_atomic(LLVMValueRef inst);
+
 /* Replaces an atomicrmw or cmpxchg with a load and a store. */
 void bt_make_unatomic(LLVMValueRef inst);
 

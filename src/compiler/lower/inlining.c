@@ -119,8 +119,7 @@ static bool is_pure_function_of_numbers(const struct function *function)
     bool is_pure = effects && LLVMGetEnumAttributeValue(effects) == 0 && !function->asks_for_ids;
     for (unsigned i = 0; i <= LLVMCountParams(code) && is_pure; i++) {
         LLVMTypeRef type = i ? LLVMTypeOf(LLVMGetParam(code, i - 1)) : bt_result_type(code);
-        is_pure = bt_is_kind(type, LLVMIntegerTypeKind) || bt_is_kind(type, LLVMFloatTypeKind) ||
-                  bt_is_kind(type, LLVMDoubleTypeKind);
+        is_pure = bt_is_kind(type, LLVMIntegerTypeKind) || bt_is_real(type);
     }
     BT_FOR_CODE (inst, code)
         is_pure &= !LLVMIsAAllocaInst(inst);

@@ -2,13 +2,9 @@
 
 static enum bt_print_kind kind_of(LLVMTypeRef scalar)
 {
-    switch (LLVMGetTypeKind(scalar)) {
-    case LLVMPointerTypeKind: return BT_PRINT_POINTER;
-    case LLVMHalfTypeKind:
-    case LLVMFloatTypeKind:
-    case LLVMDoubleTypeKind: return BT_PRINT_FLOAT;
-    default: return BT_PRINT_INTEGER;
-    }
+    if (bt_is_kind(scalar, LLVMPointerTypeKind))
+        return BT_PRINT_POINTER;
+    return bt_is_real(scalar) ? BT_PRINT_FLOAT : BT_PRINT_INTEGER;
 }
 
 struct bt_print_call bt_describe_printf(LLVMValueRef call)

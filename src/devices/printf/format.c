@@ -1,5 +1,6 @@
 #include "devices/printf/format.h"
 
+#include <CL/cl_half.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,6 +59,8 @@ static double real_value(uint64_t bits, const struct bt_print_arg *arg)
     } value = {bits};
     if (arg->kind != BT_PRINT_FLOAT)
         return (double)(int64_t)extend(bits, arg->element_size, true);
+    if (arg->element_size == sizeof(cl_half))
+        return cl_half_to_float((cl_half)bits);
     return arg->element_size == sizeof(float) ? value.single : value.real;
 }
 
@@ -94,7 +97,7 @@ static int parse_length(struct cursor *cursor)
     static const struct {
         const char *word;
         int size;
-    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}};
+    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"t", 8}};
     for (size_t i = 0; i < BT_COUNT(lengths); i++)
         if (skip(cursor, lengths[i].word))
             return lengths[i].size;

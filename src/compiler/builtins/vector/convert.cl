@@ -61,8 +61,13 @@
     SATURATE_REAL(from, to)                                                                        \
     FOR_EACH_ROUNDING(INTEGER_FROM_REAL_IN, from, to)
 
+#define INTEGER_FROM_HALF_IN(mode, to)                                                             \
+    DEFINE(NAME(to, mode), to, half, NAME(to, mode)(WIDEN(x)))                                     \
+    DEFINE(NAME(to, _sat##mode), to, half, NAME(to, _sat##mode)(WIDEN(x)))
+
 #define TO_INTEGER(to)                                                                             \
     FOR_EACH_INTEGER(INTEGER_FROM_INTEGER, to)                                                     \
+    FOR_EACH_ROUNDING(INTEGER_FROM_HALF_IN, to)                                                    \
     INTEGER_FROM_REAL(float, to)                                                                   \
     INTEGER_FROM_REAL(double, to)
 
@@ -75,7 +80,7 @@ TO_INTEGER(uint)
 TO_INTEGER(long)
 TO_INTEGER(ulong)
 
-/* ---- To float and double: round to nearest, convert back, and compare ---- */
+/* ---- To real numbers: round to nearest, convert back, and compare ---- */
 
 #define REDIRECT(to, bits, nearest, above, below, mode)                                            \
     AS(VEC(to),                                                                                    \
@@ -106,11 +111,20 @@ TO_INTEGER(ulong)
     DEFINE(NAME(to, mode), to, from, round_to_##to(x, ROUND##mode))
 #define REAL_FROM_ANY(from, to) FOR_EACH_ROUNDING(REAL_FROM_ANY_IN, from, to)
 
-#define TO_REAL(to, bits)                                                                          \
-    FOR_EACH_INTEGER(ROUND_INTEGER, to, bits)                                                      \
+/* A float holds every integer that is within the range of half. */
+#define ROUND_INTEGER_TO_HALF(from, ...)                                                           \
+    INLINE halfn round_to_half(VEC(from) x, enum rounding mode)                                    \
+    {                                                                                              \
+        return round_to_half(CAST(floatn, x), mode);                                               \
+    }
+
+#define TO_REAL(to, bits, FROM_INTEGER)                                                            \
+    ROUND_REAL(half, to, bits)                                                                     \
     ROUND_REAL(float, to, bits)                                                                    \
     ROUND_REAL(double, to, bits)                                                                   \
+    FOR_EACH_INTEGER(FROM_INTEGER, to, bits)                                                       \
     FOR_EACH_TYPE(REAL_FROM_ANY, to)
 
-TO_REAL(float, int)
-TO_REAL(double, long)
+TO_REAL(half, short, ROUND_INTEGER_TO_HALF)
+TO_REAL(float, int, ROUND_INTEGER)
+TO_REAL(double, long, ROUND_INTEGER)

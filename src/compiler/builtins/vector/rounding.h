@@ -24,6 +24,6 @@ enum rounding { ROUND, ROUND_rte = ROUND, ROUND_rtz, ROUND_rtp, ROUND_rtn };
         default: return bits;                                                                      \
         }                                                                                          \
     }
-DEFINE_REDIRECT(VEC(short))
+DEFINE_REDIRECT(shortn)
 DEFINE_REDIRECT(intn)
 DEFINE_REDIRECT(longn)

@@ -29,6 +29,7 @@ SHUFFLES(int, uint)
 SHUFFLES(uint, uint)
 SHUFFLES(long, ulong)
 SHUFFLES(ulong, ulong)
+SHUFFLES(half, ushort)
 SHUFFLES(float, uint)
 SHUFFLES(double, ulong)
 

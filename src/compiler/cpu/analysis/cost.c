@@ -55,8 +55,7 @@ static double scalar_cost(const struct bt_subtarget *target, LLVMValueRef inst)
     if (is_real_call(inst))
         return bt_calls_subroutine(inst) ? subroutine_call : builtin_call;
     /* No conditional move takes a float, so the back end mostly makes a branch of it. */
-    if (LLVMIsASelectInst(inst) && !target->has_mask_registers &&
-        (bt_is_kind(type, LLVMFloatTypeKind) || bt_is_kind(type, LLVMDoubleTypeKind)))
+    if (LLVMIsASelectInst(inst) && !target->has_mask_registers && bt_is_real(type))
         return branch_on_data;
     if (is_slow_arithmetic(inst))
         return bt_is_division(inst) ? 7.0 * bt_element_count(type) : 4 * registers;

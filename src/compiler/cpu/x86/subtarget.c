@@ -41,6 +41,8 @@ static void describe(struct bt_subtarget *target, const char *cpu)
         target->permuted_bytes[4] = avx2 ? 32 : 0;
     }
     target->machine.has_fma = bt_machine_has(target->machine.llvm, "+fma");
+    target->has_half_conversions = bt_machine_has(target->machine.llvm, "+f16c");
+    target->has_half_arithmetic = bt_machine_has(target->machine.llvm, "+avx512fp16,+avx512vl");
     target->has_mask_registers = target->has_scatter = avx512;
     target->has_gather = avx512 || (avx2 && bt_machine_has(target->machine.llvm, "+fast-gather"));
     target->gather_is_fast = target->has_gather && !has_slow_gather(cpu);
@@ -111,7 +113,9 @@ bool bt_host_can_run(const char *host, const char *cpu, struct bt_buffer *log)
     bool is_usable = bt_subtarget_open(&wanted, cpu, log) && bt_subtarget_open(&own, host, log);
     if (is_usable) {
         is_usable = wanted.vector_bytes <= own.vector_bytes &&
-                    wanted.machine.has_fma <= own.machine.has_fma;
+                    wanted.machine.has_fma <= own.machine.has_fma &&
+                    wanted.has_half_conversions <= own.has_half_conversions &&
+                    wanted.has_half_arithmetic <= own.has_half_arithmetic;
         bt_subtarget_close(&wanted);
         bt_subtarget_close(&own);
     }

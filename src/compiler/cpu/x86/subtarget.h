@@ -11,6 +11,7 @@ struct bt_subtarget {
     unsigned min_masked_bytes;  /* the smallest element that loads and stores under a mask */
     unsigned permuted_bytes[9]; /* of a register of bt_x86_permute(), by element size; or 0 */
     bool has_mask_registers;
+    bool has_half_conversions, has_half_arithmetic;
     bool has_gather, has_scatter;
     bool gather_is_fast, scatter_is_fast; /* no slower than going lane by lane */
     bool gather_is_very_fast; /* even for strided addresses, or for a part of each word */
