@@ -1,5 +1,6 @@
-/* Device queries about the arithmetic and the atomics of kernels. */
+/* Device queries about the arithmetic, the atomics and the clocks of kernels. */
 #include "api/device_info.h"
+#include "util/cl_arithmetic.h"
 
 cl_int bt_arithmetic_info(cl_device_id device, cl_device_info name, const struct bt_reply *r)
 {
@@ -13,6 +14,10 @@ cl_int bt_arithmetic_info(cl_device_id device, cl_device_info name, const struct
         CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
         CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
         CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+    const cl_device_fp_atomic_capabilities_ext real_atomics =
+        CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT |
+        CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT |
+        CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
 
     switch (name) {
     case CL_DEVICE_SINGLE_FP_CONFIG: return BT_REPLY(r, cl_device_fp_config, single);
@@ -42,6 +47,15 @@ cl_int bt_arithmetic_info(cl_device_id device, cl_device_info name, const struct
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
         return BT_REPLY(r, cl_device_atomic_capabilities,
                         atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
+    case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
+    case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
+        return BT_REPLY(r, cl_device_fp_atomic_capabilities_ext, real_atomics);
+    case CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR:
+        return BT_REPLY(r, cl_device_kernel_clock_capabilities_khr,
+                        CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR |
+                            CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
+                            CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR);
     case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
         return BT_REPLY(r, cl_device_integer_dot_product_capabilities_khr,
                         CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |

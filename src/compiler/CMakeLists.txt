@@ -31,6 +31,10 @@ list(FILTER c_sources EXCLUDE REGEX "/builtins/tools/[^/]*$")
 set_source_files_properties(frontend/base_header.c PROPERTIES
     COMPILE_DEFINITIONS OPENCL_BASE_HEADER="${OPENCL_BASE_HEADER}"
     OBJECT_DEPENDS ${OPENCL_BASE_HEADER})
+set(extensions_header ${CMAKE_CURRENT_SOURCE_DIR}/frontend/extensions.cl)
+set_property(SOURCE frontend/base_header.c APPEND PROPERTY
+    COMPILE_DEFINITIONS EXTENSIONS_HEADER="${extensions_header}")
+set_property(SOURCE frontend/base_header.c APPEND PROPERTY OBJECT_DEPENDS ${extensions_header})
 
 # The C++ that reaches what the C APIs lack. Debugging information for Clang's headers would double
 # the time that it takes to compile.

@@ -54,6 +54,25 @@ Test(privatised_atomics, add_up_on_both_sides_of_their_end)
     cr_expect_arr_eq(wide, expected_wide, sizeof wide);
 }
 
+Test(privatised_atomics, take_in_reals_under_relaxed_math)
+{
+    static float got[BINS], expected[BINS];
+    const char *source = SOURCE(
+        kernel void k(global atomic_float *bins) {
+            uint id = get_global_id(0);
+            atomic_fetch_sub_explicit(bins + id * id % 6007, 0.5f, memory_order_relaxed);
+        }
+    );
+    cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0 -cl-fast-relaxed-math");
+    cl_mem bins = make_buffer(sizeof got, NULL);
+    SET_ARGS(kernel, ARG(bins));
+    launch(kernel, ITEMS, GROUP);
+    for (unsigned id = 0; id < ITEMS; id++)
+        expected[bin_of(id)] -= 0.5F;
+    read_buffer(bins, got, sizeof got);
+    cr_expect_arr_eq(got, expected, sizeof got);
+}
+
 static void expect_additions_seen(const char *source, bool aliased)
 {
     static cl_uint zeros[BINS + ITEMS], got[BINS + ITEMS];

@@ -1,5 +1,5 @@
-/* Calls every overload in Clang's opencl-c.h for our features, and looks for the symbols that those
- * calls become in the built-in library. */
+/* Calls every overload in Clang's opencl-c.h for our features, and in our extensions.cl, and looks
+ * for the symbols that those calls become in the built-in library. */
 #include "abi/features.h"
 #include "compiler/builtins/library.h"
 
@@ -20,6 +20,7 @@ static FILE *run_clang(const char *standard, const char *action, const char *opt
     const char *arguments[256] = {
         CLANG, "-cc1", "-triple", "spir64", "-U__SPIR__", "-xcl", "-O0", "-w",
         "-finclude-default-header", "-isystem", CLANG_HEADERS, standard, action, option,
+        "-include", EXTENSIONS_HEADER,
     };
     // clang-format on
     size_t count = 0;
@@ -73,6 +74,13 @@ static void write_call(FILE *source, char *declaration, unsigned index)
     fprintf(source, "); }\n");
 }
 
+/* opencl-c.h has block writes to read-only images, by mistake. */
+static bool is_builtin(const char *line)
+{
+    return strstr(line, "-FunctionDecl ") && !strstr(line, "printf") &&
+           !(strstr(line, "block_write") && strstr(line, "read_only"));
+}
+
 static void check_overloads(const char *standard)
 {
     char line[4096];
@@ -81,7 +89,7 @@ static void check_overloads(const char *standard)
     FILE *tree = run_clang(standard, "-ast-dump", "-fno-builtin", source);
     fprintf(source, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     for (unsigned i = 0; fgets(line, sizeof line, tree); i++)
-        if (strstr(line, "-FunctionDecl ") && !strstr(line, "printf"))
+        if (is_builtin(line))
             write_call(source, line, i);
 
     unsigned found = 0;

@@ -32,13 +32,13 @@
         *(space type *)p = value;                                                                  \
     }                                                                                              \
     FORMS(type, atomic_load, ONE_ORDER,                                                            \
-          (return as_##type(ORDERED(order, __atomic_load_n, (space bits *)p))),                    \
+          (return as_##type((bits)ORDERED(order, __atomic_load_n, (space bits *)p))),              \
           volatile space atomic_##type *p)                                                         \
     FORMS(void, atomic_store, ONE_ORDER, (STORE((space bits *)p, as_##bits(value))),               \
           volatile space atomic_##type *p, type value)                                             \
     FORMS(type, atomic_exchange, ONE_ORDER,                                                        \
           (return as_##type(                                                                       \
-              ORDERED(order, __atomic_exchange_n, (space bits *)p, as_##bits(value)))),            \
+              (bits)ORDERED(order, __atomic_exchange_n, (space bits *)p, as_##bits(value)))),      \
           volatile space atomic_##type *p, type value)
 
 #define COMPARE_EXCHANGE(space, type, bits, expected_space)                                        \
@@ -71,6 +71,58 @@
     FETCH(min, space, type, type)                                                                  \
     FETCH(max, space, type, type)
 
+/* ---- cl_ext_float_atomics ---- */
+
+/* In global memory a GPU's instruction flushes denormal floats, which can only show where the
+ * operand is tiny too. A subtraction is a loop there, and exact. A zero changes nothing but -0. */
+#define ADD_TO_float(space, p, operand)                                                            \
+    !__bt_is_gpu() || IS_LOCAL_##space || !UNLIKELY(fabs(operand) < 0x1p-101f)                     \
+        ? ORDERED(order, __atomic_fetch_add, (space float *)p, operand)                            \
+    : operand != 0 ? ORDERED(order, __atomic_fetch_sub, (space float *)p, -operand)                \
+                   : as_float(ORDERED(order, COMPARE_AND_SWAP, (space int *)p, as_int(-0.0f),      \
+                                      as_int(operand)))
+#define ADD_TO_half(space, p, operand) ORDERED(order, __atomic_fetch_add, (space half *)p, operand)
+#define ADD_TO_double(space, p, operand)                                                           \
+    ORDERED(order, __atomic_fetch_add, (space double *)p, operand)
+#define IS_LOCAL_global false
+#define IS_LOCAL_generic false
+#define IS_LOCAL_local true
+
+/* These too are loops on a GPU, so it first looks whether there is anything to change. */
+#define BOUND(operation, stays, space, type)                                                       \
+    INLINE type fetch_##operation(volatile space atomic_##type *p, type operand,                   \
+                                  memory_order order)                                              \
+    {                                                                                              \
+        if (__bt_is_gpu() && order == memory_order_relaxed) {                                      \
+            type found = atomic_load_explicit(p, memory_order_relaxed);                            \
+            if (found stays operand)                                                               \
+                return found;                                                                      \
+        }                                                                                          \
+        return ORDERED(order, __atomic_fetch_##operation, (space type *)p, operand);               \
+    }                                                                                              \
+    REAL_FORMS(operation, fetch_##operation(p, operand, order), space, type)
+
+#define REAL_FORMS(operation, result, space, type)                                                 \
+    FORMS(type, atomic_fetch_##operation, ONE_ORDER, (return result),                              \
+          volatile space atomic_##type *p, type operand)
+
+#define REAL_ARITHMETIC(space, type)                                                               \
+    INLINE type fetch_add(volatile space atomic_##type *p, type operand, memory_order order)       \
+    {                                                                                              \
+        return ADD_TO_##type(space, p, operand);                                                   \
+    }                                                                                              \
+    REAL_FORMS(add, fetch_add(p, operand, order), space, type)                                     \
+    REAL_FORMS(sub, fetch_add(p, -operand, order), space, type)                                    \
+    BOUND(min, <=, space, type)                                                                    \
+    BOUND(max, >=, space, type)
+
+/* Clang's table of built-ins declares the stored value atomic, by mistake. */
+#define STORE_ATOMIC_HALF(space)                                                                   \
+    FORMS(void, atomic_store, ONE_ORDER, (STORE((space short *)p, *(private short *)&value)),      \
+          volatile space atomic_half *p, atomic_half value)
+
+/* ---- Types ---- */
+
 #define FOR_EACH_ATOMIC_TYPE(F, space, ...)                                                        \
     F(space, int, int, ##__VA_ARGS__)                                                              \
     F(space, uint, uint, ##__VA_ARGS__)                                                            \
@@ -82,6 +134,11 @@
 /* ulong with long is atomic_uintptr_t with ptrdiff_t. */
 #define ATOMICS(space)                                                                             \
     FOR_EACH_ATOMIC_TYPE(ACCESS, space)                                                            \
+    ACCESS(space, half, short)                                                                     \
+    STORE_ATOMIC_HALF(space)                                                                       \
+    REAL_ARITHMETIC(space, half)                                                                   \
+    REAL_ARITHMETIC(space, float)                                                                  \
+    REAL_ARITHMETIC(space, double)                                                                 \
     ARITHMETIC(space, int)                                                                         \
     ARITHMETIC(space, uint)                                                                        \
     ARITHMETIC(space, long)                                                                        \

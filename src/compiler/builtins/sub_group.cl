@@ -180,7 +180,7 @@ BUILTIN uint sub_group_ballot_find_msb(uint4 ballot)
     SHUFFLE_AS(type, as_##type((uint2)(__bt_shuffle(as_uint2(value).x, lane),                      \
                                        __bt_shuffle(as_uint2(value).y, lane))))
 
-FOR_EACH_NARROW_TYPE(SHUFFLE_WORD)
+FOR_EACH_NARROW_INTEGER(SHUFFLE_WORD)
 SHUFFLE_WORD(int)
 SHUFFLE_WORD(uint)
 SHUFFLE_AS(half, as_half(sub_group_shuffle(as_ushort(value), lane)))
@@ -240,8 +240,7 @@ static uint rotated(uint lane, int delta, uint size)
         return sub_group_non_uniform_all(value == sub_group_broadcast_first(value));               \
     }
 
-FOR_EACH_NARROW_TYPE(SHUFFLES)
-FOR_EACH_WIDE_TYPE(SHUFFLES)
+FOR_EACH_SCALAR(SHUFFLES)
 
 /* ---- Reductions and scans, which all of a sub-group's work-items reach together ---- */
 
@@ -270,5 +269,4 @@ FOR_EACH_WIDE_TYPE(SHUFFLES)
     }
 #define SCANS(type, lowest, highest) FOR_EACH_COMBINATION(SCAN, type, lowest, highest)
 
-FOR_EACH_NARROW_TYPE(SCANS)
-FOR_EACH_WIDE_TYPE(SCANS)
+FOR_EACH_SCALAR(SCANS)

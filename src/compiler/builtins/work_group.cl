@@ -53,7 +53,19 @@
         return work_group_broadcast(value, x, (size_t)0, (size_t)0);                               \
     }
 
-FOR_EACH_WIDE_TYPE(COLLECTIVES)
+#define INTEGER_COLLECTIVES(type, lowest, highest)                                                 \
+    COLLECTIVES(type, lowest, highest)                                                             \
+    FOR_EACH_INTEGER_COMBINATION(SCAN, type)
+#define REAL_COLLECTIVES(type, lowest, highest)                                                    \
+    COLLECTIVES(type, lowest, highest)                                                             \
+    FOR_EACH_REAL_COMBINATION(SCAN, type)
+
+FOR_EACH_WIDE_INTEGER(INTEGER_COLLECTIVES)
+FOR_EACH_REAL(REAL_COLLECTIVES)
+
+LOGICAL_FORMS(work_group_reduce)
+LOGICAL_FORMS(work_group_scan_inclusive)
+LOGICAL_FORMS(work_group_scan_exclusive)
 
 BUILTIN int work_group_all(int predicate)
 {

@@ -66,3 +66,12 @@ bool bt_redefines_name_of_fp16(const Diagnostic &error)
     }
     return false;
 }
+
+bool bt_needs_extensions_header(const Diagnostic &error)
+{
+    static const llvm::Regex names(
+        "^(intel_sub_group_|clock_read_|work_group_(reduce|scan_(in|ex)clusive)_)");
+    bool is_undeclared = error.getID() == diag::err_undeclared_var_use ||
+                         error.getID() == diag::err_undeclared_var_use_suggest;
+    return is_undeclared && names.match(word_at(error.getSourceManager(), error.getLocation()));
+}

@@ -1,4 +1,4 @@
-/* Errors that come of what the device lacks, or of what a program took it to lack. */
+/* Errors that come of the features which a program has been given, or has not. */
 #pragma once
 
 #include <clang/Basic/Diagnostic.h>
@@ -14,3 +14,6 @@ const char *bt_absent_feature_behind(const clang::Diagnostic &error);
 /* Whether an error is that the program gives its own meaning to a name that comes with cl_khr_fp16,
  * such as half4 or HALF_MAX. */
 bool bt_redefines_name_of_fp16(const clang::Diagnostic &error);
+
+/* Whether an error is that the program calls a function of extensions.cl, which it lacks. */
+bool bt_needs_extensions_header(const clang::Diagnostic &error);

@@ -1,8 +1,9 @@
 extern "C" {
 #include "compiler/frontend/clang.h"
 #include "abi/dependencies.h"
+#include "compiler/frontend/sub_group_rows.h"
 #include "compiler/frontend/text.h"
-extern const char bt_base_header[];
+extern const char bt_base_header[], bt_extensions_header[];
 }
 
 #include "compiler/frontend/absent_features.h"
@@ -22,6 +23,8 @@ using namespace llvm;
 
 namespace
 {
+
+const char extensions_path[] = BT_CLANG_INCLUDE_DIRECTORY "/extensions.cl";
 
 std::unique_ptr<MemoryBuffer> source_text(bt_span bytes, const Twine &name)
 {
@@ -123,11 +126,17 @@ IntrusiveRefCntPtr<vfs::FileSystem> file_system(const bt_clang_job *job)
 
     memory->addFile(BT_CLANG_INCLUDE_DIRECTORY "/opencl-c-base.h", 0,
                     MemoryBuffer::getMemBuffer(bt_base_header));
+    memory->addFile(extensions_path, 0, MemoryBuffer::getMemBuffer(bt_extensions_header));
     /* Of several files with one name, the first stays. */
     for (const bt_input &file : ArrayRef(job->files, job->file_count))
         memory->addFile(file.name, 0, source_text(file.bytes, file.name));
     return all;
 }
+
+/* What the errors say that another attempt should do differently. */
+struct Hints {
+    bool needs_extensions, clashes_with_fp16;
+};
 
 class Printer : public clang::TextDiagnosticPrinter
 {
@@ -135,7 +144,7 @@ class Printer : public clang::TextDiagnosticPrinter
     SmallPtrSet<const char *, 2> named;
 
   public:
-    bool clashes_with_fp16 = false;
+    Hints hints = {};
 
     Printer(raw_ostream &log, clang::DiagnosticOptions &options)
         : TextDiagnosticPrinter(log, options), log(log)
@@ -148,7 +157,8 @@ class Printer : public clang::TextDiagnosticPrinter
         TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
         if (level < clang::DiagnosticsEngine::Error)
             return;
-        clashes_with_fp16 |= bt_redefines_name_of_fp16(diagnostic);
+        hints.needs_extensions |= bt_needs_extensions_header(diagnostic);
+        hints.clashes_with_fp16 |= bt_redefines_name_of_fp16(diagnostic);
         const char *feature = bt_absent_feature_behind(diagnostic);
         if (feature && named.insert(feature).second)
             log << "note: this device does not support " << feature << "\n";
@@ -186,7 +196,7 @@ class Action : public clang::EmitLLVMOnlyAction
 struct Outcome {
     std::unique_ptr<Module> module;
     std::string log;
-    bool clashes_with_fp16;
+    Hints hints;
 };
 
 Outcome compile(LLVMContext &context, const bt_clang_job *job, ArrayRef<const char *> arguments,
@@ -211,7 +221,7 @@ Outcome compile(LLVMContext &context, const bt_clang_job *job, ArrayRef<const ch
     outcome.module = compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
     if (outcome.module)
         inline_definitions.set_linkage(*outcome.module);
-    outcome.clashes_with_fp16 = printer.clashes_with_fp16;
+    outcome.hints = printer.hints;
     return outcome;
 }
 
@@ -222,14 +232,19 @@ LLVMModuleRef bt_run_clang(LLVMContextRef context, const bt_clang_job *job)
     std::vector<const char *> arguments(job->arguments, job->arguments + job->argument_count);
     IntrusiveRefCntPtr<vfs::FileSystem> files = file_system(job);
     Outcome outcome = compile(*unwrap(context), job, arguments, files);
-
+    if (outcome.hints.needs_extensions) {
+        arguments.insert(arguments.end(), {"-include", extensions_path});
+        outcome = compile(*unwrap(context), job, arguments, files);
+    }
     /* Such a program was written for a device without the extension, so it gets one. */
-    if (outcome.clashes_with_fp16) {
+    if (outcome.hints.clashes_with_fp16) {
         arguments.insert(arguments.end(), {"-cl-ext=-cl_khr_fp16", "-Ucl_khr_fp16"});
         Outcome without = compile(*unwrap(context), job, arguments, files);
         if (without.module)
             outcome = std::move(without);
     }
+    if (outcome.module)
+        bt_fit_sub_groups_to_rows(wrap(outcome.module.get()));
     bt_buffer_append(job->log, outcome.log.data(), outcome.log.size());
     return wrap(outcome.module.release());
 }

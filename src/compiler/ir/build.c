@@ -27,12 +27,12 @@ LLVMValueRef bt_int_like(LLVMValueRef like, int64_t value)
     return bt_int_constant(LLVMTypeOf(like), value);
 }
 
-LLVMValueRef bt_bits_of(LLVMBuilderRef b, LLVMValueRef reals)
+LLVMValueRef bt_bits_of(LLVMBuilderRef b, LLVMValueRef numbers)
 {
-    LLVMTypeRef type = LLVMTypeOf(reals);
+    LLVMTypeRef type = LLVMTypeOf(numbers);
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(bt_current_function(b)));
     LLVMTypeRef element = bt_int_type(b, LLVMSizeOfTypeInBits(layout, bt_scalar_type(type)));
-    return LLVMBuildBitCast(b, reals, bt_with_elements(type, element), "");
+    return LLVMBuildBitCast(b, numbers, bt_with_elements(type, element), "");
 }
 
 LLVMValueRef bt_current_function(LLVMBuilderRef b)
@@ -218,5 +218,31 @@ void bt_end_bit_loop(LLVMBuilderRef b, struct bt_bit_loop loop)
     LLVMBasicBlockRef after = bt_new_block(b, "");
     bt_add_incoming(loop.remaining, rest, LLVMGetInsertBlock(b));
     bt_mark_bounded(LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, rest, ""), loop.head, after));
+    LLVMPositionBuilderAtEnd(b, after);
+}
+
+struct bt_update_loop bt_begin_update(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRef address)
+{
+    LLVMTypeRef bits = bt_int_type(b, LLVMSizeOfTypeInBits(bt_layout_of(inst), LLVMTypeOf(inst)));
+    LLVMValueRef first = bt_load(b, bits, address, LLVMGetAlignment(inst));
+    LLVMSetOrdering(first, LLVMAtomicOrderingMonotonic);
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(b), head = bt_new_block(b, "update");
+    LLVMBuildBr(b, head);
+    LLVMPositionBuilderAtEnd(b, head);
+    LLVMValueRef old_bits = LLVMBuildPhi(b, bits, "");
+    bt_add_incoming(old_bits, first, before);
+    return (struct bt_update_loop){LLVMBuildBitCast(b, old_bits, LLVMTypeOf(inst), ""), inst,
+                                   address, old_bits};
+}
+
+void bt_end_update(LLVMBuilderRef b, struct bt_update_loop loop, LLVMValueRef value)
+{
+    LLVMValueRef outcome =
+        LLVMBuildAtomicCmpXchg(b, loop.address, loop.old_bits, bt_bits_of(b, value),
+                               LLVMGetOrdering(loop.inst), LLVMAtomicOrderingMonotonic, false);
+    bt_add_incoming(loop.old_bits, LLVMBuildExtractValue(b, outcome, 0, ""), LLVMGetInsertBlock(b));
+    LLVMBasicBlockRef after = bt_new_block(b, "");
+    bt_mark_bounded(LLVMBuildCondBr(b, LLVMBuildExtractValue(b, outcome, 1, ""), after,
+                                    LLVMGetInstructionParent(loop.old_bits)));
     LLVMPositionBuilderAtEnd(b, after);
 }

@@ -144,8 +144,8 @@ LLVMValueRef bt_i64(LLVMBuilderRef b, uint64_t value);
 /* An integer constant, or a vector of them, of the same type as `like`. */
 LLVMValueRef bt_int_like(LLVMValueRef like, int64_t value);
 
-/* Real numbers as integers of the same size. */
-LLVMValueRef bt_bits_of(LLVMBuilderRef b, LLVMValueRef reals);
+/* Numbers as integers of the same size. */
+LLVMValueRef bt_bits_of(LLVMBuilderRef b, LLVMValueRef numbers);
 
 LLVMValueRef bt_current_function(LLVMBuilderRef b);
 LLVMBasicBlockRef bt_new_block(LLVMBuilderRef b, const char *name);
@@ -202,3 +202,12 @@ struct bt_bit_loop {
 };
 struct bt_bit_loop bt_begin_bit_loop(LLVMBuilderRef b, LLVMValueRef bits);
 void bt_end_bit_loop(LLVMBuilderRef b, struct bt_bit_loop loop);
+
+/* An atomic update of a real number, with the type and order of the atomicrmw `inst`:
+ * do { old = *address; body; } while (!compare_and_swap(address, old, value)); */
+struct bt_update_loop {
+    LLVMValueRef old;
+    LLVMValueRef inst, address, old_bits;
+};
+struct bt_update_loop bt_begin_update(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRef address);
+void bt_end_update(LLVMBuilderRef b, struct bt_update_loop loop, LLVMValueRef value);

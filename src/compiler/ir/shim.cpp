@@ -197,31 +197,11 @@ LLVMValueRef bt_call_overload(LLVMBuilderRef b, LLVMValueRef call, LLVMTypeRef r
                                            ArrayRef(unwrap(operands), inst->arg_size())));
 }
 
-void bt_expand_atomic(LLVMValueRef inst)
+LLVMValueRef bt_updated_value(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRef old)
 {
     auto *update = unwrap<AtomicRMWInst>(inst);
-    Value *address = update->getPointerOperand();
-    BasicBlock *before = update->getParent();
-    BasicBlock *loop = before->splitBasicBlock(update), *after = loop->splitBasicBlock(update);
-
-    IRBuilder<> b(before->getTerminator());
-    Type *bits = b.getIntNTy(update->getType()->getPrimitiveSizeInBits());
-    LoadInst *first = b.CreateAlignedLoad(bits, address, update->getAlign());
-    first->setAtomic(AtomicOrdering::Monotonic, update->getSyncScopeID());
-
-    loop->getTerminator()->eraseFromParent();
-    b.SetInsertPoint(loop);
-    PHINode *expected = b.CreatePHI(bits, 2);
-    Value *old = b.CreateBitCast(expected, update->getType());
-    Value *value = buildAtomicRMWValue(update->getOperation(), b, old, update->getValOperand());
-    Value *outcome = b.CreateAtomicCmpXchg(address, expected, b.CreateBitCast(value, bits),
-                                           update->getAlign(), update->getOrdering(),
-                                           AtomicOrdering::Monotonic, update->getSyncScopeID());
-    expected->addIncoming(first, before);
-    expected->addIncoming(b.CreateExtractValue(outcome, 0), loop);
-    b.CreateCondBr(b.CreateExtractValue(outcome, 1), after, loop);
-    update->replaceAllUsesWith(old);
-    update->eraseFromParent();
+    return wrap(buildAtomicRMWValue(update->getOperation(), *unwrap(b), unwrap(old),
+                                    update->getValOperand()));
 }
 
 void bt_make_unatomic(LLVMValueRef inst)

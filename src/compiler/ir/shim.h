@@ -62,8 +62,8 @@ LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes);
 LLVMValueRef bt_call_overload(LLVMBuilderRef b, LLVMValueRef call, LLVMTypeRef result,
                               LLVMValueRef *operands);
 
-/* Replaces an atomicrmw with a loop around a cmpxchg. */
-void bt_expand_atomic(LLVMValueRef inst);
+/* What an atomicrmw would store where it finds `old`. */
+LLVMValueRef bt_updated_value(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRef old);
 
 /* Replaces an atomicrmw or cmpxchg with a load and a store. */
 void bt_make_unatomic(LLVMValueRef inst);

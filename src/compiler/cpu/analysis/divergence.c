@@ -54,6 +54,8 @@ static bool differs_by_itself(const struct bt_shapes *shapes, LLVMValueRef inst)
     case LLVMAlloca: return shapes->options.across_group;
     case LLVMLoad: return shapes->options.across_group && !bt_is_plain_access(inst);
     case LLVMCall:
+        if (bt_calls(inst, "llvm.readcyclecounter"))
+            return shapes->options.across_group;
         return bt_has_side_effects(inst) && !bt_calls(inst, "llvm.") && !bt_calls(inst, BT_YIELD) &&
                !bt_calls(inst, BT_RECURSION_GUARD);
     default: return false;

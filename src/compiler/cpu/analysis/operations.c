@@ -2,29 +2,47 @@
 
 #include "compiler/ir/debug_options.h"
 
-const char *bt_atomic_reduction(LLVMValueRef inst, int64_t *neutral)
+#include <math.h>
+
+static struct bt_reduction of_integers(const char *intrinsic, LLVMValueRef inst, int64_t neutral)
 {
-    int64_t highest = (int64_t)(UINT64_MAX >> (65 - LLVMGetIntTypeWidth(LLVMTypeOf(inst))));
+    return (struct bt_reduction){intrinsic, bt_int_like(inst, neutral)};
+}
+
+static struct bt_reduction of_reals(const char *intrinsic, LLVMValueRef inst, double neutral)
+{
+    return (struct bt_reduction){intrinsic, LLVMConstReal(LLVMTypeOf(inst), neutral)};
+}
+
+static int64_t highest(LLVMValueRef inst)
+{
+    return (int64_t)(UINT64_MAX >> (65 - LLVMGetIntTypeWidth(LLVMTypeOf(inst))));
+}
+
+struct bt_reduction bt_atomic_reduction(LLVMValueRef inst)
+{
     switch (LLVMGetAtomicRMWBinOp(inst)) {
     case LLVMAtomicRMWBinOpAdd:
-    case LLVMAtomicRMWBinOpSub: *neutral = 0; return "llvm.vector.reduce.add";
-    case LLVMAtomicRMWBinOpOr: *neutral = 0; return "llvm.vector.reduce.or";
-    case LLVMAtomicRMWBinOpXor: *neutral = 0; return "llvm.vector.reduce.xor";
-    case LLVMAtomicRMWBinOpAnd: *neutral = -1; return "llvm.vector.reduce.and";
-    case LLVMAtomicRMWBinOpUMax: *neutral = 0; return "llvm.vector.reduce.umax";
-    case LLVMAtomicRMWBinOpUMin: *neutral = -1; return "llvm.vector.reduce.umin";
-    case LLVMAtomicRMWBinOpMax: *neutral = -highest - 1; return "llvm.vector.reduce.smax";
-    case LLVMAtomicRMWBinOpMin: *neutral = highest; return "llvm.vector.reduce.smin";
-    default: return NULL;
+    case LLVMAtomicRMWBinOpSub: return of_integers("llvm.vector.reduce.add", inst, 0);
+    case LLVMAtomicRMWBinOpOr: return of_integers("llvm.vector.reduce.or", inst, 0);
+    case LLVMAtomicRMWBinOpXor: return of_integers("llvm.vector.reduce.xor", inst, 0);
+    case LLVMAtomicRMWBinOpAnd: return of_integers("llvm.vector.reduce.and", inst, -1);
+    case LLVMAtomicRMWBinOpUMax: return of_integers("llvm.vector.reduce.umax", inst, 0);
+    case LLVMAtomicRMWBinOpUMin: return of_integers("llvm.vector.reduce.umin", inst, -1);
+    case LLVMAtomicRMWBinOpMax: return of_integers("llvm.vector.reduce.smax", inst, ~highest(inst));
+    case LLVMAtomicRMWBinOpMin: return of_integers("llvm.vector.reduce.smin", inst, highest(inst));
+    case LLVMAtomicRMWBinOpFAdd: return of_reals("llvm.vector.reduce.fadd", inst, -0.0);
+    case LLVMAtomicRMWBinOpFMax: return of_reals("llvm.vector.reduce.fmax", inst, NAN);
+    case LLVMAtomicRMWBinOpFMin: return of_reals("llvm.vector.reduce.fmin", inst, NAN);
+    default: return (struct bt_reduction){0};
     }
 }
 
+/* A sum of halves would not be rounded at each step. */
 bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst)
 {
-    int64_t neutral;
     return LLVMIsAAtomicRMWInst(inst) && bt_is_uniform(shapes, bt_address_of(inst)) &&
-           bt_is_kind(LLVMTypeOf(inst), LLVMIntegerTypeKind) &&
-           bt_atomic_reduction(inst, &neutral) &&
+           !bt_is_half(inst) && bt_atomic_reduction(inst).intrinsic &&
            (!LLVMGetFirstUse(inst) || LLVMGetAtomicRMWBinOp(inst) == LLVMAtomicRMWBinOpAdd) &&
            !bt_is_skipped("combine-atomics");
 }

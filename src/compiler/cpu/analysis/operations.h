@@ -7,9 +7,11 @@
 /* Whether one atomic update can serve all lanes. */
 bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst);
 
-/* The intrinsic that combines an atomicrmw's operands, and the operand that changes nothing; or
- * NULL. */
-const char *bt_atomic_reduction(LLVMValueRef inst, int64_t *neutral);
+struct bt_reduction {
+    const char *intrinsic; /* which combines an atomicrmw's operands; or NULL */
+    LLVMValueRef neutral;  /* the operand that changes nothing */
+};
+struct bt_reduction bt_atomic_reduction(LLVMValueRef inst);
 
 enum bt_division_method { BT_DIVIDE_BY_LLVM, BT_DIVIDE_AS_REALS, BT_DIVIDE_PER_LANE };
 

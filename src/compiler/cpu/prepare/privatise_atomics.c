@@ -5,7 +5,8 @@
  *            and, once the chunk has ended or stopped: atomic_add(bins + i, copy[i]) for each i
  *
  * The kernel cannot tell, since it never reads the buffer. Where the index follows the ids, nothing
- * would add up, and a host may be watching for signs of life.
+ * would add up, and a host may be watching for signs of life. Sums of reals come out
+ * differently, which only relaxed math allows.
  */
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/lower/passes.h"
@@ -17,7 +18,8 @@ static bool only_adds(LLVMValueRef inst, LLVMValueRef pointer)
     if (!LLVMIsAAtomicRMWInst(inst) || bt_address_of(inst) != pointer || LLVMGetFirstUse(inst))
         return false;
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(inst);
-    return operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpSub;
+    return operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpSub ||
+           operation == LLVMAtomicRMWBinOpFAdd;
 }
 
 /* False if the pointer has any other use, or the counters differ in size. */
@@ -43,6 +45,8 @@ static struct bt_list additions_to(const struct bt_kernel *k, unsigned arg)
     struct bt_list additions = {0};
     bool is_fit = LLVMTypeOf(buffer) == bt_pointer_type(k->b, BT_GLOBAL) &&
                   find_additions(buffer, &additions);
+    if (is_fit && additions.count > 0 && bt_is_real(LLVMTypeOf(additions.items[0])))
+        is_fit = k->relaxes_math && !bt_is_half(additions.items[0]);
     return is_fit ? additions : (struct bt_list){0};
 }
 

@@ -4,6 +4,8 @@
 
 static unsigned bytes_of(LLVMTypeRef counter)
 {
+    if (bt_is_real(counter))
+        return bt_is_kind(counter, LLVMFloatTypeKind) ? sizeof(float) : sizeof(double);
     return LLVMGetIntTypeWidth(counter) / 8;
 }
 
@@ -34,7 +36,7 @@ static void flush_line(LLVMBuilderRef b, const struct bt_private_copy *copy, LLV
                        LLVMValueRef to)
 {
     LLVMTypeRef line = line_type(copy);
-    LLVMValueRef used = LLVMBuildIsNotNull(b, bt_load(b, line, from, 1), "");
+    LLVMValueRef used = LLVMBuildIsNotNull(b, bt_bits_of(b, bt_load(b, line, from, 1)), "");
     used = LLVMBuildBitCast(b, used, bt_int_type(b, LLVMGetVectorSize(line)), "");
     LLVMBasicBlockRef some = bt_new_block(b, ""), done = bt_new_block(b, "");
     LLVMBuildCondBr(b, LLVMBuildIsNull(b, used, ""), done, some);
@@ -42,7 +44,9 @@ static void flush_line(LLVMBuilderRef b, const struct bt_private_copy *copy, LLV
     LLVMPositionBuilderAtEnd(b, some);
     struct bt_bit_loop counters = bt_begin_bit_loop(b, used);
     LLVMValueRef at = LLVMBuildMul(b, counters.index, bt_i64(b, bytes_of(copy->counter)), "");
-    LLVMBuildAtomicRMW(b, LLVMAtomicRMWBinOpAdd, bt_offset(b, to, at),
+    LLVMAtomicRMWBinOp add =
+        bt_is_real(copy->counter) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd;
+    LLVMBuildAtomicRMW(b, add, bt_offset(b, to, at),
                        bt_load(b, copy->counter, bt_offset(b, from, at), 1),
                        LLVMAtomicOrderingMonotonic, false);
     bt_end_bit_loop(b, counters);

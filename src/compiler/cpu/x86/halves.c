@@ -109,14 +109,34 @@ static void lower(struct bt_kernel *k, LLVMValueRef inst, struct bt_map *unround
     bt_replace(inst, result);
 }
 
+/* So that its arithmetic is in sight. */
+static void expand_atomic(LLVMBuilderRef b, LLVMValueRef inst)
+{
+    LLVMBasicBlockRef rest = bt_open_gap(b, inst);
+    struct bt_update_loop loop = bt_begin_update(b, inst, bt_address_of(inst));
+    bt_end_update(b, loop, bt_updated_value(b, inst, loop.old));
+    LLVMBuildBr(b, rest);
+    bt_replace(inst, loop.old);
+}
+
+static struct bt_list find_work(struct bt_kernel *k, LLVMValueRef function)
+{
+    struct bt_list atomics = {0}, found = {0};
+    BT_FOR_CODE (inst, function)
+        if (LLVMIsAAtomicRMWInst(inst) && bt_is_half(inst))
+            bt_list_add(&atomics, inst);
+    BT_FOR_EACH (LLVMValueRef, inst, atomics)
+        expand_atomic(k->b, inst);
+    BT_FOR_CODE (inst, function)
+        if (needs_floats(k->cpu->target, inst))
+            bt_list_add(&found, inst);
+    return found;
+}
+
 void bt_lower_halves(struct bt_kernel *k)
 {
     BT_FOR_FUNCTIONS (function, k->module) {
-        struct bt_list found = {0};
-        BT_FOR_CODE (inst, function)
-            if (needs_floats(k->cpu->target, inst))
-                bt_list_add(&found, inst);
-
+        struct bt_list found = find_work(k, function);
         struct bt_map unrounded = {0};
         BT_FOR_EACH (LLVMValueRef, inst, found)
             lower(k, inst, &unrounded);

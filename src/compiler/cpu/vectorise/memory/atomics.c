@@ -21,19 +21,35 @@ static LLVMValueRef sums_before(struct bt_widener *w, LLVMValueRef terms)
     return LLVMBuildSub(w->b, sums, terms, "");
 }
 
+/* The order of a sum of reals shows in its rounding, so they join the old value one by one. */
+static void add_in_order(struct bt_widener *w, LLVMValueRef inst, const char *reduction,
+                         LLVMValueRef terms)
+{
+    struct bt_update_loop loop = bt_begin_update(w->b, inst, bt_base_of(w, bt_address_of(inst)));
+    bt_end_update(
+        w->b, loop,
+        bt_intrinsic(w->b, reduction, BT_TYPES(LLVMTypeOf(terms)), BT_VALUES(loop.old, terms)));
+}
+
 static void update_once(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
-    int64_t neutral = 0;
-    const char *reduction = bt_atomic_reduction(inst, &neutral);
+    struct bt_reduction reduction = bt_atomic_reduction(inst);
     LLVMValueRef terms = bt_vector_of(w, LLVMGetOperand(inst, 1));
     if (w->mask)
-        terms = LLVMBuildSelect(w->b, w->mask, terms, bt_int_like(terms, neutral), "");
+        terms =
+            LLVMBuildSelect(w->b, w->mask, terms, bt_splat(w->b, reduction.neutral, w->lanes), "");
+    parts[0] = LLVMGetPoison(LLVMTypeOf(terms));
+    if (LLVMGetAtomicRMWBinOp(inst) == LLVMAtomicRMWBinOpFAdd) {
+        add_in_order(w, inst, reduction.intrinsic, terms);
+        return;
+    }
     LLVMValueRef operands[] = {
         bt_base_of(w, bt_address_of(inst)),
-        bt_intrinsic(w->b, reduction, BT_TYPES(LLVMTypeOf(terms)), BT_VALUES(terms)),
+        bt_intrinsic(w->b, reduction.intrinsic, BT_TYPES(LLVMTypeOf(terms)), BT_VALUES(terms)),
     };
     LLVMValueRef first = bt_copy_with(w, inst, LLVMTypeOf(inst), operands);
-    parts[0] = LLVMBuildAdd(w->b, bt_splat(w->b, first, w->lanes), sums_before(w, terms), "");
+    if (LLVMGetFirstUse(inst))
+        parts[0] = LLVMBuildAdd(w->b, bt_splat(w->b, first, w->lanes), sums_before(w, terms), "");
 }
 
 /* Requires: no mask. */

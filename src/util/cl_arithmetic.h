@@ -1,0 +1,31 @@
+/* The queries of cl_ext_float_atomics and cl_khr_kernel_clock, for headers that are older. */
+#pragma once
+
+#include <CL/cl_ext.h>
+
+#ifndef CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+typedef cl_bitfield cl_device_fp_atomic_capabilities_ext;
+enum {
+    CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT = 0x4231,
+    CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT = 0x4232,
+    CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT = 0x4233,
+
+    CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT = 0x1,
+    CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT = 0x2,
+    CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT = 0x4,
+    CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT = 0x10000,
+    CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT = 0x20000,
+    CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT = 0x40000,
+};
+#endif
+
+#ifndef CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR
+typedef cl_bitfield cl_device_kernel_clock_capabilities_khr;
+enum {
+    CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR = 0x1076,
+
+    CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR = 0x1,
+    CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR = 0x2,
+    CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR = 0x4,
+};
+#endif
