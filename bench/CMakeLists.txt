@@ -14,6 +14,10 @@ add_executable(bench_kernels ${kernel_sources})
 set_target_properties(bench_kernels PROPERTIES OUTPUT_NAME kernels)
 target_link_libraries(bench_kernels PRIVATE baton::OpenCL m)
 
+add_executable(bench_halves halves.c kernels/harness.c)
+set_target_properties(bench_halves PROPERTIES OUTPUT_NAME halves)
+target_link_libraries(bench_halves PRIVATE baton::OpenCL m)
+
 add_executable(bench_transfers transfers.c)
 set_target_properties(bench_transfers PROPERTIES OUTPUT_NAME transfers)
 target_compile_definitions(bench_transfers PRIVATE CL_TARGET_OPENCL_VERSION=300)

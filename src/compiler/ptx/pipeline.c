@@ -1,6 +1,7 @@
 /* The GPU's passes, in order. */
 #include "compiler/ptx/pipeline.h"
 
+#include "compiler/ir/debug_options.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_data.h"
 #include "compiler/lower/recursion.h"
@@ -57,10 +58,33 @@ static const char tidy_item[] =
 /* LLVM's usual passes, short of its vectorisers: the GPU has no vectors. */
 #define SIMPLIFY "thinlto-pre-link<O2>"
 
-/* Loops of few rounds are unrolled whole, and vectors taken apart. */
-static const char optimise_item[] = SIMPLIFY
-    ",function(loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,scalarizer,gvn,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,adce,infer-alignment),cgscc(function-attrs)";
+static bool calculates_with_vectors_of_halves(const struct bt_kernel *k)
+{
+    BT_FOR_FUNCTIONS (function, k->module) {
+        BT_FOR_CODE (inst, function) {
+            bool calculates = LLVMIsABinaryOperator(inst) || bt_calls(inst, "llvm.fma.") ||
+                              bt_calls(inst, "llvm.fmuladd.");
+            if (calculates && bt_is_half(inst) && bt_element_count(LLVMTypeOf(inst)) > 1)
+                return true;
+        }
+    }
+    return false;
+}
+
+#define OPTIMISE_ITEM(scalarise)                                                                   \
+    SIMPLIFY                                                                                       \
+        ",function(loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa," scalarise ",gvn,"       \
+        "instcombine<no-verify-fixpoint>,simplifycfg,adce,infer-alignment),cgscc(function-attrs)"
+
+/* Loops of few rounds are unrolled whole, and vectors taken apart. One instruction takes a pair of
+ * halves, so where there are such, the parts are words. */
+static void optimise_item(struct bt_kernel *k)
+{
+    bool keeps_pairs = calculates_with_vectors_of_halves(k) && !bt_is_skipped("pair-halves");
+    bt_run_passes(k->machine, k->module,
+                  keeps_pairs ? OPTIMISE_ITEM("scalarizer<min-bits=32>")
+                              : OPTIMISE_ITEM("scalarizer"));
+}
 
 // clang-format off
 const struct bt_pass bt_ptx_passes[] = {
@@ -99,7 +123,8 @@ const struct bt_pass bt_ptx_passes[] = {
     {"tidy-item", .llvm = tidy_item, .when = is_optimised},
     {"unroll-private-loops", BT_OPTIMISATION, .run_on_each = bt_unroll_private_loops,
      .when = is_optimised},
-    {"optimise-item", .llvm = optimise_item, .when = is_optimised},
+    {"optimise-item", .run = optimise_item, .when = is_optimised},
+        {"pair-halves", .kind = BT_PART},
     {"blend-small-arrays", BT_OPTIMISATION, .run_on_each = blend_small_arrays,
      .when = is_optimised},
     {"mark-read-only-loads", BT_OPTIMISATION, .run = bt_mark_read_only_loads},
