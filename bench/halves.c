@@ -36,7 +36,7 @@ static double triad(const float *a, const float *b, int i)
 
 static double sigmoid(const float *a, const float *b, int i)
 {
-    return a[i] / (1 + exp(-b[i]));
+    return a[i] / (1 + exp(-(double)b[i]));
 }
 
 static double product(const float *a, const float *b, int i)

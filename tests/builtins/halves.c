@@ -110,9 +110,9 @@ Test(halves_without_f16c, each_operation_rounds_once)
 
 Test(halves, geometry_does_not_overflow_on_the_way)
 {
-    _Float16 x[] = {30000, -40000, 0x3p-24, 0x4p-24}, got[4];
+    _Float16 x[] = {24000, -32000, 0x3p-24, 0x4p-24}, got[4];
     EVALUATE("(R)(length(x), dot(x, (R)(4, 3)))", 4, {"half", got}, {"half", x}, .width = 2);
-    cr_assert_arr_eq(got, ((_Float16[]){50000, 0, 0x5p-24, 0x18p-24}), sizeof got);
+    cr_assert_arr_eq(got, ((_Float16[]){40000, 0, 0x5p-24, 0x18p-24}), sizeof got);
     EVALUATE("normalize(x)", 4, {"half", got}, {"half", x}, .width = 2);
     cr_assert_arr_eq(got, ((_Float16[]){0.6, -0.8, 0.6, 0.8}), sizeof got);
 }

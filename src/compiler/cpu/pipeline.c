@@ -7,6 +7,7 @@
 #include "compiler/cpu/workgroup/passes.h"
 #include "compiler/cpu/workgroup/polls.h"
 #include "compiler/cpu/x86/emit.h"
+#include "compiler/cpu/x86/halves.h"
 #include "compiler/cpu/x86/passes.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_data.h"
@@ -51,6 +52,11 @@ static void canonicalise_regions(struct bt_kernel *k)
 static void scalarise_item(struct bt_kernel *k)
 {
     bt_scalarise(k->machine, k->item);
+}
+
+static void lower_halves(struct bt_kernel *k)
+{
+    bt_lower_halves(k, k->cpu->target);
 }
 
 // clang-format off
@@ -144,7 +150,7 @@ const struct bt_pass bt_cpu_passes[] = {
     {"verify", .run = bt_verify},
     {"inline-regions", .llvm = "always-inline,globaldce,ipsccp,deadargelim"},
     {"optimise-loops", .run = bt_optimise_loops},
-    {"lower-halves", .run = bt_lower_halves},
+    {"lower-halves", .run = lower_halves},
     {"insert-polls", .run = bt_insert_polls},
         {"unpolled-short-loops", .kind = BT_PART},
         {"version-tight-loops", .kind = BT_PART},

@@ -3,6 +3,7 @@
 #include "compiler/cpu/analysis/access.h"
 #include "compiler/cpu/analysis/operations.h"
 #include "compiler/cpu/analysis/pressure.h"
+#include "compiler/cpu/x86/halves.h"
 #include "compiler/ir/vectors.h"
 
 #include <math.h>
@@ -62,6 +63,15 @@ static double scalar_cost(const struct bt_subtarget *target, LLVMValueRef inst)
     if (bt_is_division(inst) && !bt_is_kind(type, LLVMVectorTypeKind))
         return 4 * scalar_operation;
     return (bt_is_kind(type, LLVMVectorTypeKind) ? vector_operation : scalar_operation) * registers;
+}
+
+/* Of the halves that go into an operation or come out of it, for so many lanes. */
+static double conversion_cost(const struct bt_subtarget *target, LLVMValueRef inst, unsigned lanes)
+{
+    unsigned floats = lanes * bt_element_count(LLVMTypeOf(inst));
+    double registers = ceil((double)floats * sizeof(float) / target->vector_bytes);
+    return bt_conversion_steps(target, inst) *
+           (floats == 1 ? scalar_operation : vector_operation * registers);
 }
 
 static double cost_per_lane(const struct bt_subtarget *target, unsigned lanes, LLVMValueRef inst)
@@ -181,7 +191,8 @@ double bt_estimate_scalar(const struct bt_subtarget *target, LLVMValueRef functi
     double cost = 0;
     BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks)
         BT_FOR_INSTRUCTIONS (inst, node->block)
-            cost += weights[node->id] * scalar_cost(target, inst);
+            cost +=
+                weights[node->id] * (scalar_cost(target, inst) + conversion_cost(target, inst, 1));
     return cost;
 }
 
@@ -238,7 +249,8 @@ static struct bt_estimate estimate_block(const struct bt_subtarget *target,
     BT_FOR_INSTRUCTIONS (inst, node->block) {
         bool varies = bt_shape_of(shapes, inst).certainty == BT_VARYING;
         block.cost += vector_cost(target, shapes, inst);
-        block.length += varies;
+        block.cost += conversion_cost(target, inst, varies ? shapes->options.lanes : 1);
+        block.length += varies ? 1 + bt_conversion_steps(target, inst) : 0;
         if (node->depth > 0 && bt_is_uniform(shapes, inst))
             block.shared_cost += scalar_cost(target, inst);
         block.has_recurrence |= varies && LLVMIsAPHINode(inst) && bt_flow_is_header(node);

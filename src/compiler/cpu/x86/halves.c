@@ -8,16 +8,18 @@
  *
  * Requires: no more combining of instructions, which would bring the halves back.
  */
-#include "compiler/cpu/analysis/cpu_kernel.h"
-#include "compiler/cpu/x86/half_conversions.h"
-#include "compiler/cpu/x86/passes.h"
+#include "compiler/cpu/x86/halves.h"
 
-static bool involves_halves(LLVMValueRef inst)
+#include "compiler/cpu/x86/half_conversions.h"
+
+enum { STEPS_WITHOUT_F16C = 16 }; /* of one conversion */
+
+static unsigned count_halves(LLVMValueRef inst)
 {
-    bool any = bt_is_half(inst);
+    unsigned count = bt_is_half(inst);
     for (unsigned i = 0; i < bt_operand_count(inst); i++)
-        any |= bt_is_half(LLVMGetOperand(inst, i));
-    return any;
+        count += bt_is_half(LLVMGetOperand(inst, i));
+    return count;
 }
 
 static bool is_basic_arithmetic(LLVMValueRef inst)
@@ -34,10 +36,10 @@ static bool is_basic_arithmetic(LLVMValueRef inst)
     }
 }
 
-/* Not one that moves halves, or that looks at their bits. */
+/* Not one that moves halves, or that only looks at their bits. */
 static bool needs_floats(const struct bt_subtarget *target, LLVMValueRef inst)
 {
-    if (!involves_halves(inst))
+    if (count_halves(inst) == 0)
         return false;
     if (is_basic_arithmetic(inst))
         return !target->has_half_arithmetic;
@@ -46,6 +48,14 @@ static bool needs_floats(const struct bt_subtarget *target, LLVMValueRef inst)
                !bt_calls(inst, "llvm.fabs.") && !bt_calls(inst, "llvm.copysign.") &&
                !bt_calls(inst, "llvm.is.fpclass.");
     return bt_opcode(inst) == LLVMFRem || (LLVMIsACastInst(inst) && !LLVMIsABitCastInst(inst));
+}
+
+unsigned bt_conversion_steps(const struct bt_subtarget *target, LLVMValueRef inst)
+{
+    if (!needs_floats(target, inst))
+        return 0;
+    unsigned steps = count_halves(inst) * (target->has_half_conversions ? 1 : STEPS_WITHOUT_F16C);
+    return steps - (bt_opcode(inst) == LLVMFPExt || bt_opcode(inst) == LLVMFPTrunc);
 }
 
 /* The product is exact. An inexact sum is rounded to the neighbour whose last bit is set, which
@@ -91,9 +101,9 @@ static LLVMValueRef recalculate(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRe
 }
 
 /* `unrounded` has the floats that new halves came from, where relaxed math lets them stand in. */
-static void lower(struct bt_kernel *k, LLVMValueRef inst, struct bt_map *unrounded)
+static void lower(struct bt_kernel *k, const struct bt_subtarget *target, LLVMValueRef inst,
+                  struct bt_map *unrounded)
 {
-    const struct bt_subtarget *target = k->cpu->target;
     LLVMPositionBuilderBefore(k->b, inst);
     LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(inst));
     for (unsigned i = 0; i < bt_operand_count(inst); i++) {
@@ -119,27 +129,28 @@ static void expand_atomic(LLVMBuilderRef b, LLVMValueRef inst)
     bt_replace(inst, loop.old);
 }
 
-static struct bt_list find_work(struct bt_kernel *k, LLVMValueRef function)
+static struct bt_list find_work(LLVMBuilderRef b, const struct bt_subtarget *target,
+                                LLVMValueRef function)
 {
     struct bt_list atomics = {0}, found = {0};
     BT_FOR_CODE (inst, function)
         if (LLVMIsAAtomicRMWInst(inst) && bt_is_half(inst))
             bt_list_add(&atomics, inst);
     BT_FOR_EACH (LLVMValueRef, inst, atomics)
-        expand_atomic(k->b, inst);
+        expand_atomic(b, inst);
     BT_FOR_CODE (inst, function)
-        if (needs_floats(k->cpu->target, inst))
+        if (needs_floats(target, inst))
             bt_list_add(&found, inst);
     return found;
 }
 
-void bt_lower_halves(struct bt_kernel *k)
+void bt_lower_halves(struct bt_kernel *k, const struct bt_subtarget *target)
 {
     BT_FOR_FUNCTIONS (function, k->module) {
-        struct bt_list found = find_work(k, function);
+        struct bt_list found = find_work(k->b, target, function);
         struct bt_map unrounded = {0};
         BT_FOR_EACH (LLVMValueRef, inst, found)
-            lower(k, inst, &unrounded);
+            lower(k, target, inst, &unrounded);
         if (found.count > 0)
             bt_run_function_passes(k->machine, function, "early-cse,loop-mssa(licm)");
     }

@@ -4,7 +4,6 @@
 
 #include "compiler/lower/kernel.h"
 
-void bt_lower_halves(struct bt_kernel *k);
 void bt_extend_masks(struct bt_kernel *k);
 void bt_freeze_dividends(struct bt_kernel *k);
 void bt_drop_alignment(struct bt_kernel *k);
