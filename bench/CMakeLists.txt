@@ -3,7 +3,7 @@
 add_library(bench_rows STATIC rows.c)
 target_link_libraries(bench_rows PUBLIC example_common)
 
-foreach(name scheduling extension growth)
+foreach(name scheduling extension growth replays)
     add_executable(bench_${name} ${name}.c)
     set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
     target_link_libraries(bench_${name} PRIVATE bench_rows)

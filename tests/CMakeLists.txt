@@ -79,10 +79,10 @@ endfunction()
 
 if(NOT BATON_SANITIZE STREQUAL thread) # which is slow there, and has tests/gpu
     baton_add_gpu_run(sharing alone "")
-    baton_add_gpu_run(api alone "buffer|image|lifetime|svm|transfer|unified")
+    baton_add_gpu_run(api alone "buffer|command_buffer|image|lifetime|svm|transfer|unified")
 endif()
 if(BATON_SANITIZE MATCHES address)
-    baton_add_gpu_run(sched with-cpu "cancel|progress|propagation|queue_triggers|random_graphs|triggers")
+    baton_add_gpu_run(sched with-cpu "cancel|progress|propagation|queue_triggers|random_graphs|replays|triggers")
     baton_add_gpu_run(program alone "launch|print")
 endif()
 if(NOT BATON_SANITIZE)

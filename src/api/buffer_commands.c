@@ -1,5 +1,5 @@
 /* Reading, writing, copying, filling and mapping buffers. */
-#include "api/memory_checks.h"
+#include "api/recordable.h"
 #include "api/reply.h"
 
 /* ---- Ranges ---- */
@@ -39,6 +39,20 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueWriteBuffer(cl_command_queue command_qu
     return transfer_range(&enqueue, buffer, offset, size, ptr, BT_WRITE);
 }
 
+cl_int bt_copy_buffer(const struct bt_enqueue *enqueue, cl_mem src_buffer, cl_mem dst_buffer,
+                      size_t src_offset, size_t dst_offset, size_t size)
+{
+    struct bt_endpoint from, to;
+    cl_int err = bt_check_enqueue(enqueue);
+    if (err == CL_SUCCESS)
+        err = bt_locate_range(enqueue, src_buffer, src_offset, size, &from);
+    if (err == CL_SUCCESS)
+        err = bt_locate_range(enqueue, dst_buffer, dst_offset, size, &to);
+    if (err != CL_SUCCESS)
+        return err;
+    return bt_copy_unless_overlapping(enqueue, BT_ROW(size), &to, &from);
+}
+
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBuffer(cl_command_queue command_queue,
                                                     cl_mem src_buffer, cl_mem dst_buffer,
                                                     size_t src_offset, size_t dst_offset,
@@ -47,15 +61,21 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBuffer(cl_command_queue command_que
                                                     cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_BUFFER, false);
-    struct bt_endpoint from, to;
-    cl_int err = bt_check_enqueue(&enqueue);
+    return bt_copy_buffer(&enqueue, src_buffer, dst_buffer, src_offset, dst_offset, size);
+}
+
+cl_int bt_fill_buffer(const struct bt_enqueue *enqueue, cl_mem buffer, const void *pattern,
+                      size_t pattern_size, size_t offset, size_t size)
+{
+    struct bt_endpoint to;
+    cl_int err = bt_check_enqueue(enqueue);
     if (err == CL_SUCCESS)
-        err = bt_locate_range(&enqueue, src_buffer, src_offset, size, &from);
+        err = bt_locate_range(enqueue, buffer, offset, size, &to);
     if (err == CL_SUCCESS)
-        err = bt_locate_range(&enqueue, dst_buffer, dst_offset, size, &to);
+        err = bt_check_pattern(buffer->context, pattern, pattern_size, offset, size);
     if (err != CL_SUCCESS)
         return err;
-    return bt_copy_unless_overlapping(&enqueue, BT_ROW(size), &to, &from);
+    return bt_enqueue_fill(enqueue, BT_ROW(size), &to, pattern, pattern_size);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer,
@@ -66,15 +86,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue command_que
                                                     cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_FILL_BUFFER, false);
-    struct bt_endpoint to;
-    cl_int err = bt_check_enqueue(&enqueue);
-    if (err == CL_SUCCESS)
-        err = bt_locate_range(&enqueue, buffer, offset, size, &to);
-    if (err == CL_SUCCESS)
-        err = bt_check_pattern(buffer->context, pattern, pattern_size, offset, size);
-    if (err != CL_SUCCESS)
-        return err;
-    return bt_enqueue_fill(&enqueue, BT_ROW(size), &to, pattern, pattern_size);
+    return bt_fill_buffer(&enqueue, buffer, pattern, pattern_size, offset, size);
 }
 
 CL_API_ENTRY void *CL_API_CALL clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer,
@@ -97,14 +109,8 @@ CL_API_ENTRY void *CL_API_CALL clEnqueueMapBuffer(cl_command_queue command_queue
 
 /* ---- Rectangles ---- */
 
-/* One endpoint, as the application describes it. A pitch of 0 means that there are no gaps. */
-struct rectangle {
-    const size_t *origin;
-    size_t row_pitch, slice_pitch;
-};
-
 /* Finds the region, and where it lies if the memory starts at 0. */
-static cl_int measure(cl_context context, const size_t *region, struct rectangle rectangle,
+static cl_int measure(cl_context context, const size_t *region, struct bt_rectangle rectangle,
                       struct bt_region *extent, struct bt_endpoint *endpoint)
 {
     if (!rectangle.origin || !region || !region[0] || !region[1] || !region[2])
@@ -127,7 +133,7 @@ static cl_int measure(cl_context context, const size_t *region, struct rectangle
 }
 
 static cl_int locate_in_buffer(const struct bt_enqueue *enqueue, cl_mem buffer,
-                               const size_t *region, struct rectangle rectangle,
+                               const size_t *region, struct bt_rectangle rectangle,
                                struct bt_region *extent, struct bt_endpoint *endpoint)
 {
     struct bt_endpoint range;
@@ -142,8 +148,8 @@ static cl_int locate_in_buffer(const struct bt_enqueue *enqueue, cl_mem buffer,
 }
 
 static cl_int transfer_rectangle(const struct bt_enqueue *enqueue, cl_mem buffer,
-                                 const size_t *region, struct rectangle in_buffer,
-                                 struct rectangle in_host, const void *ptr,
+                                 const size_t *region, struct bt_rectangle in_buffer,
+                                 struct bt_rectangle in_host, const void *ptr,
                                  enum bt_direction direction)
 {
     struct bt_region extent;
@@ -168,8 +174,8 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueReadBufferRect(
     const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_READ_BUFFER_RECT, blocking_read);
-    struct rectangle from = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
-    struct rectangle to = {host_origin, host_row_pitch, host_slice_pitch};
+    struct bt_rectangle from = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
+    struct bt_rectangle to = {host_origin, host_row_pitch, host_slice_pitch};
     return transfer_rectangle(&enqueue, buffer, region, from, to, ptr, BT_READ);
 }
 
@@ -181,9 +187,30 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueWriteBufferRect(
     const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_WRITE_BUFFER_RECT, blocking_write);
-    struct rectangle to = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
-    struct rectangle from = {host_origin, host_row_pitch, host_slice_pitch};
+    struct bt_rectangle to = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
+    struct bt_rectangle from = {host_origin, host_row_pitch, host_slice_pitch};
     return transfer_rectangle(&enqueue, buffer, region, to, from, ptr, BT_WRITE);
+}
+
+cl_int bt_copy_rectangle(const struct bt_enqueue *enqueue, cl_mem src_buffer, cl_mem dst_buffer,
+                         const size_t *region, struct bt_rectangle source,
+                         struct bt_rectangle destination)
+{
+    struct bt_region extent;
+    struct bt_endpoint from = {0}, to = {0};
+    cl_int err = bt_check_enqueue(enqueue);
+    if (err == CL_SUCCESS)
+        err = locate_in_buffer(enqueue, src_buffer, region, source, &extent, &from);
+    if (err == CL_SUCCESS)
+        err = locate_in_buffer(enqueue, dst_buffer, region, destination, &extent, &to);
+    if (err != CL_SUCCESS)
+        return err;
+
+    if (src_buffer == dst_buffer && from.row_pitch != to.row_pitch &&
+        from.slice_pitch != to.slice_pitch)
+        return bt_fail(src_buffer->context, CL_INVALID_VALUE,
+                       "a copy within one buffer cannot change both pitches");
+    return bt_copy_unless_overlapping(enqueue, &extent, &to, &from);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBufferRect(
@@ -193,21 +220,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBufferRect(
     const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_BUFFER_RECT, false);
-    struct rectangle source = {src_origin, src_row_pitch, src_slice_pitch};
-    struct rectangle destination = {dst_origin, dst_row_pitch, dst_slice_pitch};
-    struct bt_region extent;
-    struct bt_endpoint from = {0}, to = {0};
-    cl_int err = bt_check_enqueue(&enqueue);
-    if (err == CL_SUCCESS)
-        err = locate_in_buffer(&enqueue, src_buffer, region, source, &extent, &from);
-    if (err == CL_SUCCESS)
-        err = locate_in_buffer(&enqueue, dst_buffer, region, destination, &extent, &to);
-    if (err != CL_SUCCESS)
-        return err;
-
-    if (src_buffer == dst_buffer && from.row_pitch != to.row_pitch &&
-        from.slice_pitch != to.slice_pitch)
-        return bt_fail(src_buffer->context, CL_INVALID_VALUE,
-                       "a copy within one buffer cannot change both pitches");
-    return bt_copy_unless_overlapping(&enqueue, &extent, &to, &from);
+    struct bt_rectangle source = {src_origin, src_row_pitch, src_slice_pitch};
+    struct bt_rectangle destination = {dst_origin, dst_row_pitch, dst_slice_pitch};
+    return bt_copy_rectangle(&enqueue, src_buffer, dst_buffer, region, source, destination);
 }

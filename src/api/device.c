@@ -196,9 +196,9 @@ CL_API_ENTRY cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_i
                                                 size_t *param_value_size_ret)
 {
     static cl_int (*const topics[])(cl_device_id, cl_device_info, const struct bt_reply *) = {
-        identity_info,      execution_info,      memory_info,
-        bt_arithmetic_info, partition_info,      bt_language_info,
-        image_info,         absent_feature_info, bt_unified_memory_info};
+        identity_info,          execution_info,        memory_info, bt_arithmetic_info,
+        partition_info,         bt_language_info,      image_info,  absent_feature_info,
+        bt_unified_memory_info, bt_command_buffer_info};
 
     if (!bt_is(device, BT_DEVICE))
         return CL_INVALID_DEVICE;

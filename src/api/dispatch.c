@@ -1,4 +1,5 @@
 /* What the ICD loader sees: one exported function, and the table that every object points to. */
+#include "api/command_buffer.h"
 #include "core/device.h"
 
 #include <CL/cl_ext_sched.h>
@@ -177,10 +178,7 @@ __attribute__((constructor)) static void fill_later_slots(void)
 
 #define FUNCTION(name) {#name, name}
 
-static const struct {
-    const char *name;
-    void *address;
-} extension_functions[] = {
+static const struct bt_named_function extension_functions[] = {
     {"clIcdGetPlatformIDsKHR", clGetPlatformIDs},
     FUNCTION(clGetPlatformInfo), /* the loader asks for it before it has a platform */
 
@@ -203,6 +201,13 @@ static const struct {
     FUNCTION(clEnqueueMigrateMemINTEL),
     FUNCTION(clEnqueueMemAdviseINTEL),
 
+    FUNCTION(clCreateCommandBufferKHR),
+    FUNCTION(clRetainCommandBufferKHR),
+    FUNCTION(clReleaseCommandBufferKHR),
+    FUNCTION(clFinalizeCommandBufferKHR),
+    FUNCTION(clEnqueueCommandBufferKHR),
+    FUNCTION(clGetCommandBufferInfoKHR),
+
     FUNCTION(clWaitForAnyEvent),
     FUNCTION(clCancelEvent),
     FUNCTION(clCancelEvents),
@@ -220,18 +225,19 @@ static const struct {
     FUNCTION(clRemoveFromEventSet),
     FUNCTION(clWaitForEventSet),
     FUNCTION(clGetEventSetInfo),
+    {0},
 };
 
 /* The only symbol that the library exports: any other cl* name would clash with the loader's. */
 __attribute__((visibility("default"))) CL_API_ENTRY void *CL_API_CALL
 clGetExtensionFunctionAddress(const char *func_name)
 {
-    if (!func_name)
-        return NULL;
-    for (size_t i = 0; i < BT_COUNT(extension_functions); i++) {
-        if (strcmp(func_name, extension_functions[i].name) == 0)
-            return extension_functions[i].address;
-    }
+    const struct bt_named_function *lists[] = {extension_functions, bt_recording_functions,
+                                               bt_mutable_dispatch_functions};
+    for (size_t i = 0; func_name && i < BT_COUNT(lists); i++)
+        for (const struct bt_named_function *function = lists[i]; function->name; function++)
+            if (strcmp(func_name, function->name) == 0)
+                return function->address;
     return NULL;
 }
 

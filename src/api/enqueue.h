@@ -6,7 +6,7 @@
 
 /* Gathers the parameters that the specification gives the same names in every enqueue call. */
 #define BT_ENQUEUE(type, blocking)                                                                 \
-    {command_queue, type, num_events_in_wait_list, event_wait_list, event, blocking}
+    {command_queue, type, num_events_in_wait_list, event_wait_list, event, blocking, NULL}
 
 /* Checks the queue, then the wait list and that its events belong to the queue's context. After
  * CL_SUCCESS, enqueue->queue may be followed. */

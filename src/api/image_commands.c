@@ -1,5 +1,5 @@
 /* Reading, writing, copying, filling and mapping images. */
-#include "api/memory_checks.h"
+#include "api/recordable.h"
 #include "api/reply.h"
 #include "core/memory/image.h"
 
@@ -103,19 +103,15 @@ static void layers_as_rows(struct area *area)
     }
 }
 
-CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image,
-                                                   cl_mem dst_image, const size_t *src_origin,
-                                                   const size_t *dst_origin, const size_t *region,
-                                                   cl_uint num_events_in_wait_list,
-                                                   const cl_event *event_wait_list, cl_event *event)
+cl_int bt_copy_image(const struct bt_enqueue *enqueue, cl_mem src_image, cl_mem dst_image,
+                     const size_t *src_origin, const size_t *dst_origin, const size_t *region)
 {
-    struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_IMAGE, false);
     struct area from, to;
-    cl_int err = bt_check_enqueue(&enqueue);
+    cl_int err = bt_check_enqueue(enqueue);
     if (err == CL_SUCCESS)
-        err = locate(&enqueue, src_image, src_origin, region, &from);
+        err = locate(enqueue, src_image, src_origin, region, &from);
     if (err == CL_SUCCESS)
-        err = locate(&enqueue, dst_image, dst_origin, region, &to);
+        err = locate(enqueue, dst_image, dst_origin, region, &to);
     if (err != CL_SUCCESS)
         return err;
     if (src_image->image.format != dst_image->image.format)
@@ -124,12 +120,22 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue command_queu
 
     layers_as_rows(&from);
     layers_as_rows(&to);
-    return bt_copy_unless_overlapping(&enqueue, &from.region, &to.endpoint, &from.endpoint);
+    return bt_copy_unless_overlapping(enqueue, &from.region, &to.endpoint, &from.endpoint);
 }
 
-static cl_int transfer_with_buffer(const struct bt_enqueue *enqueue, cl_mem image,
-                                   const size_t *origin, const size_t *region, cl_mem buffer,
-                                   size_t offset)
+CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image,
+                                                   cl_mem dst_image, const size_t *src_origin,
+                                                   const size_t *dst_origin, const size_t *region,
+                                                   cl_uint num_events_in_wait_list,
+                                                   const cl_event *event_wait_list, cl_event *event)
+{
+    struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_IMAGE, false);
+    return bt_copy_image(&enqueue, src_image, dst_image, src_origin, dst_origin, region);
+}
+
+cl_int bt_copy_image_with_buffer(const struct bt_enqueue *enqueue, cl_mem image,
+                                 const size_t *origin, const size_t *region, cl_mem buffer,
+                                 size_t offset)
 {
     struct area area;
     struct bt_endpoint packed;
@@ -155,7 +161,8 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyImageToBuffer(
     const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_IMAGE_TO_BUFFER, false);
-    return transfer_with_buffer(&enqueue, src_image, src_origin, region, dst_buffer, dst_offset);
+    return bt_copy_image_with_buffer(&enqueue, src_image, src_origin, region, dst_buffer,
+                                     dst_offset);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBufferToImage(
@@ -164,7 +171,26 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueCopyBufferToImage(
     const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_COPY_BUFFER_TO_IMAGE, false);
-    return transfer_with_buffer(&enqueue, dst_image, dst_origin, region, src_buffer, src_offset);
+    return bt_copy_image_with_buffer(&enqueue, dst_image, dst_origin, region, src_buffer,
+                                     src_offset);
+}
+
+cl_int bt_fill_image(const struct bt_enqueue *enqueue, cl_mem image, const void *fill_color,
+                     const size_t *origin, const size_t *region)
+{
+    struct area area;
+    cl_int err = bt_check_enqueue(enqueue);
+    if (err == CL_SUCCESS)
+        err = locate(enqueue, image, origin, region, &area);
+    if (err != CL_SUCCESS)
+        return err;
+    if (!fill_color)
+        return bt_fail(image->context, CL_INVALID_VALUE, "the colour is NULL");
+
+    char pixel[BT_MAX_PIXEL_SIZE];
+    cl_image_format format = bt_image_layout(image).format;
+    bt_pack_pixel(format, fill_color, pixel);
+    return bt_enqueue_fill(enqueue, &area.region, &area.endpoint, pixel, bt_pixel_size(format));
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueFillImage(cl_command_queue command_queue, cl_mem image,
@@ -174,19 +200,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueFillImage(cl_command_queue command_queu
                                                    const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_FILL_IMAGE, false);
-    struct area area;
-    cl_int err = bt_check_enqueue(&enqueue);
-    if (err == CL_SUCCESS)
-        err = locate(&enqueue, image, origin, region, &area);
-    if (err != CL_SUCCESS)
-        return err;
-    if (!fill_color)
-        return bt_fail(image->context, CL_INVALID_VALUE, "the colour is NULL");
-
-    char pixel[BT_MAX_PIXEL_SIZE];
-    cl_image_format format = bt_image_layout(image).format;
-    bt_pack_pixel(format, fill_color, pixel);
-    return bt_enqueue_fill(&enqueue, &area.region, &area.endpoint, pixel, bt_pixel_size(format));
+    return bt_fill_image(&enqueue, image, fill_color, origin, region);
 }
 
 CL_API_ENTRY void *CL_API_CALL clEnqueueMapImage(cl_command_queue command_queue, cl_mem image,

@@ -1,15 +1,17 @@
 /* Launching kernels. */
 #include "core/program/launch.h"
 
-#include "api/memory_checks.h"
+#include "api/recordable.h"
 
 #include <inttypes.h>
 
-static cl_int check_arguments(cl_kernel kernel, cl_device_id device)
+static cl_int check_arguments(cl_kernel kernel, cl_device_id device, bool may_lack_some)
 {
     const struct bt_kernel_info *info = kernel->info;
     for (uint32_t i = 0; i < info->arg_count; i++) {
         const struct bt_arg *arg = &kernel->args[i];
+        if (!arg->is_set && may_lack_some)
+            continue;
         if (!arg->is_set || (arg->memory && bt_memory_is_released(arg->memory)))
             return bt_fail(kernel->program->context, CL_INVALID_KERNEL_ARGS,
                            "argument %u of kernel %s %s", i, info->name,
@@ -22,7 +24,7 @@ static cl_int check_arguments(cl_kernel kernel, cl_device_id device)
     return CL_SUCCESS;
 }
 
-static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel,
+static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel, bool may_lack_arguments,
                            struct bt_device_kernel **on_device)
 {
     if (!bt_is(kernel, BT_KERNEL))
@@ -34,7 +36,7 @@ static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel,
     if (!(*on_device = bt_kernel_on(kernel, queue->device)))
         return bt_fail(queue->context, CL_INVALID_PROGRAM_EXECUTABLE,
                        "kernel %s is not built for the queue's device", name);
-    return check_arguments(kernel, queue->device);
+    return check_arguments(kernel, queue->device, may_lack_arguments);
 }
 
 /* Without `global_size`, the range is empty. */
@@ -54,11 +56,6 @@ static cl_int read_range(cl_context context, cl_uint dimensions, const size_t *o
                            "the global ids of dimension %u do not fit a size_t", i);
     }
     return CL_SUCCESS;
-}
-
-static bool is_empty(const struct bt_range *range)
-{
-    return !range->global_size[0] || !range->global_size[1] || !range->global_size[2];
 }
 
 static cl_int take_local_size(cl_command_queue queue, const struct bt_kernel_info *info,
@@ -105,22 +102,30 @@ static cl_int settle_local_size(cl_command_queue queue, const struct bt_routine 
     return CL_SUCCESS;
 }
 
-static cl_int enqueue_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel, cl_uint dimensions,
-                             const size_t *offset, const size_t *global_size,
-                             const size_t *local_size)
+/* An empty range has no groups to get wrong. But it keeps their size, for an update to use. */
+static void keep_local_size(const size_t *local_size, struct bt_range *range)
 {
-    cl_command_queue queue = enqueue->queue;
-    struct bt_device_kernel *on_device = NULL;
-    struct bt_range range;
-    cl_int err = bt_check_enqueue(enqueue);
-    if (err != CL_SUCCESS || (err = check_kernel(queue, kernel, &on_device)) != CL_SUCCESS ||
-        (err = read_range(queue->context, dimensions, offset, global_size, &range)) != CL_SUCCESS)
-        return err;
-    const struct bt_routine *routine = on_device->routine;
-    if (is_empty(&range))
-        return bt_launch_nothing(enqueue, routine);
+    for (cl_uint i = 0; local_size && i < range->dimensions; i++)
+        range->local_size[i] = BT_MIN(local_size[i], UINT32_MAX);
+}
 
-    if ((err = settle_local_size(queue, routine, local_size, false, &range)) != CL_SUCCESS)
+static cl_int check_launch(cl_command_queue queue, cl_kernel kernel,
+                           const struct bt_given_range *given, bool may_lack_arguments,
+                           struct bt_device_kernel **on_device, struct bt_range *range)
+{
+    cl_int err = check_kernel(queue, kernel, may_lack_arguments, on_device);
+    if (err == CL_SUCCESS)
+        err =
+            read_range(queue->context, given->dimensions, given->offset, given->global_size, range);
+    if (err != CL_SUCCESS)
+        return err;
+    if (bt_is_empty_range(range)) {
+        keep_local_size(given->local_size, range);
+        return CL_SUCCESS;
+    }
+
+    const struct bt_routine *routine = (*on_device)->routine;
+    if ((err = settle_local_size(queue, routine, given->local_size, false, range)) != CL_SUCCESS)
         return err;
     cl_ulong limit = bt_limits_of(queue->device)->local_memory_size;
     if (routine->info->traits & BT_KERNEL_SHARES_MEMORY &&
@@ -128,7 +133,28 @@ static cl_int enqueue_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
         return bt_fail(queue->context, CL_OUT_OF_RESOURCES,
                        "kernel %s needs %" PRIu64 " bytes of local memory; the limit is %" PRIu64,
                        kernel->info->name, bt_kernel_local_bytes(kernel, routine), limit);
-    return bt_launch_kernel(enqueue, kernel, on_device, &range);
+    return CL_SUCCESS;
+}
+
+cl_int bt_check_launch(cl_command_queue queue, cl_kernel kernel, const struct bt_given_range *given,
+                       bool may_lack_arguments, struct bt_range *range)
+{
+    struct bt_device_kernel *on_device = NULL;
+    return check_launch(queue, kernel, given, may_lack_arguments, &on_device, range);
+}
+
+static cl_int enqueue_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
+                             const struct bt_given_range *given)
+{
+    struct bt_device_kernel *on_device = NULL;
+    struct bt_range range;
+    cl_int err = bt_check_enqueue(enqueue);
+    if (err == CL_SUCCESS)
+        err = check_launch(enqueue->queue, kernel, given, false, &on_device, &range);
+    if (err != CL_SUCCESS)
+        return err;
+    return bt_is_empty_range(&range) ? bt_launch_nothing(enqueue, on_device->routine)
+                                     : bt_launch_kernel(enqueue, kernel, on_device, &range);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueNDRangeKernel(
@@ -137,8 +163,8 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueNDRangeKernel(
     cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
 {
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, false);
-    return enqueue_kernel(&enqueue, kernel, work_dim, global_work_offset, global_work_size,
-                          local_work_size);
+    struct bt_given_range range = {work_dim, global_work_offset, global_work_size, local_work_size};
+    return enqueue_kernel(&enqueue, kernel, &range);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
@@ -147,7 +173,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueTask(cl_command_queue command_queue, cl
 {
     static const size_t one = 1;
     struct bt_enqueue enqueue = BT_ENQUEUE(CL_COMMAND_TASK, false);
-    return enqueue_kernel(&enqueue, kernel, 1, NULL, &one, &one);
+    return enqueue_kernel(&enqueue, kernel, &(struct bt_given_range){1, NULL, &one, &one});
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSizeKHR(
@@ -160,13 +186,13 @@ CL_API_ENTRY cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSizeKHR(
 
     struct bt_device_kernel *on_device = NULL;
     struct bt_range range;
-    cl_int err = check_kernel(command_queue, kernel, &on_device);
+    cl_int err = check_kernel(command_queue, kernel, false, &on_device);
     if (err == CL_SUCCESS)
         err = read_range(command_queue->context, work_dim, global_work_offset, global_work_size,
                          &range);
     if (err != CL_SUCCESS)
         return err;
-    if (is_empty(&range))
+    if (bt_is_empty_range(&range))
         return CL_INVALID_GLOBAL_WORK_SIZE;
     if (!suggested_local_work_size)
         return CL_INVALID_VALUE;

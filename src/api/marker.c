@@ -4,7 +4,7 @@
 static cl_int enqueue_order(cl_command_queue queue, cl_command_type type, cl_uint wait_count,
                             const cl_event *wait_list, cl_event *event)
 {
-    struct bt_enqueue enqueue = {queue, type, wait_count, wait_list, event, false};
+    struct bt_enqueue enqueue = {queue, type, wait_count, wait_list, event, false, NULL};
     cl_int err = bt_check_enqueue(&enqueue);
     if (err != CL_SUCCESS)
         return err;

@@ -45,9 +45,9 @@ void bt_leak_tracker_update(void *handle, bool exists)
 /* Another thread may still be filling the object in, so only what is there is read. */
 static void describe(struct bt_object *object, char *text, size_t size)
 {
-    static const char *const kinds[] = {"platform",      "sub-device", "context", "queue",
-                                        "memory object", "sampler",    "program", "kernel",
-                                        "event",         "event set"};
+    static const char *const kinds[] = {
+        "platform", "sub-device", "context", "queue",     "memory object",  "sampler",
+        "program",  "kernel",     "event",   "event set", "command buffer", "mutable command"};
     const char *kind = kinds[object->kind - BT_PLATFORM];
     void *handle = object;
 

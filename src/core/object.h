@@ -26,6 +26,8 @@ enum bt_kind {
     BT_KERNEL,
     BT_EVENT,
     BT_EVENT_SET,
+    BT_COMMAND_BUFFER,
+    BT_MUTABLE_COMMAND,
 };
 
 /* The application counts `references`. Other objects and commands count `internal_references`,

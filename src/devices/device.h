@@ -7,6 +7,7 @@
 
 struct bt_device;
 struct bt_program_ops;
+struct bt_replay_ops;
 
 /* In pixels, and in layers. */
 struct bt_image_limits {
@@ -109,6 +110,7 @@ struct bt_device_kind {
      * `allocate_shared` gave. */
     const struct bt_work *copy, *fill, *call, *release, *prefetch;
     const struct bt_program_ops *programs;
+    const struct bt_replay_ops *replays;
 };
 
 /* A whole device, or some of its compute units. Immutable. */

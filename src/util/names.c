@@ -6,6 +6,8 @@
 #include <CL/cl_ext_sched.h>
 
 #define NAME(error) [-(error)] = #error
+#define CASE(value)                                                                                \
+    case value: return #value
 
 static const char *const names[] = {
     NAME(CL_SUCCESS),
@@ -75,13 +77,18 @@ static const char *const names[] = {
 
 const char *bt_error_name(cl_int error)
 {
-    bool known = error <= 0 && error > -(cl_int)BT_COUNT(names) && names[-error];
-    return known ? names[-error] : "error";
+    if (error <= 0 && error > -(cl_int)BT_COUNT(names) && names[-error])
+        return names[-error];
+
+    switch (error) {
+        CASE(CL_INVALID_COMMAND_BUFFER_KHR);
+        CASE(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR);
+        CASE(CL_INVALID_MUTABLE_COMMAND_KHR);
+    default: return "error";
+    }
 }
 
 #define COMMAND(type) [(type) - CL_COMMAND_NDRANGE_KERNEL] = #type
-#define CASE(type)                                                                                 \
-    case type: return #type
 
 const char *bt_command_name(cl_command_type type)
 {
@@ -125,6 +132,7 @@ const char *bt_command_name(cl_command_type type)
         CASE(CL_COMMAND_MEMCPY_INTEL);
         CASE(CL_COMMAND_MIGRATEMEM_INTEL);
         CASE(CL_COMMAND_MEMADVISE_INTEL);
+        CASE(CL_COMMAND_COMMAND_BUFFER_KHR);
         CASE(CL_COMMAND_SETTLED_EXT);
         CASE(CL_COMMAND_TIMER_EXT);
     default: return "CL_COMMAND_FD_EXT";

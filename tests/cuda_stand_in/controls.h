@@ -23,8 +23,10 @@ struct cuda_stand_in_controls {
     _Atomic uint64_t device_bytes, registered_bytes; /* live */
     atomic_int modules, managed_allocations;         /* live */
     _Atomic uint64_t prefetched_bytes;               /* to a GPU, less those to the host */
-    atomic_int launches, graph_launches;
-    atomic_int blocked_calls; /* those that have waited for a kernel for over 100 ms */
+    atomic_int launches, graph_launches, graph_updates;
+    atomic_int graphs;             /* live executable ones */
+    _Atomic(void *) last_function; /* of the kernel that was last put in a stream */
+    atomic_int blocked_calls;      /* those that have waited for a kernel for over 100 ms */
 };
 
 extern struct cuda_stand_in_controls cuda_stand_in_controls;

@@ -6,6 +6,7 @@
 #include "controls.h"
 #include "devices/cpu/printer.h"
 #include "devices/cpu/program.h"
+#include "devices/cpu/replay.h"
 #include "devices/cpu/transfer.h"
 #include "stream.h"
 
@@ -91,6 +92,7 @@ static const struct bt_device_kind test_kind = {
     .fill = &bt_cpu_fill.base,
     .call = &bt_cpu_call.base,
     .programs = &bt_cpu_program_ops,
+    .replays = &bt_cpu_replay_ops,
 };
 
 const struct bt_device_kind *const bt_device_kinds[] = {&bt_cpu_kind, &test_kind, NULL};

@@ -66,7 +66,7 @@ static cl_int run_until(struct stream *stream, struct bt_node *command, uint64_t
         if (result < 0)
             return result;
         stream->done += chunk.count;
-        if (chunk.count < count || (stream->stop && stream->done < command->units))
+        if (chunk.count < count || (stream->stop && stream->done < end))
             return CL_CANCELLED_EXT;
         size *= bt_now() - began < CHUNK_NANOSECONDS && size < end ? 2 : 1;
     }
@@ -100,6 +100,14 @@ static struct bt_outcome run(struct stream *stream, struct bt_node *command)
         outcome.status = upset_copy(stream);
     if (outcome.status == CL_COMPLETE)
         outcome.status = run_until(stream, command, command->units);
+
+    uint64_t (*next_stage)(void *) =
+        BT_CONTAINER_OF(command->work, struct bt_pool_work, base)->next_stage;
+    for (uint64_t units;
+         outcome.status == CL_COMPLETE && next_stage && (units = next_stage(command->payload));) {
+        stream->done = 0;
+        outcome.status = run_until(stream, command, units);
+    }
 
     outcome.done = stream->done;
     outcome.ended = bt_now();

@@ -83,6 +83,11 @@ static void destroy(struct bt_object *object)
     free(allocation);
 }
 
+bool bt_is_allocation(const struct bt_object *object)
+{
+    return object->destroy == destroy;
+}
+
 static bool needs_pinning(const struct bt_allocation *allocation)
 {
     return !allocation->storage.owner && allocation->request.type != CL_MEM_TYPE_DEVICE_INTEL;

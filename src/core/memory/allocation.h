@@ -36,6 +36,8 @@ size_t bt_allocated_bytes_from(cl_context context, const void *pointer);
 /* The unified allocation that `pointer` points into, retained; or NULL. */
 struct bt_allocation *bt_find_unified(cl_context context, const void *pointer);
 
+bool bt_is_allocation(const struct bt_object *object);
+
 static inline void bt_drop_allocation(struct bt_allocation *allocation) /* or NULL */
 {
     if (allocation)

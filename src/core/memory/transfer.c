@@ -134,6 +134,9 @@ static cl_int new_transfer(const struct bt_enqueue *enqueue, const struct bt_reg
     cl_int err = add_to_route(&route, 0, queue->context, region, to);
     if (err == CL_SUCCESS && from)
         err = add_to_route(&route, 1, queue->context, region, from);
+    if (err == CL_SUCCESS && enqueue->capture && route.device != queue->device)
+        err = bt_fail(queue->context, CL_INVALID_OPERATION,
+                      "a command buffer cannot reach another device's allocation");
 
     const struct bt_device *runner = &(*device = route.device)->device;
     struct bt_command_plan plan = {

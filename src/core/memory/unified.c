@@ -4,13 +4,22 @@
 #include "core/queue/queue.h"
 #include "devices/transfer.h"
 
+static bool may_use(cl_event command, const struct bt_allocation *allocation)
+{
+    const void *retained;
+    for (unsigned i = 0; (retained = bt_command_retained(command, i)); i++)
+        if (retained == allocation)
+            return true;
+    return bt_command_is_indirect(command);
+}
+
 cl_int bt_wait_for_users(struct bt_allocation *allocation)
 {
     struct bt_buffer list = {0};
     bt_list_unsettled(allocation->context, &list);
     struct bt_node **commands = (struct bt_node **)list.data;
     for (size_t i = 0; i < list.size / sizeof *commands; i++) {
-        if (!list.failed && bt_command_may_use(bt_event_of(commands[i]), allocation))
+        if (!list.failed && may_use(bt_event_of(commands[i]), allocation))
             bt_wait(commands[i], BT_AT_END);
         bt_node_release(commands[i]);
     }

@@ -2,6 +2,7 @@
 
 #include "core/memory/allocation.h"
 #include "core/memory/copies.h"
+#include "core/queue/event.h"
 #include "core/queue/queue.h"
 
 struct uses {
@@ -99,6 +100,14 @@ char *bt_command_use(cl_event command, cl_device_id device, const struct bt_memo
                                     .memory = bt_memory_index(memory->context, device),
                                     .access = use->access};
     return bt_address_on(memory, device);
+}
+
+const struct bt_acquisition *bt_acquisitions_of(cl_event command, unsigned *count)
+{
+    const struct uses *uses =
+        command->node.owner->preparation_of ? uses_of(bt_command_preparation(command)) : NULL;
+    *count = uses ? uses->count : 0;
+    return uses ? uses->each : NULL;
 }
 
 char *bt_address_on(cl_mem memory, cl_device_id device)

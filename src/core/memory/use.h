@@ -28,7 +28,10 @@ cl_event bt_command_new_using(const struct bt_enqueue *enqueue, struct bt_comman
 /* 3. For each use of the new command. Returns the address of the object's first byte. */
 char *bt_command_use(cl_event command, cl_device_id device, const struct bt_memory_use *use);
 
-/* That address by itself, after the first step. */
+/* What a command has to acquire. Where the context has one memory, that is nothing. */
+const struct bt_acquisition *bt_acquisitions_of(cl_event command, unsigned *count);
+
+/* An object's address by itself, after the first step. */
 char *bt_address_on(cl_mem memory, cl_device_id device);
 
 static inline struct bt_memory_use bt_use_of_whole(cl_mem memory, enum bt_access access)

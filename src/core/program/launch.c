@@ -163,7 +163,7 @@ static cl_int enqueue_planned(const struct bt_enqueue *enqueue, cl_kernel kernel
                                    .retained_count = 1 + kernel->unified_count,
                                    .is_indirect = kernel->indirect_uses &&
                                                   routine->info->traits & BT_KERNEL_FINDS_POINTERS,
-                                   .prerequisite = launch->prerequisite};
+                                   .prerequisite_count = launch->prerequisite != NULL};
     bool has_copies = queue->context->memory_count > 1;
     cl_int err =
         has_copies ? prepare_copies(kernel, queue->device, &plan.payload_size) : CL_SUCCESS;
@@ -186,7 +186,8 @@ static cl_int enqueue_planned(const struct bt_enqueue *enqueue, cl_kernel kernel
             bt_command_retain(command, allocations[i]);
     if (launch->may_run_inline)
         bt_command_allow_inline(command);
-    return bt_command_submit(command, enqueue);
+    return bt_command_submit_after(command, enqueue, &launch->prerequisite,
+                                   plan.prerequisite_count);
 }
 
 static cl_int launch(const struct bt_enqueue *enqueue, cl_kernel kernel,

@@ -18,8 +18,7 @@ enum { MAX_NOTED_SIZE = (1 << 29) - 1 };
 
 struct command {
     struct _cl_event event;
-    struct bt_node *prerequisite; /* retained until the command is submitted */
-    unsigned order : 2;           /* an enum bt_order */
+    unsigned order : 2; /* an enum bt_order */
     unsigned is_indirect : 1;
     unsigned size : 29; /* it saturates, far above the pool's largest block */
     unsigned retained_count;
@@ -112,7 +111,7 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     enum bt_order order = order_of(enqueue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
     size_t edge_count =
-        (size_t)enqueue->wait_count + !!plan->prerequisite + !(order & BT_FOLLOWS_ALL);
+        (size_t)enqueue->wait_count + plan->prerequisite_count + !(order & BT_FOLLOWS_ALL);
     size_t edges_at = sizeof(struct command) + plan->retained_count * sizeof(struct reference);
     if (plan->preparation_size)
         edges_at += plan->preparation_size + sizeof(size_t);
@@ -126,9 +125,6 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     if (!command)
         return NULL;
 
-    command->prerequisite = plan->prerequisite;
-    if (command->prerequisite)
-        bt_node_retain(command->prerequisite);
     command->order = order;
     command->is_indirect = plan->is_indirect;
     command->retained_count = 0;
@@ -145,13 +141,15 @@ cl_event bt_command_new(const struct bt_enqueue *enqueue, const struct bt_comman
     bt_node_init(node, &owners[plan->preparation_size != 0]);
     node->work = plan->work;
     node->executor = plan->executor;
-    node->units = plan->units;
+    BT_STORE_RELAXED(&node->units, plan->units);
     node->edges = (struct bt_edge *)((char *)command + edges_at);
     node->payload = (char *)command + payload_at;
     node->timed = properties & CL_QUEUE_PROFILING_ENABLE;
     if (plan->preparation_size)
         clear_preparation(node, plan->preparation_size);
-    if (bt_is_tracing())
+    if (enqueue->capture)
+        enqueue->capture->payload_size = plan->payload_size;
+    else if (bt_is_tracing())
         bt_trace_event(event, enqueue, plan->kernel);
     return event;
 }
@@ -178,26 +176,37 @@ void bt_command_retain(cl_event command, void *handle)
     bt_retain_internal(handle);
 }
 
-bool bt_command_may_use(cl_event command, const void *allocation)
+bool bt_command_is_indirect(cl_event command)
 {
-    const struct command *user = command_of(command);
-    bool may_use = user->is_indirect;
-    for (unsigned i = 0; i < user->retained_count && !may_use; i++)
-        may_use = user->retained[i].object == allocation;
-    return may_use;
+    return command_of(command)->is_indirect;
 }
 
-static void join_graph(struct command *command, const struct bt_enqueue *enqueue)
+void *bt_command_retained(cl_event command, unsigned index)
+{
+    const struct command *owner = command_of(command);
+    return index < owner->retained_count ? owner->retained[index].object : NULL;
+}
+
+void bt_capture_release(struct bt_capture *capture)
+{
+    if (capture->prerequisite)
+        bt_node_release(capture->prerequisite);
+    if (capture->command) {
+        release_resources(&capture->command->node, NULL);
+        bt_node_release(&capture->command->node);
+    }
+}
+
+static void join_graph(struct command *command, const struct bt_enqueue *enqueue,
+                       struct bt_node *const *prerequisites, size_t count)
 {
     struct bt_node *node = &command->event.node;
     struct bt_worklist worklist = {0};
     bt_node_prepare(node, &enqueue->queue->sched);
     for (cl_uint i = 0; i < enqueue->wait_count; i++)
         bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &worklist);
-    if (command->prerequisite) {
-        bt_node_add_edge(node, command->prerequisite, BT_PART_EDGE, &worklist);
-        bt_node_release(command->prerequisite);
-    }
+    for (size_t i = 0; i < count; i++)
+        bt_node_add_edge(node, prerequisites[i], BT_PART_EDGE, &worklist);
     bt_node_submit(node, command->order, &worklist);
 }
 
@@ -220,11 +229,25 @@ static cl_int block_on(cl_event command)
 
 cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue)
 {
+    return bt_command_submit_after(command, enqueue, NULL, 0);
+}
+
+cl_int bt_command_submit_after(cl_event command, const struct bt_enqueue *enqueue,
+                               struct bt_node *const *prerequisites, size_t count)
+{
+    if (enqueue->capture) {
+        assert(count <= 1);
+        enqueue->capture->command = command;
+        if (count)
+            bt_node_retain(enqueue->capture->prerequisite = *prerequisites);
+        return CL_SUCCESS;
+    }
+
     bt_leak_tracker_add(command);
     /* Before it can fail, which looks at the references. */
     if (!enqueue->event_ret && !enqueue->blocking)
         BT_STORE_RELAXED(&command->object.references, 0);
-    join_graph(command_of(command), enqueue);
+    join_graph(command_of(command), enqueue, prerequisites, count);
     cl_int err = enqueue->blocking ? block_on(command) : CL_SUCCESS;
     if (err == CL_SUCCESS && enqueue->event_ret) {
         *enqueue->event_ret = command;

@@ -3,6 +3,8 @@
 
 #include "scheduler/graph/work.h"
 
+struct bt_capture;
+
 /* The arguments that all enqueue calls share, already validated. */
 struct bt_enqueue {
     cl_command_queue queue;
@@ -11,6 +13,7 @@ struct bt_enqueue {
     const cl_event *wait_list;
     cl_event *event_ret;
     bool blocking;
+    struct bt_capture *capture; /* if there is one, the command goes there and not to the queue */
 };
 
 struct bt_executor;
@@ -27,13 +30,20 @@ struct bt_command_plan {
     unsigned retained_count; /* the most calls of bt_command_retain() */
     bool is_indirect;        /* it may use unified allocations that it does not retain */
 
-    /* Optional: something internal, such as code generation, that must end first. Like a user
-     * event it does not delay settling, and if it fails, the command gets its status. */
-    struct bt_node *prerequisite;
+    size_t prerequisite_count; /* see bt_command_submit_after() */
 
     /* If it has a preparation: the size of the struct that begins with that. */
     size_t preparation_size;
 };
+
+/* A command that is kept for replays to run, and is never submitted. It starts as {0}. */
+struct bt_capture {
+    cl_event command;
+    size_t payload_size;
+    struct bt_node *prerequisite; /* optional, retained */
+};
+
+void bt_capture_release(struct bt_capture *capture);
 
 /* Returns NULL if memory ran out. Otherwise the command must be submitted, which cannot fail for
  * want of memory. */
@@ -51,8 +61,15 @@ struct bt_preparation *bt_command_preparation(cl_event command);
 /* Keeps an object alive until the command has ended, and perhaps some microseconds more. */
 void bt_command_retain(cl_event command, void *handle);
 
-/* Of a command that has been submitted. */
-bool bt_command_may_use(cl_event command, const void *allocation);
+/* These ask about a command that has been submitted or captured. The second gives the objects that
+ * it retains, and NULL after the last. */
+bool bt_command_is_indirect(cl_event command);
+void *bt_command_retained(cl_event command, unsigned index);
 
 /* Returns the result of the enqueue call, after waiting if that is a blocking one. */
 cl_int bt_command_submit(cl_event command, const struct bt_enqueue *enqueue);
+
+/* Prerequisites are something internal, such as code generation, that must end first. Like a user
+ * event one does not delay settling, and if it fails, the command gets its status. */
+cl_int bt_command_submit_after(cl_event command, const struct bt_enqueue *enqueue,
+                               struct bt_node *const *prerequisites, size_t count);

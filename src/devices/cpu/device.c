@@ -4,6 +4,7 @@
 #include "devices/cpu/memory.h"
 #include "devices/cpu/printer.h"
 #include "devices/cpu/program.h"
+#include "devices/cpu/replay.h"
 #include "devices/cpu/system_file.h"
 #include "devices/cpu/topology.h"
 #include "devices/cpu/transfer.h"
@@ -136,4 +137,5 @@ const struct bt_device_kind bt_cpu_kind = {
     .call = &bt_cpu_call.base,
     .release = &bt_cpu_release.base,
     .programs = &bt_cpu_program_ops,
+    .replays = &bt_cpu_replay_ops,
 };

@@ -101,9 +101,8 @@ cl_int bt_cpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
     }
     run->code = variant;
     run->stated_groups = request->group_count;
-    bool keeps_order = groups == 1 || request->routine->info->traits & BT_KERNEL_COMMUNICATES;
-    atomic_init(&run->printed, 0);
-    atomic_init(&run->starter, keeps_order ? 0 : BT_ANY_WORKER);
+    run->keeps_order = groups == 1 || request->routine->info->traits & BT_KERNEL_COMMUNICATES;
+    run->state = (struct bt_run_state){.starter = BT_ANY_WORKER};
 
     const struct bt_kernel_code *entry = bt_loaded(variant);
     *plan = (struct bt_launch_plan){.units = groups,

@@ -28,24 +28,24 @@ static uint64_t call_kernel(const struct bt_kernel_code *entry, const void *args
 /* Whichever worker starts a launch takes its lowest units. Turning the groups round by that
  * worker's index gives each worker the same part of the range in one launch after another, and so
  * the data that is still in its cache. */
-static uint64_t first_group(struct bt_kernel_run *run, const struct bt_chunk *chunk,
+static uint64_t first_group(struct bt_run_state *state, const struct bt_chunk *chunk,
                             uint64_t groups)
 {
-    unsigned starter = atomic_load_explicit(&run->starter, memory_order_relaxed);
+    unsigned starter = atomic_load_explicit(&state->starter, memory_order_relaxed);
     if (starter == BT_ANY_WORKER &&
-        atomic_compare_exchange_strong(&run->starter, &starter, chunk->worker))
+        atomic_compare_exchange_strong(&state->starter, &starter, chunk->worker))
         starter = chunk->worker;
     return starter ? groups / chunk->worker_count * starter : 0;
 }
 
 /* Returns how many groups it finished. */
-static uint64_t call_in_turn(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
-                             const struct bt_launch *launch, const struct bt_chunk *chunk,
-                             void *scratch)
+static uint64_t call_in_turn(const struct bt_kernel_run *run, struct bt_run_state *state,
+                             const struct bt_kernel_code *entry, const struct bt_launch *launch,
+                             const struct bt_chunk *chunk, void *scratch)
 {
     uint64_t groups = launch->group_count[0] * launch->group_count[1] * launch->group_count[2];
     struct bt_chunk part = *chunk;
-    part.first += first_group(run, chunk, groups);
+    part.first += run->keeps_order ? 0 : first_group(state, chunk, groups);
     part.first -= part.first >= groups ? groups : 0;
     part.count = BT_MIN(chunk->count, groups - part.first);
     uint64_t done = call_kernel(entry, run->args, launch, &part, scratch);
@@ -64,15 +64,16 @@ static void overflow(void)
 }
 
 /* Generated code holds nothing that would have to be unwound. */
-static cl_int call_recursive(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
-                             struct bt_launch *launch, struct bt_chunk *chunk, void *scratch)
+static cl_int call_recursive(const struct bt_kernel_run *run, struct bt_run_state *state,
+                             const struct bt_kernel_code *entry, struct bt_launch *launch,
+                             struct bt_chunk *chunk, void *scratch)
 {
     jmp_buf here;
     unsigned mode = _mm_getcsr();
     after_overflow = &here;
     launch->overflow = overflow;
     if (setjmp(here) == 0) {
-        chunk->count = call_in_turn(run, entry, launch, chunk, scratch);
+        chunk->count = call_in_turn(run, state, entry, launch, chunk, scratch);
         return CL_SUCCESS;
     }
     _mm_setcsr(mode);
@@ -82,8 +83,8 @@ static cl_int call_recursive(struct bt_kernel_run *run, const struct bt_kernel_c
     return CL_OUT_OF_RESOURCES;
 }
 
-static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code *entry,
-                         struct bt_chunk *chunk)
+static cl_int run_groups(const struct bt_kernel_run *run, struct bt_run_state *state,
+                         const struct bt_kernel_code *entry, struct bt_chunk *chunk)
 {
     void *scratch = NULL;
     size_t size = bt_scratch_size(entry, &run->launch);
@@ -91,32 +92,38 @@ static cl_int run_groups(struct bt_kernel_run *run, const struct bt_kernel_code 
         return CL_OUT_OF_RESOURCES;
 
     struct bt_printer printer;
-    bt_printer_start(&printer, &run->launch, &run->printed);
+    bt_printer_start(&printer, &run->launch, &state->printed);
     cl_int status = CL_SUCCESS;
     if (entry->recurses)
-        status = call_recursive(run, entry, &printer.launch, chunk, scratch);
+        status = call_recursive(run, state, entry, &printer.launch, chunk, scratch);
     else
-        chunk->count = call_in_turn(run, entry, &printer.launch, chunk, scratch);
+        chunk->count = call_in_turn(run, state, entry, &printer.launch, chunk, scratch);
     bt_printer_finish(&printer);
+    return status;
+}
+
+cl_int bt_cpu_run_groups(const struct bt_kernel_run *run, struct bt_run_state *state,
+                         struct bt_chunk *chunk)
+{
+    struct bt_code_variant *specialised = run->specialised;
+    const struct bt_kernel_code *entry = specialised ? bt_loaded(specialised) : NULL;
+    if (entry && (chunk->scratch || bt_is_light(entry, &run->launch)))
+        return run_groups(run, state, entry, chunk);
+
+    entry = bt_loaded(run->code);
+    if (!specialised || !bt_variant_is_cold(specialised))
+        return run_groups(run, state, entry, chunk);
+
+    uint64_t start = bt_now();
+    cl_int status = run_groups(run, state, entry, chunk);
+    bt_variant_add_missed_time(specialised, bt_now() - start);
     return status;
 }
 
 static cl_int run_chunk(void *payload, struct bt_chunk *chunk)
 {
     struct bt_kernel_run *run = payload;
-    struct bt_code_variant *specialised = run->specialised;
-    const struct bt_kernel_code *entry = specialised ? bt_loaded(specialised) : NULL;
-    if (entry && (chunk->scratch || bt_is_light(entry, &run->launch)))
-        return run_groups(run, entry, chunk);
-
-    entry = bt_loaded(run->code);
-    if (!specialised || !bt_variant_is_cold(specialised))
-        return run_groups(run, entry, chunk);
-
-    uint64_t start = bt_now();
-    cl_int status = run_groups(run, entry, chunk);
-    bt_variant_add_missed_time(specialised, bt_now() - start);
-    return status;
+    return bt_cpu_run_groups(run, &run->state, chunk);
 }
 
 static void restate_progress(const void *payload, uint64_t *done, uint64_t *total)

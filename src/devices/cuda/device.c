@@ -3,6 +3,7 @@
 #include "devices/cuda/executor.h"
 #include "devices/cuda/memory.h"
 #include "devices/cuda/program.h"
+#include "devices/cuda/replay.h"
 #include "devices/cuda/transfer.h"
 #include "os/fork.h"
 #include "util/log.h"
@@ -158,4 +159,5 @@ const struct bt_device_kind bt_gpu_kind = {
     .fill = &bt_gpu_fill.base,
     .prefetch = &bt_gpu_prefetch.base,
     .programs = &bt_gpu_program_ops,
+    .replays = &bt_gpu_replay_ops,
 };

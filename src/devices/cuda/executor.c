@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MIGRATIONS, STREAMS_PER_PRIORITY = 6, STREAMS = 1 + BT_PRIORITIES * STREAMS_PER_PRIORITY };
+enum { MIGRATIONS }; /* the index of that stream */
 
 enum {
     QUICK_SUCCESSION = 2 * BT_MICROSECOND, /* less than a launch takes */
@@ -93,7 +93,7 @@ static cl_int prepare(struct bt_executor *executor)
 {
     struct bt_gpu_stream *stream = stream_of(executor);
     struct bt_gpu *gpu = stream->channel.gpu;
-    if (stream->index == MIGRATIONS)
+    if (stream->channel.index == MIGRATIONS)
         return gpu->fork_epoch == bt_fork_epoch() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 
     cl_int err = bt_gpu_start(gpu);
@@ -205,7 +205,8 @@ static void recall(struct bt_executor *executor)
 static void stop_launches(struct bt_exit_hook *hook)
 {
     struct bt_gpu *gpu = BT_CONTAINER_OF(hook, struct bt_gpu, exit_hook);
-    for (struct bt_gpu_stream *stream = gpu->streams; stream < gpu->streams + STREAMS; stream++) {
+    for (struct bt_gpu_stream *stream = gpu->streams; stream < gpu->streams + BT_GPU_STREAMS;
+         stream++) {
         if (!bt_try_lock(&stream->lock))
             continue;
         for (uint64_t index = stream->reported; index < stream->begun; index++)
@@ -224,13 +225,13 @@ struct bt_executor *bt_gpu_open_streams(struct bt_gpu *gpu)
                                                .recall = recall,
                                                .flush = bt_gpu_flush,
                                                .watch = bt_gpu_watch};
-    if (!(gpu->streams = bt_allocate_cache_lines(STREAMS * sizeof *gpu->streams)))
+    if (!(gpu->streams = bt_allocate_cache_lines(BT_GPU_STREAMS * sizeof *gpu->streams)))
         return NULL;
-    for (unsigned i = 0; i < STREAMS; i++) {
+    for (unsigned i = 0; i < BT_GPU_STREAMS; i++) {
         struct bt_gpu_stream *stream = &gpu->streams[i];
         stream->executor.ops = &ops;
-        stream->priority = i == MIGRATIONS ? BT_HIGH : (i - 1) / STREAMS_PER_PRIORITY;
-        stream->index = i;
+        stream->priority = i == MIGRATIONS ? BT_HIGH : (i - 1) / BT_GPU_STREAMS_PER_PRIORITY;
+        stream->channel.index = i;
         stream->channel.gpu = gpu;
         stream->awaited = BT_NO_FLIGHT;
         bt_executor_keep_order(&stream->executor, &stream->pipeline, BT_GPU_WINDOW);
@@ -241,11 +242,13 @@ struct bt_executor *bt_gpu_open_streams(struct bt_gpu *gpu)
 
 struct bt_executor *bt_gpu_take_executor(const struct bt_device *device, enum bt_priority priority)
 {
-    struct bt_gpu_stream *first = &bt_gpu_of(device)->streams[1 + priority * STREAMS_PER_PRIORITY];
+    struct bt_gpu_stream *first =
+        &bt_gpu_of(device)->streams[1 + priority * BT_GPU_STREAMS_PER_PRIORITY];
     for (;;) {
         struct bt_gpu_stream *best = first;
         unsigned queues = first->queues;
-        for (struct bt_gpu_stream *other = first; other < first + STREAMS_PER_PRIORITY; other++)
+        for (struct bt_gpu_stream *other = first; other < first + BT_GPU_STREAMS_PER_PRIORITY;
+             other++)
             if (other->queues < queues)
                 queues = (best = other)->queues;
         if (atomic_compare_exchange_weak(&best->queues, &queues, queues + 1))

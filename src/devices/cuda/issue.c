@@ -65,7 +65,7 @@ static struct bt_gpu_slot *next_slot(struct bt_gpu_stream *stream)
 static struct bt_gpu_step plan(const struct bt_gpu_stream *stream, const struct bt_gpu_slot *slot)
 {
     struct bt_gpu_step step = {.first = slot->issued};
-    bt_work_of(slot)->plan(slot->command->payload, stream->channel.gpu, &step);
+    bt_work_of(slot)->plan(slot->command->payload, &stream->channel, &step);
     return step;
 }
 
@@ -112,12 +112,13 @@ static bool may_issue(struct bt_gpu_stream *stream, const struct bt_gpu_slot *sl
 {
     bool is_alone = flights_in(stream) == slot->flights;
     bool is_free = bt_stream_may_begin(stream, stream->issuing) && !standing_gate(stream, slot);
-    if (!has_room(stream, 1, step->delay) || (step->is_solitary && !is_alone))
+    if (!has_room(stream, 1, step->delay) || (step->is_solitary && !is_alone) ||
+        (step->follows_own_steps && slot->flights))
         return false;
     switch (step->kind) {
     case BT_BRIEF_LAUNCH: return true;
     case BT_LONG_LAUNCH: return admit_long_launch(stream, now);
-    case BT_TRANSFER: return is_free;
+    case BT_TRANSFER: return is_free && !stream->long_flights; /* nothing could halt it */
     default: return is_free && is_alone && (may_copy || step->count <= SMALL_COPY);
     }
 }
@@ -158,6 +159,11 @@ static void give_ticket(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot, 
     slot->ticket = ++stream->ticket;
 }
 
+static bool may_be_halted(const struct bt_gpu_slot *slot)
+{
+    return slot->may_stop || slot->gate;
+}
+
 /* For the latest flight. It reports if it can and `should`, unless a gate might keep it silent. */
 static void address_launch(struct bt_gpu_stream *stream, const struct bt_gpu_slot *slot,
                            const struct bt_gpu_step *step, bool should_report)
@@ -169,7 +175,7 @@ static void address_launch(struct bt_gpu_stream *stream, const struct bt_gpu_slo
     }
     step->parameter->ticket = slot->ticket;
     step->parameter->signals = stream->channel.signals;
-    step->parameter->may_be_halted = step->kind == BT_LONG_LAUNCH || slot->gate;
+    step->parameter->may_be_halted = may_be_halted(slot);
 }
 
 static bt_cu_result call_driver(struct bt_gpu_stream *stream, const struct bt_gpu_slot *slot,
@@ -200,14 +206,15 @@ static void issue_step(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot,
                        struct bt_gpu_step *step, uint64_t now)
 {
     bool has_new_gate = needs_new_gate(stream, slot);
-    bool is_slow = step->kind == BT_LONG_LAUNCH ||
-                   (step->kind != BT_BRIEF_LAUNCH && step->duration >= SLOW_TRANSFER);
+    bool is_slow =
+        step->kind == BT_LONG_LAUNCH || (!step->parameter && step->duration >= SLOW_TRANSFER);
     if (!slot->issued)
         give_ticket(stream, slot, has_new_gate);
 
     /* The end of what is before must not hide behind this. */
     bt_cu_result result = is_slow ? bt_mark_last_flight(stream, false) : BT_CU_SUCCESS;
     const struct bt_gpu_flight *flight = add_flight(stream, slot, step, now);
+    step->ticket = may_be_halted(slot) ? slot->ticket : 0;
     if (step->parameter)
         address_launch(stream, slot, step, true);
     bool is_timed = flight->is_timed && !flight->report; /* by events */
@@ -228,8 +235,8 @@ static void issue_step(struct bt_gpu_stream *stream, struct bt_gpu_slot *slot,
 
 static bool is_whole_and_brief(const struct bt_gpu_slot *slot, const struct bt_gpu_step *step)
 {
-    return step->kind == BT_BRIEF_LAUNCH && step->count == slot->command->units &&
-           (!slot->command->timed || step->can_report);
+    return step->kind == BT_BRIEF_LAUNCH && step->parameter &&
+           step->count == slot->command->units && (!slot->command->timed || step->can_report);
 }
 
 /* Starts with a step that has been planned. Returns how many commands it issued. */

@@ -128,12 +128,6 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
 
 /* ---- Grids ---- */
 
-static struct bt_gpu_function *function_of(const struct bt_gpu_run *run)
-{
-    const void *code = run->specialised ? bt_loaded(run->specialised) : NULL;
-    return (struct bt_gpu_function *)(code ? code : bt_loaded(run->variant));
-}
-
 /* All blocks of a grid have one size. So a range has up to eight parts: along each dimension, its
  * full groups or its short one. Returns the part with group `*first`, and counts that from there.
  */
@@ -192,10 +186,11 @@ static uint64_t longest_time(const struct bt_gpu *gpu, const struct bt_gpu_code 
     return START_TIME + BT_MAX(code->max_work * INSTRUCTION_LATENCY, in_all / rate);
 }
 
-static void plan_step(void *payload, const struct bt_gpu *gpu, struct bt_gpu_step *step)
+static void plan_step(void *payload, const struct bt_gpu_channel *channel, struct bt_gpu_step *step)
 {
+    const struct bt_gpu *gpu = channel->gpu;
     struct bt_gpu_run *run = payload;
-    const struct bt_gpu_function *function = function_of(run);
+    const struct bt_gpu_function *function = bt_gpu_function_of(run);
     const struct bt_gpu_code *code = &function->about;
     const struct bt_gpu_program *program = run->variant->routine->executable->code;
     run->launch.program_data = program->data.address;
@@ -227,7 +222,7 @@ static void plan_step(void *payload, const struct bt_gpu *gpu, struct bt_gpu_ste
 static bt_cu_result prepare_step(void *payload, struct bt_gpu_channel *channel,
                                  const struct bt_gpu_step *step)
 {
-    bool starts_printing = step->first == 0 && function_of(payload)->about.prints;
+    bool starts_printing = step->first == 0 && bt_gpu_function_of(payload)->about.prints;
     return starts_printing ? bt_gpu_begin_printing(channel) : BT_CU_SUCCESS;
 }
 
@@ -236,12 +231,18 @@ static void conclude(BT_UNUSED void *payload, struct bt_gpu_channel *channel)
     bt_gpu_print(channel);
 }
 
+void bt_gpu_note_missed_time(const struct bt_gpu_run *run, uint64_t duration)
+{
+    if (run->specialised && !bt_loaded(run->specialised) && bt_variant_is_cold(run->specialised))
+        bt_variant_add_missed_time(run->specialised, duration);
+}
+
 static void note_duration(void *payload, uint64_t duration)
 {
     struct bt_gpu_run *run = payload;
-    BT_STORE_RELAXED(&function_of(run)->picoseconds_per_block, duration * 1000 / run->groups);
-    if (run->specialised && !bt_loaded(run->specialised) && bt_variant_is_cold(run->specialised))
-        bt_variant_add_missed_time(run->specialised, duration);
+    BT_STORE_RELAXED(&bt_gpu_function_of(run)->picoseconds_per_block,
+                     duration * 1000 / run->groups);
+    bt_gpu_note_missed_time(run, duration);
 }
 
 static void restate_progress(const void *payload, uint64_t *done, uint64_t *total)

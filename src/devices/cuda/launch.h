@@ -18,3 +18,13 @@ extern const struct bt_gpu_work bt_gpu_launch_work;
 
 cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,
                           void *header);
+
+/* The best code that the launch has by now. */
+static inline struct bt_gpu_function *bt_gpu_function_of(const struct bt_gpu_run *run)
+{
+    const void *code = run->specialised ? bt_loaded(run->specialised) : NULL;
+    return (struct bt_gpu_function *)(code ? code : bt_loaded(run->variant));
+}
+
+/* Counts the time that the launch has run towards generating better code for it. */
+void bt_gpu_note_missed_time(const struct bt_gpu_run *run, uint64_t duration);

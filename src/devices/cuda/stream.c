@@ -62,7 +62,7 @@ void bt_stream_withdraw(struct bt_gpu_stream *stream)
 void bt_stream_publish(struct bt_gpu_stream *stream)
 {
     struct bt_gpu *gpu = stream->channel.gpu;
-    uint32_t bit = 1U << stream->index;
+    uint32_t bit = 1U << stream->channel.index;
     bool is_busy = stream->reported < stream->submitted || stream->landed < stream->launched;
     if (is_busy != !!(gpu->busy_streams & bit))
         gpu->busy_streams ^= bit;

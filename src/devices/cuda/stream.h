@@ -59,7 +59,6 @@ struct bt_gpu_stream {
     _Alignas(BT_CACHE_LINE) struct bt_executor executor;
     struct bt_pipeline pipeline;
     enum bt_priority priority;
-    unsigned index; /* among its GPU's */
     atomic_uint queues;
     atomic_bool is_prepared; /* under the GPU's lock for starting */
     struct bt_gpu_channel channel;

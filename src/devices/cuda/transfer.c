@@ -36,13 +36,14 @@ static struct bt_box box_of_copy(const struct bt_copy *copy, const struct bt_gpu
     return bt_next_box(copy->region.size, first, limit, takes_rows ? MAX_ROWS : 1, 1);
 }
 
-static void plan_copy(void *payload, const struct bt_gpu *gpu, struct bt_gpu_step *step)
+static void plan_copy(void *payload, const struct bt_gpu_channel *channel, struct bt_gpu_step *step)
 {
     const struct bt_copy *copy = payload;
     int to = bt_gpu_memory_type(copy->to.address), from = bt_gpu_memory_type(copy->from.address);
     bool is_on_device = to == BT_CU_MEMORYTYPE_DEVICE && from == BT_CU_MEMORYTYPE_DEVICE;
     bool is_on_host = to != BT_CU_MEMORYTYPE_DEVICE && from != BT_CU_MEMORYTYPE_DEVICE;
-    struct bt_box box = box_of_copy(copy, gpu, step->first, is_on_device ? DEVICE_STEP : BUS_STEP);
+    struct bt_box box =
+        box_of_copy(copy, channel->gpu, step->first, is_on_device ? DEVICE_STEP : BUS_STEP);
     size_step(step, &box, is_on_device, !to || !from || is_on_host);
 }
 
@@ -90,7 +91,8 @@ const struct bt_gpu_work bt_gpu_copy = {
 /* ---- Fills ---- */
 
 /* A long row is cut so that all but its ends is in wide units. */
-static void plan_fill(void *payload, BT_UNUSED const struct bt_gpu *gpu, struct bt_gpu_step *step)
+static void plan_fill(void *payload, BT_UNUSED const struct bt_gpu_channel *channel,
+                      struct bt_gpu_step *step)
 {
     const struct bt_fill *fill = payload;
     int type = bt_gpu_memory_type(fill->to.address);
@@ -136,7 +138,7 @@ const struct bt_gpu_work bt_gpu_fill = {
 
 /* ---- Prefetches of managed memory, in which the driver may keep the calling thread busy ---- */
 
-static void plan_prefetch(void *payload, BT_UNUSED const struct bt_gpu *gpu,
+static void plan_prefetch(void *payload, BT_UNUSED const struct bt_gpu_channel *channel,
                           struct bt_gpu_step *step)
 {
     const struct bt_prefetch *prefetch = payload;

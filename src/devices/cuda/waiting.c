@@ -28,7 +28,7 @@ static bool was_watched_within(const struct bt_gpu *gpu, uint64_t time)
 
 static bool is_busy(const struct bt_gpu_stream *stream)
 {
-    return stream->channel.gpu->busy_streams >> stream->index & 1;
+    return stream->channel.gpu->busy_streams >> stream->channel.index & 1;
 }
 
 /* ---- Runners ---- */

@@ -15,21 +15,31 @@ enum bt_step_kind {
 struct bt_gpu_step {
     uint64_t first, count; /* units */
     enum bt_step_kind kind;
-    bool is_guess;     /* its duration is: nothing like it has run yet */
-    bool is_solitary;  /* it has the stream to itself until its command has been reported */
+    bool is_guess;          /* its duration is: nothing like it has run yet */
+    bool is_solitary;       /* it has the stream to itself until its command has been reported */
+    bool follows_own_steps; /* it is issued only once the earlier ones of its command are over */
     uint64_t delay;    /* nanoseconds for which it holds up what is behind it, even if stopped */
     uint64_t duration; /* nanoseconds that it is likely to take */
 
-    /* Of a launch. */
+    /* For `issue`: that by which a launch is to be halted; or 0, if it never is. */
+    uint64_t ticket;
+
+    /* Of a launch, unless `issue` makes that itself. */
     struct bt_cu_kernel kernel; /* but for its parameters */
     struct bt_gpu_launch *parameter;
     bool can_report;          /* see struct bt_gpu_launch */
     uint32_t resident_blocks; /* the most that the GPU runs at a time */
 };
 
+enum {
+    BT_GPU_STREAMS_PER_PRIORITY = 6,
+    BT_GPU_STREAMS = 1 + BT_PRIORITIES * BT_GPU_STREAMS_PER_PRIORITY, /* the first migrates */
+};
+
 /* What a stream lends to its commands. */
 struct bt_gpu_channel {
     struct bt_gpu *gpu;
+    unsigned index; /* of the stream, among its GPU's */
     bt_cu_stream stream;
     struct bt_gpu_mailbox *mailbox;
     struct bt_gpu_signals *signals;
@@ -41,7 +51,7 @@ struct bt_gpu_work {
     struct bt_work base;
 
     /* Fills in a step that has only its `first`. It may be asked again for the same. */
-    void (*plan)(void *payload, const struct bt_gpu *gpu, struct bt_gpu_step *step);
+    void (*plan)(void *payload, const struct bt_gpu_channel *channel, struct bt_gpu_step *step);
 
     /* Issues the step that has just been planned; for a launch, all that precedes the kernel. */
     bt_cu_result (*issue)(void *payload, struct bt_gpu_channel *channel,

@@ -127,7 +127,7 @@ struct bt_node {
     const struct bt_node_owner *owner;
     const struct bt_work *work; /* optional */
     void *payload;
-    uint64_t units;
+    _Atomic uint64_t units; /* only the pool changes it, for work in stages */
     struct bt_executor
         *executor; /* optional: one other than its queue's, which has been prepared */
     struct bt_sched_queue *queue; /* NULL for an external event */

@@ -2,7 +2,6 @@
 
 #include "os/fork.h"
 #include "os/thread.h"
-#include "scheduler/pool/threads.h"
 
 #include <stdio.h>
 

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "scheduler/graph/blocking.h"
 #include "scheduler/pool/processor.h"
 #include "scheduler/pool/run_queue.h"
 #include "scheduler/pool/scratch.h"
@@ -53,6 +54,35 @@ struct bt_worker {
         bool backed_off, may_spin, last_group_was_whole;
     } own;
 };
+
+/* A thread that serves as a worker: see threads.h. */
+struct bt_pool_thread {
+    _Alignas(BT_CACHE_LINE) struct bt_poll poll;
+
+    /* The rest belongs to the thread; or while it sleeps, to whoever has taken it from its list. */
+    _Alignas(BT_CACHE_LINE) struct bt_worker *worker; /* NULL if it has none */
+    struct bt_execution *execution;                   /* of the chunk that it is in */
+    struct bt_scratch scratch;
+    const struct bt_processor *bound_like; /* that it was last bound for */
+    bool is_pinned;
+
+    struct bt_latch woken;
+    struct bt_unit_range first_work; /* that comes with a worker, to a spare thread */
+    struct bt_pool_thread *next;     /* in its list */
+    struct bt_node *suspended_in;
+    uint64_t ticket;
+};
+
+/* What a poll may be raised to. An inline command's submitter may be about to run it. */
+enum { BT_POLL_RAISED = 1, BT_POLL_RAISED_FOR_INLINE };
+
+/* Makes a worker's thread look up from its chunk, or from its next one. */
+static inline void bt_raise_poll(struct bt_worker *worker, int level)
+{
+    struct bt_pool_thread *thread = worker->thread;
+    if (thread && !thread->poll.word)
+        atomic_compare_exchange_strong(&thread->poll.word, &(int){0}, level);
+}
 
 /* Set once, by bt_worker_group_of_all(). */
 extern struct bt_pool {
@@ -118,7 +148,7 @@ bool bt_pool_has_more_urgent(const struct bt_sched_queue *queue);
 /* Wakes workers for whatever waits in the groups of `worker`, which is awake and not BATCHING. */
 void bt_pool_wake_helpers(struct bt_worker *worker);
 
-/* Has the group's other workers look up from their chunks. `level` is one of threads.h. */
+/* Has the group's other workers look up from their chunks. `level` is a BT_POLL_RAISED*. */
 void bt_pool_raise_polls(const struct bt_worker_group *group, const struct bt_worker *except,
                          int level);
 

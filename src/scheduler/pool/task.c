@@ -1,5 +1,7 @@
 #include "scheduler/pool/task.h"
 
+#include "scheduler/graph/executor.h"
+
 bool bt_node_enter(struct bt_node *node, uint64_t now)
 {
     struct bt_pool_state *state = bt_pool_state(node);
@@ -29,20 +31,36 @@ uint64_t bt_node_run(struct bt_node *node, struct bt_chunk *chunk)
     return result < 0 ? 0 : chunk->count;
 }
 
-/* Under the node's lock. */
-static void end_if_over(struct bt_node *node, struct bt_worklist *worklist)
+/* Under the node's lock, with no thread in it and no task of it left. */
+static bool begin_next_stage(struct bt_node *node)
+{
+    uint64_t (*next_stage)(void *) = bt_pool_work(node)->next_stage;
+    uint64_t units = next_stage && node->phase == BT_STARTED ? next_stage(node->payload) : 0;
+    if (units) {
+        BT_STORE_RELAXED(&node->units, units);
+        BT_STORE_RELAXED(&bt_pool_state(node)->done, 0);
+    }
+    return units;
+}
+
+/* Under the node's lock. Returns whether it has a stage to submit instead. */
+static bool end_if_over(struct bt_node *node, struct bt_worklist *worklist)
 {
     struct bt_pool_state *state = bt_pool_state(node);
     assert(state->done <= node->units); /* (10) */
+    if (state->runners)
+        return false;
     cl_int reason = node->stop;
+    bool goes_on = state->done == node->units && begin_next_stage(node);
     bool whole = state->done == node->units;
-    if (state->runners || (!whole && !reason))
-        return;
+    if (!whole && !reason)
+        return goes_on;
     /* A cancellation that came too late to cut anything short has no effect. */
     bool completes = whole && (!reason || reason == CL_CANCELLED_EXT);
     if (!completes)
         bt_node_raise_progress(node, state->done);
     bt_node_claim_end(node, BT_STARTED, completes ? CL_COMPLETE : reason, worklist);
+    return false;
 }
 
 void bt_node_leave(struct bt_node *node, uint64_t units_done, uint64_t now,
@@ -54,8 +72,12 @@ void bt_node_leave(struct bt_node *node, uint64_t units_done, uint64_t now,
         node->times.ended = BT_MAX(node->times.ended, now);
     BT_STORE_RELAXED(&state->done, state->done + units_done);
     BT_STORE_RELAXED(&state->runners, state->runners - 1);
-    end_if_over(node, worklist);
+    bool goes_on = end_if_over(node, worklist);
     bt_node_unlock(node);
+    if (goes_on) {
+        bt_node_retain(node);
+        node->executor->ops->submit(node, worklist->local);
+    }
 }
 
 void bt_node_suspend(struct bt_node *node, uint64_t units_done)

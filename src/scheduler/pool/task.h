@@ -77,7 +77,7 @@ static inline struct bt_unit_range bt_task_to_range(struct bt_task *task)
 }
 
 /* A thread may run units of a command between entering, if that succeeds, and leaving. The last to
- * leave a command that is done or stopped ends it. */
+ * leave a command that is done or stopped ends it, or submits its next stage. */
 bool bt_node_enter(struct bt_node *node, uint64_t now);
 uint64_t bt_node_run(struct bt_node *node, struct bt_chunk *chunk); /* returns the units done */
 void bt_node_leave(struct bt_node *node, uint64_t units_done, uint64_t now,

@@ -8,36 +8,7 @@
  */
 #pragma once
 
-#include "scheduler/graph/blocking.h"
 #include "scheduler/pool/pool.h"
-
-struct bt_pool_thread {
-    _Alignas(BT_CACHE_LINE) struct bt_poll poll;
-
-    /* The rest belongs to the thread; or while it sleeps, to whoever has taken it from its list. */
-    _Alignas(BT_CACHE_LINE) struct bt_worker *worker; /* NULL if it has none */
-    struct bt_execution *execution;                   /* of the chunk that it is in */
-    struct bt_scratch scratch;
-    const struct bt_processor *bound_like; /* that it was last bound for */
-    bool is_pinned;
-
-    struct bt_latch woken;
-    struct bt_unit_range first_work; /* that comes with a worker, to a spare thread */
-    struct bt_pool_thread *next;     /* in its list */
-    struct bt_node *suspended_in;
-    uint64_t ticket;
-};
-
-/* What a poll may be raised to. An inline command's submitter may be about to run it. */
-enum { BT_POLL_RAISED = 1, BT_POLL_RAISED_FOR_INLINE };
-
-/* Makes a worker's thread look up from its chunk, or from its next one. */
-static inline void bt_raise_poll(struct bt_worker *worker, int level)
-{
-    struct bt_pool_thread *thread = worker->thread;
-    if (thread && !thread->poll.word)
-        atomic_compare_exchange_strong(&thread->poll.word, &(int){0}, level);
-}
 
 /* (18), for a command whose `stop` has been set. */
 void bt_interrupt_threads(struct bt_node *command);

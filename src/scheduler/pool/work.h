@@ -38,6 +38,10 @@ struct bt_pool_work {
      * floating-point mode. A negative result stops the command and becomes its status. */
     cl_int (*run)(void *payload, struct bt_chunk *chunk);
 
+    /* Optional, for work in stages. It is called under the node's lock when all units are done, and
+     * returns those of the next stage, which count from 0 again; or 0 after the last. */
+    uint64_t (*next_stage)(void *payload);
+
     uint64_t grain;      /* chunks start at multiples of this many units; 0 means 1 */
     bool runs_host_code; /* the application's own, which may block or call OpenCL */
     bool may_run_inline; /* it needs no scratch memory, and a few KiB of stack at most */

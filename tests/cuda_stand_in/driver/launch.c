@@ -105,6 +105,7 @@ static void submit(struct kernel_work *work, bt_cu_stream stream)
         current->stack_limit = bt_round_up(needed, 16);
     }
     work->launch.stack_limit = current->stack_limit + needed;
+    cuda_stand_in_controls.last_function = (void *)work->launch.kernel;
     stream_submit(stream, &work->work);
 }
 
@@ -177,6 +178,7 @@ bt_cu_result cuGraphInstantiateWithFlags(bt_cu_graph_exec *exec, bt_cu_graph gra
     REQUIRE(graph, INVALID_VALUE);
     size_t count = graph->chain.count;
     bt_cu_graph_exec made = *exec = NEW(struct bt_cu_graph_exec);
+    cuda_stand_in_controls.graphs++;
     made->chain = (struct chain){must(calloc(count + 1, sizeof(void *))), count};
     made->nodes = must(calloc(count + 1, sizeof(void *)));
     for (size_t i = 0; i < count; i++) {
@@ -194,6 +196,7 @@ bt_cu_result cuGraphExecKernelNodeSetParams(bt_cu_graph_exec exec, bt_cu_node no
             INVALID_VALUE);
     struct kernel_work *work;
     TRY(capture(kernel, &work));
+    cuda_stand_in_controls.graph_updates++;
     free(exec->chain.kernels[node->index]);
     exec->chain.kernels[node->index] = work;
     return 0;
@@ -214,6 +217,7 @@ bt_cu_result cuGraphExecDestroy(bt_cu_graph_exec exec)
 {
     TRY(check_driver());
     REQUIRE(exec, INVALID_VALUE);
+    cuda_stand_in_controls.graphs--;
     free_chain(&exec->chain);
     free(exec->nodes);
     free(exec);
