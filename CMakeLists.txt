@@ -26,6 +26,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/PrivateCopies.cmake)
+include(cmake/Spirv.cmake)
 
 add_subdirectory(src)
 add_subdirectory(src/compiler)

@@ -6,7 +6,8 @@ include(GNUInstallDirs)
 
 # The library looks for baton-cc beside itself; links put each where the system looks.
 set(private_dir ${CMAKE_INSTALL_LIBDIR}/baton)
-install(TARGETS baton baton-cc DESTINATION ${private_dir})
+install(TARGETS baton baton-cc baton-spirv DESTINATION ${private_dir})
+install(FILES ${SPIRV_TRANSLATOR} ${SPIRV_TOOLS} DESTINATION ${private_dir})
 
 function(baton_install_link name directory)
     file(RELATIVE_PATH target /${directory} /${private_dir}/${name})
@@ -52,13 +53,17 @@ foreach(package llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 libxxhash-de
     file(REAL_PATH /usr/share/doc/${package}/copyright licence)
     install(FILES ${licence} DESTINATION ${doc_dir}/licences RENAME ${package} OPTIONAL)
 endforeach()
+set(licences ${BATON_SPIRV_PREFIX}/info/licenses)
+install(FILES ${licences}/LICENSE DESTINATION ${doc_dir}/licences RENAME spirv-tools OPTIONAL)
+install(FILES ${licences}/LICENSE.TXT DESTINATION ${doc_dir}/licences RENAME spirv-llvm-translator
+    OPTIONAL)
 
 # ---- The Debian package ----
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME baton-opencl-icd)
 set(CPACK_PACKAGE_CONTACT "The Baton project")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL 3.0 runtime for CPUs, with wait-any and cancellation")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL 3.1 runtime for CPUs and GPUs, with wait-any and cancellation")
 set(CPACK_PACKAGE_DESCRIPTION "Baton compiles OpenCL C to vector code and runs it on every core.")
 set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)

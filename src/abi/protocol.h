@@ -20,6 +20,7 @@ enum bt_job_kind {
     BT_JOB_LINK,     /* binaries -> a library or an executable */
     BT_JOB_GENERATE, /* an executable -> one kernel's code */
     BT_JOB_EXPLAIN,  /* the same -> the remarks on that kernel, in the log */
+    BT_JOB_INSPECT,  /* SPIR-V -> its specialisation constants */
 };
 
 /* What code is generated for. Program binaries are the same for all. */
@@ -36,6 +37,8 @@ struct bt_request {
     enum bt_target_kind target;     /* the compiler refuses one that it does not have */
     bt_feature_set absent_features; /* those that a source is compiled without */
     const char *options;
+    bool is_spirv;            /* whether the source is */
+    struct bt_span constants; /* those of it that are specialised: abi/spirv.h */
     const char *kernel, *cpu; /* without a processor's name, code is for `processor` */
     struct bt_span processor; /* the client's: abi/processor.h; none stands for the compiler's */
     struct bt_span variant;   /* a struct bt_variant; none asks for code that serves any launch */

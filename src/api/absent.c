@@ -12,7 +12,7 @@ static cl_int lacks(cl_context context, const char *feature)
     return bt_fail(context, CL_INVALID_OPERATION, "Baton does not support %s", feature);
 }
 
-/* ---- Optional parts of OpenCL 3.0 ---- */
+/* ---- Optional parts of OpenCL 3 ---- */
 
 CL_API_ENTRY cl_mem CL_API_CALL clCreatePipe(cl_context context, cl_mem_flags flags,
                                              cl_uint pipe_packet_size, cl_uint pipe_max_packets,
@@ -34,20 +34,6 @@ CL_API_ENTRY cl_int CL_API_CALL clSetDefaultDeviceCommandQueue(cl_context contex
                                                                cl_command_queue command_queue)
 {
     return lacks(context, "on-device queues");
-}
-
-CL_API_ENTRY cl_program CL_API_CALL clCreateProgramWithIL(cl_context context, const void *il,
-                                                          size_t length, cl_int *errcode_ret)
-{
-    return bt_made(NULL, lacks(context, "SPIR-V"), errcode_ret);
-}
-
-CL_API_ENTRY cl_int CL_API_CALL clSetProgramSpecializationConstant(cl_program program,
-                                                                   cl_uint spec_id,
-                                                                   size_t spec_size,
-                                                                   const void *spec_value)
-{
-    return bt_is(program, BT_PROGRAM) ? CL_INVALID_OPERATION : CL_INVALID_PROGRAM;
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clSetProgramReleaseCallback(

@@ -85,8 +85,8 @@ CL_API_ENTRY cl_int CL_API_CALL clCompileProgram(cl_program program, cl_uint num
         err = check_headers(&order);
     if (err != CL_SUCCESS)
         return err;
-    if (program->origin != BT_FROM_SOURCE)
-        return bt_fail(program->context, CL_INVALID_OPERATION, "the program has no source");
+    if (!bt_can_compile(program))
+        return bt_fail(program->context, CL_INVALID_OPERATION, "the program has no source or IL");
     return bt_build(&order);
 }
 

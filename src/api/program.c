@@ -186,14 +186,16 @@ static cl_int executable_info(cl_program program, cl_program_info name, const st
 static cl_int program_info(cl_program program, cl_program_info name, const struct bt_reply *r)
 {
     const struct bt_buffer *source = &program->source;
+    bool is_il = program->origin == BT_FROM_IL;
     switch (name) {
     case CL_PROGRAM_REFERENCE_COUNT: return BT_REPLY(r, cl_uint, program->object.references);
     case CL_PROGRAM_CONTEXT: return BT_REPLY(r, cl_context, program->context);
     case CL_PROGRAM_NUM_DEVICES: return BT_REPLY(r, cl_uint, program->target_count);
     case CL_PROGRAM_DEVICES: return reply_devices(program, r);
     case CL_PROGRAM_SOURCE:
-        return bt_reply_bytes(r, source->data ? source->data : "", source->size + 1);
-    case CL_PROGRAM_IL: return bt_reply_bytes(r, NULL, 0);
+        return is_il || !source->data ? bt_reply_string(r, "")
+                                      : bt_reply_bytes(r, source->data, source->size + 1);
+    case CL_PROGRAM_IL: return bt_reply_bytes(r, source->data, is_il ? source->size : 0);
     case CL_PROGRAM_BINARY_SIZES: return reply_binary_sizes(program, r);
     case CL_PROGRAM_BINARIES: return reply_binaries(program, r);
     case CL_PROGRAM_NUM_KERNELS:

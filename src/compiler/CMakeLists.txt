@@ -2,6 +2,7 @@
 # none of them on the user's machine.
 
 add_subdirectory(builtins)
+add_subdirectory(spirv/khronos)
 
 execute_process(
     COMMAND ${LLVM_CONFIG} --link-static --libfiles
@@ -27,7 +28,7 @@ find_file(OPENCL_BASE_HEADER opencl-c-base.h PATHS ${LLVM_LIBDIR}/clang/22/inclu
 baton_require(OPENCL_BASE_HEADER "Clang 22's opencl-c-base.h" libclang-common-22-dev)
 
 file(GLOB_RECURSE c_sources CONFIGURE_DEPENDS *.c)
-list(FILTER c_sources EXCLUDE REGEX "/builtins/tools/[^/]*$")
+list(FILTER c_sources EXCLUDE REGEX "/(builtins/tools|spirv/khronos)/[^/]*$")
 set_source_files_properties(frontend/base_header.c PROPERTIES
     COMPILE_DEFINITIONS OPENCL_BASE_HEADER="${OPENCL_BASE_HEADER}"
     OBJECT_DEPENDS ${OPENCL_BASE_HEADER})
@@ -39,6 +40,7 @@ set_property(SOURCE frontend/base_header.c APPEND PROPERTY OBJECT_DEPENDS ${exte
 # The C++ that reaches what the C APIs lack. Debugging information for Clang's headers would double
 # the time that it takes to compile.
 file(GLOB_RECURSE cxx_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER cxx_sources EXCLUDE REGEX "/spirv/khronos/[^/]*$")
 add_library(baton_shims OBJECT ${cxx_sources})
 target_include_directories(baton_shims SYSTEM PUBLIC ${LLVM_INCLUDEDIR})
 target_compile_options(baton_shims PRIVATE -fno-exceptions -O1 -g1)
@@ -52,9 +54,12 @@ function(baton_add_compiler name)
         ${llvm_libraries} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
     # At a fixed address, it starts without applying some hundred thousand relocations.
     target_link_options(${name} PRIVATE -no-pie -static-libstdc++ -static-libgcc
-        -B${LLVM_BINDIR} -fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed -Wl,--build-id)
+        -B${LLVM_BINDIR} -fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed -Wl,--build-id
+        ${STAND_FOR_LIBLLVM} -Wl,--disable-new-dtags)
+    add_dependencies(${name} baton-spirv)
     set_target_properties(${name} PROPERTIES
-        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINKER_LANGUAGE CXX)
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINKER_LANGUAGE CXX
+        INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 endfunction()
 
 baton_add_compiler(baton-cc)

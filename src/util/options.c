@@ -22,6 +22,7 @@ static const struct known_option {
     {"-cl-std=CL1.2", COMPILE, 0, 120},
     {"-cl-std=CL2.0", COMPILE, 0, 200},
     {"-cl-std=CL3.0", COMPILE, 0, 300},
+    {"-cl-std=CL3.1", COMPILE, 0, 310},
     {"-cl-single-precision-constant", COMPILE, BT_OPTION_SINGLE_CONSTANTS, 0},
     {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, BT_OPTION_EXACT_DIVISION, 0},
     {"-cl-opt-disable", COMPILE, BT_OPTION_OPT_DISABLE, 0},
@@ -122,7 +123,8 @@ static bool parse_option(struct parser *parser, enum bt_option_stage stage,
         return true;
     }
     if (strncmp(word, "-cl-std", strlen("-cl-std")) == 0)
-        return refuse(parser, "is not supported: use -cl-std=CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
+        return refuse(parser,
+                      "is not supported: use -cl-std=CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1");
     return refuse(parser, "is not known");
 }
 

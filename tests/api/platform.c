@@ -178,7 +178,6 @@ Test(platform, absent_features_say_so)
 {
     cr_assert_eq(DEVICE_INFO(cl_bool, CL_DEVICE_PIPE_SUPPORT), CL_FALSE);
     cr_assert_eq(DEVICE_INFO(cl_bitfield, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES), 0);
-    cr_assert_str_eq(device_text(CL_DEVICE_IL_VERSION), "");
 
     cl_mem buffer = make_buffer(4, NULL);
     CL_MAKE_FAILS(CL_INVALID_OPERATION, clCreatePipe, cl.context, 0, 4, 4, NULL);

@@ -67,7 +67,8 @@ Test(options, the_language_is_1_2_unless_another_is_named)
     cr_assert_eq(evaluate("", "__OPENCL_C_VERSION__", NULL), 120);
     cr_assert_eq(evaluate("", "__OPENCL_C_VERSION__", "-cl-std=CL1.0"), 100);
     cr_assert_eq(evaluate("", "__OPENCL_C_VERSION__", "-cl-std=CL1.1"), 110);
-    cr_assert_eq(evaluate("", "__OPENCL_C_VERSION__ + __OPENCL_VERSION__", "-cl-std=CL3.0"), 600);
+    cr_assert_eq(evaluate("", "__OPENCL_C_VERSION__ + __OPENCL_VERSION__", "-cl-std=CL3.0"), 610);
+    cr_assert_eq(evaluate("", "__OPENCL_C_VERSION__ == CL_VERSION_3_1", "-cl-std=CL3.1"), 1);
 }
 
 Test(options, kernels_see_what_the_device_has_and_no_more)

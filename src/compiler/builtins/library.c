@@ -44,12 +44,51 @@ static void move_aside(LLVMValueRef global)
     LLVMSetValueName2(global, name, strlen(name));
 }
 
-static bool link_shard(LLVMModuleRef module, const struct bt_archive_entry *entry)
+/* Reads only the declarations. NULL after an error. */
+static LLVMModuleRef open_shard(LLVMContextRef context, const struct bt_archive_entry *entry)
 {
     LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
         archive_data(entry->shard_offset), entry->shard_size, "built-ins", false);
-    LLVMModuleRef shard; /* owns `bitcode`, and is consumed by the linker */
-    if (LLVMGetBitcodeModuleInContext2(LLVMGetModuleContext(module), bitcode, &shard))
+    LLVMModuleRef shard; /* owns `bitcode` */
+    return LLVMGetBitcodeModuleInContext2(context, bitcode, &shard) ? NULL : shard;
+}
+
+/* How many characters of `wanted` are found in `text` in order, less those that lie between. */
+static long likeness(const char *text, const char *wanted)
+{
+    long score = -(long)strlen(text);
+    for (const char *at = text, *found; *wanted; wanted++)
+        if ((found = strchr(at, *wanted))) {
+            at = found + 1;
+            score += 2;
+        }
+    return score;
+}
+
+const char *bt_find_overload(struct bt_span name, LLVMTypeRef type, const char *signature)
+{
+    char prefix[128];
+    int length = snprintf(prefix, sizeof prefix, "_Z%zu%.*s", name.size, (int)name.size, name.data);
+    LLVMModuleRef shard = NULL;
+    const char *best = NULL;
+    for (uint32_t i = 0; i < bt_builtin_archive.count && length < (int)sizeof prefix; i++) {
+        const struct bt_archive_entry *entry = &bt_builtin_archive.entries[i];
+        const char *overload = archive_data(entry->name_offset);
+        if (strncmp(overload, prefix, length) != 0 ||
+            (!shard && !(shard = open_shard(LLVMGetTypeContext(type), entry))))
+            continue;
+        if (LLVMGlobalGetValueType(LLVMGetNamedFunction(shard, overload)) == type &&
+            (!best || likeness(overload + length, signature) > likeness(best + length, signature)))
+            best = overload;
+    }
+    LLVMDisposeModule(shard);
+    return best;
+}
+
+static bool link_shard(LLVMModuleRef module, const struct bt_archive_entry *entry)
+{
+    LLVMModuleRef shard = open_shard(LLVMGetModuleContext(module), entry); /* the linker's */
+    if (!shard)
         return false;
     LLVMSetTarget(shard, LLVMGetTarget(module));
     LLVMSetDataLayout(shard, LLVMGetDataLayoutStr(module));

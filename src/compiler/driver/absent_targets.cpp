@@ -14,6 +14,12 @@
 #define LLVM_ASM_PARSER(name) ABSENT(name, AsmParser)
 #include <llvm/Config/AsmParsers.def>
 
+/* The SPIR-V translator could have LLVM's own target write its modules. */
+extern "C" __attribute__((visibility("default"))) bool SPIRVTranslateModule()
+{
+    return false;
+}
+
 llvm::PassPluginLibraryInfo getPollyPluginInfo()
 {
     return {LLVM_PLUGIN_API_VERSION, "Polly", "absent", [](llvm::PassBuilder &) {}};

@@ -6,6 +6,7 @@
 #include "compiler/driver/targets.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/ir/kernel_attributes.h"
+#include "compiler/spirv/spirv.h"
 
 #include "abi/dependencies.h"
 #include "abi/processor.h"
@@ -153,8 +154,10 @@ static bool compile(struct job *job, enum bt_binary_type type)
         return false;
     }
 
-    LLVMModuleRef module = bt_compile_source(job->context, request, &job->options, &results->log,
-                                             &results->dependencies);
+    LLVMModuleRef module =
+        request->is_spirv ? bt_compile_spirv(job->context, request, &job->options, &results->log)
+                          : bt_compile_source(job->context, request, &job->options, &results->log,
+                                              &results->dependencies);
     return module && bt_check_sub_group_sizes(module, &results->log) &&
            write_program(job, module, type);
 }
@@ -229,6 +232,9 @@ static bool dispatch(struct job *job, enum bt_output form)
     case BT_JOB_COMPILE: return compile(job, BT_BINARY_OBJECT);
     case BT_JOB_BUILD: return check_processor(job) && compile(job, BT_BINARY_EXECUTABLE);
     case BT_JOB_LINK: return check_processor(job) && link_inputs(job);
+    case BT_JOB_INSPECT:
+        return bt_list_spec_constants(job->request->inputs[0].bytes, &job->results->output,
+                                      &job->results->log);
     default: return generate(job, form);
     }
 }

@@ -2,6 +2,7 @@
 #include "abi/binary.h"
 #include "abi/dependencies.h"
 #include "abi/description.h"
+#include "abi/spirv.h"
 #include "compiler/driver/jobs.h"
 #include "compiler/driver/pass_tools.h"
 #include "compiler/driver/resources.h"
@@ -20,7 +21,7 @@
 
 static const char usage[] =
     "Usage: baton-cc FILE [build options] [options]\n"
-    "Compiles OpenCL C, or a program binary, as Baton would. A FILE of - is standard input.\n"
+    "Compiles OpenCL C, SPIR-V or a program binary as Baton would. A FILE of - is standard input.\n"
     "\n"
     "  -o FILE             where to write; by default, to standard output\n"
     "  --emit=binary       a program binary, for clCreateProgramWithBinary (the default)\n"
@@ -250,6 +251,7 @@ static void build(const struct command *command, struct bt_results *program)
     if (!bt_looks_like_binary(input.bytes)) {
         request.job = BT_JOB_BUILD;
         request.options = command->options.data;
+        request.is_spirv = bt_looks_like_spirv(input.bytes);
     }
     run_or_exit(&request, command->form, program);
     bt_buffer_free(&bytes);

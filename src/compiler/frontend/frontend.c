@@ -17,7 +17,7 @@ static const char *const fixed_arguments[] = {
     "-ferror-limit", "50",
     "-Wno-unknown-attributes", "-Wno-unknown-pragmas",
     "-Wno-pass-failed", "-Wno-format", "-Wno-stack-exhausted",
-    "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__",
+    "-D__OPENCL_VERSION__=310", "-DCL_VERSION_3_1=310", "-D__IMAGE_SUPPORT__",
 };
 
 /* Programs in use rely on what were warnings before Clang 15, and enable other vendors' extensions.
@@ -83,6 +83,11 @@ static void add_features(struct bt_buffer *arguments, unsigned language, bt_feat
 static void add_options(struct bt_buffer *arguments, const struct bt_options *options)
 {
     add(arguments, language_argument(options->language));
+    /* Clang knows nothing past 3.0, to which 3.1 only adds what were extensions. */
+    if (options->language == 310) {
+        add(arguments, "-U__OPENCL_C_VERSION__");
+        add(arguments, "-D__OPENCL_C_VERSION__=310");
+    }
     if (!(options->flags & BT_OPTION_WARNINGS_FAIL))
         bt_buffer_append(arguments, lenient_arguments, sizeof lenient_arguments);
     for (size_t i = 0; i < BT_COUNT(flag_arguments); i++)
@@ -97,13 +102,14 @@ static void add_options(struct bt_buffer *arguments, const struct bt_options *op
     }
 }
 
-static void finish_functions(LLVMModuleRef module, const struct bt_options *options)
+void bt_finish_module(LLVMModuleRef module, const struct bt_options *options)
 {
     BT_FOR_FUNCTIONS (f, module) {
         bt_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
         if (!LLVMIsDeclaration(f) && !(options->flags & BT_OPTION_EXACT_DIVISION))
             LLVMAddTargetDependentFunctionAttr(f, BT_INEXACT_DIVISION_ATTRIBUTE, "");
     }
+    bt_record_options(module, options);
 }
 
 void bt_record_options(LLVMModuleRef module, const struct bt_options *options)
@@ -146,9 +152,7 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
     LLVMModuleRef module = arguments.failed ? NULL : bt_run_clang(context, &job);
     bt_buffer_free(&arguments);
     bt_buffer_free(&features);
-    if (module) {
-        finish_functions(module, options);
-        bt_record_options(module, options);
-    }
+    if (module)
+        bt_finish_module(module, options);
     return module;
 }

@@ -13,3 +13,6 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
 
 /* Records in every function of `module` those options that matter after the front end. */
 void bt_record_options(LLVMModuleRef module, const struct bt_options *options);
+
+/* The last step of any front end, which includes that. */
+void bt_finish_module(LLVMModuleRef module, const struct bt_options *options);

@@ -2,6 +2,7 @@
  * takes it again to publish the results. Meanwhile its targets are CL_BUILD_IN_PROGRESS. */
 #include "core/program/build.h"
 
+#include "core/program/specialisation.h"
 #include "devices/compiler/background.h"
 #include "devices/compiler/client.h"
 #include "os/fork.h"
@@ -31,7 +32,8 @@ struct build {
     char *options, *directory;
     unsigned flags; /* of enum bt_option */
     size_t text_count;
-    struct bt_input *texts; /* owned: the source and its headers, where those are the inputs */
+    struct bt_input *texts;     /* owned: the source and its headers, where those are the inputs */
+    struct bt_buffer constants; /* the specialisation of SPIR-V */
 
     bt_build_notify_fn *notify;
     void *notify_data;
@@ -75,6 +77,7 @@ static void clear(struct build *build)
         free((char *)build->texts[i].name);
         free((char *)build->texts[i].bytes.data);
     }
+    bt_buffer_free(&build->constants);
     free(build->texts);
     free(build->options);
     free(build->directory);
@@ -129,7 +132,7 @@ static bool copy_order(struct build *build, const struct bt_build_order *order)
             return false;
     }
     return (build->options = strdup(options)) &&
-           (program->origin != BT_FROM_SOURCE || copy_texts(build, order));
+           (!bt_can_compile(program) || copy_texts(build, order));
 }
 
 static bool add_source(struct part *part, struct bt_module *module)
@@ -160,6 +163,10 @@ static cl_int take_sources(struct build *build, const struct bt_build_order *ord
     if (build->program->kernel_count)
         return CL_INVALID_OPERATION;
 
+    bt_copy_spec_constants(build->program, &build->constants);
+    if (build->constants.failed)
+        return CL_OUT_OF_HOST_MEMORY;
+
     bool has_work = build->text_count > 0;
     for (struct part *part = build->parts; part < build->parts + build->part_count; part++) {
         cl_int err = CL_SUCCESS;
@@ -167,7 +174,7 @@ static cl_int take_sources(struct build *build, const struct bt_build_order *ord
             err = CL_INVALID_OPERATION;
         else if (build->kind == BT_LINK)
             err = take_link_sources(part, order);
-        else if (build->program->origin != BT_FROM_SOURCE && part->target->module &&
+        else if (!bt_can_compile(build->program) && part->target->module &&
                  !add_source(part, part->target->module))
             err = CL_OUT_OF_HOST_MEMORY;
         if (err != CL_SUCCESS)
@@ -189,6 +196,8 @@ static cl_int ask(const struct build *build, struct part *part, struct bt_answer
     const struct bt_device *device = &part->target->device->device;
     struct bt_request request = {.job = build->kind == BT_COMPILE ? BT_JOB_COMPILE : BT_JOB_BUILD,
                                  .options = build->options,
+                                 .is_spirv = build->program->origin == BT_FROM_IL,
+                                 .constants = bt_buffer_span(&build->constants),
                                  .input_count = build->text_count,
                                  .inputs = build->texts,
                                  .directory = build->directory};
@@ -291,7 +300,7 @@ static void publish_part(const struct build *build, struct part *part)
     SWAP(target->log, part->log);
     if (part->status == CL_SUCCESS) {
         SWAP(target->module, part->result);
-    } else if (build->program->origin == BT_FROM_SOURCE && !part->result) {
+    } else if (bt_can_compile(build->program) && !part->result) {
         part->result = target->module;
         target->module = NULL;
     }

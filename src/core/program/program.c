@@ -12,6 +12,7 @@ static void destroy(struct bt_object *object)
         free(target->options);
         bt_release_internal(target->device);
     }
+    free(program->specialisation);
     bt_buffer_free(&program->source);
     bt_release_internal(program->context);
     bt_object_free(program);

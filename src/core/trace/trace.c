@@ -265,11 +265,9 @@ void bt_trace_forget(const void *handle)
 static void note_job(const struct bt_request *request, uint64_t began, bool was_cached,
                      cl_int result)
 {
-    static const char *const verbs[] = {[BT_JOB_COMPILE] = "compile",
-                                        [BT_JOB_BUILD] = "build",
-                                        [BT_JOB_LINK] = "link",
-                                        [BT_JOB_GENERATE] = "generate",
-                                        [BT_JOB_EXPLAIN] = "explain"};
+    static const char *const verbs[] = {
+        [BT_JOB_COMPILE] = "compile",   [BT_JOB_BUILD] = "build",     [BT_JOB_LINK] = "link",
+        [BT_JOB_GENERATE] = "generate", [BT_JOB_EXPLAIN] = "explain", [BT_JOB_INSPECT] = "inspect"};
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "%s %s", verbs[request->job],
              request->kernel ? request->kernel : "program");

@@ -1,0 +1,94 @@
+#include "compiler/spirv/adapt.h"
+
+#include "compiler/frontend/frontend.h"
+#include "compiler/ir/ir.h"
+#include "compiler/spirv/calls.h"
+
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Clang's, which the translator spells differently. */
+#define TRIPLE "spir64"
+#define LAYOUT                                                                                     \
+    "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
+
+#define DIVISION_ULPS 2.5 /* of the standard, for floats */
+
+static LLVMFastMathFlags leave_given(LLVMModuleRef module, unsigned options)
+{
+    static const char contracts[] = "opencl.enable.FP_CONTRACT"; /* no kernel has ContractionOff */
+    LLVMFastMathFlags flags = 0;
+    if (LLVMGetNamedMetadata(module, contracts, strlen(contracts)))
+        flags |= LLVMFastMathAllowContract;
+    if (options & BT_OPTION_NO_SIGNED_ZEROS)
+        flags |= LLVMFastMathNoSignedZeros;
+    if (options & BT_OPTION_FINITE_MATH)
+        flags |= LLVMFastMathNoNaNs | LLVMFastMathNoInfs;
+    if (options & BT_OPTION_UNSAFE_MATH)
+        flags |= LLVMFastMathAll & ~(LLVMFastMathNoNaNs | LLVMFastMathNoInfs);
+    return flags;
+}
+
+static bool needs_exact_division(LLVMValueRef inst)
+{
+    LLVMValueRef bound = bt_metadata(inst, "fpbuiltin-max-error");
+    const char *ulps = bound ? LLVMGetMDString(LLVMGetOperand(bound, 0), &(unsigned){0}) : NULL;
+    return ulps && strtod(ulps, NULL) < DIVISION_ULPS;
+}
+
+/* Adds to `options` what the function asks for. */
+static void adapt_code(LLVMValueRef function, LLVMFastMathFlags leave, struct bt_options *options)
+{
+    BT_FOR_CODE (inst, function) {
+        if (needs_exact_division(inst))
+            options->flags |= BT_OPTION_EXACT_DIVISION;
+        if (LLVMCanValueUseFastMathFlags(inst))
+            LLVMSetFastMathFlags(inst, LLVMGetFastMathFlags(inst) | leave);
+
+        /* These come of `restrict`, which says nothing of other work-items. */
+        bt_set_metadata(inst, "alias.scope", NULL);
+        bt_set_metadata(inst, "noalias", NULL);
+
+        if (bt_calls(inst, "llvm.ptr.annotation"))
+            bt_replace(inst, LLVMGetOperand(inst, 0));
+        else if (bt_calls(inst, "llvm.var.annotation"))
+            LLVMInstructionEraseFromParent(inst);
+        else if (LLVMIsACallInst(inst))
+            bt_remove_attribute(inst, LLVMAttributeFunctionIndex, "noinline");
+    }
+}
+
+static void adapt_attributes(LLVMValueRef function)
+{
+    /* Any function may turn out to hold a barrier. */
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+    /* A compiler that does not optimise says this of every function. */
+    bt_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+}
+
+/* Pointers are cast wherever SPIR-V's types differ, and an id is read in all three dimensions.
+ * The survey of a kernel would take the first for pointers found in memory. */
+static void tidy(LLVMModuleRef module)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPasses(module, "function(instsimplify,dce)", NULL, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+void bt_adapt_translation(LLVMModuleRef module, const struct bt_options *given)
+{
+    /* Whatever language it was written in, groups may be non-uniform. */
+    struct bt_options options = {.flags = given->flags, .language = 300};
+    LLVMSetTarget(module, TRIPLE);
+    LLVMSetDataLayout(module, LAYOUT);
+    LLVMFastMathFlags leave = leave_given(module, options.flags);
+    BT_FOR_FUNCTIONS (function, module) {
+        adapt_code(function, leave, &options);
+        if (!LLVMGetIntrinsicID(function))
+            adapt_attributes(function);
+    }
+    bt_finish_module(module, &options);
+    bt_resolve_calls(module);
+    tidy(module);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "util/options.h"
+
+#include <llvm-c/Types.h>
+
+/* Makes what the translator wrote look like what Clang writes, which the passes are made for. */
+void bt_adapt_translation(LLVMModuleRef module, const struct bt_options *options);

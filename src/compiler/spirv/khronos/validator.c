@@ -1,0 +1,103 @@
+#include "compiler/spirv/khronos/plugin.h"
+
+#include <spirv-tools/libspirv.h>
+#include <string.h>
+
+enum { OP_EXTENSION = 10, OP_EXT_INST_IMPORT = 11, OP_MEMORY_MODEL = 14, OP_CAPABILITY = 17 };
+enum { PHYSICAL_64 = 2, OPENCL_MEMORY = 2 };
+
+struct check {
+    spv_context context;
+    const uint32_t *words;
+    size_t word_count;
+    struct bt_buffer *log;
+    bool is_supported;
+};
+
+static bool is_listed(const char *name, const char *const *list, size_t count)
+{
+    while (count && strcmp(name, list[count - 1]) != 0)
+        count--;
+    return count > 0;
+}
+
+static bool has_capability(uint32_t capability)
+{
+    for (size_t i = 0; i < bt_spirv_capability_count; i++)
+        if (bt_spirv_capabilities[i] == capability)
+            return true;
+    return false;
+}
+
+static bool is_supported(const spv_parsed_instruction_t *inst)
+{
+    const char *name = (const char *)&inst->words[inst->result_id ? 2 : 1];
+    switch (inst->opcode) {
+    case OP_CAPABILITY: return has_capability(inst->words[1]);
+    case OP_EXTENSION: return is_listed(name, bt_spirv_extensions, bt_spirv_extension_count);
+    case OP_EXT_INST_IMPORT:
+        return strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0 ||
+               is_listed(name, bt_spirv_instruction_sets, bt_spirv_instruction_set_count);
+    case OP_MEMORY_MODEL: return inst->words[1] == PHYSICAL_64 && inst->words[2] == OPENCL_MEMORY;
+    default: return true;
+    }
+}
+
+/* The disassembler knows the names: it is given a module of this instruction alone. */
+static void refuse(struct check *check, const spv_parsed_instruction_t *inst)
+{
+    struct bt_buffer alone = {0};
+    bt_buffer_append(&alone, check->words, BT_SPIRV_HEADER_WORDS * sizeof(uint32_t));
+    bt_buffer_append(&alone, inst->words, inst->num_words * sizeof(uint32_t));
+    spv_text text = NULL;
+    spvBinaryToText(check->context, (const uint32_t *)alone.data, alone.size / sizeof(uint32_t),
+                    SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL);
+    bt_buffer_printf(check->log, "error: the SPIR-V module needs what Baton does not support: %s",
+                     text ? text->str : "\n");
+    if (inst->opcode == OP_MEMORY_MODEL)
+        bt_buffer_printf(check->log, "note: kernels need Physical64 OpenCL, the target spirv64\n");
+    spvTextDestroy(text);
+    bt_buffer_free(&alone);
+    check->is_supported = false;
+}
+
+static spv_result_t check_instruction(void *check, const spv_parsed_instruction_t *inst)
+{
+    if (!is_supported(inst))
+        refuse(check, inst);
+    return SPV_SUCCESS;
+}
+
+static bool check_version(const struct check *check)
+{
+    unsigned major = check->words[1] >> 16, minor = check->words[1] >> 8 & 0xff;
+    if (major == 1 && minor <= BT_SPIRV_LAST_MINOR)
+        return true;
+    bt_buffer_printf(check->log, "error: the module is of SPIR-V %u.%u; Baton takes 1.0 to 1.%d\n",
+                     major, minor, BT_SPIRV_LAST_MINOR);
+    return false;
+}
+
+bool bt_validate_spirv(struct bt_span module, struct bt_buffer *log)
+{
+    struct check check = {.words = (const uint32_t *)module.data,
+                          .word_count = module.size / sizeof(uint32_t),
+                          .log = log,
+                          .is_supported = true};
+    if (!check_version(&check))
+        return false;
+
+    /* The validator's environments for OpenCL end at 2.2, and know none of the extensions. */
+    check.context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_diagnostic fault = NULL;
+    spv_result_t result = spvBinaryParse(check.context, &check, check.words, check.word_count, NULL,
+                                         check_instruction, &fault);
+    if (result == SPV_SUCCESS && check.is_supported)
+        result = spvValidateBinary(check.context, check.words, check.word_count, &fault);
+    if (result != SPV_SUCCESS)
+        bt_buffer_printf(log, "error: the SPIR-V module is not valid: %s\n",
+                         fault ? fault->error : "the validator gives no reason");
+    spvDiagnosticDestroy(fault);
+    spvContextDestroy(check.context);
+    return result == SPV_SUCCESS && check.is_supported;
+}
