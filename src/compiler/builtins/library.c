@@ -53,22 +53,21 @@ static LLVMModuleRef open_shard(LLVMContextRef context, const struct bt_archive_
     return LLVMGetBitcodeModuleInContext2(context, bitcode, &shard) ? NULL : shard;
 }
 
-/* How many characters of `wanted` are found in `text` in order, less those that lie between. */
-static long likeness(const char *text, const char *wanted)
+/* How many characters the two share at their starts and at their ends. */
+static size_t likeness(const char *a, const char *b)
 {
-    long score = -(long)strlen(text);
-    for (const char *at = text, *found; *wanted; wanted++)
-        if ((found = strchr(at, *wanted))) {
-            at = found + 1;
-            score += 2;
-        }
-    return score;
+    size_t a_size = strlen(a), b_size = strlen(b), start = 0, end = 0;
+    while (a[start] && a[start] == b[start])
+        start++;
+    while (start + end < BT_MIN(a_size, b_size) && a[a_size - 1 - end] == b[b_size - 1 - end])
+        end++;
+    return start + end;
 }
 
-const char *bt_find_overload(struct bt_span name, LLVMTypeRef type, const char *signature)
+const char *bt_find_overload(const char *name, LLVMTypeRef type, const char *signature)
 {
     char prefix[128];
-    int length = snprintf(prefix, sizeof prefix, "_Z%zu%.*s", name.size, (int)name.size, name.data);
+    int length = snprintf(prefix, sizeof prefix, "_Z%zu%s", strlen(name), name);
     LLVMModuleRef shard = NULL;
     const char *best = NULL;
     for (uint32_t i = 0; i < bt_builtin_archive.count && length < (int)sizeof prefix; i++) {

@@ -10,7 +10,7 @@ bool bt_library_defines(const char *name);
 
 /* The mangled name of an overload of `name` that has this type, or NULL. Of several, it is the one
  * whose parameters are mangled most like `signature`. */
-const char *bt_find_overload(struct bt_span name, LLVMTypeRef type, const char *signature);
+const char *bt_find_overload(const char *name, LLVMTypeRef type, const char *signature);
 
 /* Defines, with internal linkage, every built-in that `module` declares and all that those call.
  * Afterwards only LLVM intrinsics, __bt_* primitives, __translate_sampler_initializer and printf

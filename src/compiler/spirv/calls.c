@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ARGUMENTS = 8 };
+enum { MAX_ARGUMENTS = 8, MAX_NAME = 96 };
 
 struct call {
     LLVMBuilderRef b;
     LLVMValueRef callee; /* as the translator declared it */
+    char name[MAX_NAME]; /* of the built-in that stands for it */
     LLVMValueRef args[MAX_ARGUMENTS];
     unsigned count;
 };
@@ -36,16 +37,16 @@ static LLVMValueRef call_overload(struct call *call, LLVMTypeRef result, const c
     for (unsigned i = 0; i < call->count; i++)
         parameters[i] = LLVMTypeOf(call->args[i]);
     LLVMTypeRef type = LLVMFunctionType(result, parameters, call->count, false);
-    const char *name = bt_find_overload(bt_source_name(call->callee), type, signature);
+    const char *name = bt_find_overload(call->name, type, signature);
     if (!name)
         return NULL;
 
     LLVMModuleRef module = LLVMGetGlobalParent(call->callee);
     LLVMValueRef function = LLVMGetOrInsertFunction(module, name, strlen(name), type);
-    LLVMSetFunctionCallConv(function, LLVMSPIRFuncCallConv);
+    LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
     bt_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
     LLVMValueRef made = LLVMBuildCall2(call->b, type, function, call->args, call->count, "");
-    LLVMSetInstructionCallConv(made, LLVMSPIRFuncCallConv);
+    LLVMSetInstructionCallConv(made, LLVMSPIRFUNCCallConv);
     return made;
 }
 
@@ -58,6 +59,8 @@ static LLVMValueRef narrow(const struct call *call, LLVMValueRef wide, LLVMTypeR
     LLVMBuilderRef b = call->b;
     if (bt_is_kind(type, LLVMHalfTypeKind))
         return LLVMBuildFPTrunc(b, wide, type, "");
+    if (LLVMGetIntTypeWidth(type) == 1)
+        return LLVMBuildIsNotNull(b, wide, "");
     if (is_named(call->callee, "exclusive_m") && !is_named(call->callee, "_mul")) {
         int64_t top = ((int64_t)1 << (LLVMGetIntTypeWidth(type) - is_signed)) - 1;
         LLVMTypeRef word = LLVMTypeOf(wide);
@@ -108,6 +111,32 @@ static LLVMValueRef call_for_elements(const struct call *call, LLVMTypeRef type)
     return element ? vector : NULL;
 }
 
+static LLVMValueRef call_for_any_type(struct call *call, LLVMTypeRef type)
+{
+    const char *signature = signature_of(call->callee);
+    LLVMValueRef result = call_for_scalar(call, type, signature);
+    return result || !bt_is_kind(type, LLVMVectorTypeKind) ? result : call_for_elements(call, type);
+}
+
+static bool replace_word(char name[MAX_NAME], const char *word, const char *replacement)
+{
+    char old[MAX_NAME];
+    memcpy(old, name, sizeof old);
+    const char *at = strstr(old, word);
+    return at && snprintf(name, MAX_NAME, "%.*s%s%s", (int)(at - old), old, replacement,
+                          at + strlen(word)) < MAX_NAME;
+}
+
+/* OpenCL C has some operations of sub-groups only in the form for those that may have diverged. */
+static LLVMValueRef call_for_group(struct call *call, LLVMTypeRef type)
+{
+    replace_word(call->name, "_bitwise_", "_");
+    LLVMValueRef result = call_for_any_type(call, type);
+    if (!result && replace_word(call->name, "sub_group_", "sub_group_non_uniform_"))
+        result = call_for_any_type(call, type);
+    return result;
+}
+
 /* ---- OpUMulExtended and OpSMulExtended, which the translator leaves as they are ---- */
 
 static LLVMValueRef multiply_extended(const struct call *call)
@@ -136,19 +165,19 @@ static LLVMValueRef make_call(struct call *call, LLVMTypeRef type)
     if (is_named(call->callee, "__spirv_") && is_named(call->callee, "MulExtended"))
         return call->count == 3 ? multiply_extended(call) : NULL;
 
-    LLVMValueRef result = call_overload(call, type, signature_of(call->callee));
-    if (result || !is_named(call->callee, "_group_"))
-        return result;
-    return bt_is_kind(type, LLVMVectorTypeKind)
-               ? call_for_elements(call, type)
-               : call_widened(*call, type, *signature_of(call->callee));
+    return is_named(call->callee, "_group_")
+               ? call_for_group(call, type)
+               : call_overload(call, type, signature_of(call->callee));
 }
 
 static void resolve(LLVMBuilderRef b, LLVMValueRef inst)
 {
-    struct call call = {.b = b, .callee = LLVMGetCalledValue(inst), .count = bt_operand_count(inst)};
-    if (call.count > MAX_ARGUMENTS)
+    struct call call = {
+        .b = b, .callee = LLVMGetCalledValue(inst), .count = bt_operand_count(inst)};
+    struct bt_span name = bt_source_name(call.callee);
+    if (call.count > MAX_ARGUMENTS || name.size >= MAX_NAME)
         return;
+    memcpy(call.name, name.data, name.size);
     for (unsigned i = 0; i < call.count; i++)
         call.args[i] = LLVMGetOperand(inst, i);
     LLVMPositionBuilderBefore(b, inst);
@@ -167,7 +196,8 @@ void bt_resolve_calls(LLVMModuleRef module)
         struct bt_list calls = bt_calls_of(function);
         BT_FOR_EACH (LLVMValueRef, call, calls)
             resolve(b, call);
-        if (getenv("BT_LIST") && LLVMGetFirstUse(function)) fprintf(stderr, "%s\n", name);
+        if (getenv("BT_LIST") && LLVMGetFirstUse(function))
+            fprintf(stderr, "%s\n", name);
     }
     LLVMDisposeBuilder(b);
     bt_arena_free_all();

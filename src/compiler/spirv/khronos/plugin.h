@@ -11,10 +11,10 @@ LLVM_C_EXTERN_C_BEGIN
 
 #define BT_PLUGIN_API __attribute__((visibility("default")))
 
-/* Whether the module is valid, and declares only what Baton has. If not, `log` says why. */
+/* Whether the module is sound, and declares only what Baton has. If not, `log` says why. */
 BT_PLUGIN_API bool bt_validate_spirv(struct bt_span module, struct bt_buffer *log);
 
-/* These two need a valid module. Most of the translator's errors are fatal ones of LLVM. */
+/* These two need such a module. Most of the translator's errors are fatal ones of LLVM. */
 
 /* `constants` is an array of struct bt_spec_constant, perhaps misaligned. Instructions become calls
  * of OpenCL C's built-ins where LLVM has none. Returns NULL after an error. */

@@ -1,6 +1,7 @@
 #include "compiler/spirv/khronos/plugin.h"
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
@@ -62,30 +63,46 @@ bool getSpecConstInfo(std::istream &, std::vector<SpecConstInfoTy> &);
 namespace
 {
 
-/* The translator answers most errors by printing to std::cerr and calling exit(). While one of
- * these exists, that becomes a fatal error of LLVM, which reaches the build log. */
-class ExitGuard
+/* The translator answers most errors by printing to std::cerr and calling exit(), and some by
+ * crashing. While a guard exists, either is a fatal error of LLVM, which sends the log so far. */
+class Guard
 {
-    static inline std::ostringstream *printed;
-    std::ostringstream text;
-    std::streambuf *original = std::cerr.rdbuf(text.rdbuf());
+    static constexpr std::array<int, 5> signals = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGTRAP};
+    static inline Guard *current;
 
-    static void report()
+    std::ostringstream printed;
+    std::streambuf *original = std::cerr.rdbuf(printed.rdbuf());
+    std::array<struct sigaction, signals.size()> handlers{};
+
+    static void report_exit()
     {
-        if (printed)
-            llvm::report_fatal_error(("translating SPIR-V: " + printed->str()).c_str(), false);
+        if (current)
+            llvm::report_fatal_error(("translating SPIR-V: " + current->printed.str()).c_str(),
+                                     false);
+    }
+
+    static void report_crash(int /*signal*/)
+    {
+        llvm::report_fatal_error("the SPIR-V module is one that the translator cannot read", false);
     }
 
   public:
-    ExitGuard()
+    Guard()
     {
-        [[maybe_unused]] static int once = std::atexit(report);
-        printed = &text;
+        [[maybe_unused]] static int once = std::atexit(report_exit);
+        struct sigaction action = {};
+        action.sa_handler = report_crash;
+        action.sa_flags = SA_RESETHAND;
+        for (size_t i = 0; i < signals.size(); i++)
+            sigaction(signals[i], &action, &handlers[i]);
+        current = this;
     }
 
-    ~ExitGuard()
+    ~Guard()
     {
-        printed = nullptr;
+        current = nullptr;
+        for (size_t i = 0; i < signals.size(); i++)
+            sigaction(signals[i], &handlers[i], nullptr);
         std::cerr.rdbuf(original);
     }
 };
@@ -103,7 +120,7 @@ LLVMModuleRef bt_translate_spirv(LLVMContextRef context, bt_span module, bt_span
         options.constants[constant.id] = constant.value;
     }
 
-    ExitGuard guard;
+    Guard guard;
     std::istringstream stream(std::string(module.data, module.size));
     llvm::Module *result = nullptr;
     std::string error;
@@ -115,7 +132,7 @@ LLVMModuleRef bt_translate_spirv(LLVMContextRef context, bt_span module, bt_span
 
 bool bt_find_spec_constants(bt_span module, bt_buffer *constants)
 {
-    ExitGuard guard;
+    Guard guard;
     std::istringstream stream(std::string(module.data, module.size));
     std::vector<llvm::SpecConstInfoTy> found;
     bool is_read = getSpecConstInfo(stream, found);

@@ -78,6 +78,24 @@ static bool check_version(const struct check *check)
     return false;
 }
 
+/* Compilers that stand on LLVM break many of the specification's lesser rules, in modules that
+ * other runtimes take and whose meaning is plain. LLVM's verifier has the last word on those. */
+static bool is_excusable(const struct check *check, spv_result_t result, const char *fault)
+{
+    enum { TRANSLATOR = 6, LINKER = 17, LLVM_TARGET = 43 };
+    static const char *const signs_of_damage[] = {
+        "not been defined", "defined more than once", "ID bound", "Missing ", "is not a type",
+    };
+
+    unsigned generator = check->words[2] >> 16;
+    if (generator != TRANSLATOR && generator != LINKER && generator != LLVM_TARGET)
+        return false;
+    for (size_t i = 0; i < BT_COUNT(signs_of_damage); i++)
+        if (strstr(fault, signs_of_damage[i]))
+            return false;
+    return result != SPV_ERROR_INVALID_BINARY;
+}
+
 bool bt_validate_spirv(struct bt_span module, struct bt_buffer *log)
 {
     struct check check = {.words = (const uint32_t *)module.data,
@@ -92,12 +110,16 @@ bool bt_validate_spirv(struct bt_span module, struct bt_buffer *log)
     spv_diagnostic fault = NULL;
     spv_result_t result = spvBinaryParse(check.context, &check, check.words, check.word_count, NULL,
                                          check_instruction, &fault);
-    if (result == SPV_SUCCESS && check.is_supported)
+    bool is_usable = result == SPV_SUCCESS && check.is_supported;
+    if (is_usable)
         result = spvValidateBinary(check.context, check.words, check.word_count, &fault);
-    if (result != SPV_SUCCESS)
-        bt_buffer_printf(log, "error: the SPIR-V module is not valid: %s\n",
-                         fault ? fault->error : "the validator gives no reason");
+    if (result != SPV_SUCCESS) {
+        const char *reason = fault ? fault->error : "the validator gives no reason";
+        is_usable = is_usable && is_excusable(&check, result, reason);
+        bt_buffer_printf(log, "%s: the SPIR-V module is not valid: %.1000s\n",
+                         is_usable ? "warning" : "error", reason);
+    }
     spvDiagnosticDestroy(fault);
     spvContextDestroy(check.context);
-    return result == SPV_SUCCESS && check.is_supported;
+    return is_usable;
 }
