@@ -46,6 +46,7 @@ const uint32_t bt_spirv_capabilities[] = {
     5613, /* AtomicFloat64MinMaxEXT */
     5616, /* AtomicFloat16MinMaxEXT */
     5629, /* ExpectAssumeKHR */
+    5817, /* VariableLengthArrayINTEL */
     5844, /* ArbitraryPrecisionIntegersINTEL */
     6025, /* BitInstructions */
     6026, /* GroupNonUniformRotateKHR */
@@ -102,6 +103,7 @@ const char *const bt_spirv_extensions[] = {
     "SPV_INTEL_runtime_aligned",
     "SPV_INTEL_subgroups",
     "SPV_INTEL_unstructured_loop_controls",
+    "SPV_INTEL_variable_length_array",
     "SPV_KHR_bit_instructions",
     "SPV_KHR_expect_assume",
     "SPV_KHR_fma",

@@ -9,6 +9,11 @@
     ((order) == memory_order_relaxed && __bt_is_gpu() ? function(__VA_ARGS__, __ATOMIC_RELAXED)    \
                                                       : function(__VA_ARGS__, __ATOMIC_SEQ_CST))
 
+/* For arithmetic, which a CPU too can gather up when it is relaxed. */
+#define AS_ORDERED(order, function, ...)                                                           \
+    ((order) == memory_order_relaxed ? function(__VA_ARGS__, __ATOMIC_RELAXED)                     \
+                                     : function(__VA_ARGS__, __ATOMIC_SEQ_CST))
+
 /* Gives the value that it found. */
 #define COMPARE_AND_SWAP(p, expected, value, order)                                                \
     ({                                                                                             \

@@ -59,7 +59,7 @@
 
 #define FETCH(operation, space, type, operand_type)                                                \
     FORMS(type, atomic_fetch_##operation, ONE_ORDER,                                               \
-          (return ORDERED(order, __atomic_fetch_##operation, (space type *)p, operand)),           \
+          (return AS_ORDERED(order, __atomic_fetch_##operation, (space type *)p, operand)),        \
           volatile space atomic_##type *p, operand_type operand)
 
 #define ARITHMETIC(space, type)                                                                    \

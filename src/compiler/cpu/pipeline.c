@@ -2,6 +2,7 @@
 #include "compiler/cpu/pipeline.h"
 
 #include "compiler/cpu/llvm_passes.h"
+#include "compiler/cpu/prepare/address_spaces.h"
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/vectorise/pass.h"
 #include "compiler/cpu/workgroup/passes.h"
@@ -32,6 +33,11 @@ static bool is_soa(const struct bt_kernel *k) { return is_vector(k) && !k->cpu->
 static bool lacks_mask_registers(const struct bt_kernel *k)
     { return is_vector(k) && !k->cpu->target->has_mask_registers; }
 // clang-format on
+
+static void infer_address_spaces(BT_UNUSED struct bt_kernel *k, LLVMValueRef function)
+{
+    bt_infer_address_spaces(function, BT_GENERIC);
+}
 
 static void canonicalise(struct bt_kernel *k, LLVMValueRef function)
 {
@@ -77,6 +83,8 @@ const struct bt_pass bt_cpu_passes[] = {
     {"inline", .run = bt_inline},
     {"lower-primitives", .run = bt_lower_primitives},
         {"known-image-formats", .kind = BT_PART},
+    {"infer-address-spaces", BT_OPTIMISATION, .run_on_each = infer_address_spaces,
+     .when = is_optimised},
     {"annotate-aliasing", BT_OPTIMISATION, .run_on_each = bt_annotate_aliasing,
      .when = is_optimised},
     {"tidy-item", .run = bt_tidy_item, .when = is_optimised},

@@ -4,6 +4,7 @@
 #include "compiler/ir/ir.h"
 #include "compiler/spirv/calls.h"
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,26 @@
     "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
 
 #define DIVISION_ULPS 2.5 /* of the standard, for floats */
+
+/* LLVM's own SPIR-V target writes these for the likes of convert_uint(int). */
+static void drop_empty_conversions(LLVMModuleRef module)
+{
+    BT_FOR_FUNCTIONS (function, module)
+        BT_FOR_CODE (inst, function)
+            if (LLVMIsACastInst(inst) && LLVMTypeOf(inst) == LLVMTypeOf(LLVMGetOperand(inst, 0)) &&
+                inst != LLVMGetOperand(inst, 0))
+                bt_replace(inst, LLVMGetOperand(inst, 0));
+}
+
+static bool verify(LLVMModuleRef module, struct bt_buffer *log)
+{
+    char *faults = NULL;
+    bool is_broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &faults);
+    if (is_broken)
+        bt_buffer_printf(log, "error: the SPIR-V module is not valid: %.1000s\n", faults);
+    LLVMDisposeMessage(faults);
+    return !is_broken;
+}
 
 static LLVMFastMathFlags leave_given(LLVMModuleRef module, unsigned options)
 {
@@ -67,8 +88,7 @@ static void adapt_attributes(LLVMValueRef function)
     bt_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
 }
 
-/* Pointers are cast wherever SPIR-V's types differ, and an id is read in all three dimensions.
- * The survey of a kernel would take the first for pointers found in memory. */
+/* The translator reads an id in all three dimensions, through a vector. */
 static void tidy(LLVMModuleRef module)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -76,8 +96,13 @@ static void tidy(LLVMModuleRef module)
     LLVMDisposePassBuilderOptions(options);
 }
 
-void bt_adapt_translation(LLVMModuleRef module, const struct bt_options *given)
+bool bt_adapt_translation(LLVMModuleRef module, const struct bt_options *given,
+                          struct bt_buffer *log)
 {
+    drop_empty_conversions(module);
+    if (!verify(module, log))
+        return false;
+
     /* Whatever language it was written in, groups may be non-uniform. */
     struct bt_options options = {.flags = given->flags, .language = 300};
     LLVMSetTarget(module, TRIPLE);
@@ -91,4 +116,5 @@ void bt_adapt_translation(LLVMModuleRef module, const struct bt_options *given)
     bt_finish_module(module, &options);
     bt_resolve_calls(module);
     tidy(module);
+    return true;
 }

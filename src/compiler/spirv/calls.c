@@ -162,6 +162,10 @@ static LLVMValueRef multiply_extended(const struct call *call)
 
 static LLVMValueRef make_call(struct call *call, LLVMTypeRef type)
 {
+    /* LLVM's own SPIR-V target writes the stride of a plain copy in 32 bits. */
+    if (is_named(call->callee, "_strided_copy") && call->count == 5 &&
+        LLVMTypeOf(call->args[3]) == bt_int_type(call->b, 32))
+        call->args[3] = LLVMBuildZExt(call->b, call->args[3], bt_int_type(call->b, 64), "");
     if (is_named(call->callee, "__spirv_") && is_named(call->callee, "MulExtended"))
         return call->count == 3 ? multiply_extended(call) : NULL;
 

@@ -4,8 +4,6 @@
 #include "compiler/spirv/khronos/plugin.h"
 
 #include <dlfcn.h>
-#include <llvm-c/Analysis.h>
-#include <llvm-c/Core.h>
 
 static void *plugin;
 
@@ -34,16 +32,6 @@ static bool read_words(struct bt_span module, struct bt_buffer *copy, struct bt_
     return !copy->failed && load_plugin(log) && CALL(bt_validate_spirv, bt_buffer_span(copy), log);
 }
 
-static bool verify(LLVMModuleRef module, struct bt_buffer *log)
-{
-    char *faults = NULL;
-    bool is_broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &faults);
-    if (is_broken)
-        bt_buffer_printf(log, "error: the SPIR-V module is not valid: %.1000s\n", faults);
-    LLVMDisposeMessage(faults);
-    return !is_broken;
-}
-
 LLVMModuleRef bt_compile_spirv(LLVMContextRef context, const struct bt_request *request,
                                const struct bt_options *options, struct bt_buffer *log)
 {
@@ -52,10 +40,7 @@ LLVMModuleRef bt_compile_spirv(LLVMContextRef context, const struct bt_request *
     if (read_words(request->inputs[0].bytes, &words, log))
         module = CALL(bt_translate_spirv, context, bt_buffer_span(&words), request->constants, log);
     bt_buffer_free(&words);
-    if (!module || !verify(module, log))
-        return NULL;
-    bt_adapt_translation(module, options);
-    return module;
+    return module && bt_adapt_translation(module, options, log) ? module : NULL;
 }
 
 bool bt_list_spec_constants(struct bt_span module, struct bt_buffer *constants,

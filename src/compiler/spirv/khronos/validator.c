@@ -90,10 +90,14 @@ static bool is_excusable(const struct check *check, spv_result_t result, const c
     unsigned generator = check->words[2] >> 16;
     if (generator != TRANSLATOR && generator != LINKER && generator != LLVM_TARGET)
         return false;
+    /* What the translator writes for a private function, and for a sampler without a filter. */
+    if (result == SPV_ERROR_INVALID_BINARY)
+        return strstr(fault, "linkage type operand: 2147483646") ||
+               strstr(fault, "filter mode operand: 4294967295");
     for (size_t i = 0; i < BT_COUNT(signs_of_damage); i++)
         if (strstr(fault, signs_of_damage[i]))
             return false;
-    return result != SPV_ERROR_INVALID_BINARY;
+    return true;
 }
 
 bool bt_validate_spirv(struct bt_span module, struct bt_buffer *log)
@@ -110,8 +114,8 @@ bool bt_validate_spirv(struct bt_span module, struct bt_buffer *log)
     spv_diagnostic fault = NULL;
     spv_result_t result = spvBinaryParse(check.context, &check, check.words, check.word_count, NULL,
                                          check_instruction, &fault);
-    bool is_usable = result == SPV_SUCCESS && check.is_supported;
-    if (is_usable)
+    bool is_usable = check.is_supported;
+    if (is_usable && result == SPV_SUCCESS)
         result = spvValidateBinary(check.context, check.words, check.word_count, &fault);
     if (result != SPV_SUCCESS) {
         const char *reason = fault ? fault->error : "the validator gives no reason";
