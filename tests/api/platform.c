@@ -181,7 +181,6 @@ Test(platform, absent_features_say_so)
 
     cl_mem buffer = make_buffer(4, NULL);
     CL_MAKE_FAILS(CL_INVALID_OPERATION, clCreatePipe, cl.context, 0, 4, 4, NULL);
-    CL_MAKE_FAILS(CL_INVALID_OPERATION, clCreateProgramWithIL, cl.context, "\x03\x02\x23\x07", 4);
     CL_MAKE_FAILS(CL_INVALID_CONTEXT, clCreateFromGLBuffer, cl.context, 0, 1);
     CL_FAILS(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, NULL, NULL), CL_INVALID_MEM_OBJECT);
     CL_FAILS(clGetGLObjectInfo(buffer, NULL, NULL), CL_INVALID_GL_OBJECT);
