@@ -2,6 +2,7 @@
 #include "core/program/kernel.h"
 
 #include "api/reply.h"
+#include "core/memory/allocation.h"
 #include "core/memory/sampler.h"
 #include "core/program/build.h"
 
@@ -238,7 +239,11 @@ static cl_int set_pointer(cl_kernel kernel, cl_uint index, enum bt_pointer_kind 
     if (kind != BT_ARG_GLOBAL && kind != BT_ARG_CONSTANT)
         return refuse(kernel, index, CL_INVALID_ARG_VALUE, "is no global or constant pointer");
 
-    bt_kernel_set_pointer(kernel, index, pointer_kind, address);
+    /* Programs give unified memory as SVM, and an update of a recorded kernel has no other way. */
+    struct bt_allocation *unified =
+        pointer_kind == BT_SVM_POINTER ? bt_find_unified(kernel->program->context, address) : NULL;
+    bt_kernel_set_pointer(kernel, index, unified ? BT_UNIFIED_POINTER : pointer_kind, address);
+    bt_drop_allocation(unified);
     return CL_SUCCESS;
 }
 

@@ -2,7 +2,6 @@
 #include "api/command_buffer.h"
 #include "api/recordable.h"
 #include "api/reply.h"
-#include "core/memory/allocation.h"
 #include "core/program/launch.h"
 
 #include <stdlib.h>
@@ -35,7 +34,6 @@ static cl_int check_config(cl_command_buffer_khr buffer, cl_command_buffer_updat
     return CL_SUCCESS;
 }
 
-/* A pointer into unified memory may be given as an SVM pointer, since there is no other way. */
 static cl_int set_arguments(cl_kernel kernel, const cl_mutable_dispatch_config_khr *config)
 {
     cl_int err = CL_SUCCESS;
@@ -45,10 +43,7 @@ static cl_int set_arguments(cl_kernel kernel, const cl_mutable_dispatch_config_k
     }
     for (cl_uint i = 0; i < config->num_svm_args && err == CL_SUCCESS; i++) {
         const cl_mutable_dispatch_arg_khr *arg = &config->arg_svm_list[i];
-        struct bt_allocation *unified = bt_find_unified(kernel->program->context, arg->arg_value);
-        err = (unified ? clSetKernelArgMemPointerINTEL
-                       : clSetKernelArgSVMPointer)(kernel, arg->arg_index, arg->arg_value);
-        bt_drop_allocation(unified);
+        err = clSetKernelArgSVMPointer(kernel, arg->arg_index, arg->arg_value);
     }
     for (cl_uint i = 0; i < config->num_exec_infos && err == CL_SUCCESS; i++) {
         const cl_mutable_dispatch_exec_info_khr *info = &config->exec_info_list[i];
@@ -58,11 +53,10 @@ static cl_int set_arguments(cl_kernel kernel, const cl_mutable_dispatch_config_k
     return err;
 }
 
-/* Where the runtime chooses the groups, the kernel cannot count on either kind. */
 static bool has_short_groups(const struct bt_launch_setup *setup)
 {
     bool is_short = false;
-    for (int i = 0; i < 3 && setup->has_local_size && !bt_is_empty_range(&setup->range); i++)
+    for (int i = 0; i < 3; i++)
         is_short |= setup->range.global_size[i] % setup->range.local_size[i] != 0;
     return is_short;
 }

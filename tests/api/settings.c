@@ -1,5 +1,5 @@
 /* What the environment and the process's affinity decide. Each test opens the device itself. */
-#include "support/support.h"
+#include "support/recording.h"
 
 #include <criterion/redirect.h>
 #include <dirent.h>
@@ -140,6 +140,24 @@ Test(settings, the_log_names_just_the_objects_that_were_never_released)
     const char *log = log_of(release_only_the_context);
     cr_assert(strstr(log, "baton: at exit, buffer 0x") == log, "%s", log);
     cr_assert_str_eq(strstr(log, " of "), " of 1234 bytes still has 2 references\n");
+}
+
+static void leave_a_command_buffer(void)
+{
+    static cl_command_buffer_khr volatile buffer;
+    clGetPlatformIDs(1, &cl.platform, NULL);
+    clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU, 1, &cl.device, NULL);
+    cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
+    cl.queue = clCreateCommandQueueWithProperties(cl.context, cl.device, NULL, NULL);
+    buffer = EXTENSION(clCreateCommandBufferKHR)(1, &cl.queue, NULL, NULL);
+    RECORD(clCommandSVMMemFillKHR, buffer, &cl, "x", 1, 1);
+    clReleaseContext(cl.context);
+}
+
+Test(settings, the_log_names_a_command_buffer_but_not_its_commands)
+{
+    const char *log = log_of(leave_a_command_buffer);
+    cr_assert(strstr(log, "at exit, command buffer 0x") && !strstr(log, "event"), "%s", log);
 }
 
 static void leave_a_command_waiting(void)

@@ -1,5 +1,6 @@
 #include "faults/scenario.h"
 
+#include <CL/cl_command_buffer.h>
 #include <CL/cl_ext_sched.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -146,6 +147,51 @@ static void pause_queue(cl_context context, cl_command_queue queue, cl_platform_
     owned[owned_count++] = (struct owned){set, (release_fn *)clReleaseEventSet};
 }
 
+#define FUNCTION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
+
+/* As launch_and_wait(). */
+static cl_int replay_and_wait(cl_platform_id platform, cl_command_buffer_khr buffer)
+{
+    cl_event done;
+    cl_int status = FUNCTION(clEnqueueCommandBufferKHR)(0, NULL, buffer, 0, NULL, &done);
+    if (status != CL_SUCCESS)
+        return status;
+
+    clWaitForEvents(1, &done);
+    TRY(clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    OWN(done);
+    return status;
+}
+
+/* A command buffer fills unified memory, which an update then gives to the kernel. */
+static void sum_by_replay(cl_platform_id platform, cl_context context, cl_command_queue queue,
+                          cl_kernel kernel)
+{
+    const cl_properties properties[] = {CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR,
+                                        0};
+    cl_mutable_dispatch_arg_khr argument = {.arg_index = 1};
+    cl_mutable_dispatch_config_khr config = {.num_svm_args = 1, .arg_svm_list = &argument};
+    cl_command_buffer_khr buffer;
+    void *unified;
+    cl_int err;
+    TRY_MAKE(unified, FUNCTION(clHostMemAllocINTEL), context, NULL, 4 * ITEMS, 0);
+    TRY_MAKE(buffer, FUNCTION(clCreateCommandBufferKHR), 1, &queue, properties);
+    TRY(FUNCTION(clCommandSVMMemFillKHR)(buffer, NULL, NULL, unified, &(cl_int){50}, 4, 4 * ITEMS,
+                                         0, NULL, NULL, NULL));
+    TRY(FUNCTION(clCommandNDRangeKernelKHR)(buffer, NULL, NULL, kernel, 1, NULL,
+                                            &(size_t){ITEMS / 2}, NULL, 0, NULL, NULL,
+                                            &config.command));
+    TRY(FUNCTION(clFinalizeCommandBufferKHR)(buffer));
+    argument.arg_value = unified;
+    TRY(FUNCTION(clUpdateMutableCommandsKHR)(
+        buffer, 1, &(cl_uint){CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR},
+        &(const void *){&config}));
+    TRY(replay_and_wait(platform, buffer));
+    TRY(FUNCTION(clMemBlockingFreeINTEL)(context, unified));
+    owned[owned_count++] =
+        (struct owned){buffer, (release_fn *)FUNCTION(clReleaseCommandBufferKHR)};
+}
+
 static void release_in_random_order(uint64_t seed)
 {
     while (owned_count) {
@@ -177,10 +223,11 @@ void run_scenario(cl_device_id device, void (*relieve)(void), uint64_t seed)
     set_image_of_twos(context, queue, kernel);
     pause_queue(context, queue, platform);
     TRY(launch_and_wait(queue, kernel));
+    sum_by_replay(platform, context, queue, kernel);
 
     TRY_MAKE(sums, clEnqueueMapBuffer, queue, out, CL_TRUE, CL_MAP_READ, 0, 4 * ITEMS, 0, NULL,
              NULL);
-    TRY(sums[0] == 42 && sums[ITEMS - 1] == 42 ? CL_SUCCESS : CL_INVALID_VALUE);
+    TRY(sums[0] == 52 && sums[ITEMS - 1] == 42 ? CL_SUCCESS : CL_INVALID_VALUE);
     TRY(clEnqueueUnmapMemObject(queue, out, sums, 0, NULL, NULL));
     TRY(clEnqueueSVMFree(queue, 1, &shared, NULL, NULL, 0, NULL, NULL));
     release_in_random_order(seed);

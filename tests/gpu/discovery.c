@@ -95,3 +95,19 @@ Test(discovery, passes_over_an_old_gpu)
     driver->compute_major = 6;
     expect_no_gpu("compute capability 7.0");
 }
+
+Test(discovery, a_queue_of_the_cpu_copies_and_fills_the_memory_of_a_gpu_that_has_none)
+{
+    CL_OK(clGetPlatformIDs(1, &cl.platform, NULL));
+    CL_OK(clGetDeviceIDs(cl.platform, CL_DEVICE_TYPE_ALL, 2, cl.devices, NULL));
+    cl.context = KEEP(CL_MAKE(clCreateContext, NULL, 2, cl.devices, NULL, NULL));
+    cl.queue = KEEP(CL_MAKE(clCreateCommandQueue, cl.context, cl.devices[0], 0));
+    cl.device = cl.devices[1];
+
+    char *bytes = make_unified(CL_MEM_TYPE_DEVICE_INTEL, 4), text[5] = "";
+    CL_OK(EXTENSION(clEnqueueMemsetINTEL)(cl.queue, bytes, '-', 4, NO_EVENTS, NULL));
+    read_buffer(make_buffer(2, "ab"), bytes + 1, 2);
+    CL_OK(EXTENSION(clEnqueueMemcpyINTEL)(cl.queue, CL_TRUE, text, bytes, 4, NO_EVENTS, NULL));
+    cr_assert_str_eq(text, "-ab-");
+    close_device();
+}

@@ -84,17 +84,6 @@ Test(gpu_memory, unified_allocations_are_pinned_device_and_managed_memory)
                   NULL, 1, 0);
 }
 
-Test(gpu_memory, a_queue_of_the_cpu_copies_and_fills_the_gpus_own_memory)
-{
-    char *bytes = make_unified(CL_MEM_TYPE_DEVICE_INTEL, 4), text[5] = "";
-    cl_mem buffer = make_buffer(2, "ab");
-    cl.queue = make_cpu_queue();
-    CL_OK(EXTENSION(clEnqueueMemsetINTEL)(cl.queue, bytes, '-', 4, NO_EVENTS, NULL));
-    read_buffer(buffer, bytes + 1, 2);
-    CL_OK(EXTENSION(clEnqueueMemcpyINTEL)(cl.queue, CL_TRUE, text, bytes, 4, NO_EVENTS, NULL));
-    cr_assert_str_eq(text, "-ab-");
-}
-
 Test(gpu_memory, a_full_device_refuses_a_buffer_and_loses_nothing)
 {
     struct cuda_stand_in_controls *driver = stand_in();

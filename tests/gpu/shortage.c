@@ -1,5 +1,6 @@
 /* The driver runs out of memory at every point of a whole program in turn. */
 #include "gpu/rig.h"
+#include "support/recording.h"
 
 #include <string.h>
 
@@ -36,6 +37,17 @@ static bool succeeds(cl_int err)
 #define THEN(function, ...)                                                                        \
     (succeeds(function(cl.queue, __VA_ARGS__, EVENTS(last), &last)) && KEEP(last))
 
+/* Launches the kernel twice, as a graph. */
+static bool replay_twice(cl_kernel kernel, cl_event *last)
+{
+    cl_command_buffer_khr buffer = make_command_buffer(cl.queue);
+    record_launch(buffer, kernel, 1, 1);
+    record_launch(buffer, kernel, 1, 1);
+    finalize(buffer);
+    return succeeds(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, buffer, EVENTS(*last), last)) &&
+           KEEP(*last);
+}
+
 static bool run_commands(cl_program program, cl_int *shared)
 {
     cl_mem buffer = make_buffer(WORDS * sizeof(cl_int), NULL);
@@ -52,7 +64,7 @@ static bool run_commands(cl_program program, cl_int *shared)
         works = THEN(clEnqueueNDRangeKernel, brief, 1, NULL, &one, &one);
     works = works && THEN(clEnqueueNDRangeKernel, loops, 1, NULL, &one, &one) &&
             THEN(clEnqueueNDRangeKernel, brief, 1, NULL, &one, &one) &&
-            THEN(clEnqueueCopyBuffer, buffer, buffer, 0, 16, 8);
+            replay_twice(brief, &last) && THEN(clEnqueueCopyBuffer, buffer, buffer, 0, 16, 8);
     CL_OK(clSetUserEventStatus(go, CL_COMPLETE));
     if (!succeeds(final_status(last)) || !works)
         return false;
@@ -61,13 +73,14 @@ static bool run_commands(cl_program program, cl_int *shared)
                                             WORDS * sizeof *words, NO_EVENTS, NULL, &err);
     if (!succeeds(err))
         return false;
-    cr_assert_eq(memcmp(words, (cl_int[]){26, 100, 5, 5, 26, 100, 0}, 7 * sizeof *words), 0);
+    cr_assert_eq(memcmp(words, (cl_int[]){28, 100, 5, 5, 28, 100, 0}, 7 * sizeof *words), 0);
     return succeeds(clEnqueueUnmapMemObject(cl.queue, buffer, words, NO_EVENTS, NULL));
 }
 
 static bool run_program(void)
 {
     cl_int err;
+    cl_platform_id platform = cl.platform;
     cl_device_id device = cl.device;
     cl_queue_properties timed[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
     cl.context = KEEP(CL_MAKE(clCreateContext, NULL, 1, &device, NULL, NULL));
@@ -81,6 +94,7 @@ static bool run_program(void)
         clSVMFree(cl.context, shared);
     }
     close_device();
+    cl.platform = platform;
     cl.device = device;
     return works;
 }

@@ -1,5 +1,6 @@
 /* How a program learns that a command could not run. */
 #include "program/helpers.h"
+#include "support/recording.h"
 
 #include <CL/cl_ext_sched.h>
 #include <signal.h>
@@ -63,6 +64,22 @@ Test(failure, finish_reports_launches_without_events_once_and_a_retry_works)
     int result;
     setrlimit(RLIMIT_NOFILE, &usual);
     CL_OK(clEnqueueTask(cl.queue, kernel, 0, NULL, NULL));
+    read_buffer(out, &result, sizeof result);
+    cr_assert_eq(result, 7);
+}
+
+Test(failure, a_replay_fails_as_a_launch_does_and_a_retry_works)
+{
+    cl_command_buffer_khr buffer = make_command_buffer(cl.queue);
+    record_launch(buffer, kernel, 1, 1);
+    finalize(buffer);
+    cl_event event = replay(buffer, NULL, NULL);
+    CL_OK(clFinish(cl.queue));
+    cr_assert_eq(status_of(event), CL_OUT_OF_RESOURCES);
+
+    int result;
+    setrlimit(RLIMIT_NOFILE, &usual);
+    replay(buffer, NULL, NULL);
     read_buffer(out, &result, sizeof result);
     cr_assert_eq(result, 7);
 }

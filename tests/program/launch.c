@@ -1,5 +1,6 @@
 /* Ranges, work-group sizes, and the variants of a kernel's code that launches switch between. */
 #include "program/helpers.h"
+#include "support/recording.h"
 
 #include "util/file.h"
 
@@ -229,6 +230,25 @@ static int first_int(cl_mem buffer)
     int value;
     read_buffer(buffer, &value, sizeof value);
     return value;
+}
+
+Test(launch, replays_bring_specialised_code_too)
+{
+    ONLY_ON_CPU("its code can be seen to arrive");
+    cl_kernel kernel = build_kernel("kernel void k(global int *p) { p[get_global_id(0)]++; }", "");
+    cl_mem values = make_buffer(256 * sizeof(int), NULL);
+    cl_command_buffer_khr buffer = make_command_buffer(cl.queue);
+    SET_ARGS(kernel, ARG(values));
+    for (int i = 0; i < 100; i++)
+        record_launch(buffer, kernel, 256, 64);
+    finalize(buffer);
+    launch(kernel, 256, 64);
+
+    int replays = 0;
+    for (int before = loaded_objects(), more = 5; more > 0; more -= loaded_objects() > before) {
+        replay(buffer, NULL, NULL);
+        cr_assert_eq(first_int(values), 1 + 100 * ++replays);
+    }
 }
 
 Test(launch, specialised_code_is_used_only_where_its_assumptions_hold)

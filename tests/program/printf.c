@@ -1,12 +1,15 @@
 /* printf in kernels. */
 #include "program/helpers.h"
 
+#include "support/recording.h"
 #include "util/file.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
 
 static struct bt_buffer output;
+
+static void (*run)(cl_kernel kernel, size_t items, size_t group) = launch;
 
 static void tear_down(void)
 {
@@ -31,7 +34,7 @@ static const char *printed_by(const char *body, size_t items, const char *host_t
     int file = memfd_create("output", 0), original = dup(STDOUT_FILENO);
     dup2(file, STDOUT_FILENO);
     fputs(host_text, stdout);
-    launch(kernel, items, 0);
+    run(kernel, items, 0);
     dup2(original, STDOUT_FILENO);
 
     if (failures)
@@ -56,6 +59,25 @@ Test(print, scalars_are_formatted_as_in_c)
                                                     "44|65535|-5000000000|ffffffffffffffff|0\n"
                                                     "1.500000|1.23e+04|1E-10|0x1p-1|-002.250|inf\n"
                                                     "a|  b|text|te|x   |  7\n");
+}
+
+static void replay_twice(cl_kernel kernel, size_t items, size_t group)
+{
+    cl_command_buffer_khr buffer = make_command_buffer(cl.queue);
+    record_launch(buffer, kernel, items, group);
+    CL_OK(RECORD(clCommandSVMMemFillKHR, buffer, make_shared(1), "x", 1, 1));
+    record_launch(buffer, kernel, items, group);
+    record_launch(buffer, kernel, items, group);
+    finalize(buffer);
+    replay(buffer, NULL, NULL);
+    replay(buffer, NULL, NULL);
+    CL_OK(clFinish(cl.queue));
+}
+
+Test(print, a_command_buffer_prints_for_each_of_its_kernels_in_each_replay)
+{
+    run = replay_twice;
+    cr_assert_str_eq(printed_by(SOURCE(printf("%d ", ++*failed);), 1, "", NULL), "1 2 3 4 5 6 ");
 }
 
 Test(print, vectors_show_every_element)

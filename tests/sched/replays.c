@@ -37,7 +37,7 @@ static struct endless record_endless(cl_command_queue queue, size_t items)
     cl_kernel mix = make_kernel(program, "mix"), spin = make_kernel(program, "spin");
     cl_mem zero = make_buffer(sizeof(cl_uint), NULL);
     struct endless endless = {make_command_buffer(queue), NULL, make_buffer(sizeof(cl_uint), NULL),
-                              make_buffer(sizeof(cl_uint), NULL)};
+                              make_buffer(sizeof(cl_uint), &(cl_uint){9})};
     CL_OK(RECORD(clCommandFillBufferKHR, endless.buffer, endless.before, &(cl_uint){1}, 4, 0, 4));
     SET_ARGS(spin, ARG(zero), ARG(1));
     endless.spin = record_launch(endless.buffer, spin, items, 1);
@@ -66,7 +66,7 @@ Test(replays, a_cancel_stops_the_running_command_and_skips_the_rest)
         ASSERT_ENDS(running, CL_CANCELLED_EXT);
         ASSERT_ENDS(dependant, CL_CANCELLED_EXT);
         cr_assert(progress_of(running).done == 1 && progress_of(running).total == 4);
-        cr_assert(first_of(endless.before) == 1 && first_of(endless.after) == 0);
+        cr_assert(first_of(endless.before) == 1 && first_of(endless.after) == 9);
 
         update_argument(endless.buffer, endless.spin, 1, (struct argument)ARG(0));
         cl_event whole = replay(endless.buffer, NULL, NULL);

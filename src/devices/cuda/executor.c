@@ -88,12 +88,12 @@ static cl_int prepare_locked(struct bt_gpu_stream *stream)
     return err;
 }
 
-/* Nothing migrates before the application has a queue on the GPU. */
+/* The stream for migrations has no work before something else has started the GPU. */
 static cl_int prepare(struct bt_executor *executor)
 {
     struct bt_gpu_stream *stream = stream_of(executor);
     struct bt_gpu *gpu = stream->channel.gpu;
-    if (stream->channel.index == MIGRATIONS)
+    if (stream->channel.index == MIGRATIONS && !gpu->has_started)
         return gpu->fork_epoch == bt_fork_epoch() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 
     cl_int err = bt_gpu_start(gpu);

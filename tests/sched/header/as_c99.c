@@ -1,4 +1,5 @@
 #define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_command_buffer.h>
 #include <CL/cl_ext_sched.h>
 
 /* The values are a public interface. */
