@@ -77,13 +77,14 @@
  * operand is tiny too. A subtraction is a loop there, and exact. A zero changes nothing but -0. */
 #define ADD_TO_float(space, p, operand)                                                            \
     !__bt_is_gpu() || IS_LOCAL_##space || !UNLIKELY(fabs(operand) < 0x1p-101f)                     \
-        ? ORDERED(order, __atomic_fetch_add, (space float *)p, operand)                            \
-    : operand != 0 ? ORDERED(order, __atomic_fetch_sub, (space float *)p, -operand)                \
+        ? AS_ORDERED(order, __atomic_fetch_add, (space float *)p, operand)                         \
+    : operand != 0 ? AS_ORDERED(order, __atomic_fetch_sub, (space float *)p, -operand)             \
                    : as_float(ORDERED(order, COMPARE_AND_SWAP, (space int *)p, as_int(-0.0f),      \
                                       as_int(operand)))
-#define ADD_TO_half(space, p, operand) ORDERED(order, __atomic_fetch_add, (space half *)p, operand)
+#define ADD_TO_half(space, p, operand)                                                             \
+    AS_ORDERED(order, __atomic_fetch_add, (space half *)p, operand)
 #define ADD_TO_double(space, p, operand)                                                           \
-    ORDERED(order, __atomic_fetch_add, (space double *)p, operand)
+    AS_ORDERED(order, __atomic_fetch_add, (space double *)p, operand)
 #define IS_LOCAL_global false
 #define IS_LOCAL_generic false
 #define IS_LOCAL_local true
@@ -98,7 +99,7 @@
             if (found stays operand)                                                               \
                 return found;                                                                      \
         }                                                                                          \
-        return ORDERED(order, __atomic_fetch_##operation, (space type *)p, operand);               \
+        return AS_ORDERED(order, __atomic_fetch_##operation, (space type *)p, operand);            \
     }                                                                                              \
     REAL_FORMS(operation, fetch_##operation(p, operand, order), space, type)
 
