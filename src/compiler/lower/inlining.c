@@ -126,12 +126,24 @@ static bool is_pure_function_of_numbers(const struct function *function)
     return is_pure;
 }
 
-static bool keeps_builtin(const struct function *function)
+/* A built-in for halves is a few instructions around that for floats, which its calls count for. */
+static unsigned count_calls(LLVMValueRef code)
 {
     unsigned calls = 0;
-    BT_FOR_USES (use, function->code)
-        calls++;
-    bool is_costly = calls > MAX_BUILTIN_CALLS && bt_library_defines(bt_name(function->code)) &&
+    BT_FOR_USES (use, code) {
+        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+        LLVMValueRef caller = call ? bt_function_of(call) : NULL;
+        bool is_wrapper = caller && bt_is_kind(bt_result_type(caller), LLVMHalfTypeKind) &&
+                          bt_library_defines(bt_name(caller));
+        calls += is_wrapper ? count_calls(caller) : 1;
+    }
+    return calls;
+}
+
+static bool keeps_builtin(const struct function *function)
+{
+    bool is_costly = count_calls(function->code) > MAX_BUILTIN_CALLS &&
+                     bt_library_defines(bt_name(function->code)) &&
                      bt_instruction_count(function->code) > SHORT_BUILTIN &&
                      !bt_is_skipped("outline-builtins");
     return (is_costly || is_marked_noinline(function)) && is_pure_function_of_numbers(function);
