@@ -135,3 +135,20 @@ subprocess.run([sys.executable, "-c", "import pyopencl; pyopencl.create_some_con
 def test_a_bad_path_is_reported(path: str, reason: str, tmp_path: Path) -> None:
     complaint = run("nop(queue, (1,), None).wait()", tmp_path / path)
     assert complaint.startswith("baton: ignoring BATON_TRACE=") and reason in complaint
+
+
+@pytest.mark.parametrize("ending, culprit", [
+    ("start_spinning(queue); time.sleep(0.1); os.kill(os.getpid(), 9)", "spin"),
+    ("crash(queue, (1,), None, None).wait()", "crash"),
+])
+def test_a_process_that_dies_leaves_what_was_running(ending: str, culprit: str,
+                                                     tmp_path: Path) -> None:
+    with pytest.raises(subprocess.CalledProcessError):
+        run("""
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+crash = cl.Program(context, "kernel void crash(global int *p) { *p = 1; }").build().crash
+nop(queue, (1,), None).wait()
+""" + ending, tmp_path / "trace.json")
+    trace = json.loads((tmp_path / "trace.json").read_text() + "]")
+    assert [s["name"] for s in spans(trace, "Queue")] == ["nop"]
+    assert [e["name"] for e in trace if e["ph"] == "B"] == [culprit]

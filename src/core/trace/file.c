@@ -24,7 +24,9 @@ static struct {
     bool is_open;
     int fd;
     struct bt_buffer unwritten;
-    uint64_t opened, last_written, room;
+    struct bt_buffer tail; /* the entries of what is under way */
+    uint64_t kept, size;   /* of the file: without the tail and what pads it, and with */
+    uint64_t opened, last_written, max_size;
     unsigned tracks, arrows;
 } file;
 
@@ -45,13 +47,20 @@ static void give_up(const char *reason)
 
 static void write_out(void)
 {
-    struct bt_span rest = bt_buffer_span(&file.unwritten);
     int saved_errno = errno;
+    uint64_t start = file.kept;
+    file.kept += file.unwritten.size;
+    bt_buffer_append(&file.unwritten, file.tail.data, file.tail.size);
+    if (start + file.unwritten.size < file.size) /* blanks cover what is left of the last tail */
+        bt_buffer_printf(&file.unwritten, "%*s", (int)(file.size - start - file.unwritten.size),
+                         "");
+    file.size = start + file.unwritten.size;
+
     /* The limit on the size of files would cut an entry in two. */
-    if (file.unwritten.failed || rest.size > file.room)
+    if (file.unwritten.failed || file.size > file.max_size)
         give_up(strerror(file.unwritten.failed ? ENOMEM : EFBIG));
-    file.room -= rest.size;
-    if (file.is_open && !bt_write_descriptor(file.fd, rest))
+    else if (lseek(file.fd, (off_t)start, SEEK_SET) < 0 ||
+             !bt_write_descriptor(file.fd, bt_buffer_span(&file.unwritten)))
         give_up(strerror(errno));
     file.unwritten.size = 0;
     file.last_written = bt_now();
@@ -149,6 +158,27 @@ void bt_trace_arrow(struct bt_track from, uint64_t leaves, struct bt_track to, u
     add_arrow_end('f', to, arrives);
 }
 
+void bt_trace_write_unfinished(const struct bt_unfinished *commands, size_t count)
+{
+    size_t start = file.unwritten.size;
+    if (count)
+        give_name((struct bt_track){BT_UNFINISHED_TRACKS, 0}, "process_name",
+                  "Running when the trace ended");
+    for (size_t i = 0; i < count; i++) {
+        begin_entry('B', (struct bt_track){BT_UNFINISHED_TRACKS, (unsigned)commands[i].number},
+                    commands[i].name);
+        add_time("ts", commands[i].began - file.opened);
+        bt_buffer_printf(&file.unwritten,
+                         ",\"args\":{\"event\":%" PRIu64 ",\"status\":\"CL_RUNNING\"}}",
+                         commands[i].number);
+    }
+    file.tail.size = 0;
+    if (!file.unwritten.failed && count)
+        bt_buffer_append(&file.tail, file.unwritten.data + start, file.unwritten.size - start);
+    file.unwritten.size = start;
+    write_out();
+}
+
 /* ---- Opening and closing ---- */
 
 /* Fails with EWOULDBLOCK if another process is tracing to that file. */
@@ -177,7 +207,7 @@ bool bt_trace_open(const char *path)
     }
     struct rlimit size = {.rlim_cur = RLIM_INFINITY};
     getrlimit(RLIMIT_FSIZE, &size);
-    file.room = size.rlim_cur;
+    file.max_size = size.rlim_cur;
     file.is_open = true;
     file.opened = bt_now();
 
@@ -192,6 +222,7 @@ bool bt_trace_open(const char *path)
 void bt_trace_close(void)
 {
     bt_buffer_printf(&file.unwritten, "\n]\n");
+    bt_buffer_free(&file.tail);
     write_out();
     if (file.is_open)
         close(file.fd);

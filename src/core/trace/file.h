@@ -1,11 +1,11 @@
 /* The trace's file, in the JSON array form of the Trace Event Format. Readers accept one that lacks
- * its end, so a process that crashes loses only its last moments. */
+ * its end, so that of a process that crashes or is killed can be read. */
 #pragma once
 
 #include "util/buffer.h"
 
 /* Viewers group tracks by what the format calls a process. */
-enum bt_track_group { BT_QUEUE_TRACKS = 1, BT_THREAD_TRACKS };
+enum bt_track_group { BT_QUEUE_TRACKS = 1, BT_THREAD_TRACKS, BT_UNFINISHED_TRACKS };
 
 struct bt_track {
     enum bt_track_group group;
@@ -32,5 +32,13 @@ void bt_trace_mark(struct bt_track track, const char *name, uint64_t time);
 
 /* Between the spans that are under way at those times. */
 void bt_trace_arrow(struct bt_track from, uint64_t leaves, struct bt_track to, uint64_t arrives);
+
+/* Writes everything out now, and after it what is under way, which the next write replaces. So the
+ * file ends with the commands that were running when its process died. */
+struct bt_unfinished {
+    const char *name;
+    uint64_t number, began;
+};
+void bt_trace_write_unfinished(const struct bt_unfinished *commands, size_t count);
 
 void bt_trace_close(void);

@@ -7,6 +7,7 @@
 #include "devices/compiler/client.h"
 #include "os/clock.h"
 #include "util/json.h"
+#include "util/list.h"
 #include "util/names.h"
 #include "util/settings.h"
 
@@ -16,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ROWS = 256, NAME_SIZE = 256 };
+enum { MAX_ROWS = 256, NAME_SIZE = 256, MAX_UNFINISHED = 64 };
 
 /* Spans on one track may not overlap, so a queue has as many rows as it runs commands at once. */
 struct rows {
@@ -33,6 +34,7 @@ struct record {
     unsigned references; /* the event's, and one from each record that waits for this one */
     struct rows *rows;
     struct bt_watcher at_start, at_end;
+    struct bt_link link;                     /* in `running`, if it is */
     uint64_t number, enqueued, began, ended; /* times are 0 until they have come */
     cl_int status;
     struct bt_track track;
@@ -44,6 +46,7 @@ struct record {
 /* Guarded by bt_trace_lock(). The trees hold structs that start with a handle. */
 static void *queues, *events;
 static struct rows externals;
+static struct bt_link running; /* commands, the latest last */
 
 static int compare_handles(const void *a, const void *b)
 {
@@ -141,13 +144,31 @@ static void draw(struct record *record, const char *outcome)
 
 /* ---- What happens to a node ---- */
 
+/* One that crashes has mostly just started, and one that hangs is in the end among the last. */
+static void write_running(void)
+{
+    struct bt_unfinished commands[MAX_UNFINISHED];
+    size_t count = 0;
+    for (struct bt_link *link = running.previous; link != &running && count < MAX_UNFINISHED;
+         link = link->previous) {
+        const struct record *record = BT_CONTAINER_OF(link, struct record, link);
+        commands[count++] = (struct bt_unfinished){record->name, record->number, record->began};
+    }
+    bt_trace_write_unfinished(commands, count);
+}
+
 static void note_start(struct bt_watcher *watcher, struct bt_node *node,
                        struct bt_worklist *worklist)
 {
     (void)node, (void)worklist;
     if (!bt_trace_lock())
         return;
-    BT_CONTAINER_OF(watcher, struct record, at_start)->began = bt_now();
+    struct record *record = BT_CONTAINER_OF(watcher, struct record, at_start);
+    record->began = bt_now();
+    if (!record->ended) {
+        bt_ring_append(&running, &record->link);
+        write_running();
+    }
     bt_trace_unlock();
 }
 
@@ -159,6 +180,10 @@ static void note_end(struct bt_watcher *watcher, struct bt_node *node, struct bt
     struct record *record = BT_CONTAINER_OF(watcher, struct record, at_end);
     record->status = node->status;
     draw(record, record->status < 0 ? bt_error_name(record->status) : "CL_COMPLETE");
+    if (record->link.next) {
+        bt_ring_remove(&record->link);
+        write_running();
+    }
     bt_trace_unlock();
 }
 
@@ -289,6 +314,7 @@ void bt_trace_start(void)
 {
     static const struct bt_observer observer = {note_run, note_cancel};
     if (bt_settings()->trace && bt_trace_open(bt_settings()->trace)) {
+        bt_ring_init(&running);
         bt_observer = &observer;
         bt_job_observer = note_job;
     }
