@@ -23,6 +23,7 @@ size_t bt_write_request(struct bt_buffer *wire, const struct bt_request *request
     bt_put_number(wire, (uint64_t)request->absent_features);
     bt_put_number(wire, (uint64_t)(request->absent_features >> 64));
     bt_put_string(wire, request->options);
+    bt_put_string(wire, request->source_copy);
     bt_put_number(wire, request->is_spirv);
     bt_put_span(wire, request->constants);
     bt_put_string(wire, request->kernel);
@@ -48,6 +49,7 @@ bool bt_read_request(struct bt_span wire, struct bt_request *request)
     request->absent_features = bt_get_number(&reader);
     request->absent_features |= (bt_feature_set)bt_get_number(&reader) << 64;
     request->options = bt_get_string(&reader);
+    request->source_copy = bt_get_string(&reader);
     request->is_spirv = bt_get_number(&reader) != 0;
     request->constants = bt_get_span(&reader);
     request->kernel = bt_get_string(&reader);

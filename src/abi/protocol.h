@@ -37,6 +37,7 @@ struct bt_request {
     enum bt_target_kind target;     /* the compiler refuses one that it does not have */
     bt_feature_set absent_features; /* those that a source is compiled without */
     const char *options;
+    const char *source_copy;  /* a file that debugging information is to name for the source */
     bool is_spirv;            /* whether the source is */
     struct bt_span constants; /* those of it that are specialised: abi/spirv.h */
     const char *kernel, *cpu; /* without a processor's name, code is for `processor` */

@@ -1,6 +1,7 @@
 #include "util/settings.h"
 
 #include "util/log.h"
+#include "util/options.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -25,6 +26,7 @@ struct variable {
 
 static const struct variable variables[] = {
     {"BATON_THREADS", .number = &settings.threads, .limit = BT_MAX_THREADS},
+    {"BATON_BUILD_OPTIONS", TEXT(settings.build_options, 4096)},
     {"BATON_CACHE", .flag = &settings.cache},
     {"BATON_CACHE_DIR", TEXT(settings.cache_dir, PATH_MAX)},
     {"BATON_CACHE_SIZE", .number = &settings.cache_size_mib, .limit = 1 << 20},
@@ -90,6 +92,20 @@ static void read_text(const struct variable *variable, const char *value)
         bt_complain("ignoring %s: longer than %zu bytes", variable->name, variable->limit - 1);
 }
 
+static void check_build_options(void)
+{
+    struct bt_options options;
+    struct bt_buffer log = {0};
+    if (!bt_parse_options(settings.build_options, BT_STAGE_COMPILE, &options, &log)) {
+        const char *reason = log.size ? strchr(log.data, ' ') + 1 : "out of memory";
+        bt_complain("ignoring BATON_BUILD_OPTIONS: %.*s", (int)strcspn(reason, "\n"), reason);
+        settings.build_options = NULL;
+    }
+    settings.build_flags = settings.build_options ? options.flags : 0;
+    bt_options_free(&options);
+    bt_buffer_free(&log);
+}
+
 static void read_environment(void)
 {
     for (size_t i = 0; i < BT_COUNT(variables); i++) {
@@ -107,6 +123,7 @@ static void read_environment(void)
         else
             read_text(variable, value);
     }
+    check_build_options();
 }
 
 const struct bt_settings *bt_settings(void)

@@ -45,6 +45,28 @@ Test(settings, a_bad_value_is_reported_and_ignored)
                             "baton: ignoring BATON_LOG=loud: expected 0 or 1\n");
 }
 
+Test(settings, build_options_reach_every_program_and_are_not_reported_as_its_own)
+{
+    setenv("BATON_BUILD_OPTIONS", "-D \"EXTRA=1 + 2\" -baton-explain", true);
+    open_device();
+    cl_program program =
+        build_program("kernel void k(global int *p) { *p = EXTRA + OWN; }", "-DOWN");
+    char text[1024];
+    CL_OK(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof text, text, NULL));
+    cr_assert(strstr(text, "kernel k:"), "%s", text);
+    CL_OK(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_OPTIONS, sizeof text, text,
+                                NULL));
+    cr_assert_str_eq(text, "-DOWN");
+}
+
+Test(settings, bad_build_options_are_reported_and_fail_no_build)
+{
+    setenv("BATON_BUILD_OPTIONS", "-g -O9", true);
+    open_device();
+    build_program("kernel void k() {}", "");
+    cr_assert_stderr_eq_str("baton: ignoring BATON_BUILD_OPTIONS: the option '-O9' is not known\n");
+}
+
 Test(settings, the_device_stays_within_the_affinity_mask)
 {
     /* The mask that counts is that of all threads together, and Criterion has started some. */

@@ -71,6 +71,21 @@ Test(explain, a_kernel_with_a_thousand_branches_stays_scalar)
                 "scalar: it has too many branches");
 }
 
+Test(explain, gives_the_line_of_each_drawback)
+{
+    const char *log =
+        explain("float look_up(global const float *in, int at) {\n"
+                "    return in[at]; }\n" KERNEL("float x = 0;\n"
+                                                "for (int j = 0; j < index[i]; j++)\n"
+                                                "    x = sin(x);\n"
+                                                "out[i] = exp(x + look_up(in, index[i]));\n"
+                                                "#line 40 \"/somewhere/more.h\"\n"
+                                                "out[i + n] = in[index[i + n]];"));
+    cr_expect(strstr(log, "  line 2: a gather from in\n") && strstr(log, "  line 4: a loop runs") &&
+                  strstr(log, "  more.h:40: a gather from in\n"),
+              "%s", log);
+}
+
 Test(explain, counts_what_it_would_say_again)
 {
     expect_said(KERNEL("out[i] = exp(sin(in[index[i]] + in[index[i + n]]));"),

@@ -1,6 +1,7 @@
 /* The CPU's passes, in order. */
 #include "compiler/cpu/pipeline.h"
 
+#include "compiler/cpu/debug/variables.h"
 #include "compiler/cpu/llvm_passes.h"
 #include "compiler/cpu/prepare/address_spaces.h"
 #include "compiler/cpu/prepare/passes.h"
@@ -15,6 +16,8 @@
 #include "compiler/lower/recursion.h"
 #include "compiler/lower/subroutines.h"
 
+#include <llvm-c/DebugInfo.h>
+
 // clang-format off
 static bool has_name(const struct bt_kernel *k) { return k->name; }
 static bool has_source(const struct bt_kernel *k) { return k->source; }
@@ -22,6 +25,7 @@ static bool has_item(const struct bt_kernel *k) { return k->item; }
 static bool has_regions(const struct bt_kernel *k) { return k->cpu->regions.count > 0; }
 static bool has_loops(const struct bt_kernel *k) { return k->cpu->loops; }
 static bool is_optimised(const struct bt_kernel *k) { return !k->is_unoptimised; }
+static bool is_unoptimised(const struct bt_kernel *k) { return k->is_unoptimised; }
 static bool optimises_calls(const struct bt_kernel *k)
     { return is_optimised(k) && bt_item_functions(k).count > 1; }
 static bool has_barriers(const struct bt_kernel *k) { return k->has_barriers; }
@@ -33,6 +37,22 @@ static bool is_soa(const struct bt_kernel *k) { return is_vector(k) && !k->cpu->
 static bool lacks_mask_registers(const struct bt_kernel *k)
     { return is_vector(k) && !k->cpu->target->has_mask_registers; }
 // clang-format on
+
+static void mirror_variables(struct bt_kernel *k)
+{
+    bt_mirror_variables(k->module);
+}
+
+/* The back end then leaves each line's instructions together. */
+static void keep_order(struct bt_kernel *k)
+{
+    BT_FOR_FUNCTIONS (function, k->module) {
+        if (!LLVMGetSubprogram(function))
+            continue;
+        bt_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
+        bt_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
+    }
+}
 
 static void infer_address_spaces(BT_UNUSED struct bt_kernel *k, LLVMValueRef function)
 {
@@ -77,6 +97,7 @@ const struct bt_pass bt_cpu_passes[] = {
     {"an item function", BT_STAGE, .when = has_item},
     {"retarget", .run = bt_retarget},
     {"make-division-safe", .run = bt_make_division_safe},
+    {"mirror-variables", .run = mirror_variables, .when = is_unoptimised},
     {"plan-inlining", .run = bt_plan_inlining},
         {"limit-inlining", .kind = BT_PART},
         {"outline-builtins", .kind = BT_PART},
@@ -165,6 +186,7 @@ const struct bt_pass bt_cpu_passes[] = {
     {"extend-masks", BT_OPTIMISATION, .run = bt_extend_masks, .when = lacks_mask_registers},
     {"freeze-dividends", .run = bt_freeze_dividends},
     {"drop-alignment", .run = bt_drop_alignment},
+    {"keep-order", .run = keep_order, .when = is_unoptimised},
     {"export-entry", .run = bt_export_entry},
     {0},
 };

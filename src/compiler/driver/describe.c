@@ -157,6 +157,8 @@ static bool describe_kernel(struct bt_call_graph *graph, LLVMValueRef kernel,
     info->required_sub_group_size = bt_required_sub_group_size(kernel);
     if (bt_has_option(kernel, BT_NON_UNIFORM_ATTRIBUTE))
         info->traits |= BT_KERNEL_NON_UNIFORM;
+    if (bt_has_option(kernel, BT_OPT_DISABLE_ATTRIBUTE))
+        info->traits |= BT_KERNEL_SEES_GROUP; /* through a debugger */
 
     if (!describe_arguments(kernel, info, log) || !bt_survey_kernel(graph, kernel, info, log))
         return false;

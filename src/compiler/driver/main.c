@@ -145,7 +145,7 @@ static void parse_long_option(struct command *command, const char *word)
     else if (strcmp(word, "--scalar") == 0)
         command->variant_flags |= BT_VARIANT_SCALAR;
     else if (strcmp(word, "--explain") == 0)
-        command->explains = true;
+        bt_quote_option(&command->options, "-baton-explain");
     else if (strcmp(word, "--help") == 0)
         exit(fputs(usage, stdout) < 0);
     else if (strcmp(word, "--version") == 0) {
@@ -193,7 +193,7 @@ static void apply_build_options(struct command *command)
         fwrite(log.data, 1, log.size, stderr);
         exit(BT_EXIT_USAGE);
     }
-    command->explains |= (options.flags & BT_OPTION_EXPLAIN) != 0;
+    command->explains = (options.flags & BT_OPTION_EXPLAIN) != 0;
     command->variant_flags |= bt_variant_flags(options.flags);
     bt_options_free(&options);
 }

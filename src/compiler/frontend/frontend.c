@@ -39,6 +39,7 @@ static const struct {
     {BT_OPTION_FAST_MATH, "-cl-fast-relaxed-math"},
     {BT_OPTION_NO_WARNINGS, "-w"},
     {BT_OPTION_WARNINGS_FAIL, "-Werror"},
+    {BT_OPTION_EXPLAIN, "-debug-info-kind=line-tables-only"},
     {BT_OPTION_DEBUG, "-debug-info-kind=limited"},
     {BT_OPTION_DEBUG, "-dwarf-version=5"},
 };
@@ -133,13 +134,19 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
                                 const struct bt_options *options, struct bt_buffer *log,
                                 struct bt_buffer *dependencies)
 {
-    struct bt_buffer arguments = {0}, features = {0};
+    struct bt_buffer arguments = {0}, features = {0}, renaming = {0};
     bt_buffer_append(&arguments, fixed_arguments, sizeof fixed_arguments);
     /* Embedded headers seem to lie in the current directory, and come before any -I. */
     if (request->input_count > 1)
         add(&arguments, "-I.");
     add_features(&arguments, options->language, request->absent_features, &features);
     add_options(&arguments, options);
+    if (request->source_copy && *request->source_copy) {
+        bt_buffer_printf(&renaming, "-fdebug-prefix-map=%s=%s", request->inputs[0].name,
+                         request->source_copy);
+        add(&arguments, renaming.data);
+        arguments.failed |= renaming.failed;
+    }
     add(&arguments, request->inputs[0].name);
 
     struct bt_clang_job job = {.arguments = (const char *const *)arguments.data,
@@ -152,6 +159,7 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
     LLVMModuleRef module = arguments.failed ? NULL : bt_run_clang(context, &job);
     bt_buffer_free(&arguments);
     bt_buffer_free(&features);
+    bt_buffer_free(&renaming);
     if (module)
         bt_finish_module(module, options);
     return module;

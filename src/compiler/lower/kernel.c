@@ -8,14 +8,30 @@ struct remark {
     char text[200];
 };
 
-void bt_remark(const struct bt_kernel *k, const char *format, ...)
+/* Returns the length of what it wrote. */
+static int name_line(LLVMValueRef inst, char *text, size_t size)
+{
+    unsigned line = inst ? LLVMGetDebugLocLine(inst) : 0, length = 0;
+    if (!line)
+        return 0;
+    const char *path = LLVMGetDebugLocFilename(inst, &length),
+               *slash = path ? memrchr(path, '/', length) : NULL;
+    const char *file = slash ? slash + 1 : path;
+    length -= file - path;
+    if (!file || memmem(file, length, "<source>", 8) || memmem(file, length, ".source", 7))
+        return snprintf(text, size, "line %u: ", line);
+    return snprintf(text, size, "%.*s:%u: ", (int)BT_MIN(length, 60), file, line);
+}
+
+void bt_remark_at(const struct bt_kernel *k, LLVMValueRef inst, const char *format, ...)
 {
     if (!k->remarks)
         return;
     struct remark *remark = BT_NEW(struct remark, 1), *same = remark;
+    int used = name_line(inst, remark->text, sizeof remark->text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(remark->text, sizeof remark->text, format, arguments);
+    vsnprintf(remark->text + used, sizeof remark->text - used, format, arguments);
     va_end(arguments);
     BT_FOR_EACH (struct remark *, earlier, *k->remarks)
         same = strcmp(earlier->text, remark->text) == 0 ? earlier : same;

@@ -95,8 +95,10 @@ LLVMValueRef bt_begin_function(const struct bt_kernel *k, LLVMTypeRef type);
 void bt_name_function(LLVMValueRef function, struct bt_span name);
 void bt_name_after_kernel(const struct bt_kernel *k, LLVMValueRef function);
 
-/* Adds a line to the remarks, if someone asked for them. */
-void bt_remark(const struct bt_kernel *k, const char *format, ...) BT_PRINTF(2);
+/* Adds a line to the remarks, if someone asked for them. It starts with the line of `inst`. */
+void bt_remark_at(const struct bt_kernel *k, LLVMValueRef inst, const char *format, ...)
+    BT_PRINTF(3);
+#define bt_remark(k, ...) bt_remark_at(k, NULL, __VA_ARGS__)
 
 /* Images, samplers and events are passed as pointers. Until bt_lower_primitives(), a call converts
  * between the two. Any other value is left as it is. */

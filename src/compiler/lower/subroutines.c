@@ -66,7 +66,8 @@ void bt_make_subroutine(struct bt_kernel *k, LLVMValueRef source, bool is_recurs
     LLVMSetLinkage(subroutine, LLVMInternalLinkage);
     struct bt_span name = bt_source_name(source);
     bt_name_function(subroutine, name);
-    bt_remark(k, "%.*s is called, not inlined", (int)name.size, name.data);
+    bt_remark_at(k, calls.count ? calls.items[0] : NULL, "%.*s is called, not inlined",
+                 (int)name.size, name.data);
     bt_add_attribute(subroutine, LLVMAttributeFunctionIndex, "convergent", 0);
     LLVMAddTargetDependentFunctionAttr(subroutine, BT_SUBROUTINE_ATTRIBUTE, "");
     if (is_recursive)

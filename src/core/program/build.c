@@ -4,11 +4,14 @@
 
 #include "core/program/specialisation.h"
 #include "devices/compiler/background.h"
+#include "devices/compiler/cache.h"
 #include "devices/compiler/client.h"
 #include "os/fork.h"
 #include "scheduler/loop/callbacks.h"
 #include "util/duplicate.h"
+#include "util/log.h"
 #include "util/options.h"
+#include "util/settings.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -119,6 +122,14 @@ static bool is_ordered(const struct bt_build_order *order, const struct bt_targe
     return !order->devices;
 }
 
+/* The environment's come first, so that the program's own keep their meaning. */
+static char *add_extra_options(enum bt_build_kind kind, const char *own)
+{
+    const char *extra = kind == BT_LINK ? NULL : bt_settings()->build_options;
+    char *all;
+    return asprintf(&all, "%s%s%s", extra ? extra : "", extra ? " " : "", own) < 0 ? NULL : all;
+}
+
 static bool copy_order(struct build *build, const struct bt_build_order *order)
 {
     cl_program program = order->program;
@@ -131,7 +142,7 @@ static bool copy_order(struct build *build, const struct bt_build_order *order)
         if (!(part->options = strdup(options)))
             return false;
     }
-    return (build->options = strdup(options)) &&
+    return (build->options = add_extra_options(order->kind, options)) &&
            (!bt_can_compile(program) || copy_texts(build, order));
 }
 
@@ -191,29 +202,38 @@ static bool has_inputs(const struct build *build, const struct part *part)
 
 /* ---- Compiling ---- */
 
-static cl_int ask(const struct build *build, struct part *part, struct bt_answer *answer)
+static cl_int ask_about_texts(const struct build *build, struct part *part,
+                              struct bt_answer *answer)
 {
-    const struct bt_device *device = &part->target->device->device;
+    struct bt_buffer copy = {0};
+    if (build->flags & BT_OPTION_DEBUG && build->program->origin == BT_FROM_SOURCE)
+        bt_cache_keep_source(build->texts[0].bytes, &copy);
     struct bt_request request = {.job = build->kind == BT_COMPILE ? BT_JOB_COMPILE : BT_JOB_BUILD,
                                  .options = build->options,
                                  .is_spirv = build->program->origin == BT_FROM_IL,
                                  .constants = bt_buffer_span(&build->constants),
                                  .input_count = build->text_count,
                                  .inputs = build->texts,
+                                 .source_copy = copy.data,
                                  .directory = build->directory};
-    if (build->text_count)
-        return bt_ask_compiler(device, &request, NULL, answer, &part->log);
+    cl_int err = bt_ask_compiler(&part->target->device->device, &request, NULL, answer, &part->log);
+    bt_buffer_free(&copy);
+    return err;
+}
 
+static cl_int ask_about_binaries(const struct build *build, struct part *part,
+                                 struct bt_answer *answer)
+{
     /* The options for building a binary are those for source, which has been compiled. */
-    request = (struct bt_request){.job = BT_JOB_LINK,
-                                  .options = build->kind == BT_LINK ? build->options : NULL,
-                                  .input_count = source_count(part),
-                                  .inputs = calloc(source_count(part), sizeof *request.inputs)};
+    struct bt_request request = {.job = BT_JOB_LINK,
+                                 .options = build->kind == BT_LINK ? build->options : NULL,
+                                 .input_count = source_count(part),
+                                 .inputs = calloc(source_count(part), sizeof *request.inputs)};
     if (!request.inputs)
         return CL_OUT_OF_HOST_MEMORY;
     for (size_t i = 0; i < request.input_count; i++)
         request.inputs[i].bytes = bt_buffer_span(&source_at(part, i)->binary);
-    cl_int err = bt_ask_compiler(device, &request, NULL, answer, &part->log);
+    cl_int err = bt_ask_compiler(&part->target->device->device, &request, NULL, answer, &part->log);
     free(request.inputs);
     return err;
 }
@@ -226,15 +246,28 @@ static cl_int make_module(const struct build *build, struct part *part, struct b
     return part->result && !part->log.failed ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
+/* A program that did not ask for this itself will not show it. */
+static cl_int explain(struct part *part)
+{
+    size_t start = part->log.size;
+    cl_int err = bt_explain_module(part->result, &part->log);
+    for (size_t length; bt_settings()->build_flags & BT_OPTION_EXPLAIN && start < part->log.size;
+         start += length + 1) {
+        length = strcspn(part->log.data + start, "\n");
+        bt_complain("%.*s", (int)length, part->log.data + start);
+    }
+    return err;
+}
+
 static cl_int compile(const struct build *build, struct part *part)
 {
     struct bt_answer answer = {0};
-    cl_int err = ask(build, part, &answer);
+    cl_int err = (build->text_count ? ask_about_texts : ask_about_binaries)(build, part, &answer);
     if (err == CL_SUCCESS)
         err = make_module(build, part, answer.response.output, answer.response.description);
     bt_answer_free(&answer);
     if (err == CL_SUCCESS && build->flags & BT_OPTION_EXPLAIN)
-        err = bt_explain_module(part->result, &part->log);
+        err = explain(part);
     return part->log.failed ? CL_OUT_OF_HOST_MEMORY : err;
 }
 
@@ -390,7 +423,7 @@ static cl_int check(struct build *build)
     cl_int err = CL_SUCCESS;
     if (!bt_parse_options(build->options, stage, &options, log))
         err = log->failed ? CL_OUT_OF_HOST_MEMORY : errors[build->kind].bad_options;
-    build->flags = options.flags;
+    build->flags = options.flags | bt_settings()->build_flags;
     bt_options_free(&options);
 
     for (cl_uint i = 0; err != CL_SUCCESS && i < build->part_count; i++) {

@@ -113,3 +113,11 @@ bool bt_cache_write(const char *path, struct bt_hash key, const struct bt_respon
     bt_buffer_free(&entry);
     return written;
 }
+
+void bt_cache_keep_source(struct bt_span source, struct bt_buffer *path)
+{
+    bool has_cache = source.size < size_limit() / 4 && bt_cache_locate(bt_hash(source), path);
+    bt_buffer_printf(path, ".source"); /* the form of a draft's name, so it is evicted too */
+    if (!has_cache || path->failed || !replace_file(path->data, source))
+        bt_buffer_free(path);
+}

@@ -5,12 +5,14 @@
  *
  * The copies are interleaved, so that a uniform index is a contiguous access. If the address
  * escapes they follow one another instead. They go to scratch memory if they must outlive a region,
- * be recognised by their address, or would burden the stack; but never in a recursive function.
+ * be recognised by their address, be found by a debugger, or would burden the stack; but never in a
+ * recursive function.
  *
  * A subroutine that is handed a pointer into interleaved copies gets the first lane's address.
  *
  * Requires: bt_expand_copies(), for more than one lane.
  */
+#include "compiler/cpu/debug/variables.h"
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/prepare/private_layout.h"
 #include "compiler/ir/debug_options.h"
@@ -104,6 +106,8 @@ static void place_alloca(struct bt_kernel *k, struct bt_private_variable *variab
 
     bt_position_at_start(k->b, LLVMGetEntryBasicBlock(bt_function_of(alloca)));
     LLVMValueRef start = allocate(k, size * k->cpu->lanes, alignment, on_stack);
+    if (k->cpu->lanes == 1 && bt_function_of(alloca) == k->item && k->is_unoptimised)
+        bt_move_variable(alloca, k->cpu->private_bytes - size);
     if (variable->unit)
         interleave(k, variable, start);
     else if (k->cpu->lanes > 1)
@@ -125,7 +129,8 @@ static struct bt_map functions_on_stack(const struct bt_kernel *k, struct bt_lis
     uint64_t room = k->tests_address_spaces ? 0 : MAX_ON_STACK;
     BT_FOR_EACH (LLVMValueRef, function, functions) {
         uint64_t size = bt_frame_size(function) * k->cpu->lanes;
-        bool fits = size <= room && !(function == k->item && k->cpu->interrupts_vectors);
+        bool needs_scratch = k->cpu->interrupts_vectors || k->is_unoptimised;
+        bool fits = size <= room && !(function == k->item && needs_scratch);
         room -= fits ? size : 0;
         if (fits || bt_is_recursive(function))
             bt_map_add(&on_stack, function);
@@ -152,6 +157,10 @@ void bt_place_private_memory_of(struct bt_kernel *k, struct bt_list functions)
 
 void bt_place_private_memory(struct bt_kernel *k)
 {
+    LLVMValueRef keep = LLVMGetNamedFunction(k->module, BT_KEEP_VARIABLE);
+    struct bt_list calls = keep ? bt_calls_of(keep) : (struct bt_list){0};
+    BT_FOR_EACH (LLVMValueRef, call, calls)
+        LLVMInstructionEraseFromParent(call);
     bt_place_private_memory_of(k, bt_item_functions(k));
 }
 

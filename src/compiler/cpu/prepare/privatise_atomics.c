@@ -115,10 +115,10 @@ void bt_privatise_atomics(struct bt_kernel *k)
             LLVMTypeOf(additions.items[0]), k->arg_offsets[arg],
             bt_reserve(&k->local_bytes, BT_PRIVATISED_BYTES, BT_CACHE_LINE)};
         bt_list_add(&k->cpu->private_copies, copy);
+        bt_remark_at(k, additions.items[0], "each worker privatises its atomic additions to %s",
+                     k->names[arg] ? k->names[arg] : "a buffer");
         BT_FOR_EACH (LLVMValueRef, addition, additions)
             privatise(k, addition, arg, copy->offset);
-        bt_remark(k, "each worker privatises its atomic additions to %s",
-                  k->names[arg] ? k->names[arg] : "a buffer");
     }
     if (k->cpu->private_copies.count == 0)
         return;

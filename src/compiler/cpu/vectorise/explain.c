@@ -33,6 +33,15 @@ static const char *drawback_of(const struct bt_kernel *k, const struct bt_shapes
     return NULL;
 }
 
+/* Those into a loop have the line of its statement. */
+static LLVMValueRef branch_into(LLVMBasicBlockRef header)
+{
+    BT_FOR_USES (use, LLVMBasicBlockAsValue(header))
+        if (LLVMIsAInstruction(LLVMGetUser(use)) && LLVMGetDebugLocLine(LLVMGetUser(use)))
+            return LLVMGetUser(use);
+    return NULL;
+}
+
 void bt_explain_region(const struct bt_kernel *k, LLVMValueRef function,
                        const struct bt_shapes *shapes)
 {
@@ -41,7 +50,8 @@ void bt_explain_region(const struct bt_kernel *k, LLVMValueRef function,
     BT_FOR_EACH (struct bt_flow_node *, node, shapes->flow->nodes) {
         if (node->header) {
             if (shapes->nodes[node->id].diverges)
-                bt_remark(k, "a loop runs until its slowest lane is done");
+                bt_remark_at(k, branch_into(node->block),
+                             "a loop runs until its slowest lane is done");
             continue;
         }
         BT_FOR_INSTRUCTIONS (inst, node->block) {
@@ -49,8 +59,8 @@ void bt_explain_region(const struct bt_kernel *k, LLVMValueRef function,
             const char *drawback =
                 address && !bt_is_uniform(shapes, inst) ? drawback_of(k, shapes, inst) : NULL;
             if (drawback)
-                bt_remark(k, "%s %s%s", drawback, name_of_memory(k, function, address),
-                          node->depth ? ", in a loop" : "");
+                bt_remark_at(k, inst, "%s %s%s", drawback, name_of_memory(k, function, address),
+                             node->depth ? ", in a loop" : "");
         }
     }
 }

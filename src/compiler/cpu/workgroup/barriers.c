@@ -15,6 +15,8 @@
 #include "compiler/ir/debug_options.h"
 #include "compiler/lower/passes.h"
 
+#include <llvm-c/DebugInfo.h>
+
 /* The most instructions that are run again to save loading and storing one value. */
 enum { MAX_REMATERIALISED = 16 };
 
@@ -120,6 +122,7 @@ static LLVMValueRef restore(struct splitter *s, struct barrier *barrier, LLVMVal
         for (unsigned i = 0; i < bt_operand_count(value); i++)
             LLVMSetOperand(copy, i, restore(s, barrier, LLVMGetOperand(value, i)));
         LLVMInsertIntoBuilder(s->k->b, copy);
+        LLVMInstructionSetDebugLoc(copy, NULL); /* or a debugger would step back to its line */
     } else {
         copy = bt_restore(s->k, slot_of(s, value));
         bt_list_add(&barrier->saved, value);

@@ -8,6 +8,7 @@
  * Scratch memory holds the local arguments, the local variables, and then each vector's private
  * arrays and saved values. Without barriers all vectors use the same place.
  */
+#include "compiler/cpu/debug/variables.h"
 #include "compiler/cpu/workgroup/passes.h"
 #include "compiler/cpu/workgroup/polls.h"
 #include "compiler/cpu/workgroup/signature.h"
@@ -31,6 +32,7 @@ struct builder {
     unsigned arg_count;
     LLVMValueRef contexts;  /* the first vector's part of scratch memory */
     LLVMValueRef origin[3]; /* the group's first global id */
+    LLVMValueRef shown;     /* where a debugger looks for the work-item's private memory, or NULL */
 };
 
 static LLVMValueRef entry_param(const struct builder *g, enum bt_entry_parameter which)
@@ -146,6 +148,8 @@ static void call_region(struct builder *g, const struct bt_region *region,
     }
     g->args[BT_ITEM_LINEAR_ID] = linear;
     g->args[BT_PARAM_PRIVATE] = context;
+    if (g->shown)
+        LLVMSetVolatile(LLVMBuildStore(b, context, g->shown), true);
     g->args[BT_PARAM_SAVED] = bt_offset(b, context, bt_i64(b, bt_private_size(g->k)));
     g->args[BT_ITEM_PRIVATE_END] =
         LLVMBuildPtrToInt(b, g->args[BT_PARAM_SAVED], bt_int_type(b, 64), "");
@@ -348,6 +352,7 @@ void bt_make_group_loop(struct bt_kernel *k)
         k, bt_entry_type(k, LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)), true));
     bt_name_after_kernel(k, g.function);
     LLVMSetSubprogram(g.function, k->debug_scope);
+    g.shown = bt_declare_moved_variables(g.function);
     BT_FOR_EACH (struct bt_region *, region, k->cpu->regions)
         prepare_to_call(&g, region->function);
 
