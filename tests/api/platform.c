@@ -72,7 +72,8 @@ Test(platform, brings_no_compiler_into_the_process)
 Test(platform, finds_extension_functions_by_name)
 {
     static const char *const names[] = {"clCancelEvent", "clCreateCommandQueueWithPropertiesKHR",
-                                        "clGetKernelSuggestedLocalWorkSizeKHR"};
+                                        "clGetKernelSuggestedLocalWorkSizeKHR",
+                                        "clGetKernelSuggestedLocalWorkSize"};
     for (size_t i = 0; i < BT_COUNT(names); i++)
         cr_assert(clGetExtensionFunctionAddressForPlatform(cl.platform, names[i]), "%s", names[i]);
     cr_assert_null(clGetExtensionFunctionAddressForPlatform(cl.platform, "clNoSuchThing"));

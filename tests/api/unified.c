@@ -143,6 +143,9 @@ Test(unified, kernels_reach_every_kind_directly_and_through_pointers)
     CL_OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, sizeof targets, targets));
     CL_FAILS(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, 1, ""),
              CL_INVALID_VALUE);
+    CL_FAILS(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof(cl_bool),
+                                 &(cl_bool){CL_TRUE}),
+             is_on_gpu() && cl.device_count == 1 ? CL_INVALID_OPERATION : CL_SUCCESS);
     launch(kernel, 3, 0);
     for (int i = 0; i < 3; i++) {
         CL_OK(copy(&value, targets[i], sizeof value));

@@ -108,6 +108,6 @@ Test(discovery, a_queue_of_the_cpu_copies_and_fills_the_memory_of_a_gpu_that_has
     CL_OK(EXTENSION(clEnqueueMemsetINTEL)(cl.queue, bytes, '-', 4, NO_EVENTS, NULL));
     read_buffer(make_buffer(2, "ab"), bytes + 1, 2);
     CL_OK(EXTENSION(clEnqueueMemcpyINTEL)(cl.queue, CL_TRUE, text, bytes, 4, NO_EVENTS, NULL));
-    cr_assert_str_eq(text, "-ab-");
+    cr_assert_eq(strcmp(text, "-ab-"), 0);
     close_device();
 }

@@ -137,6 +137,14 @@ static cl_int run_in_stage(struct replay *replay, size_t index, struct bt_chunk 
     return status;
 }
 
+/* Returns where the next starts. Whoever sees the progress also sees what the commands wrote. */
+static size_t finish_stage(struct replay *replay, size_t index)
+{
+    size_t next = replay->recording->commands[index].stage_end;
+    atomic_store_explicit(&replay->finished, next, memory_order_release);
+    return next;
+}
+
 static cl_int run_shared(struct replay *replay, struct bt_chunk *chunk)
 {
     uint64_t began = BT_LOAD_RELAXED(&replay->time) < SMALL_TIME ? bt_now() : 0;
@@ -165,7 +173,7 @@ static cl_int run_row(struct replay *replay, struct bt_chunk *chunk)
             chunk->count = 0;
             return status;
         }
-        BT_STORE_RELAXED(&replay->finished, index = recording->commands[index].stage_end);
+        index = finish_stage(replay, index);
     }
     if (began && bt_now() - began > 2 * (usual + SMALL_TIME))
         for (; start < index; start++)
@@ -186,7 +194,7 @@ static uint64_t next_stage(void *payload)
     size_t index = BT_LOAD_RELAXED(&replay->finished);
     if (replay->is_shared) {
         note_shared_stage(recording, index, BT_LOAD_RELAXED(&replay->time));
-        BT_STORE_RELAXED(&replay->finished, index = recording->commands[index].stage_end);
+        index = finish_stage(replay, index);
     }
     if (index == replay->count)
         return 0;
