@@ -20,6 +20,6 @@ struct bt_named_function {
     const char *name;
     void *address;
 };
-#define BT_NAMED(name, function) {#name, _Generic(&(function), name##_fn: function)}
+#define BT_NAMED(name, function) {#name, _Generic(&(function), name##_fn: (function))}
 
 extern const struct bt_named_function bt_recording_functions[], bt_mutable_dispatch_functions[];

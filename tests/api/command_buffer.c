@@ -57,6 +57,30 @@ Test(command_buffer, every_kind_of_transfer_is_replayed_in_order)
     cr_assert_str_eq(text, "-xbax---xb--ax--");
 }
 
+/* Each transfer is several grains, with a short last one, and shares its stage with others. */
+Test(command_buffer, large_commands_side_by_side_each_do_all_their_work)
+{
+    enum { WORDS = 100001, BYTES = WORDS * sizeof(int), ITEMS = 1000 };
+    static int found[2 * WORDS];
+    cl_mem filled = make_buffer(BYTES, NULL), result = make_buffer(sizeof found, NULL);
+    cl_kernel kernel = make_adder();
+    SET_ARGS(kernel, ARG(result), ARG(1));
+    cl_command_buffer_khr buffer =
+        make_command_buffer(make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+    CL_OK(RECORD(clCommandFillBufferKHR, buffer, filled, &(int){7}, sizeof(int), 0, BYTES));
+    CL_OK(RECORD(clCommandFillBufferKHR, buffer, result, &(int){5}, sizeof(int), 0, BYTES));
+    CL_OK(EXTENSION(clCommandBarrierWithWaitListKHR)(buffer, NULL, NULL, 0, NULL, NULL, NULL));
+    record_launch(buffer, kernel, ITEMS, 10);
+    CL_OK(RECORD(clCommandCopyBufferKHR, buffer, filled, result, 0, BYTES, BYTES - sizeof(int)));
+    finalize(buffer);
+    replay(buffer, cl.queue, NULL);
+
+    read_buffer(result, found, sizeof found);
+    for (int i = 0; i < 2 * WORDS; i++)
+        if (found[i] != (i < ITEMS ? 6 : i < WORDS ? 5 : i < 2 * WORDS - 1 ? 7 : 0))
+            cr_assert_fail("word %d is %d", i, found[i]);
+}
+
 Test(command_buffer, keeps_what_it_was_given_as_it_was)
 {
     cl_mem values = make_buffer(sizeof(int), NULL);

@@ -133,7 +133,7 @@ Test(unified, kernels_reach_every_kind_directly_and_through_pointers)
         }
     ),
         "");
-    int *targets[3], value;
+    int *targets[3], value = 0;
     void *table = make_unified(CL_MEM_TYPE_DEVICE_INTEL, sizeof targets);
     for (int i = 0; i < 3; i++)
         CL_OK(copy(targets[i] = make_unified(types[i], sizeof i), &i, sizeof i));

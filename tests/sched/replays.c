@@ -257,8 +257,10 @@ static void replay_some(struct trial *trial)
     cl_event blocker = make_user_event();
     for (unsigned left = 1 + below(trial, 3); left > 0; left--) {
         struct command *c = &trial->commands[below(trial, COMMANDS)];
-        if (c->kind == MIX)
-            update_argument(trial->buffer, c->handle, 2, (struct argument)ARG(++c->salt));
+        if (c->kind == MIX) {
+            c->salt++;
+            update_argument(trial->buffer, c->handle, 2, (struct argument)ARG(c->salt));
+        }
         cl_event event = replay(trial->buffer, cl.queue, blocker);
         if (below(trial, 4) == 0)
             CL_OK(clCancelEvent(event));

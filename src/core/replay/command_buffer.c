@@ -152,9 +152,10 @@ static cl_mutable_command_khr new_command(cl_command_buffer_khr buffer)
 {
     cl_mutable_command_khr command = malloc(sizeof *command);
     if (command)
-        *command = (struct _cl_mutable_command_khr){.object = {&bt_dispatch, BT_MUTABLE_COMMAND},
-                                                    .buffer = buffer,
-                                                    .index = bt_command_count(buffer)};
+        *command =
+            (struct _cl_mutable_command_khr){.object = {&bt_dispatch, .kind = BT_MUTABLE_COMMAND},
+                                             .buffer = buffer,
+                                             .index = bt_command_count(buffer)};
     return command;
 }
 
