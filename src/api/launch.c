@@ -109,9 +109,9 @@ static void keep_local_size(const size_t *local_size, struct bt_range *range)
         range->local_size[i] = BT_MIN(local_size[i], UINT32_MAX);
 }
 
-static cl_int check_launch(cl_command_queue queue, cl_kernel kernel,
-                           const struct bt_given_range *given, bool may_lack_arguments,
-                           struct bt_device_kernel **on_device, struct bt_range *range)
+__attribute__((always_inline)) static inline cl_int
+check_launch(cl_command_queue queue, cl_kernel kernel, const struct bt_given_range *given,
+             bool may_lack_arguments, struct bt_device_kernel **on_device, struct bt_range *range)
 {
     cl_int err = check_kernel(queue, kernel, may_lack_arguments, on_device);
     if (err == CL_SUCCESS)

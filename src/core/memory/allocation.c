@@ -1,7 +1,5 @@
 #include "core/memory/allocation.h"
 
-#include "util/atomic.h"
-
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -58,11 +56,8 @@ size_t bt_allocated_bytes_from(cl_context context, const void *pointer)
     return bytes;
 }
 
-struct bt_allocation *bt_find_unified(cl_context context, const void *pointer)
+struct bt_allocation *bt_search_unified(cl_context context, const void *pointer)
 {
-    if (!pointer || !BT_LOAD_RELAXED(&context->unified_count))
-        return NULL;
-
     lock_trees();
     struct bt_allocation *allocation = find(context, pointer);
     if (allocation && !is_of_unified_memory(allocation))

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/context.h"
+#include "util/atomic.h"
 
 struct bt_allocation_request {
     cl_unified_shared_memory_type_intel type; /* CL_MEM_TYPE_UNKNOWN_INTEL for SVM */
@@ -34,7 +35,13 @@ bool bt_free(cl_context context, const void *pointer, bool is_unified);
 size_t bt_allocated_bytes_from(cl_context context, const void *pointer);
 
 /* The unified allocation that `pointer` points into, retained; or NULL. */
-struct bt_allocation *bt_find_unified(cl_context context, const void *pointer);
+struct bt_allocation *bt_search_unified(cl_context context, const void *pointer);
+
+/* The same, at no cost to a context that has none. */
+static inline struct bt_allocation *bt_find_unified(cl_context context, const void *pointer)
+{
+    return BT_LOAD_RELAXED(&context->unified_count) ? bt_search_unified(context, pointer) : NULL;
+}
 
 bool bt_is_allocation(const struct bt_object *object);
 

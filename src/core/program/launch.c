@@ -12,7 +12,7 @@ enum { FACTS_KNOWN = 1 << 30 };
 
 /* For each argument, the unified allocation that it points into, retained, or NULL. There is no
  * such list for a kernel without unified pointers. */
-typedef struct bt_allocation *const *allocation_list;
+typedef struct bt_allocation **allocation_list;
 
 static const char *pointer_in(cl_kernel kernel, uint32_t index)
 {
@@ -190,9 +190,9 @@ static cl_int enqueue_planned(const struct bt_enqueue *enqueue, cl_kernel kernel
                                    plan.prerequisite_count);
 }
 
-static cl_int launch(const struct bt_enqueue *enqueue, cl_kernel kernel,
-                     struct bt_device_kernel *on_device, const struct bt_range *range,
-                     allocation_list allocations)
+static cl_int plan_and_enqueue(const struct bt_enqueue *enqueue, cl_kernel kernel,
+                               struct bt_device_kernel *on_device, const struct bt_range *range,
+                               allocation_list allocations)
 {
     const struct bt_routine *routine = on_device->routine;
     struct bt_launch_request request = {.device = &enqueue->queue->device->device,
@@ -219,19 +219,29 @@ static cl_int launch(const struct bt_enqueue *enqueue, cl_kernel kernel,
     return err;
 }
 
-cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
-                        struct bt_device_kernel *on_device, const struct bt_range *range)
+/* Not inlined, so that other launches pay for no frame. */
+__attribute__((noinline)) static cl_int launch_with_allocations(const struct bt_enqueue *enqueue,
+                                                                cl_kernel kernel,
+                                                                struct bt_device_kernel *on_device,
+                                                                const struct bt_range *range)
 {
-    uint32_t count = kernel->unified_count ? kernel->info->arg_count : 0;
-    struct bt_allocation **allocations = count ? alloca(count * sizeof *allocations) : NULL;
+    uint32_t count = kernel->info->arg_count;
+    struct bt_allocation **allocations = alloca(count * sizeof *allocations);
     for (uint32_t i = 0; i < count; i++)
         allocations[i] = kernel->args[i].pointer == BT_UNIFIED_POINTER
                              ? bt_find_unified(enqueue->queue->context, pointer_in(kernel, i))
                              : NULL;
-    cl_int err = launch(enqueue, kernel, on_device, range, allocations);
+    cl_int err = plan_and_enqueue(enqueue, kernel, on_device, range, allocations);
     for (uint32_t i = 0; i < count; i++)
         bt_drop_allocation(allocations[i]);
     return err;
+}
+
+cl_int bt_launch_kernel(const struct bt_enqueue *enqueue, cl_kernel kernel,
+                        struct bt_device_kernel *on_device, const struct bt_range *range)
+{
+    return kernel->unified_count ? launch_with_allocations(enqueue, kernel, on_device, range)
+                                 : plan_and_enqueue(enqueue, kernel, on_device, range, NULL);
 }
 
 cl_int bt_launch_nothing(const struct bt_enqueue *enqueue, const struct bt_routine *routine)

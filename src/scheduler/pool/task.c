@@ -34,8 +34,7 @@ uint64_t bt_node_run(struct bt_node *node, struct bt_chunk *chunk)
 /* Under the node's lock, with no thread in it and no task of it left. */
 static bool begin_next_stage(struct bt_node *node)
 {
-    uint64_t (*next_stage)(void *) = bt_pool_work(node)->next_stage;
-    uint64_t units = next_stage && node->phase == BT_STARTED ? next_stage(node->payload) : 0;
+    uint64_t units = node->phase == BT_STARTED ? bt_pool_work(node)->next_stage(node->payload) : 0;
     if (units) {
         BT_STORE_RELAXED(&node->units, units);
         BT_STORE_RELAXED(&bt_pool_state(node)->done, 0);
@@ -51,10 +50,14 @@ static bool end_if_over(struct bt_node *node, struct bt_worklist *worklist)
     if (state->runners)
         return false;
     cl_int reason = node->stop;
-    bool goes_on = state->done == node->units && begin_next_stage(node);
     bool whole = state->done == node->units;
+    if (whole && bt_pool_work(node)->next_stage && begin_next_stage(node)) {
+        if (!reason)
+            return true;
+        whole = false;
+    }
     if (!whole && !reason)
-        return goes_on;
+        return false;
     /* A cancellation that came too late to cut anything short has no effect. */
     bool completes = whole && (!reason || reason == CL_CANCELLED_EXT);
     if (!completes)
