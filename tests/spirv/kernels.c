@@ -106,6 +106,16 @@ Test(il_kernels, copy_and_convert_as_clang_writes_it)
     cr_assert_eq(result_of(build_module(compile_module(source, "-O0"), NULL)), 7);
 }
 
+Test(il_kernels, may_ask_not_to_be_optimised)
+{
+    static const char text[] = KERNEL_TEXT(
+        "OpCapability OptNoneEXT OpExtension \"SPV_EXT_optnone\"", "",
+        "%plain = OpTypeFunction %uint %f = OpFunction %uint OptNoneEXT|DontInline %plain "
+        "%start = OpLabel OpReturnValue %3u OpFunctionEnd",
+        "%result = OpFunctionCall %uint %f");
+    cr_assert_eq(result_of(build_module(assemble_module(text, 0), "-cl-opt-disable")), 3);
+}
+
 /* ---- Instructions that OpenCL C has no function for ---- */
 
 /* What the last of four work-items stores, or all of them. */

@@ -30,6 +30,14 @@ Test(il_refusals, the_log_names_what_is_not_supported)
     expect_log(NEEDING("OpExtension \"SPV_X_y\""), "SPV_X_y");
     expect_log(NEEDING("%set = OpExtInstImport \"GLSL.std.450\""), "GLSL.std.450");
     expect_log(compile_module("kernel void k() {}", "--target=spirv32"), "Physical32");
+    expect_log(
+        assemble_module(
+            KERNEL_TEXT("", "OpExecutionMode %k Initializer", "", "%result = OpNot %uint %1u"), 1),
+        "Initializer");
+    expect_log(
+        assemble_module(
+            KERNEL_TEXT("", "OpEntryPoint Kernel %k \"a;b\"", "", "%result = OpNot %uint %1u"), 0),
+        "\"a;b\"");
     expect_log(assemble_module(STORES_3, 7), "SPIR-V 1.7");
 }
 

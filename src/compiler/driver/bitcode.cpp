@@ -2,6 +2,7 @@ extern "C" {
 #include "compiler/driver/bitcode.h"
 }
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
@@ -56,10 +57,11 @@ Error read_reachable(Module &module, const char *kernel)
 
 DIExpression *without_address_space(DIExpression *expression)
 {
-    unsigned space;
-    const DIExpression *rest = DIExpression::extractAddressClass(expression, space);
-    return DIExpression::get(expression->getContext(),
-                             rest ? rest->getElements() : ArrayRef<uint64_t>());
+    ArrayRef<uint64_t> steps = expression->getElements();
+    bool names_space = steps.size() >= 4 && steps[0] == dwarf::DW_OP_constu &&
+                       steps[2] == dwarf::DW_OP_swap && steps[3] == dwarf::DW_OP_xderef;
+    return names_space ? DIExpression::get(expression->getContext(), steps.drop_front(4))
+                       : expression;
 }
 
 /* For spir64, Clang says where a variable is with an operation that gdb does not know on x86. */

@@ -5,6 +5,7 @@
 #include "compiler/spirv/calls.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,10 +29,17 @@ static void drop_empty_conversions(LLVMModuleRef module)
 
 static bool verify(LLVMModuleRef module, struct bt_buffer *log)
 {
+    if (!LLVMVerifyModule(module, LLVMReturnStatusAction, NULL))
+        return true;
+
+    /* A kernel can run without that. */
+    LLVMStripModuleDebugInfo(module);
     char *faults = NULL;
     bool is_broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &faults);
     if (is_broken)
         bt_buffer_printf(log, "error: the SPIR-V module is not valid: %.1000s\n", faults);
+    else
+        bt_buffer_printf(log, "warning: the debugging information is not valid, and is ignored\n");
     LLVMDisposeMessage(faults);
     return !is_broken;
 }
@@ -58,6 +66,13 @@ static bool needs_exact_division(LLVMValueRef inst)
     return ulps && strtod(ulps, NULL) < DIVISION_ULPS;
 }
 
+/* A compiler that does not optimise forbids it everywhere. */
+static void allow_inlining(LLVMValueRef function_or_call)
+{
+    bt_remove_attribute(function_or_call, LLVMAttributeFunctionIndex, "noinline");
+    bt_remove_attribute(function_or_call, LLVMAttributeFunctionIndex, "optnone");
+}
+
 /* Adds to `options` what the function asks for. */
 static void adapt_code(LLVMValueRef function, LLVMFastMathFlags leave, struct bt_options *options)
 {
@@ -76,16 +91,8 @@ static void adapt_code(LLVMValueRef function, LLVMFastMathFlags leave, struct bt
         else if (bt_calls(inst, "llvm.var.annotation"))
             LLVMInstructionEraseFromParent(inst);
         else if (LLVMIsACallInst(inst))
-            bt_remove_attribute(inst, LLVMAttributeFunctionIndex, "noinline");
+            allow_inlining(inst);
     }
-}
-
-static void adapt_attributes(LLVMValueRef function)
-{
-    /* Any function may turn out to hold a barrier. */
-    bt_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
-    /* A compiler that does not optimise says this of every function. */
-    bt_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
 }
 
 /* The translator reads an id in all three dimensions, through a vector. */
@@ -110,8 +117,9 @@ bool bt_adapt_translation(LLVMModuleRef module, const struct bt_options *given,
     LLVMFastMathFlags leave = leave_given(module, options.flags);
     BT_FOR_FUNCTIONS (function, module) {
         adapt_code(function, leave, &options);
-        if (!LLVMGetIntrinsicID(function))
-            adapt_attributes(function);
+        allow_inlining(function);
+        if (!LLVMGetIntrinsicID(function)) /* any other may turn out to hold a barrier */
+            bt_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
     }
     bt_finish_module(module, &options);
     bt_resolve_calls(module);

@@ -3,8 +3,15 @@
 #include <spirv-tools/libspirv.h>
 #include <string.h>
 
-enum { OP_EXTENSION = 10, OP_EXT_INST_IMPORT = 11, OP_MEMORY_MODEL = 14, OP_CAPABILITY = 17 };
-enum { PHYSICAL_64 = 2, OPENCL_MEMORY = 2 };
+enum {
+    OP_EXTENSION = 10,
+    OP_EXT_INST_IMPORT = 11,
+    OP_MEMORY_MODEL = 14,
+    OP_ENTRY_POINT = 15,
+    OP_EXECUTION_MODE = 16,
+    OP_CAPABILITY = 17
+};
+enum { PHYSICAL_64 = 2, OPENCL_MEMORY = 2, INITIALIZER = 33, FINALIZER = 34 };
 
 struct check {
     spv_context context;
@@ -29,6 +36,17 @@ static bool has_capability(uint32_t capability)
     return false;
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* A semicolon parts the names of CL_PROGRAM_KERNEL_NAMES, and the prefixes are the compiler's. */
+static bool can_name_kernel(const char *name)
+{
+    return *name && !strchr(name, ';') && !starts_with(name, "llvm.") && !starts_with(name, "bt.");
+}
+
 static bool is_supported(const spv_parsed_instruction_t *inst)
 {
     const char *name = (const char *)&inst->words[inst->result_id ? 2 : 1];
@@ -36,9 +54,11 @@ static bool is_supported(const spv_parsed_instruction_t *inst)
     case OP_CAPABILITY: return has_capability(inst->words[1]);
     case OP_EXTENSION: return is_listed(name, bt_spirv_extensions, bt_spirv_extension_count);
     case OP_EXT_INST_IMPORT:
-        return strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0 ||
+        return starts_with(name, "NonSemantic.") ||
                is_listed(name, bt_spirv_instruction_sets, bt_spirv_instruction_set_count);
     case OP_MEMORY_MODEL: return inst->words[1] == PHYSICAL_64 && inst->words[2] == OPENCL_MEMORY;
+    case OP_ENTRY_POINT: return can_name_kernel((const char *)&inst->words[3]);
+    case OP_EXECUTION_MODE: return inst->words[2] != INITIALIZER && inst->words[2] != FINALIZER;
     default: return true;
     }
 }
@@ -90,10 +110,11 @@ static bool is_excusable(const struct check *check, spv_result_t result, const c
     unsigned generator = check->words[2] >> 16;
     if (generator != TRANSLATOR && generator != LINKER && generator != LLVM_TARGET)
         return false;
-    /* What the translator writes for a private function, and for a sampler without a filter. */
+    /* What the translator writes for a private function, for a sampler without a filter, and as
+     * debugging information. */
     if (result == SPV_ERROR_INVALID_BINARY)
         return strstr(fault, "linkage type operand: 2147483646") ||
-               strstr(fault, "filter mode operand: 4294967295");
+               strstr(fault, "filter mode operand: 4294967295") || strstr(fault, "OpExtInst ");
     for (size_t i = 0; i < BT_COUNT(signs_of_damage); i++)
         if (strstr(fault, signs_of_damage[i]))
             return false;
