@@ -1,5 +1,6 @@
 /* What the environment and the process's affinity decide. Each test opens the device itself. */
 #include "support/recording.h"
+#include "util/file.h"
 
 #include <criterion/redirect.h>
 #include <dirent.h>
@@ -9,6 +10,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -164,22 +166,34 @@ Test(settings, the_log_names_just_the_objects_that_were_never_released)
     cr_assert_str_eq(strstr(log, " of "), " of 1234 bytes still has 2 references\n");
 }
 
-static void leave_a_command_buffer(void)
+static void replay_and_leave_the_buffer(void)
 {
     static cl_command_buffer_khr volatile buffer;
+    static char byte;
     clGetPlatformIDs(1, &cl.platform, NULL);
     clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU, 1, &cl.device, NULL);
     cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
     cl.queue = clCreateCommandQueueWithProperties(cl.context, cl.device, NULL, NULL);
     buffer = EXTENSION(clCreateCommandBufferKHR)(1, &cl.queue, NULL, NULL);
-    RECORD(clCommandSVMMemFillKHR, buffer, &cl, "x", 1, 1);
+    RECORD(clCommandSVMMemFillKHR, buffer, &byte, "x", 1, 1);
+    EXTENSION(clFinalizeCommandBufferKHR)(buffer);
+    EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, buffer, 0, NULL, NULL);
+    clFinish(cl.queue);
     clReleaseContext(cl.context);
 }
 
-Test(settings, the_log_names_a_command_buffer_but_not_its_commands)
+Test(settings, the_log_and_the_trace_name_a_command_buffer_but_not_its_commands)
 {
-    const char *log = log_of(leave_a_command_buffer);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", memfd_create("trace", 0));
+    setenv("BATON_TRACE", path, true);
+    const char *log = log_of(replay_and_leave_the_buffer);
     cr_assert(strstr(log, "at exit, command buffer 0x") && !strstr(log, "event"), "%s", log);
+
+    struct bt_buffer trace = {0};
+    cr_assert(bt_read_file(path, 1 << 20, &trace));
+    cr_assert(strstr(trace.data, "\"COMMAND_BUFFER_KHR\"") && !strstr(trace.data, "MEMFILL"));
+    bt_buffer_free(&trace);
 }
 
 static void leave_a_command_waiting(void)
