@@ -14,7 +14,7 @@
 #define SECOND (1000 * MILLISECOND)
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t idle = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t idle;
 static bool has_started, is_busy, has_seen_exit;
 static int epoll_fd, alarm_fd;
 static struct job *earliest; /* unless the thread is busy, the alarm rings no later than this */
@@ -49,12 +49,22 @@ static struct timespec to_timespec(uint64_t time)
     return (struct timespec){.tv_sec = time / SECOND, .tv_nsec = time % SECOND};
 }
 
+/* pthread_cond_clockwait() would keep programs from linking with a glibc before 2.30. */
+void init_condition(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
 bool sleep_until(pthread_cond_t *condition, uint64_t deadline)
 {
     if (now() >= deadline)
         return false;
     struct timespec time = to_timespec(deadline);
-    pthread_cond_clockwait(condition, &mutex, CLOCK_MONOTONIC, &time);
+    pthread_cond_timedwait(condition, &mutex, &time);
     return true;
 }
 
@@ -231,6 +241,7 @@ cl_int start_service(void)
     if (has_started)
         return CL_SUCCESS;
 
+    init_condition(&idle);
     epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     alarm_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
     struct epoll_event interest = {.events = EPOLLIN};

@@ -27,6 +27,9 @@ void unlock(void) PRIVATE(unlock);
 uint64_t now(void) PRIVATE(now);
 uint64_t deadline_in(uint64_t nanoseconds) PRIVATE(deadline_in);
 
+/* Makes a condition for sleep_until(). */
+void init_condition(pthread_cond_t *condition) PRIVATE(init_condition);
+
 /* ---- With the lock ---- */
 
 /* Returns false once the deadline has passed. */

@@ -180,12 +180,12 @@ cl_event_set_ext create_set(cl_platform_id platform, cl_int *errcode_ret)
     *set = (struct _cl_event_set_ext){.dispatch = dispatch_of(platform),
                                       .tag = &set_tag,
                                       .references = 1,
-                                      .fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-                                      .has_ready = PTHREAD_COND_INITIALIZER};
+                                      .fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
     if (set->fd < 0) {
         free(set);
         return made(NULL, CL_OUT_OF_RESOURCES, errcode_ret);
     }
+    init_condition(&set->has_ready);
     bt_ring_init(&set->waiting);
     bt_ring_init(&set->ready);
     return made(set, CL_SUCCESS, errcode_ret);

@@ -30,7 +30,8 @@ static cl_int sleep_until_any_ends(cl_uint count, const cl_event *events, uint64
     for (cl_uint i = 0; i < count && err == CL_SUCCESS; i++)
         err = watch(&wakers[i].watcher, events[i]);
 
-    struct sleeper sleeper = {.woken = PTHREAD_COND_INITIALIZER};
+    struct sleeper sleeper = {0};
+    init_condition(&sleeper.woken);
     lock();
     for (cl_uint i = 0; i < count && err == CL_SUCCESS; i++) {
         wakers[i].sleeper = &sleeper;
