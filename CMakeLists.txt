@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(Baton VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+# The one version number is in the Python module, which can be built without the rest.
+set(version_file ${CMAKE_CURRENT_SOURCE_DIR}/python/baton/_version.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_file})
+file(STRINGS ${version_file} version REGEX "^__version__")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(Baton VERSION ${version} LANGUAGES C CXX ASM)
 
 option(BATON_TESTS "Build the tests" ON)
 option(BATON_EXAMPLES "Build the examples and benchmarks" ON)
@@ -27,10 +33,12 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/PrivateCopies.cmake)
 include(cmake/Spirv.cmake)
+include(cmake/OldGlibc.cmake)
 
 add_subdirectory(src)
 add_subdirectory(src/compiler)
 add_subdirectory(src/link)
+include(cmake/Portable.cmake)
 include(cmake/Install.cmake)
 
 if(BATON_TESTS)

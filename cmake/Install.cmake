@@ -1,13 +1,17 @@
-# What `cmake --install` and the Debian package hold. No file names the prefix, so the tree can be
-# moved.
+# What `cmake --install` and the packages hold. No file names the prefix, so the tree can be moved.
+# The archive and the wheel take the component `portable` in place of `binaries`.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME common)
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 # The library looks for baton-cc beside itself; links put each where the system looks.
 set(private_dir ${CMAKE_INSTALL_LIBDIR}/baton)
-install(TARGETS baton baton-cc baton-spirv DESTINATION ${private_dir})
-install(FILES ${SPIRV_TRANSLATOR} ${SPIRV_TOOLS} DESTINATION ${private_dir})
+install(TARGETS baton baton-cc baton-spirv DESTINATION ${private_dir} COMPONENT binaries)
+install(FILES ${SPIRV_TRANSLATOR} ${SPIRV_TOOLS} DESTINATION ${private_dir} COMPONENT binaries)
+install(TARGETS ${PORTABLE_TARGETS} DESTINATION ${private_dir} COMPONENT portable EXCLUDE_FROM_ALL)
+install(FILES ${PORTABLE_FILES} DESTINATION ${private_dir} COMPONENT portable EXCLUDE_FROM_ALL)
+install(TARGETS llvm_placeholder DESTINATION ${private_dir})
 
 function(baton_install_link name directory)
     file(RELATIVE_PATH target /${directory} /${private_dir}/${name})
@@ -27,6 +31,13 @@ install(CODE "
         DESTINATION \"\${root}/etc/OpenCL/vendors\")")
 # A directory for OCL_ICD_VENDORS that names no other platform.
 install(FILES ${PROJECT_BINARY_DIR}/install/baton.icd DESTINATION ${private_dir})
+
+# ---- The `baton` command ----
+
+file(RELATIVE_PATH private_from_bin /${CMAKE_INSTALL_BINDIR} /${private_dir})
+configure_file(cmake/baton.py.in install/baton @ONLY)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/install/baton TYPE BIN)
+install(DIRECTORY python/baton_command DESTINATION ${private_dir} PATTERN __pycache__ EXCLUDE)
 
 # ---- For programs that use cl_ext_sched ----
 
@@ -49,9 +60,11 @@ set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/baton)
 install(FILES LICENSE DESTINATION ${doc_dir} RENAME copyright)
 string(REGEX MATCH "^[0-9]+" gcc_major ${CMAKE_CXX_COMPILER_VERSION})
 foreach(package llvm-22-dev libclang-22-dev liblld-22-dev libclc-22 libxxhash-dev opencl-c-headers
-        libev-dev libhwloc-dev libstdc++-${gcc_major}-dev)
-    file(REAL_PATH /usr/share/doc/${package}/copyright licence)
-    install(FILES ${licence} DESTINATION ${doc_dir}/licences RENAME ${package} OPTIONAL)
+        libev-dev libhwloc-dev libzstd-dev zlib1g-dev libstdc++-${gcc_major}-dev)
+    if(EXISTS /usr/share/doc/${package}/copyright)
+        file(REAL_PATH /usr/share/doc/${package}/copyright licence)
+        install(FILES ${licence} DESTINATION ${doc_dir}/licences RENAME ${package})
+    endif()
 endforeach()
 set(licences ${BATON_SPIRV_PREFIX}/info/licenses)
 install(FILES ${licences}/LICENSE DESTINATION ${doc_dir}/licences RENAME spirv-tools OPTIONAL)
@@ -73,5 +86,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3) # for `baton doctor`
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-opencl-dev)
 include(CPack)

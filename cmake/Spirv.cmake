@@ -2,22 +2,14 @@
 # conda-forge's builds.
 
 set(BATON_SPIRV_PREFIX ${PROJECT_BINARY_DIR}/spirv CACHE PATH
-    "Where the packages of cmake/fetch_spirv.py are unpacked; they are fetched if they are not")
+    "Where the SPIR-V packages of cmake/fetch.py are unpacked; they are fetched if they are not")
 set(SPIRV_TRANSLATOR ${BATON_SPIRV_PREFIX}/lib/libLLVMSPIRVLib.so.22.1)
 set(SPIRV_TOOLS ${BATON_SPIRV_PREFIX}/lib/libSPIRV-Tools-shared.so)
 
 if(NOT EXISTS ${SPIRV_TRANSLATOR} OR NOT EXISTS ${SPIRV_TOOLS})
     message(NOTICE "Fetching the SPIR-V translator and SPIRV-Tools into ${BATON_SPIRV_PREFIX}")
-    find_program(PYTHON python3)
-    baton_require(PYTHON "Python 3 with pip" python3-pip)
-    set(downloader ${PROJECT_BINARY_DIR}/downloader)
-    execute_process(COMMAND ${CMAKE_COMMAND} -E env PIP_ROOT_USER_ACTION=ignore
-        ${PYTHON} -m pip install --quiet --upgrade --target ${downloader} py-rattler==0.30.0
+    execute_process(COMMAND ${PYTHON} ${CMAKE_CURRENT_LIST_DIR}/fetch.py spirv ${BATON_SPIRV_PREFIX}
         COMMAND_ERROR_IS_FATAL ANY)
-    execute_process(COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${downloader}
-        ${PYTHON} ${CMAKE_CURRENT_LIST_DIR}/fetch_spirv.py ${BATON_SPIRV_PREFIX}
-        COMMAND_ERROR_IS_FATAL ANY)
-    file(REMOVE_RECURSE ${downloader})
 endif()
 
 add_library(baton::spirv_tools SHARED IMPORTED)
@@ -38,3 +30,11 @@ file(CONFIGURE OUTPUT ${scripts}.ld
     CONTENT "EXTERN(${listed})\nVERSION { LLVM_22.1 { ${exported}; }; }\n")
 file(CONFIGURE OUTPUT ${scripts}.list CONTENT "{ ${exported}; };\n")
 set(STAND_FOR_LIBLLVM -Wl,-soname,libLLVM.so.22.1 ${scripts}.ld -Wl,--dynamic-list=${scripts}.list)
+
+# An empty library of that name is installed beside the translator, and never loaded. Without it,
+# dpkg-shlibdeps, auditwheel and their like would have a package depend on LLVM.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.c CONTENT "")
+add_library(llvm_placeholder SHARED ${PROJECT_BINARY_DIR}/empty.c)
+target_link_options(llvm_placeholder PRIVATE -nostdlib -Wl,-z,noexecstack)
+set_target_properties(llvm_placeholder PROPERTIES OUTPUT_NAME LLVM SUFFIX .so.22.1
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/install)

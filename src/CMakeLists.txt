@@ -21,14 +21,14 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/hot_functions.ld
 add_library(baton_headers INTERFACE)
 target_include_directories(baton_headers INTERFACE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(baton_headers INTERFACE
-    CL_TARGET_OPENCL_VERSION=300 BATON_VERSION="${PROJECT_VERSION}")
+    CL_TARGET_OPENCL_VERSION=300 CL_ENABLE_BETA_EXTENSIONS BATON_VERSION="${PROJECT_VERSION}")
 foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
     target_compile_definitions(baton_headers INTERFACE CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
 
 file(GLOB util_sources CONFIGURE_DEPENDS util/*.c abi/*.c)
 add_library(baton_util STATIC ${util_sources})
-target_link_libraries(baton_util PUBLIC baton_headers Threads::Threads m)
+target_link_libraries(baton_util PUBLIC baton_headers ${OLD_GLIBC} Threads::Threads m)
 
 # baton_layer(NAME DIRECTORY LIBRARY...) makes baton_NAME of the C files there.
 function(baton_layer name directory)

@@ -22,6 +22,7 @@ from ._events import (
 )
 from ._queues import Priority, cancel_queue, create_queue, set_cancel_trigger
 from ._scope import Scope, scope
+from ._version import __version__
 
 __all__ = [
     "CANCELLED",
@@ -34,6 +35,7 @@ __all__ = [
     "Progress",
     "Scope",
     "UnsupportedPlatform",
+    "__version__",
     "cancel",
     "cancel_on",
     "cancel_queue",

@@ -4,28 +4,17 @@
 add_subdirectory(builtins)
 add_subdirectory(spirv/khronos)
 
-execute_process(
-    COMMAND ${LLVM_CONFIG} --link-static --libfiles
-            x86codegen x86asmparser nvptxcodegen passes linker lto dtlto option coverage frontenddriver
-            frontendhlsl frontendopenmp windowsdriver plugins
-    OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-separate_arguments(llvm_libraries)
+baton_llvm_archives(llvm_libraries x86codegen x86asmparser nvptxcodegen passes linker lto dtlto
+    option coverage frontenddriver frontendhlsl frontendopenmp windowsdriver plugins)
 
 # Taken whole, or the weak definitions in absent_targets.cpp would stand in for them.
 set(target_libraries ${llvm_libraries})
 list(FILTER target_libraries INCLUDE REGEX "LLVMX86|LLVMNVPTX")
-list(FILTER llvm_libraries EXCLUDE REGEX "LLVMX86|LLVMNVPTX|Polly")
+list(FILTER llvm_libraries EXCLUDE REGEX "LLVMX86|LLVMNVPTX")
 
 set(clang_libraries CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis
     AnalysisLifetimeSafety ASTMatchers AST Support Lex Basic)
 list(TRANSFORM clang_libraries REPLACE ".+" "${LLVM_LIBDIR}/libclang\\0.a")
-
-find_library(ZLIB_LIBRARY z)
-baton_require(ZLIB_LIBRARY "zlib" zlib1g-dev)
-find_library(ZSTD_LIBRARY zstd)
-baton_require(ZSTD_LIBRARY "libzstd" libzstd-dev)
-find_file(OPENCL_BASE_HEADER opencl-c-base.h PATHS ${LLVM_LIBDIR}/clang/22/include NO_DEFAULT_PATH)
-baton_require(OPENCL_BASE_HEADER "Clang 22's opencl-c-base.h" libclang-common-22-dev)
 
 file(GLOB_RECURSE c_sources CONFIGURE_DEPENDS *.c)
 list(FILTER c_sources EXCLUDE REGEX "/(builtins/tools|spirv/khronos)/[^/]*$")
@@ -47,7 +36,7 @@ target_compile_options(baton_shims PRIVATE -fno-exceptions -O1 -g1)
 target_link_libraries(baton_shims PUBLIC baton_util)
 
 function(baton_add_compiler name)
-    add_executable(${name} ${ARGN} ${c_sources})
+    add_executable(${name} ${ARGN} ${c_sources} ../compat/arc4random.c)
     target_link_libraries(${name} PRIVATE baton_shims baton_builtins baton_util
         "$<LINK_GROUP:RESCAN,${clang_libraries},${LLD_ELF},${LLVM_LIBDIR}/liblldCommon.a>"
         "$<LINK_LIBRARY:WHOLE_ARCHIVE,${target_libraries}>"

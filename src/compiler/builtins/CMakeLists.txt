@@ -1,8 +1,5 @@
 # The built-in library: our OpenCL C and part of libclc, packed into the archive that library.c reads.
 
-find_library(LLVM_SHARED LLVM PATHS ${LLVM_LIBDIR} NO_DEFAULT_PATH)
-baton_require(LLVM_SHARED "LLVM 22's shared library" llvm-22-dev)
-
 add_library(baton_bitcode OBJECT tools/bitcode.c)
 target_include_directories(baton_bitcode SYSTEM PUBLIC ${LLVM_INCLUDEDIR})
 target_link_libraries(baton_bitcode PUBLIC baton_util ${LLVM_SHARED})

@@ -12,7 +12,7 @@
 #include <vector>
 
 /* The translator's package has no headers. This is the binary interface of the one build that
- * cmake/fetch_spirv.py names. */
+ * cmake/fetch.py names. */
 
 #pragma GCC visibility push(default)
 
