@@ -4,7 +4,6 @@
 #include "compiler/ir/ir.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_ARGUMENTS = 8, MAX_NAME = 96 };
@@ -200,8 +199,6 @@ void bt_resolve_calls(LLVMModuleRef module)
         struct bt_list calls = bt_calls_of(function);
         BT_FOR_EACH (LLVMValueRef, call, calls)
             resolve(b, call);
-        if (getenv("BT_LIST") && LLVMGetFirstUse(function))
-            fprintf(stderr, "%s\n", name);
     }
     LLVMDisposeBuilder(b);
     bt_arena_free_all();
