@@ -19,6 +19,8 @@ build:
       LIBCLC_BITCODE: ${{ env.get("LIBCLC_BITCODE", default="/usr/lib/clc/nvptx64--.bc") }}
     content:
       - unset PIP_NO_INDEX # cmake/fetch.py installs its downloader with pip
+      # Baton's own copies of the SPIR-V libraries must come before the environment's.
+      - export LDFLAGS="-Wl,-rpath,$PREFIX/lib/baton $LDFLAGS"
       - cmake -S . -B objects -G Ninja ${CMAKE_ARGS} -DCMAKE_BUILD_TYPE=RelWithDebInfo
         -DBATON_TESTS=OFF -DBATON_EXAMPLES=OFF -DBATON_SHARED_HWLOC=ON
         -DLIBCLC_BITCODE="$LIBCLC_BITCODE" -DPYTHON="$PYTHON"
