@@ -17,6 +17,7 @@ class Loader:
     name: str  # for dlopen()
     variables: dict[str, str] = field(default_factory=dict)
     file: Optional[Path] = None
+    first_platform: Optional[str] = None
     batons: list[Path] = field(default_factory=list)  # the libraries that it lists
 
 
@@ -27,10 +28,9 @@ def pyopencl_directory() -> Optional[Path]:
 
 def find_loaders() -> list[Loader]:
     """The first is the one that this Python's programs use."""
-    loaders = [Loader("The system's", "libOpenCL.so.1")]
-    own = Path(sys.prefix, "lib/libOpenCL.so.1")
-    if own.exists():
-        loaders.insert(0, Loader("This environment's", str(own)))
+    own = Path(sys.prefix, "lib/libOpenCL.so.1")  # conda's
+    loaders = [Loader("This environment's", str(own)) if own.exists()
+               else Loader("The system's", "libOpenCL.so.1")]
     if pyopencl := pyopencl_directory():
         for bundled in pyopencl.glob(".libs/libOpenCL*"):
             loaders.insert(0, Loader("PyOpenCL's", str(bundled), {"PYOPENCL_HOME": str(pyopencl)}))
@@ -51,6 +51,7 @@ def list_platforms(report: Report, loader: Loader) -> None:
         report.line(f"{platform['name']} ({platform['version']}){library}", 2)
     if answer.error or not platforms:
         report.line(answer.error or "lists no platform", 2)
+    loader.first_platform = platforms[0]["name"] if platforms else None
     loader.batons = [Path(platform["library"]) for platform in platforms if platform["library"]]
 
 
@@ -82,23 +83,35 @@ def check_icd_file(report: Report, file: Path) -> None:
         report.line(f"does not load: {fault}", 2)
 
 
-def advise_on(report: Report, loader: Loader, library: Path) -> None:
-    others = [other for other in loader.batons if other != library.resolve()]
-    if len(loader.batons) > len(others):
-        return
-
-    vendors = os.environ.get("OCL_ICD_VENDORS")
-    path = shlex.quote(str(library))
-    remedy = (f"export OCL_ICD_VENDORS={path}  # with ocl-icd, which hides other platforms then\n"
-              f"export OCL_ICD_FILENAMES={path}  # with Khronos's loader\n"
-              f"echo {path} | sudo tee /etc/OpenCL/vendors/baton.icd  # for every program")
-    if others:
-        cause = f"It lists another copy of Baton, {others[0]}. For this one, do one of these:"
-    elif vendors:
-        cause = f"OCL_ICD_VENDORS={vendors} decides what it lists. Unset that, or do one of these:"
+def explain_absence(loader: Loader, library: Path) -> str:
+    if loader.batons:
+        cause = f"It lists another copy of Baton, {loader.batons[0]}. For this one, do"
+    elif vendors := os.environ.get("OCL_ICD_VENDORS"):
+        cause = f"OCL_ICD_VENDORS={vendors} decides what it lists. Unset that, or do"
     else:
-        cause = "No ICD file that it reads leads to Baton. Do one of these:"
-    report.advise(f"{loader.title} loader does not list {library}.\n{cause}\n{remedy}")
+        cause = "No ICD file that it reads leads to Baton. Do"
+    path = shlex.quote(str(library))
+    return (f"{loader.title} loader does not list {library}.\n{cause} one of these:\n"
+            f"  export OCL_ICD_VENDORS={path}  # with ocl-icd, which then lists no other\n"
+            f"  export OCL_ICD_FILENAMES={path}  # with Khronos's loader\n"
+            f"  echo {path} | sudo tee /etc/OpenCL/vendors/baton.icd  # for every user")
+
+
+def advise_on(report: Report, loaders: list[Loader], library: Path) -> None:
+    """A wheel must serve PyOpenCL, and any other installation programs in any language."""
+    in_wheel = library.parent.name == "baton_opencl.libs"
+    main = next((loader for loader in loaders if in_wheel or not loader.variables), loaders[0])
+    setting = f"OCL_ICD_VENDORS={shlex.quote(str(library))}"
+    for loader in loaders:
+        if library.resolve() in loader.batons:
+            if loader.first_platform != "Baton":
+                report.note(f"{loader.title} loader lists {loader.first_platform} first. A program "
+                            f"that takes the first platform needs\n{setting}")
+        elif loader is main:
+            report.advise(explain_absence(loader, library))
+        else:
+            report.note(f"{loader.title} loader does not list this Baton. A program that uses it "
+                        f"needs\n{setting}")
 
 
 def check_loaders(report: Report, library: Optional[Path]) -> Optional[Path]:
@@ -116,13 +129,10 @@ def check_loaders(report: Report, library: Optional[Path]) -> Optional[Path]:
         report.line("none")
 
     library = library or next((found for loader in loaders for found in loader.batons), None)
-    # A wheel serves PyOpenCL. Any other installation serves programs of any language.
-    in_wheel = library and library.parent.name == "baton_opencl.libs"
-    relevant = [loader for loader in loaders if loader.file and (in_wheel or not loader.variables)]
-    relevant = relevant or [loader for loader in loaders if loader.file]
-    if not relevant:
+    present = [loader for loader in loaders if loader.file]
+    if not present:
         report.advise("There is no OpenCL loader. PyOpenCL's wheel has one (pip install pyopencl), "
                       "and so has\nDebian's ocl-icd-libopencl1, or ocl-icd elsewhere.")
     elif library:
-        advise_on(report, relevant[0], library)
+        advise_on(report, present, library)
     return library

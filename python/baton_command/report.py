@@ -15,6 +15,7 @@ PATIENCE_SECONDS = 60
 
 class Report:
     def __init__(self) -> None:
+        self.notes: list[str] = []  # what matters only to some programs
         self.changes: list[str] = []
 
     def section(self, title: str) -> None:
@@ -23,15 +24,21 @@ class Report:
     def line(self, text: str, depth: int = 1) -> None:
         print(textwrap.indent(text, "  " * depth), flush=True)
 
-    def advise(self, change: str) -> None:
-        if change not in self.changes:
-            self.changes.append(change)
-
     def conclude(self) -> int:
-        self.section("What to change" if self.changes else "Nothing needs changing.")
-        for change in self.changes:
-            self.line("- " + change.replace("\n", "\n    "))
+        for title, items in ("Notes", self.notes), ("What to change", self.changes):
+            if items:
+                self.section(title)
+            for item in items:
+                self.line("- " + item.replace("\n", "\n  "))
+        if not self.changes:
+            self.section("Baton works.")
         return 1 if self.changes else 0
+
+    def advise(self, change: str) -> None:
+        self.changes.append(change)
+
+    def note(self, note: str) -> None:
+        self.notes.append(note)
 
 
 @dataclass

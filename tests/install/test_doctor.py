@@ -45,6 +45,15 @@ def test_stale_icd_files_are_named_and_the_remedy_is_given(tmp_path: Path) -> No
     assert f"export OCL_ICD_VENDORS={LIBRARY}" in advice
 
 
+def test_a_platform_that_comes_before_baton_is_noted(tmp_path: Path) -> None:
+    (tmp_path / "baton.icd").write_text(f"{LIBRARY}\n")
+    (tmp_path / "pocl.icd").write_text(Path("/etc/OpenCL/vendors/pocl.icd").read_text())
+    findings, advice = doctor(tmp_path, OCL_ICD_VENDORS=tmp_path, BATON_DEVICES="gpu",
+                              CUDA_VISIBLE_DEVICES="")
+    assert "lists Portable Computing Language first" in findings  # it has more devices
+    assert "Unset BATON_DEVICES" in advice
+
+
 def test_a_library_without_its_compiler_is_told_from_the_listed_one(tmp_path: Path) -> None:
     copy = tmp_path / "libbaton.so"
     copy.write_bytes(LIBRARY.read_bytes())
