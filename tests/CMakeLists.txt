@@ -88,6 +88,7 @@ endif()
 if(NOT BATON_SANITIZE)
     baton_add_gpu_run(program alone "binary|build|inline_functions|kernel|language_2|launch|print")
     baton_add_gpu_run(sched with-cpu "")
+    baton_add_gpu_run(check alone "bounds|reports")
     baton_add_gpu_run(spirv alone il_kernels)
     baton_add_gpu_run(builtins alone "conversions|halves|images|integers|math|memory|real_atomics|reals")
     set(suites assumptions barriers calls collectives divergence long_kernels memory

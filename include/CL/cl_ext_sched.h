@@ -20,6 +20,7 @@ extern "C" {
 #define CL_CANCELLED_EXT (-23001) /* an event status, and an error code */
 #define CL_TIMEOUT_EXT (-23002)
 #define CL_INVALID_EVENT_SET_EXT (-23003)
+#define CL_KERNEL_FAULT_EXT (-23004) /* an event status, in checked mode */
 
 #define CL_WAIT_FOREVER_EXT CL_ULONG_MAX
 
@@ -29,7 +30,8 @@ extern "C" {
 #define CL_COMMAND_SETTLED_EXT 0x5C4E02
 
 /* cl_event_info */
-#define CL_EVENT_PROGRESS_EXT 0x5C4E10 /* cl_ulong[2]: done, total */
+#define CL_EVENT_PROGRESS_EXT 0x5C4E10   /* cl_ulong[2]: done, total */
+#define CL_EVENT_FAULT_TEXT_EXT 0x5C4E11 /* char[]: empty if there is none */
 
 /* cl_event_set_info_ext */
 #define CL_EVENT_SET_FD_EXT 0x5C4E20              /* int */

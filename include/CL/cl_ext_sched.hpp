@@ -255,6 +255,21 @@ inline Progress progress(detail::AnyEvent event)
     return detail::event_info<Progress>(event.handle, CL_EVENT_PROGRESS_EXT);
 }
 
+/* What a kernel did wrong, if its status is CL_KERNEL_FAULT_EXT; or else nothing. */
+inline std::string fault_text(detail::AnyEvent event)
+{
+    if (status(event) != CL_KERNEL_FAULT_EXT)
+        return {};
+    size_t size = 0;
+    detail::check(clGetEventInfo(event.handle, CL_EVENT_FAULT_TEXT_EXT, 0, nullptr, &size),
+                  "clGetEventInfo");
+    std::string text(size, '\0');
+    detail::check(clGetEventInfo(event.handle, CL_EVENT_FAULT_TEXT_EXT, size, text.data(), nullptr),
+                  "clGetEventInfo");
+    text.pop_back();
+    return text;
+}
+
 inline Event timer(detail::AnyContext context, detail::Time time)
 {
     return Event(detail::make("clCreateTimerEvent", clCreateTimerEvent, context.handle,

@@ -7,12 +7,21 @@
 
 from ._arrays import get
 from ._asyncio import finish, wait
-from ._errors import CANCELLED, Cancelled, CommandFailed, Error, UnsupportedPlatform
+from ._errors import (
+    CANCELLED,
+    KERNEL_FAULT,
+    Cancelled,
+    CommandFailed,
+    Error,
+    KernelFault,
+    UnsupportedPlatform,
+)
 from ._event_set import Completion, EventSet
 from ._events import (
     Progress,
     cancel,
     cancel_on,
+    fault_text,
     fd_event,
     progress,
     settled,
@@ -26,11 +35,13 @@ from ._version import __version__
 
 __all__ = [
     "CANCELLED",
+    "KERNEL_FAULT",
     "Cancelled",
     "CommandFailed",
     "Completion",
     "Error",
     "EventSet",
+    "KernelFault",
     "Priority",
     "Progress",
     "Scope",
@@ -40,6 +51,7 @@ __all__ = [
     "cancel_on",
     "cancel_queue",
     "create_queue",
+    "fault_text",
     "fd_event",
     "finish",
     "get",

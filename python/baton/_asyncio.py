@@ -11,8 +11,9 @@ from typing import Any
 import pyopencl as cl
 
 from ._coroutine import if_cancelled_unstarted
-from ._errors import CANCELLED, Cancelled, CommandFailed
+from ._errors import CANCELLED, Cancelled, CommandFailed, KernelFault
 from ._event_set import EventSet
+from ._events import fault_text
 from ._runtime import by_runtime, platform_of, runtime_of
 
 
@@ -92,6 +93,8 @@ async def _settle(events: Sequence[cl.Event]) -> None:
 
 def check_status(event: cl.Event) -> None:
     if (status := event.command_execution_status) < 0:
+        if text := fault_text(event):
+            raise KernelFault(text)
         raise Cancelled(status) if status == CANCELLED else CommandFailed(status)
 
 

@@ -3,6 +3,9 @@
 CANCELLED = -23001
 """The command_execution_status of a cancelled event."""
 
+KERNEL_FAULT = -23004
+"""That of a kernel which checked mode has stopped."""
+
 
 class Error(RuntimeError):
     """The runtime refused a call. Also the base of this package's other errors."""
@@ -28,3 +31,15 @@ class Cancelled(CommandFailed):
 
     def __str__(self) -> str:
         return "the command was cancelled"
+
+
+class KernelFault(CommandFailed):
+    """Checked mode stopped an awaited kernel. `text` says at which line, and why."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(KERNEL_FAULT)
+        self.args = (text,)
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text

@@ -6,6 +6,7 @@ from typing import NamedTuple, Optional, Protocol, Union
 
 import pyopencl as cl
 
+from ._errors import KERNEL_FAULT
 from ._runtime import by_runtime, common_runtime, portable, runtime_of
 from ._time import deadline_in
 
@@ -25,6 +26,13 @@ class _File(Protocol):
 def progress(event: cl.Event) -> Progress:
     """Returns how far a command has come. `done` never falls."""
     return Progress(*runtime_of(event).progress(event))
+
+
+def fault_text(event: cl.Event) -> str:
+    """Returns what a kernel did wrong, if its status is KERNEL_FAULT, or else an empty string."""
+    if event.command_execution_status != KERNEL_FAULT:
+        return ""
+    return runtime_of(event).fault_text(event)
 
 
 def cancel(*events: cl.Event) -> None:

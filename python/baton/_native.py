@@ -19,6 +19,7 @@ from ._time import until_readable
 
 TIMEOUT = -23002
 EVENT_PROGRESS = 0x5C4E10
+EVENT_FAULT_TEXT = 0x5C4E11
 EVENT_SET_FD = 0x5C4E20
 TIMER_ABSOLUTE = 1
 FD_READABLE = 1
@@ -122,6 +123,13 @@ class Native:
         pair = (c_uint64 * 2)()
         self.call("clGetEventInfo", event.int_ptr, EVENT_PROGRESS, ctypes.sizeof(pair), pair, None)
         return pair[0], pair[1]
+
+    def fault_text(self, event: cl.Event) -> str:
+        size = c_size_t()
+        self.call("clGetEventInfo", event.int_ptr, EVENT_FAULT_TEXT, 0, None, byref(size))
+        text = ctypes.create_string_buffer(size.value)
+        self.call("clGetEventInfo", event.int_ptr, EVENT_FAULT_TEXT, size.value, text, None)
+        return text.value.decode(errors="replace")
 
     def can_cancel(self, event: cl.Event) -> bool:
         return True

@@ -34,6 +34,9 @@ class Portable:
     def progress(self, event: cl.Event) -> tuple[int, int]:
         refuse(event.context, "report progress")
 
+    def fault_text(self, event: cl.Event) -> str:
+        return ""
+
     def can_cancel(self, event: cl.Event) -> bool:
         return bool(event.command_type == cl.command_type.USER)
 

@@ -66,6 +66,7 @@ static bool read_kernel(struct bt_reader *reader, struct bt_kernel_info *kernel)
 void bt_write_description(struct bt_buffer *wire, const struct bt_description *description)
 {
     bt_put_number(wire, description->data_bytes);
+    bt_put_number(wire, description->checks);
     bt_put_number(wire, description->kernel_count);
     for (size_t i = 0; i < description->kernel_count; i++)
         write_kernel(wire, &description->kernels[i]);
@@ -75,6 +76,7 @@ bool bt_read_description(struct bt_span wire, struct bt_description *description
 {
     struct bt_reader reader = {.rest = wire};
     *description = (struct bt_description){.data_bytes = bt_get_number(&reader)};
+    description->checks = bt_get_number(&reader);
     size_t count = bt_get_count(&reader);
     description->kernels = calloc(count + 1, sizeof *description->kernels);
     if (!description->kernels)

@@ -21,6 +21,11 @@ struct bt_arg_info {
     uint32_t qualifiers;   /* a cl_kernel_arg_type_qualifier */
 };
 
+static inline bool bt_is_pointer_arg(const struct bt_arg_info *arg)
+{
+    return arg->kind == BT_ARG_GLOBAL || arg->kind == BT_ARG_CONSTANT || arg->kind == BT_ARG_LOCAL;
+}
+
 enum bt_kernel_trait {
     BT_KERNEL_SEES_GROUP = 1 << 0,     /* it can tell how its range is divided into groups */
     BT_KERNEL_NON_UNIFORM = 1 << 1,    /* its language allows a short last group */
@@ -48,6 +53,7 @@ static inline bool bt_sees_groups(const struct bt_kernel_info *info)
 
 struct bt_description {
     uint64_t data_bytes; /* of program-scope variables */
+    uint32_t checks;     /* the BT_VARIANT_CHECK_* flags that it was compiled for */
     size_t kernel_count;
     struct bt_kernel_info *kernels;
 };

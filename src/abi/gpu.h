@@ -17,10 +17,10 @@ struct bt_gpu_mailbox {
     _Atomic uint64_t withdrawn; /* gates up to this ticket are to stay shut */
 
     /* Written by the GPU. */
-    _Alignas(128) _Atomic uint64_t arrived;  /* the latest gate that it has come to */
-    _Atomic uint64_t overflowed;             /* the latest launch that ran out of stack */
-    _Atomic uint64_t block;                  /* one that was running: the ticket's low half, and
-                                                below that the block's linear index */
+    _Alignas(128) _Atomic uint64_t arrived; /* the latest gate that it has come to */
+    _Atomic uint64_t failed; /* the latest launch that ran out of stack, or faulted */
+    _Atomic uint64_t block;  /* one that was running: the ticket's low half, and
+                                below that the block's linear index */
     _Atomic uint64_t halted[BT_GPU_TICKETS]; /* the ticket of a shut gate or a stopped launch, at
                                                 its remainder */
 
@@ -29,6 +29,8 @@ struct bt_gpu_mailbox {
     struct bt_gpu_times {
         _Atomic uint64_t start, end;
     } times[BT_GPU_TICKETS];
+
+    struct bt_kernel_fault fault; /* of a checked launch; the host clears its `notes` */
 };
 
 /* In device memory, one for each stream. */
@@ -37,6 +39,7 @@ struct bt_gpu_signals {
     uint64_t last_look; /* when a warp last read the mailbox, on the GPU's timer */
     struct bt_gpu_mailbox *mailbox;
     uint64_t finished_threads; /* of a launch that reports; it leaves 0 */
+    uint64_t faulted;          /* the latest launch of which a thread has failed a check */
     char *print_buffer;        /* pinned; zeros beyond the last record */
     uint64_t printed;          /* bytes asked for, which may be more than it has */
 };
@@ -85,8 +88,14 @@ struct bt_gpu_code {
     uint64_t max_work;     /* instructions of a thread; UINT64_MAX if there is no bound */
     uint32_t parameter_size;
     uint32_t items[2]; /* a block runs so many groups along x and y, at most 4 along each */
-    bool prints, recurses, can_report;
+    bool prints, recurses, is_checked, can_report;
 };
+
+/* Such a launch leaves something for the host, and so has its stream to itself. */
+static inline bool bt_is_solitary(const struct bt_gpu_code *code)
+{
+    return code->prints || code->recurses || code->is_checked;
+}
 
 static inline uint32_t bt_items_per_thread(const struct bt_gpu_code *code)
 {

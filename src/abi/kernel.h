@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "abi/check.h"
 #include "abi/groups.h"
 #include "abi/image.h"
 
@@ -23,6 +24,8 @@ enum { BT_MAX_ALIGNMENT = 128 }; /* that of long16 */
  *   image                        the address of a struct bt_image_view
  *   sampler                      uint64_t: the CLK_* bits of OpenCL C
  *   anything else                the value's bytes
+ *
+ * In checked mode, a struct bt_check_args follows.
  */
 enum { BT_ARG_ALIGNMENT = 8 };
 
@@ -51,7 +54,8 @@ struct bt_launch {
     uint64_t local_arg_bytes; /* a multiple of BT_MAX_ALIGNMENT */
     void *program_data;       /* the program-scope variables */
     bt_print_fn *print;
-    void (*overflow)(void); /* for recursion that has gone too deep; it does not return */
+    void (*overflow)(void);   /* for recursion that has gone too deep; it does not return */
+    struct bt_checks *checks; /* for checked code */
 };
 
 /* Long loops read `word`. If it is positive they call `answer`, which may take any time and leaves
@@ -88,6 +92,9 @@ struct bt_kernel_code {
     uint32_t flush_denormals;
     uint32_t is_shallow; /* it needs a few KiB of stack at most, and calls no library */
     uint32_t recurses;   /* so it may call `overflow` */
+    uint32_t is_checked;
+    uint32_t local_granule; /* bytes of local memory to a cell of its shadow; 0 without one */
+    uint64_t local_bytes;   /* of its variables */
 };
 
 static inline uint64_t bt_scratch_size(const struct bt_kernel_code *code,
@@ -134,6 +141,12 @@ enum {
     BT_VARIANT_COARSE = 1 << 9,
     BT_VARIANT_TILES_OF_4 = 1 << 10,
     BT_VARIANT_TILES_OF_8 = 1 << 11,
+
+    /* Checked mode. Each implies those before it; the first includes barriers and images. */
+    BT_VARIANT_CHECK_BOUNDS = 1 << 12,
+    BT_VARIANT_CHECK_LOCAL_RACES = 1 << 13,
+    BT_VARIANT_CHECK_GLOBAL_RACES = 1 << 14,
+
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 

@@ -12,7 +12,10 @@ uint32_t bt_variant_flags(unsigned options)
 {
     return (options & BT_OPTION_SCALAR ? BT_VARIANT_SCALAR : 0) |
            (options & BT_OPTION_VECTOR ? BT_VARIANT_VECTOR : 0) |
-           (options & BT_OPTION_NO_POLLS ? BT_VARIANT_NO_POLLS : 0);
+           (options & BT_OPTION_NO_POLLS ? BT_VARIANT_NO_POLLS : 0) |
+           (options & BT_OPTION_CHECK_BOUNDS ? BT_VARIANT_CHECK_BOUNDS : 0) |
+           (options & BT_OPTION_CHECK_LOCAL_RACES ? BT_VARIANT_CHECK_LOCAL_RACES : 0) |
+           (options & BT_OPTION_CHECK_GLOBAL_RACES ? BT_VARIANT_CHECK_GLOBAL_RACES : 0);
 }
 
 size_t bt_write_request(struct bt_buffer *wire, const struct bt_request *request)

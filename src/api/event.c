@@ -93,6 +93,8 @@ static cl_int event_info(cl_event event, cl_event_info name, const struct bt_rep
     case CL_EVENT_COMMAND_EXECUTION_STATUS: return BT_REPLY(r, cl_int, bt_event_tell_status(event));
     case CL_EVENT_REFERENCE_COUNT: return BT_REPLY(r, cl_uint, event->object.references);
     case CL_EVENT_PROGRESS_EXT: return reply_progress(r, event);
+    case CL_EVENT_FAULT_TEXT_EXT:
+        return bt_reply_string(r, bt_fault_text(event, event->node.status) ?: "");
     default: return CL_INVALID_VALUE;
     }
 }

@@ -31,8 +31,10 @@ CL_API_ENTRY void *CL_API_CALL clSVMAlloc(cl_context context, cl_svm_mem_flags f
         check_allocation(context, flags, size, alignment) != CL_SUCCESS)
         return NULL;
 
-    struct bt_allocation_request request = {
-        .type = CL_MEM_TYPE_UNKNOWN_INTEL, .size = size, .alignment = BT_MAX(alignment, 1)};
+    struct bt_allocation_request request = {.type = CL_MEM_TYPE_UNKNOWN_INTEL,
+                                            .size = size,
+                                            .alignment = BT_MAX(alignment, 1),
+                                            .is_read_only = flags & CL_MEM_READ_ONLY};
     void *pointer = NULL;
     bt_allocate(context, &request, &pointer);
     return pointer;

@@ -81,7 +81,8 @@ static void *allocate(cl_unified_shared_memory_type_intel type, cl_context conte
                       cl_device_id device, const cl_mem_properties_intel *properties, size_t size,
                       cl_uint alignment, cl_int *errcode_ret)
 {
-    struct bt_allocation_request request = {type, device, 0, size, BT_MAX(alignment, 1)};
+    struct bt_allocation_request request = {type, device, .size = size,
+                                            .alignment = BT_MAX(alignment, 1)};
     void *pointer = NULL;
     cl_int err = check_request(context, properties, &request);
     if (err == CL_SUCCESS)

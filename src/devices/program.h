@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi/description.h"
+#include "abi/kernel.h"
 #include "abi/protocol.h"
 #include "devices/device.h"
 
@@ -23,6 +24,9 @@ struct bt_executable_owner {
 
     /* Tells the application why a kernel has no code. No lock may be held. */
     void (*report)(const struct bt_routine *routine, cl_int error, const struct bt_buffer *log);
+
+    /* For checked code: the allocation around an address. `context` is that of bt_check_args. */
+    bool (*find_allocation)(void *context, uint64_t address, struct bt_found_object *found);
 };
 
 /* A program that has been built for one whole device. Immutable once it is open. */
@@ -35,6 +39,11 @@ struct bt_executable {
     uint32_t variant_flags;      /* those that the build's options ask for */
     void *code;                  /* the device's */
 };
+
+static inline bool bt_has_checks(const struct bt_executable *executable)
+{
+    return executable->variant_flags & BT_VARIANT_CHECK_BOUNDS;
+}
 
 /* Unused dimensions have sizes of 1 and an offset of 0. */
 struct bt_range {
@@ -112,5 +121,5 @@ struct bt_program_ops {
     cl_int (*plan_launch)(const struct bt_launch_request *request, struct bt_launch_plan *plan,
                           void *header);
     size_t header_size; /* a multiple of BT_ARG_ALIGNMENT */
-    const struct bt_work *launch;
+    const struct bt_work *launch, *checked_launch;
 };

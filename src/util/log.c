@@ -38,6 +38,18 @@ void bt_log(const char *format, ...)
     va_end(arguments);
 }
 
+void bt_log_fault(const char *text)
+{
+    if (!bt_settings()->checks && !bt_log_enabled())
+        return;
+
+    int saved_errno = errno;
+    char line[4096];
+    int length = snprintf(line, sizeof line, "%.*s\n", (int)sizeof line - 2, text);
+    bt_write_descriptor(STDERR_FILENO, (struct bt_span){line, length});
+    errno = saved_errno;
+}
+
 void bt_complain(const char *format, ...)
 {
     va_list arguments;

@@ -84,6 +84,7 @@ const char *bt_error_name(cl_int error)
         CASE(CL_INVALID_COMMAND_BUFFER_KHR);
         CASE(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR);
         CASE(CL_INVALID_MUTABLE_COMMAND_KHR);
+        CASE(CL_KERNEL_FAULT_EXT);
     default: return "error";
     }
 }

@@ -47,6 +47,9 @@ static const struct known_option {
     {"-baton-vector", COMPILE | LINK, BT_OPTION_VECTOR, 0},
     {"-baton-no-polls", COMPILE | LINK, BT_OPTION_NO_POLLS, 0},
     {"-baton-explain", COMPILE | LINK, BT_OPTION_EXPLAIN, 0},
+    {"-baton-check", COMPILE | LINK, BT_USUAL_CHECKS, 0},
+    {"-baton-check=bounds", COMPILE | LINK, BT_OPTION_CHECK_BOUNDS, 0},
+    {"-baton-check=all", COMPILE | LINK, BT_ALL_CHECKS, 0},
 };
 
 struct parser {

@@ -22,6 +22,15 @@ enum bt_option {
     BT_OPTION_EXPLAIN = 1 << 15,
     BT_OPTION_VECTOR = 1 << 16,
     BT_OPTION_EXACT_DIVISION = 1 << 17,
+    BT_OPTION_CHECK_BOUNDS = 1 << 18,
+    BT_OPTION_CHECK_LOCAL_RACES = 1 << 19,
+    BT_OPTION_CHECK_GLOBAL_RACES = 1 << 20,
+};
+
+/* The levels of checked mode above the first. */
+enum {
+    BT_USUAL_CHECKS = BT_OPTION_CHECK_BOUNDS | BT_OPTION_CHECK_LOCAL_RACES,
+    BT_ALL_CHECKS = BT_USUAL_CHECKS | BT_OPTION_CHECK_GLOBAL_RACES,
 };
 
 enum bt_option_stage { BT_STAGE_COMPILE = 1 << 0, BT_STAGE_LINK = 1 << 1 };

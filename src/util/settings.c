@@ -12,11 +12,11 @@
 static struct bt_settings settings = {
     .cache = true, .cache_size_mib = 1024, .compile_seconds = 600, .devices = {"cpu", "gpu"}};
 
-/* Exactly one of `flag`, `number`, `kinds` and `text` is set. */
+/* Exactly one of `flag`, `number`, `checks`, `kinds` and `text` is set. */
 struct variable {
     const char *name;
     bool *flag;
-    unsigned *number;
+    unsigned *number, *checks;
     const char **kinds, **text;
     char *room;   /* for a copy of the text: the host may change its environment later */
     size_t limit; /* the largest number, or the size of `room` */
@@ -30,6 +30,7 @@ static const struct variable variables[] = {
     {"BATON_CACHE", .flag = &settings.cache},
     {"BATON_CACHE_DIR", TEXT(settings.cache_dir, PATH_MAX)},
     {"BATON_CACHE_SIZE", .number = &settings.cache_size_mib, .limit = 1 << 20},
+    {"BATON_CHECK", .checks = &settings.checks},
     {"BATON_COMPILE_SECONDS", .number = &settings.compile_seconds, .limit = 1 << 20},
     {"BATON_CPU", TEXT(settings.cpu, 64)},
     {"BATON_DEVICES", .kinds = settings.devices},
@@ -37,16 +38,36 @@ static const struct variable variables[] = {
     {"BATON_TRACE", TEXT(settings.trace, PATH_MAX)},
 };
 
-static void read_flag(const struct variable *variable, const char *value)
+/* Returns whether it is a word for on or off. */
+static bool read_switch(const char *value, bool *flag)
 {
     static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
     for (size_t i = 0; i < BT_COUNT(words); i++) {
         if (strcasecmp(value, words[i]) == 0) {
-            *variable->flag = i % 2;
-            return;
+            *flag = i % 2;
+            return true;
         }
     }
-    bt_complain("ignoring %s=%.64s: expected 0 or 1", variable->name, value);
+    return false;
+}
+
+static void read_flag(const struct variable *variable, const char *value)
+{
+    if (!read_switch(value, variable->flag))
+        bt_complain("ignoring %s=%.64s: expected 0 or 1", variable->name, value);
+}
+
+static void read_checks(const struct variable *variable, const char *value)
+{
+    bool is_on;
+    if (read_switch(value, &is_on))
+        *variable->checks = is_on ? BT_USUAL_CHECKS : 0;
+    else if (strcasecmp(value, "bounds") == 0)
+        *variable->checks = BT_OPTION_CHECK_BOUNDS;
+    else if (strcasecmp(value, "all") == 0)
+        *variable->checks = BT_ALL_CHECKS;
+    else
+        bt_complain("ignoring %s=%.64s: expected 0, 1, bounds or all", variable->name, value);
 }
 
 static void read_number(const struct variable *variable, const char *value)
@@ -118,6 +139,8 @@ static void read_environment(void)
             read_flag(variable, value);
         else if (variable->number)
             read_number(variable, value);
+        else if (variable->checks)
+            read_checks(variable, value);
         else if (variable->kinds)
             read_kinds(variable, value);
         else

@@ -17,6 +17,7 @@ struct bt_settings {
     const char *trace;         /* BATON_TRACE: a file's path, or NULL */
     const char *build_options; /* BATON_BUILD_OPTIONS: valid ones, or NULL */
     unsigned build_flags;      /* the same, as enum bt_option */
+    unsigned checks;           /* BATON_CHECK: the enum bt_option flags that every build gets */
     bool log;                  /* BATON_LOG */
 };
 

@@ -39,6 +39,22 @@ Test(events, take_and_become_the_classes_of_opencl_hpp, .timeout = 60)
     cr_assert(scope.cancelled());
 }
 
+Test(events, have_the_text_of_a_fault, .timeout = 60)
+{
+    Rig rig;
+    cl::Context context(rig.context, true);
+    cl::Program program(context, "kernel void k(global int *p) { *p = 0; }");
+    program.build("-baton-check");
+    cl::Kernel kernel(program, "k");
+    kernel.setArg(0, cl::Buffer());
+    cl::Event launch;
+    cl::CommandQueue(rig.queue, true).enqueueNDRangeKernel(kernel, {}, 1, {}, nullptr, &launch);
+    sched::wait_any(launch);
+    cr_assert(sched::fault_text(launch) == "<source>:1: kernel k, work-item (0, 0, 0): write of 4 "
+                                           "bytes at offset 0 of `p`, which is NULL");
+    cr_assert(sched::fault_text(rig.user_event()).empty());
+}
+
 Test(events, own_one_reference_each, .timeout = 60)
 {
     Rig rig;

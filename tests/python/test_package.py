@@ -99,6 +99,17 @@ def test_cancel_stops_a_kernel_and_progress_says_how_far_it_came(device: Device)
     assert baton.progress(fill) == baton.Progress(done=8, total=8)
 
 
+def test_awaiting_a_wrong_kernel_raises_its_fault(device: Device) -> None:
+    source = "kernel void k(global int *p) { p[1] = 0; }"
+    kernel = cl.Program(device.context, source).build("-baton-check", cache_dir=False).k
+    queue = cl.CommandQueue(device.context)
+    right, wrong = (kernel(queue, (1,), None, cl.Buffer(device.context, 0, n)) for n in (8, 4))
+    with pytest.raises(baton.KernelFault, match="offset 4 of `p`, which has 4$") as raised:
+        asyncio.run(baton.wait(right, wrong))
+    assert raised.value.status == wrong.command_execution_status == baton.KERNEL_FAULT
+    assert (baton.fault_text(right), baton.fault_text(wrong)) == ("", raised.value.text)
+
+
 def test_many_tasks_await_one_event_with_no_thread_and_one_descriptor(device: Device) -> None:
     async def scenario() -> None:
         blocker = device.blocker()

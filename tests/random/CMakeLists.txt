@@ -12,3 +12,5 @@ add_dependencies(random_kernels baton baton-cc)
 
 add_test(NAME random COMMAND random_kernels)
 set_tests_properties(random PROPERTIES TIMEOUT 600)
+
+add_test(NAME random_faults COMMAND random_kernels --plant --seeds=0,6 --cpu=x86-64-v2)

@@ -13,8 +13,10 @@
 #include "random/jobs.h"
 #include "util/names.h"
 
-#include <CL/cl.h>
+#include <CL/cl_ext_sched.h>
 #include <link.h>
+#include <stdio.h>
+#include <string.h>
 
 enum { LARGE_LAUNCH = 2048, MAX_ATTEMPTS = 10 };
 enum { GROUPS_TO_COARSEN = 256 }; /* for each multiprocessor of a GPU */
@@ -113,6 +115,20 @@ static void bring_to_host(cl_mem buffer)
     CHECK(clEnqueueUnmapMemObject, queue, buffer, mapped, 0, NULL, NULL);
 }
 
+static void expect_complaint(const struct random_kernel *random, cl_event done, cl_mem totals)
+{
+    char text[512], start[64];
+    cl_uint mark;
+    CHECK(clGetEventInfo, done, CL_EVENT_FAULT_TEXT_EXT, sizeof text, text, NULL);
+    snprintf(start, sizeof start, "<source>:%d: kernel k, work-item (", FAULT_LINE);
+    if (strstr(text, start) != text || !strstr(text, random->complaint))
+        fail_job("\"%s\" does not say \"%s\"", text, random->complaint);
+    CHECK(clEnqueueReadBuffer, queue, totals, CL_TRUE, FAULT_MARK * sizeof mark, sizeof mark, &mark,
+          0, NULL, NULL);
+    if (mark)
+        fail_job("the work-item went on past its fault");
+}
+
 static void launch(const struct random_kernel *random, cl_program program, bool is_specialised)
 {
     cl_mem buffers[BUFFER_COUNT];
@@ -128,7 +144,10 @@ static void launch(const struct random_kernel *random, cl_program program, bool 
                            multiprocessors * GROUPS_TO_COARSEN / bt_divide_up(global[0], local[0]));
     cl_event done;
     CHECK(clEnqueueNDRangeKernel, queue, kernel, 3, offset, global, local, 0, NULL, &done);
-    if (clWaitForEvents(1, &done) != CL_SUCCESS)
+    cl_int outcome = clWaitForEvents(1, &done);
+    if (random->complaint)
+        expect_complaint(random, done, buffers[TOTALS]);
+    else if (outcome != CL_SUCCESS)
         fail_with_log(program, "the launch failed");
 
     CHECK(clReleaseEvent, done);
@@ -189,6 +208,16 @@ void check_on_device(const struct random_kernel *kernel, const struct snapshot *
         if (check_both_codes(kernel, expected) || multiprocessors)
             return;
     fail_job("the same code served both launches");
+}
+
+void catch_on_device(const struct random_kernel *kernel)
+{
+    cl_program program = build(kernel);
+    begin_stage("specialised code");
+    launch(kernel, program, true);
+    begin_stage("general code");
+    launch(kernel, program, false);
+    CHECK(clReleaseProgram, program);
 }
 
 void run_on_device(const struct random_kernel *kernel, struct snapshot *result)

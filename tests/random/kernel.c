@@ -102,7 +102,7 @@ static void choose_arguments(struct writer *w)
     kernel->specialises_for_any_buffers = one_in(w, 12);
 }
 
-void generate_kernel(uint64_t seed, struct random_kernel *kernel)
+void generate_kernel(uint64_t seed, enum planting planting, struct random_kernel *kernel)
 {
     *kernel = (struct random_kernel){.seed = seed};
     struct writer w = {.state = seed, .kernel = kernel, .text = &kernel->source};
@@ -111,6 +111,10 @@ void generate_kernel(uint64_t seed, struct random_kernel *kernel)
     choose_range(&w);
     choose_arguments(&w);
     choose_owned_index(&w);
+    if (planting != NO_FAULT) {
+        choose_fault(&w, planting);
+        bt_buffer_printf(&kernel->options, " -baton-check");
+    }
     write_program(&w);
 }
 

@@ -60,9 +60,17 @@ struct random_kernel {
     enum aliasing aliasing;
     size_t twin_origin; /* in bytes from the start of OUT */
     bool specialises_for_any_buffers;
+
+    const char *complaint; /* part of what checked mode is to say of its fault, if it has one */
 };
 
-void generate_kernel(uint64_t seed, struct random_kernel *kernel);
+/* The line of a planted fault, and the word of TOTALS that is set if a work-item gets past it. */
+enum { FAULT_LINE = 9000, FAULT_MARK = MAX_BUFFER_BYTES / 4 - 1 };
+
+/* A GPU finds only wrong accesses. */
+enum planting { NO_FAULT, WRONG_ACCESS, ANY_FAULT };
+
+void generate_kernel(uint64_t seed, enum planting planting, struct random_kernel *kernel);
 void free_kernel(struct random_kernel *kernel);
 
 /* Prints the source, under a comment that describes the launch. */

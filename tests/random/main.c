@@ -19,6 +19,7 @@ static const char usage[] =
     "  --cpu=NAME             only for x86-64-v2, x86-64-v3 or x86-64-v4; or none, to run\n"
     "                         just the plain C. By default, all that this machine can run.\n"
     "  --gpu                  compare the first GPU with the CPU device instead\n"
+    "  --plant                plant a fault in each, which checked mode must find\n"
     "  --with=FEATURE         only the kernels that have it, such as calls or wrapping\n"
     "  --without=FEATURE      only those that do not\n"
     "  --library=FILE         another build's libbaton.so\n"
@@ -33,7 +34,7 @@ static struct {
     unsigned with, without; /* features */
     const char *cpu, *library;
     struct bt_buffer source;
-    bool only_prints, sanitizes, uses_gpu;
+    bool only_prints, sanitizes, uses_gpu, plants;
 } options = {.count = QUICK_COUNT, .library = BATON_BUILD_DIR "/libbaton.so"};
 
 /* Kernels that share one run of the C compiler. Its results serve every processor. */
@@ -48,7 +49,9 @@ struct batch {
 static void run_kernel(size_t index, void *context)
 {
     struct batch *batch = context;
-    if (!batch->target)
+    if (options.plants)
+        catch_on_device(&batch->kernels[index]);
+    else if (!batch->target)
         (options.uses_gpu ? run_on_device : run_oracle)(&batch->kernels[index],
                                                         &batch->expected[index]);
     else if (batch->has_result[index])
@@ -92,12 +95,14 @@ static size_t choose_targets(const char **chosen)
 
 static void check_batch(struct batch *batch, const char **targets, size_t target_count)
 {
-    if (!options.uses_gpu && !compile_oracle(batch->kernels, batch->count, options.sanitizes))
+    if (!options.uses_gpu && !options.plants &&
+        !compile_oracle(batch->kernels, batch->count, options.sanitizes))
         errx(2, "the kernels do not compile as C");
     struct jobs jobs = {batch->count, run_kernel, report, batch};
     batch->target = NULL;
     setenv("BATON_DEVICES", "cpu", true);
-    run_jobs(&jobs);
+    if (!options.plants)
+        run_jobs(&jobs);
     for (size_t i = 0; i < target_count; i++) {
         batch->target = targets[i];
         if (options.uses_gpu)
@@ -113,7 +118,11 @@ static size_t fill_batch(struct batch *batch, size_t seed)
 {
     for (batch->count = 0; batch->count < BATCH_SIZE && seed - options.first < options.count;) {
         struct random_kernel *kernel = &batch->kernels[batch->count];
-        generate_kernel(seed++, kernel);
+        generate_kernel(seed++,
+                        !options.plants    ? NO_FAULT
+                        : options.uses_gpu ? WRONG_ACCESS
+                                           : ANY_FAULT,
+                        kernel);
         if (options.source.size) {
             bt_buffer_free(&kernel->source);
             bt_buffer_append(&kernel->source, options.source.data, options.source.size);
@@ -183,22 +192,19 @@ static unsigned feature_called(const char *name)
 
 static void read_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"seeds", required_argument, NULL, 's'},
-                                          {"cpu", required_argument, NULL, 'c'},
-                                          {"with", required_argument, NULL, 'w'},
-                                          {"without", required_argument, NULL, 'x'},
-                                          {"library", required_argument, NULL, 'l'},
-                                          {"print", no_argument, NULL, 'p'},
-                                          {"source", required_argument, NULL, 'f'},
-                                          {"sanitize", no_argument, NULL, 'u'},
-                                          {"gpu", no_argument, NULL, 'g'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"seeds", required_argument, NULL, 's'},   {"cpu", required_argument, NULL, 'c'},
+        {"with", required_argument, NULL, 'w'},    {"without", required_argument, NULL, 'x'},
+        {"library", required_argument, NULL, 'l'}, {"print", no_argument, NULL, 'p'},
+        {"source", required_argument, NULL, 'f'},  {"sanitize", no_argument, NULL, 'u'},
+        {"gpu", no_argument, NULL, 'g'},           {"plant", no_argument, NULL, 'b'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         switch (letter) {
         case 's': read_seeds(optarg); break;
         case 'c': options.cpu = optarg; break;
         case 'g': options.uses_gpu = true; break;
+        case 'b': options.plants = true; break;
         case 'w': options.with |= feature_called(optarg); break;
         case 'x': options.without |= feature_called(optarg); break;
         case 'l': options.library = optarg; break;

@@ -63,6 +63,23 @@ Test(il_kernels, keep_their_attributes_and_the_names_of_their_arguments)
     cr_assert_str_eq(name, "weights");
 }
 
+Test(il_kernels, can_be_checked)
+{
+    static const char source[] = "kernel void k(global int *p) { p[get_global_id(0)] = 1; }";
+    cl_kernel kernel = make_kernel(
+        build_module(compile_module(source, "-fno-discard-value-names"), "-baton-check"), "k");
+    SET_ARGS(kernel, ARG(make_buffer(8 * sizeof(int), NULL)));
+    launch(kernel, 8, 0);
+
+    cl_event event;
+    char text[200];
+    CL_OK(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){9}, NULL, 0, NULL, &event));
+    CL_OK(clFinish(cl.queue));
+    CL_OK(clGetEventInfo(KEEP(event), CL_EVENT_FAULT_TEXT_EXT, sizeof text, text, NULL));
+    cr_assert_str_eq(text, "kernel k, work-item (8, 0, 0): write of 4 bytes at offset 32 of `p`, "
+                           "which has 32");
+}
+
 Test(il_kernels, are_vectorised_with_their_calls_inlined)
 {
     ONLY_ON_CPU("only its code has lanes");

@@ -1,6 +1,7 @@
 /* The CPU's passes, in order. */
 #include "compiler/cpu/pipeline.h"
 
+#include "compiler/check/passes.h"
 #include "compiler/cpu/debug/variables.h"
 #include "compiler/cpu/llvm_passes.h"
 #include "compiler/cpu/prepare/address_spaces.h"
@@ -11,6 +12,7 @@
 #include "compiler/cpu/x86/emit.h"
 #include "compiler/cpu/x86/halves.h"
 #include "compiler/cpu/x86/passes.h"
+#include "compiler/lower/line_tables.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_data.h"
 #include "compiler/lower/recursion.h"
@@ -88,9 +90,11 @@ static void lower_halves(struct bt_kernel *k)
 // clang-format off
 const struct bt_pass bt_cpu_passes[] = {
     {"a module", BT_STAGE, .when = has_name},
+    {"drop-line-tables", .run = bt_drop_line_tables, .when = bt_is_unchecked},
     {"place-program-data", .run = bt_place_program_data},
 
     {"a kernel", BT_STAGE, .when = has_source},
+    {"mark-own-code", .run = bt_mark_own_code, .when = bt_is_checked},
     {"link-builtins", .run = bt_link_library},
     {"make-item-function", .run = bt_make_item_function},
 
@@ -98,10 +102,12 @@ const struct bt_pass bt_cpu_passes[] = {
     {"retarget", .run = bt_retarget},
     {"make-division-safe", .run = bt_make_division_safe},
     {"mirror-variables", .run = mirror_variables, .when = is_unoptimised},
-    {"plan-inlining", .run = bt_plan_inlining},
+    {"plan-inlining", .run = bt_plan_inlining, .when = bt_is_unchecked},
         {"limit-inlining", .kind = BT_PART},
         {"outline-builtins", .kind = BT_PART},
-    {"inline", .run = bt_inline},
+    {"inline", .run = bt_inline, .when = bt_is_unchecked},
+    {"inline-for-checks", .run = bt_inline_for_checks, .when = bt_is_checked},
+    {"insert-checks", .run = bt_insert_checks, .when = bt_is_checked},
     {"lower-primitives", .run = bt_lower_primitives},
         {"known-image-formats", .kind = BT_PART},
     {"infer-address-spaces", BT_OPTIMISATION, .run_on_each = infer_address_spaces,
@@ -111,10 +117,12 @@ const struct bt_pass bt_cpu_passes[] = {
     {"tidy-item", .run = bt_tidy_item, .when = is_optimised},
     {"pass-item-parameters", .run = bt_pass_item_parameters},
     {"guard-recursion", .run = bt_guard_recursion},
+    {"prune-checks", .run_on_each = bt_prune_checks, .when = bt_is_checked},
     {"unroll-private-loops", BT_OPTIMISATION, .run_on_each = bt_unroll_private_loops,
      .when = is_optimised},
     {"propagate-constants", .llvm = "ipsccp", .when = optimises_calls},
     {"optimise-item", .run = bt_optimise_item, .when = is_optimised},
+    {"prune-checks-again", .run_on_each = bt_prune_checks, .when = bt_is_checked},
     {"privatise-atomics", BT_OPTIMISATION, .run = bt_privatise_atomics, .when = is_optimised},
     {"mark-yields", .run = bt_mark_yields, .when = has_sub_groups},
     {"choose-lanes", .run = bt_choose_lanes},
@@ -169,6 +177,7 @@ const struct bt_pass bt_cpu_passes[] = {
         {"specialise-callees", .kind = BT_PART},
     {"cut-at-yields", .run = bt_cut_at_yields, .when = has_sub_groups},
     {"lower-scalar-calls", .run = bt_lower_scalar_calls},
+    {"lower-checks", .run = bt_lower_checks, .when = bt_is_checked},
     {"demote-local-atomics", BT_OPTIMISATION, .run = bt_demote_local_atomics},
     {"lower-recursion-guards", .run = bt_lower_recursion_guards},
     {"make-group-loop", .run = bt_make_group_loop},

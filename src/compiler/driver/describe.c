@@ -172,6 +172,18 @@ static bool describe_kernel(struct bt_call_graph *graph, LLVMValueRef kernel,
     return false;
 }
 
+/* One object that was compiled with checks asks for them in the whole program. */
+static uint32_t recorded_checks(LLVMModuleRef program)
+{
+    uint32_t flags = 0;
+    BT_FOR_FUNCTIONS (f, program)
+        flags |=
+            (bt_has_option(f, BT_CHECK_BOUNDS_ATTRIBUTE) ? BT_VARIANT_CHECK_BOUNDS : 0) |
+            (bt_has_option(f, BT_CHECK_LOCAL_RACES_ATTRIBUTE) ? BT_VARIANT_CHECK_LOCAL_RACES : 0) |
+            (bt_has_option(f, BT_CHECK_GLOBAL_RACES_ATTRIBUTE) ? BT_VARIANT_CHECK_GLOBAL_RACES : 0);
+    return flags;
+}
+
 bool bt_describe_program(LLVMModuleRef program, struct bt_buffer *wire, struct bt_buffer *log)
 {
     struct bt_call_graph *graph = bt_call_graph_new(program);
@@ -185,6 +197,7 @@ bool bt_describe_program(LLVMModuleRef program, struct bt_buffer *wire, struct b
     bt_arena_free_all();
 
     struct bt_description description = {.data_bytes = bt_program_data_size(program),
+                                         .checks = recorded_checks(program),
                                          .kernel_count = kernels.size / sizeof *description.kernels,
                                          .kernels = (struct bt_kernel_info *)kernels.data};
     if (sound)

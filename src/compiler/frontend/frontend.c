@@ -11,13 +11,18 @@ static const char *const fixed_arguments[] = {
     /* The host's triple would coerce vector and struct arguments, and tie binaries to x86. */
     "-triple", "spir64", "-x", "cl", "-U__SPIR__", "-U__SPIR", "-U__SPIR64__", "-U__SPIR64",
     /* Unoptimised, but with what optimisation needs later. */
-    "-O2", "-disable-llvm-passes", "-disable-llvm-verifier", "-discard-value-names",
+    "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
     "-fdeclare-opencl-builtins", "-finclude-default-header", "-cl-kernel-arg-info",
     "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", BT_CLANG_INCLUDE_DIRECTORY,
     "-ferror-limit", "50",
     "-Wno-unknown-attributes", "-Wno-unknown-pragmas",
     "-Wno-pass-failed", "-Wno-format", "-Wno-stack-exhausted",
     "-D__OPENCL_VERSION__=310", "-DCL_VERSION_3_1=310", "-D__IMAGE_SUPPORT__",
+};
+
+/* Remarks name lines, and so does checked mode, even of a binary that was built without it. */
+static const char *const line_table_arguments[] = {
+    "-debug-info-kind=line-tables-only", "-gno-column-info", "-fdebug-compilation-dir=.",
 };
 
 /* Programs in use rely on what were warnings before Clang 15, and enable other vendors' extensions.
@@ -39,7 +44,6 @@ static const struct {
     {BT_OPTION_FAST_MATH, "-cl-fast-relaxed-math"},
     {BT_OPTION_NO_WARNINGS, "-w"},
     {BT_OPTION_WARNINGS_FAIL, "-Werror"},
-    {BT_OPTION_EXPLAIN, "-debug-info-kind=line-tables-only"},
     {BT_OPTION_DEBUG, "-debug-info-kind=limited"},
     {BT_OPTION_DEBUG, "-dwarf-version=5"},
 };
@@ -91,6 +95,8 @@ static void add_options(struct bt_buffer *arguments, const struct bt_options *op
     }
     if (!(options->flags & BT_OPTION_WARNINGS_FAIL))
         bt_buffer_append(arguments, lenient_arguments, sizeof lenient_arguments);
+    if (!(options->flags & BT_OPTION_DEBUG))
+        bt_buffer_append(arguments, line_table_arguments, sizeof line_table_arguments);
     for (size_t i = 0; i < BT_COUNT(flag_arguments); i++)
         if (options->flags & flag_arguments[i].flag)
             add(arguments, flag_arguments[i].argument);
@@ -103,9 +109,38 @@ static void add_options(struct bt_buffer *arguments, const struct bt_options *op
     }
 }
 
+static bool has_address_taken(LLVMValueRef variable)
+{
+    BT_FOR_USES (use, variable)
+        if (bt_address_of(LLVMGetUser(use)) != variable &&
+            !bt_calls(LLVMGetUser(use), "llvm.lifetime."))
+            return true;
+    return false;
+}
+
+/* Names would slow every pass down. Checked mode wants only those of variables with an address. */
+static void drop_names(LLVMValueRef function)
+{
+    LLVMContextRef context = LLVMGetValueContext(function);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        LLVMSetValueName2(LLVMGetParam(function, i), "", 0);
+    BT_FOR_BLOCKS (block, function)
+        LLVMSetValueName2(LLVMBasicBlockAsValue(block), "", 0);
+    BT_FOR_CODE (inst, function) {
+        const char *name = bt_name(inst);
+        if (LLVMIsAAllocaInst(inst) && !strstr(name, ".tmp") && has_address_taken(inst)) {
+            LLVMMetadataRef text = LLVMMDStringInContext2(context, name, strcspn(name, "."));
+            bt_set_metadata(inst, BT_NAME_METADATA,
+                            LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &text, 1)));
+        }
+        LLVMSetValueName2(inst, "", 0);
+    }
+}
+
 void bt_finish_module(LLVMModuleRef module, const struct bt_options *options)
 {
     BT_FOR_FUNCTIONS (f, module) {
+        drop_names(f);
         bt_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
         if (!LLVMIsDeclaration(f) && !(options->flags & BT_OPTION_EXACT_DIVISION))
             LLVMAddTargetDependentFunctionAttr(f, BT_INEXACT_DIVISION_ATTRIBUTE, "");
@@ -125,6 +160,12 @@ void bt_record_options(LLVMModuleRef module, const struct bt_options *options)
             LLVMAddTargetDependentFunctionAttr(f, BT_FLUSH_DENORMALS_ATTRIBUTE, "");
         if (flags & BT_OPTION_OPT_DISABLE)
             LLVMAddTargetDependentFunctionAttr(f, BT_OPT_DISABLE_ATTRIBUTE, "");
+        if (flags & BT_OPTION_CHECK_BOUNDS)
+            LLVMAddTargetDependentFunctionAttr(f, BT_CHECK_BOUNDS_ATTRIBUTE, "");
+        if (flags & BT_OPTION_CHECK_LOCAL_RACES)
+            LLVMAddTargetDependentFunctionAttr(f, BT_CHECK_LOCAL_RACES_ATTRIBUTE, "");
+        if (flags & BT_OPTION_CHECK_GLOBAL_RACES)
+            LLVMAddTargetDependentFunctionAttr(f, BT_CHECK_GLOBAL_RACES_ATTRIBUTE, "");
         if (options->language >= 200 && !(flags & BT_OPTION_UNIFORM_GROUPS))
             LLVMAddTargetDependentFunctionAttr(f, BT_NON_UNIFORM_ATTRIBUTE, "");
     }

@@ -21,4 +21,7 @@ void bt_decode_source(bt_span bytes, bt_buffer *text)
         source = decoded;
     }
     bt_buffer_append(text, source.data(), source.size());
+    /* In a line without an end, Clang takes time for each place in proportion to its column. */
+    if (!source.ends_with("\n"))
+        bt_buffer_append(text, "\n", 1);
 }

@@ -74,6 +74,20 @@ void bt_set_metadata(LLVMValueRef inst, const char *kind, LLVMValueRef node)
     LLVMSetMetadata(inst, metadata_kind(inst, kind), node);
 }
 
+void bt_set_flag(LLVMValueRef inst, const char *kind)
+{
+    LLVMContextRef context = LLVMGetValueContext(inst);
+    bt_set_metadata(inst, kind,
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
+unsigned bt_alignment_of_operand(LLVMValueRef call, unsigned index)
+{
+    LLVMAttributeRef alignment =
+        LLVMGetCallSiteEnumAttribute(call, index + 1, bt_attribute_kind("align"));
+    return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
+}
+
 LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst)
 {
     bt_set_metadata(operation, "alias.scope", bt_metadata(inst, "alias.scope"));

@@ -45,6 +45,14 @@ struct bt_list bt_calls_of(LLVMValueRef function)
     return calls;
 }
 
+void bt_erase_calls(LLVMModuleRef module, const char *name)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    struct bt_list calls = function ? bt_calls_of(function) : (struct bt_list){0};
+    BT_FOR_EACH (LLVMValueRef, call, calls)
+        LLVMInstructionEraseFromParent(call);
+}
+
 uint64_t bt_alloca_size(LLVMValueRef inst)
 {
     if (!LLVMIsAAllocaInst(inst) || !LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))

@@ -97,6 +97,9 @@ LLVMTypeRef bt_result_type(LLVMValueRef function);
 unsigned bt_index_of_parameter(LLVMValueRef parameter);
 struct bt_list bt_calls_of(LLVMValueRef function);
 
+/* Those of the function of this name, if there is one. It has no result. */
+void bt_erase_calls(LLVMModuleRef module, const char *name);
+
 /* The bytes of an alloca, or 0 if that is no constant; and of all those of a function. */
 uint64_t bt_alloca_size(LLVMValueRef inst);
 uint64_t bt_frame_size(LLVMValueRef function);
@@ -127,6 +130,10 @@ void bt_copy_function_attributes(LLVMValueRef from, LLVMValueRef to);
 LLVMValueRef bt_metadata(LLVMValueRef inst, const char *kind);
 LLVMValueRef bt_function_metadata(LLVMValueRef function, const char *kind);
 void bt_set_metadata(LLVMValueRef inst, const char *kind, LLVMValueRef node);
+void bt_set_flag(LLVMValueRef inst, const char *kind); /* metadata that says nothing more */
+
+/* That which a call promises of a pointer. */
+unsigned bt_alignment_of_operand(LLVMValueRef call, unsigned index);
 
 /* Gives a new memory operation what is known about which others `inst` cannot overlap. */
 LLVMValueRef bt_inherit_aliasing(LLVMValueRef operation, LLVMValueRef inst);

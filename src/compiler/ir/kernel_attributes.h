@@ -10,6 +10,12 @@
 #define BT_OPT_DISABLE_ATTRIBUTE "bt-opt-disable"
 #define BT_INEXACT_DIVISION_ATTRIBUTE "bt-inexact-division"
 #define BT_NON_UNIFORM_ATTRIBUTE "bt-non-uniform-groups"
+#define BT_CHECK_BOUNDS_ATTRIBUTE "bt-check-bounds"
+#define BT_CHECK_LOCAL_RACES_ATTRIBUTE "bt-check-local-races"
+#define BT_CHECK_GLOBAL_RACES_ATTRIBUTE "bt-check-global-races"
+
+/* Of a private variable that may stay in memory: its name in the source. */
+#define BT_NAME_METADATA "bt.name"
 
 #define BT_SUB_GROUP_SIZE_METADATA "intel_reqd_sub_group_size"
 

@@ -208,3 +208,25 @@ void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, 
     for (auto [loop, is_short] : chosen)
         copy_loop(analyses, *loop, is_short, marks_copies);
 }
+
+static bool is_proven(ScalarEvolution &evolution, Value *condition)
+{
+    auto *comparison = dyn_cast<ICmpInst>(condition);
+    if (!comparison || !comparison->getOperand(0)->getType()->isIntegerTy())
+        return isa<ConstantInt>(condition) && cast<ConstantInt>(condition)->isOne();
+    auto range = [&](unsigned operand) {
+        return evolution.getUnsignedRange(evolution.getSCEV(comparison->getOperand(operand)));
+    };
+    return range(0).icmp(comparison->getPredicate(), range(1));
+}
+
+void bt_visit_proven_conditions(LLVMValueRef function, bool (*is_wanted)(LLVMValueRef inst),
+                                void (*visit)(LLVMValueRef call))
+{
+    Function &code = *unwrap<Function>(function);
+    Analyses analyses(code);
+    for (BasicBlock &block : code)
+        for (Instruction &inst : make_early_inc_range(block))
+            if (is_wanted(wrap(&inst)) && is_proven(analyses.evolution, inst.getOperand(0)))
+                visit(wrap(&inst));
+}

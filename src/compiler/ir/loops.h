@@ -45,4 +45,9 @@ void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count);
 void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work,
                                   bool marks_copies);
 
+/* Visits the calls that are wanted, and whose first operand is sure to be true. The visitor may
+ * erase the call. */
+void bt_visit_proven_conditions(LLVMValueRef function, bool (*is_wanted)(LLVMValueRef inst),
+                                void (*visit)(LLVMValueRef call));
+
 LLVM_C_EXTERN_C_END

@@ -11,6 +11,8 @@
 #define BT_YIELD "__bt_yield"
 #define BT_RECURSION_GUARD "__bt_recursion_guard"
 
+#define BT_CHECK "__bt_check" /* see check/marker.h */
+
 /* A ballot or a shuffle: an operation of a sub-group. */
 static inline bool bt_is_cross_lane(LLVMValueRef inst)
 {

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/SimplifyQuery.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -73,6 +74,30 @@ LLVMValueRef bt_clone_from(LLVMBasicBlockRef start)
                     break;
                 }
     return wrap(copy);
+}
+
+LLVMValueRef bt_add_parameters(LLVMValueRef function, LLVMTypeRef type, unsigned count)
+{
+    Function *old = unwrap<Function>(function);
+    SmallVector<Type *> types(old->getFunctionType()->params());
+    types.append(count, unwrap(type));
+    Function *made = Function::Create(FunctionType::get(old->getReturnType(), types, false),
+                                      old->getLinkage(), "", old->getParent());
+    made->copyAttributesFrom(old);
+    made->takeName(old);
+    made->splice(made->end(), old);
+    for (Argument &parameter : old->args())
+        parameter.replaceAllUsesWith(made->getArg(parameter.getArgNo()));
+
+    for (User *user : make_early_inc_range(old->users())) {
+        auto *call = cast<CallInst>(user);
+        SmallVector<Value *> args(call->args());
+        args.append(count, PoisonValue::get(unwrap(type)));
+        call->replaceAllUsesWith(IRBuilder<>(call).CreateCall(made, args));
+        call->eraseFromParent();
+    }
+    old->eraseFromParent();
+    return wrap(made);
 }
 
 LLVMBasicBlockRef bt_split_before(LLVMValueRef inst)
@@ -162,6 +187,16 @@ int64_t bt_gep_scale(LLVMValueRef gep, unsigned index, bool *is_field)
     return inst->getDataLayout().getStructLayout(record)->getElementOffset(field);
 }
 
+bool bt_is_constant_gep(LLVMValueRef value, int64_t *bytes)
+{
+    auto *gep = dyn_cast<GetElementPtrInst>(unwrap(value));
+    APInt offset(64, 0);
+    if (!gep || !gep->accumulateConstantOffset(gep->getDataLayout(), offset))
+        return false;
+    *bytes = offset.getSExtValue();
+    return true;
+}
+
 LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes)
 {
     auto *inst = unwrap<CallInst>(call);
@@ -210,6 +245,14 @@ void bt_make_unatomic(LLVMValueRef inst)
         lowerAtomicRMWInst(update);
     else
         lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(inst));
+}
+
+bool bt_has_only_line_tables(LLVMModuleRef module)
+{
+    auto units = unwrap(module)->debug_compile_units();
+    return !units.empty() && all_of(units, [](const DICompileUnit *unit) {
+        return unit->getEmissionKind() == DICompileUnit::LineTablesOnly;
+    });
 }
 
 void bt_erase_named_metadata(LLVMModuleRef module, const char *name)

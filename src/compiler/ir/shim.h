@@ -18,6 +18,9 @@ LLVMValueRef bt_clone_function(LLVMValueRef function);
  * it uses. It may use no other instruction of the original. */
 LLVMValueRef bt_clone_from(LLVMBasicBlockRef start);
 
+/* Returns the function that takes its place, with `count` more parameters. Calls pass poison. */
+LLVMValueRef bt_add_parameters(LLVMValueRef function, LLVMTypeRef type, unsigned count);
+
 /* Moves `inst` and what follows to a new block, to which the old one jumps, and returns that. */
 LLVMBasicBlockRef bt_split_before(LLVMValueRef inst);
 
@@ -55,6 +58,9 @@ bool bt_has_side_effects(LLVMValueRef inst);
  * a struct's field, in all. */
 int64_t bt_gep_scale(LLVMValueRef gep, unsigned index, bool *is_field);
 
+/* Whether `value` is a getelementptr that always adds `*bytes`. */
+bool bt_is_constant_gep(LLVMValueRef value, int64_t *bytes);
+
 /* The form, `lanes` times as wide, of the element-wise intrinsic that `call` calls, or NULL. */
 LLVMValueRef bt_widen_intrinsic(LLVMValueRef call, unsigned lanes);
 
@@ -67,6 +73,9 @@ LLVMValueRef bt_updated_value(LLVMBuilderRef b, LLVMValueRef inst, LLVMValueRef 
 
 /* Replaces an atomicrmw or cmpxchg with a load and a store. */
 void bt_make_unatomic(LLVMValueRef inst);
+
+/* Whether it has debugging information, but none that -g asked for. */
+bool bt_has_only_line_tables(LLVMModuleRef module);
 
 void bt_erase_named_metadata(LLVMModuleRef module, const char *name);
 

@@ -33,12 +33,27 @@ static void read_names(struct bt_kernel *k)
 {
     LLVMValueRef names = bt_function_metadata(k->source, "kernel_arg_name");
     k->names = BT_NEW(const char *, k->arg_count + k->locals.count);
-    for (unsigned i = 0; i < k->arg_count && names; i++)
+    for (unsigned i = 0; i < LLVMCountParams(k->source) && names; i++)
         k->names[i] = copy_text(LLVMGetMDString(LLVMGetOperand(names, i), &(unsigned){0}));
     BT_FOR_EACH (struct bt_placed *, local, k->locals) {
         const char *after_kernel = strchr(bt_name(local->variable), '.');
         k->names[k->arg_count + local_index] = after_kernel ? copy_text(after_kernel + 1) : NULL;
     }
+}
+
+static bool is_pointer_argument(LLVMValueRef kernel, unsigned index)
+{
+    return bt_is_kind(LLVMTypeOf(LLVMGetParam(kernel, index)), LLVMPointerTypeKind) &&
+           !bt_has_attribute(kernel, index + 1, "byval");
+}
+
+static unsigned count_arguments(const struct bt_kernel *k)
+{
+    unsigned own = LLVMCountParams(k->source);
+    size_t bytes = sizeof(struct bt_check_args);
+    for (unsigned i = 0; i < own; i++)
+        bytes += is_pointer_argument(k->source, i) ? sizeof(struct bt_pointer_extent) : 0;
+    return own + (bt_is_checked(k) ? bytes / sizeof(uint64_t) : 0);
 }
 
 static void note_properties(struct bt_kernel *k)
@@ -50,11 +65,11 @@ static void note_properties(struct bt_kernel *k)
     k->required_sub_group_size = bt_required_sub_group_size(k->source);
     read_local_size(k);
 
-    k->arg_count = LLVMCountParams(k->source);
+    k->arg_count = count_arguments(k);
     k->copied_types = BT_NEW(LLVMTypeRef, k->arg_count);
     k->opaque_kinds = BT_NEW(enum bt_arg_kind, k->arg_count);
     k->is_unaliased = BT_NEW(bool, k->arg_count);
-    for (unsigned i = 0; i < k->arg_count; i++) {
+    for (unsigned i = 0; i < LLVMCountParams(k->source); i++) {
         LLVMAttributeRef by_value =
             LLVMGetEnumAttributeAtIndex(k->source, i + 1, bt_attribute_kind("byval"));
         k->copied_types[i] = by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
@@ -105,8 +120,10 @@ static LLVMTypeRef item_type(const struct bt_kernel *k)
             types[i] = bt_int_type(k->b, 64);
         } else if (i < BT_PARAM_ARGS) {
             types[i] = bt_pointer_type(k->b, i == BT_PARAM_LOCALS ? BT_LOCAL : BT_PRIVATE);
-        } else if (i < BT_PARAM_ARGS + k->arg_count) {
+        } else if (i < BT_PARAM_ARGS + LLVMCountParams(k->source)) {
             types[i] = bt_passed_type(k, LLVMTypeOf(LLVMGetParam(k->source, i - BT_PARAM_ARGS)));
+        } else if (i < BT_PARAM_ARGS + k->arg_count) {
+            types[i] = bt_int_type(k->b, 64);
         } else {
             types[i] = bt_pointer_type(k->b, BT_LOCAL);
         }
@@ -190,13 +207,13 @@ void bt_make_item_function(struct bt_kernel *k)
     LLVMPositionBuilderAtEnd(
         k->b, LLVMAppendBasicBlockInContext(LLVMGetModuleContext(k->module), k->item, ""));
     LLVMValueRef *args = BT_NEW(LLVMValueRef, k->arg_count);
-    for (unsigned i = 0; i < k->arg_count; i++) {
+    for (unsigned i = 0; i < LLVMCountParams(k->source); i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(k->source, i));
         args[i] = is_opaque(type) ? as_opaque(k, i, type) : bt_param(k, BT_PARAM_ARGS + i);
         if (k->copied_types[i])
             share_struct(k, i);
     }
-    bt_call(k->b, k->source, args, k->arg_count);
+    bt_call(k->b, k->source, args, LLVMCountParams(k->source));
     LLVMBuildRetVoid(k->b);
     k->source = NULL;
 }

@@ -44,7 +44,7 @@ struct bt_kernel {
     struct bt_map debug_scopes;  /* likewise, of subroutines */
     LLVMValueRef item;
 
-    unsigned arg_count;
+    unsigned arg_count;        /* in checked mode, with the words of a struct bt_check_args */
     LLVMTypeRef *copied_types; /* for each argument: its type if it is a struct by value, or NULL */
     enum bt_arg_kind *opaque_kinds; /* for each argument: BT_ARG_IMAGE, BT_ARG_SAMPLER or 0 */
     uint64_t *arg_offsets;          /* in the block of arguments */
@@ -59,6 +59,7 @@ struct bt_kernel {
     bool relaxes_math, flushes_denormals, is_unoptimised;
     bool has_barriers, has_sub_groups, tests_address_spaces, recurses;
     bool has_small_buffers; /* no 32-bit index into a buffer can wrap */
+    unsigned local_granule; /* bytes that a cell of the shadow stands for; 0 without one */
 
     /* What the target's own passes keep. */
     struct bt_cpu_kernel *cpu;
@@ -74,6 +75,16 @@ void bt_kernel_end(struct bt_kernel *k, struct bt_buffer *remarks);
 static inline LLVMValueRef bt_param(const struct bt_kernel *k, unsigned index)
 {
     return LLVMGetParam(k->item, index);
+}
+
+static inline bool bt_is_checked(const struct bt_kernel *k)
+{
+    return k->variant->flags & BT_VARIANT_CHECK_BOUNDS;
+}
+
+static inline bool bt_is_unchecked(const struct bt_kernel *k)
+{
+    return !bt_is_checked(k);
 }
 
 static inline unsigned bt_sub_group_size(const struct bt_kernel *k)

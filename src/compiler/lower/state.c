@@ -249,6 +249,7 @@ static void transfer_kernel(struct bt_state *s, struct bt_kernel *k)
     BT_STATE_FIELD(s, k, tests_address_spaces);
     BT_STATE_FIELD(s, k, recurses);
     BT_STATE_FIELD(s, k, has_small_buffers);
+    BT_STATE_FIELD(s, k, local_granule);
 }
 
 void bt_print_with_state(struct bt_kernel *k, bt_transfer_fn *transfer_own, struct bt_buffer *text)

@@ -1,6 +1,7 @@
 /* The GPU's passes, in order. */
 #include "compiler/ptx/pipeline.h"
 
+#include "compiler/check/passes.h"
 #include "compiler/ir/debug_options.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_data.h"
@@ -20,6 +21,7 @@ static bool has_item(const struct bt_kernel *k) { return k->item; }
 static bool has_entry(const struct bt_kernel *k) { return k->gpu->entry; }
 static bool has_locks(const struct bt_kernel *k) { return k->gpu->has_locks; }
 static bool is_optimised(const struct bt_kernel *k) { return !k->is_unoptimised; }
+static bool may_coarsen(const struct bt_kernel *k) { return is_optimised(k) && !bt_is_checked(k); }
 static bool flushes_denormals(const struct bt_kernel *k) { return k->flushes_denormals; }
 // clang-format on
 
@@ -51,6 +53,13 @@ static void blend_small_arrays(struct bt_kernel *k, LLVMValueRef function)
         bt_blend_arrays(k, function, &arrays);
 }
 
+static void prune_checks(struct bt_kernel *k)
+{
+    BT_FOR_FUNCTIONS (function, k->module)
+        if (!LLVMIsDeclaration(function))
+            bt_prune_checks(k, function);
+}
+
 /* Enough to show how often each loop runs. */
 static const char tidy_item[] =
     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate))";
@@ -73,8 +82,8 @@ static bool calculates_with_vectors_of_halves(const struct bt_kernel *k)
 
 #define OPTIMISE_ITEM(scalarise)                                                                   \
     SIMPLIFY                                                                                       \
-        ",function(loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa," scalarise ",gvn,"       \
-        "instcombine<no-verify-fixpoint>,simplifycfg,adce,infer-alignment),cgscc(function-attrs)"
+    ",function(loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa," scalarise ",gvn,"           \
+    "instcombine<no-verify-fixpoint>,simplifycfg,adce,infer-alignment),cgscc(function-attrs)"
 
 /* Loops of few rounds are unrolled whole, and vectors taken apart. One instruction takes a pair of
  * halves, so where there are such, the parts are words. */
@@ -89,11 +98,12 @@ static void optimise_item(struct bt_kernel *k)
 // clang-format off
 const struct bt_pass bt_ptx_passes[] = {
     {"a module", BT_STAGE, .when = has_name},
-    {"strip-debug-info", .run = strip_debug_info},
+    {"strip-debug-info", .run = strip_debug_info, .when = bt_is_unchecked},
     {"place-program-data", .run = bt_place_program_data},
 
     {"a kernel", BT_STAGE, .when = has_source},
     {"approximate-division", BT_OPTIMISATION, .run = bt_approximate_division},
+    {"mark-own-code", .run = bt_mark_own_code, .when = bt_is_checked},
     {"link-builtins", .run = bt_link_library},
     {"make-item-function", .run = bt_make_item_function},
 
@@ -101,10 +111,13 @@ const struct bt_pass bt_ptx_passes[] = {
     {"retarget", .run = bt_retarget},
     {"lower-space-tests", .run = bt_lower_space_tests},
     {"make-division-safe", .run = bt_make_division_safe},
-    {"plan-inlining", .run = bt_plan_inlining},
+    {"plan-inlining", .run = bt_plan_inlining, .when = bt_is_unchecked},
         {"limit-inlining", .kind = BT_PART},
         {"outline-builtins", .kind = BT_PART},
-    {"inline", .run = bt_inline},
+    {"inline", .run = bt_inline, .when = bt_is_unchecked},
+    {"inline-for-checks", .run = bt_inline_for_checks, .when = bt_is_checked},
+    {"insert-checks", .run = bt_insert_checks, .when = bt_is_checked},
+    {"strip-lines", .run = strip_debug_info, .when = bt_is_checked},
     {"lower-primitives", .run = bt_lower_primitives},
         {"known-image-formats", .kind = BT_PART},
     {"drop-dead-branches", .llvm = "function(instsimplify,simplifycfg)"},
@@ -121,6 +134,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"merge-address-spaces", .run = merge_address_spaces},
     {"state-alignment", BT_OPTIMISATION, .run = bt_state_alignment},
     {"tidy-item", .llvm = tidy_item, .when = is_optimised},
+    {"prune-checks", .run_on_each = bt_prune_checks, .when = bt_is_checked},
     {"unroll-private-loops", BT_OPTIMISATION, .run_on_each = bt_unroll_private_loops,
      .when = is_optimised},
     {"optimise-item", .run = optimise_item, .when = is_optimised},
@@ -130,7 +144,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"mark-read-only-loads", BT_OPTIMISATION, .run = bt_mark_read_only_loads},
     {"widen-loads", BT_OPTIMISATION, .run = bt_widen_loads, .when = is_optimised},
     {"separate-lock-holders", .run = bt_separate_lock_holders, .when = has_locks},
-    {"coarsen", BT_OPTIMISATION, .run = bt_coarsen, .when = is_optimised},
+    {"coarsen", BT_OPTIMISATION, .run = bt_coarsen, .when = may_coarsen},
         {"jam", .kind = BT_PART},
         {"tile", .kind = BT_PART},
     {"make-entry", .run = bt_make_gpu_entry},
@@ -140,12 +154,14 @@ const struct bt_pass bt_ptx_passes[] = {
     {"flush-denormals", .run = flush_denormals, .when = flushes_denormals},
     {"inline-item", .llvm = "always-inline,globaldce,function(sroa),deadargelim"},
     {"optimise-entry", .llvm = SIMPLIFY ",function(div-rem-pairs),globaldce", .when = is_optimised},
+    {"prune-checks-again", .run = prune_checks, .when = bt_is_checked},
     {"insert-polls", .run = bt_insert_gpu_polls},
         {"unpolled-short-loops", .kind = BT_PART},
         {"version-tight-loops", .kind = BT_PART},
         {"unroll-tight-loops", .kind = BT_PART},
     {"cheapen-conversions", BT_OPTIMISATION, .run = bt_cheapen_conversions},
     {"lower-stack-guards", .run = bt_lower_stack_guards},
+    {"lower-checks", .run = bt_lower_gpu_checks, .when = bt_is_checked},
     {0},
 };
 // clang-format on

@@ -149,7 +149,8 @@ static void follow_block(const struct polled *p, LLVMValueRef request, const str
     BT_FOR_EACH (LLVMBasicBlockRef, poll, *polls)
         find_meetings(LLVMGetFirstInstruction(poll), true, &seen, &meetings);
     BT_FOR_CODE (inst, p->function)
-        if (bt_calls_subroutine(inst) || bt_calls(inst, BT_RECURSION_GUARD))
+        if (bt_calls_subroutine(inst) || bt_calls(inst, BT_RECURSION_GUARD) ||
+            bt_calls(inst, BT_CHECK))
             find_meetings(inst, true, &seen, &meetings);
     find_meetings(request, p->function != p->k->gpu->entry, &seen, &meetings);
 

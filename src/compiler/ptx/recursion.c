@@ -22,8 +22,8 @@ static LLVMValueRef has_room(struct bt_kernel *k, LLVMValueRef marker, uint64_t 
 
 static void overflow(struct bt_kernel *k, LLVMValueRef marker)
 {
-    bt_stop_overflowed(k, (struct bt_signal_operands){LLVMGetOperand(marker, BT_GUARD_LAUNCH),
-                                                      LLVMGetOperand(marker, BT_GUARD_STOP)});
+    bt_stop_failed(k, (struct bt_signal_operands){LLVMGetOperand(marker, BT_GUARD_LAUNCH),
+                                                  LLVMGetOperand(marker, BT_GUARD_STOP)});
 }
 
 void bt_lower_stack_guards(struct bt_kernel *k)

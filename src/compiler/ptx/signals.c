@@ -11,7 +11,7 @@ _Static_assert(offsetof(struct bt_gpu_signals, halted) == 0 &&
                    offsetof(struct bt_gpu_signals, finished_threads) == 24,
                "signals");
 _Static_assert(offsetof(struct bt_gpu_mailbox, stopped) == 0 &&
-                   offsetof(struct bt_gpu_mailbox, overflowed) == 136 &&
+                   offsetof(struct bt_gpu_mailbox, failed) == 136 &&
                    offsetof(struct bt_gpu_mailbox, block) == 144 &&
                    offsetof(struct bt_gpu_mailbox, halted) == 152 &&
                    offsetof(struct bt_gpu_mailbox, finished) == 4352 &&
@@ -84,7 +84,7 @@ static const char follow[] =
     LINE("setp.eq.u64 leaves, word, $0;")
     LINE("@leaves exit;");
 
-static const char overflow[] =
+static const char failure[] =
     LINE("ld.global.u64 mailbox, [$1+16];")
     LINE("st.volatile.global.u64 [mailbox+136], $0;")
     HALT_LAUNCH
@@ -185,9 +185,9 @@ void bt_follow_block(struct bt_kernel *k, struct bt_signal_operands operands)
     build(k, follow, operands);
 }
 
-void bt_stop_overflowed(struct bt_kernel *k, struct bt_signal_operands operands)
+void bt_stop_failed(struct bt_kernel *k, struct bt_signal_operands operands)
 {
-    build(k, overflow, operands);
+    build(k, failure, operands);
 }
 
 void bt_signal_start(struct bt_kernel *k, struct bt_signal_operands operands)

@@ -23,8 +23,8 @@ void bt_look_at_signals(struct bt_kernel *k, struct bt_signal_operands operands)
 /* Leaves if another thread of the block has. */
 void bt_follow_block(struct bt_kernel *k, struct bt_signal_operands operands);
 
-/* Stops the launch, and tells the host that it ran out of stack. */
-void bt_stop_overflowed(struct bt_kernel *k, struct bt_signal_operands operands);
+/* Stops the launch, and tells the host that it has failed. */
+void bt_stop_failed(struct bt_kernel *k, struct bt_signal_operands operands);
 
 /* For each thread of a launch that reports, before and after all its work.
  * The driver's events would take several microseconds to say the same. */

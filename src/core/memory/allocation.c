@@ -56,6 +56,20 @@ size_t bt_allocated_bytes_from(cl_context context, const void *pointer)
     return bytes;
 }
 
+bool bt_find_allocation(cl_context context, uintptr_t address, struct bt_found_object *found)
+{
+    lock_trees();
+    const struct bt_allocation *allocation = find(context, (const void *)address);
+    if (allocation) {
+        size_t size = allocation->request.size;
+        *found = (struct bt_found_object){(uintptr_t)allocation->storage.address, size,
+                                          allocation->request.is_read_only ? 0 : size,
+                                          BT_OBJECT_ALLOCATION};
+    }
+    unlock_trees();
+    return allocation;
+}
+
 struct bt_allocation *bt_search_unified(cl_context context, const void *pointer)
 {
     lock_trees();

@@ -3,6 +3,7 @@
  * only bookkeeping is a record of each allocation. */
 #pragma once
 
+#include "abi/check.h"
 #include "core/context.h"
 #include "util/atomic.h"
 
@@ -11,6 +12,7 @@ struct bt_allocation_request {
     cl_device_id device;                      /* of the context; optional */
     cl_mem_alloc_flags_intel flags;
     size_t size, alignment;
+    bool is_read_only; /* to kernels */
 };
 
 /* The commands and memory objects that use a unified allocation retain it, and so its bytes. */
@@ -33,6 +35,9 @@ bool bt_free(cl_context context, const void *pointer, bool is_unified);
 
 /* The bytes from `pointer` to the end of the allocation that it points into; 0 if there is none. */
 size_t bt_allocated_bytes_from(cl_context context, const void *pointer);
+
+/* Returns whether an address is in an allocation, which it then describes. */
+bool bt_find_allocation(cl_context context, uintptr_t address, struct bt_found_object *found);
 
 /* The unified allocation that `pointer` points into, retained; or NULL. */
 struct bt_allocation *bt_search_unified(cl_context context, const void *pointer);

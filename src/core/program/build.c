@@ -423,7 +423,7 @@ static cl_int check(struct build *build)
     cl_int err = CL_SUCCESS;
     if (!bt_parse_options(build->options, stage, &options, log))
         err = log->failed ? CL_OUT_OF_HOST_MEMORY : errors[build->kind].bad_options;
-    build->flags = options.flags | bt_settings()->build_flags;
+    build->flags = options.flags | bt_settings()->build_flags | bt_settings()->checks;
     bt_options_free(&options);
 
     for (cl_uint i = 0; err != CL_SUCCESS && i < build->part_count; i++) {

@@ -3,6 +3,7 @@
 #include "abi/kernel.h"
 #include "core/memory/allocation.h"
 #include "core/memory/use.h"
+#include "core/program/extents.h"
 #include "core/queue/queue.h"
 
 #include <alloca.h>
@@ -120,10 +121,10 @@ static enum bt_access access_of(const struct bt_arg_info *arg, cl_mem memory)
     return only_reads ? BT_READS : bt_kernel_access(memory);
 }
 
-static void use_copies(cl_event command, cl_kernel kernel, cl_device_id device, char *block)
+static void use_copies(cl_event command, cl_kernel kernel, cl_device_id device, char *block,
+                       struct bt_image_view *view)
 {
     const struct bt_kernel_info *info = kernel->info;
-    struct bt_image_view *view = (struct bt_image_view *)(block + info->arg_bytes);
     for (uint32_t i = 0; i < info->arg_count; i++) {
         cl_mem memory = kernel->args[i].memory;
         if (!memory)
@@ -164,6 +165,11 @@ static cl_int enqueue_planned(const struct bt_enqueue *enqueue, cl_kernel kernel
                                    .is_indirect = kernel->indirect_uses &&
                                                   routine->info->traits & BT_KERNEL_FINDS_POINTERS,
                                    .prerequisite_count = launch->prerequisite != NULL};
+    if (bt_has_checks(executable)) {
+        plan.work = ops->checked_launch;
+        plan.payload_size += bt_check_args_size(kernel->info);
+    }
+    size_t views_at = plan.payload_size;
     bool has_copies = queue->context->memory_count > 1;
     cl_int err =
         has_copies ? prepare_copies(kernel, queue->device, &plan.payload_size) : CL_SUCCESS;
@@ -176,8 +182,10 @@ static cl_int enqueue_planned(const struct bt_enqueue *enqueue, cl_kernel kernel
     char *payload = bt_command_payload(command), *block = payload + ops->header_size;
     memcpy(payload, header, ops->header_size);
     memcpy(block, kernel->block, kernel->info->arg_bytes);
+    if (bt_has_checks(executable))
+        bt_write_extents(kernel, queue->device, (void *)(block + kernel->info->arg_bytes));
     if (has_copies)
-        use_copies(command, kernel, queue->device, block);
+        use_copies(command, kernel, queue->device, block, (void *)(payload + views_at));
     else
         retain_objects(command, kernel);
     bt_command_retain(command, bt_module_of(executable));

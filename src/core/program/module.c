@@ -1,6 +1,7 @@
 #include "core/program/module.h"
 
 #include "abi/kernel.h"
+#include "core/memory/allocation.h"
 #include "devices/compiler/background.h"
 #include "devices/compiler/client.h"
 #include "util/cache_lines.h"
@@ -40,6 +41,11 @@ static void report(const struct bt_routine *routine, cl_int err, const struct bt
         bt_release_internal(context);
 }
 
+static bool find_allocation(void *context, uint64_t address, struct bt_found_object *found)
+{
+    return bt_find_allocation(context, address, found);
+}
+
 /* ---- Its life ---- */
 
 static void destroy(struct bt_object *object)
@@ -64,6 +70,7 @@ static bool open_executable(struct bt_module *module, struct bt_span text)
     if (!bt_read_description(bt_buffer_span(&module->description_text), description))
         return false;
 
+    executable->variant_flags |= description->checks;
     executable->routines =
         bt_allocate_cache_lines((description->kernel_count + 1) * sizeof *executable->routines);
     if (!executable->routines)
@@ -76,7 +83,7 @@ static bool open_executable(struct bt_module *module, struct bt_span text)
 struct bt_module *bt_module_new(cl_context context, cl_device_id device, struct bt_span binary,
                                 struct bt_span description, uint32_t variant_flags)
 {
-    static const struct bt_executable_owner owner = {retain, release, report};
+    static const struct bt_executable_owner owner = {retain, release, report, find_allocation};
     struct bt_module *module = bt_allocate_cache_lines(sizeof *module);
     if (!module)
         return NULL;

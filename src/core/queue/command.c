@@ -4,13 +4,16 @@
  */
 #include "core/queue/command.h"
 
+#include "core/context.h"
 #include "core/leak_tracker.h"
 #include "core/queue/event.h"
 #include "core/queue/queue.h"
 #include "core/trace/trace.h"
 #include "os/cpu.h"
 #include "scheduler/graph/graph.h"
+#include "util/log.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { PAYLOAD_ALIGNMENT = 16, MAX_RETAINED_SEARCHED = 8, MAX_TRANSFERRED = 1024 };
@@ -67,14 +70,25 @@ static void destroy(struct bt_node *node)
     bt_leak_tracker_remove(event);
     if (bt_is_tracing())
         bt_trace_forget(event);
+    if (node->outcome == CL_KERNEL_FAULT_EXT)
+        free(bt_fault_text(event, node->outcome));
     /* Volatile, so that a stale handle fails even if the block is freed next. */
     *(volatile enum bt_kind *)&event->object.kind = BT_DEAD;
     bt_event_pool_give(&event->queue->pool, event, command_of(event)->size);
 }
 
+/* A kernel's fault has its message, and is no more the queue's error than a cancel is. */
 static void faulted(struct bt_node *node)
 {
-    bt_failure_note(bt_event_of(node), node->outcome);
+    cl_event event = bt_event_of(node);
+    const char *text = bt_fault_text(event, node->outcome);
+    if (!text) {
+        bt_failure_note(event, node->outcome);
+        return;
+    }
+    bt_log_fault(text);
+    if (event->context->notify)
+        event->context->notify(text, NULL, 0, event->context->notify_data);
 }
 
 /* The preparation's size stands between it and the edges. */

@@ -47,6 +47,15 @@ static inline cl_int bt_event_tell_status(cl_event event)
     return status;
 }
 
+/* What a kernel did wrong in checked mode, if its event has ended so; or NULL. */
+static inline char *bt_fault_text(cl_event event, cl_int status)
+{
+    const struct bt_node *node = &event->node;
+    return status == CL_KERNEL_FAULT_EXT && node->work && node->work->fault_text
+               ? node->work->fault_text(node->payload)
+               : NULL;
+}
+
 static inline cl_event bt_event_of(struct bt_node *node)
 {
     return BT_CONTAINER_OF(node, struct _cl_event, node);

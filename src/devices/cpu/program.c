@@ -44,4 +44,5 @@ const struct bt_program_ops bt_cpu_program_ops = {
     .plan_launch = bt_cpu_plan_launch,
     .header_size = sizeof(struct bt_kernel_run),
     .launch = &bt_cpu_launch.base,
+    .checked_launch = &bt_cpu_checked_launch.base,
 };

@@ -40,6 +40,11 @@ static const struct bt_pool_work *work_of(const struct bt_recorded *command)
     return BT_CONTAINER_OF(command->work, const struct bt_pool_work, base);
 }
 
+static bool is_launch(const struct bt_recorded *command)
+{
+    return work_of(command) == &bt_cpu_launch || work_of(command) == &bt_cpu_checked_launch;
+}
+
 static uint64_t grain_of(const struct bt_recorded *command)
 {
     return BT_MAX(work_of(command)->grain, 1);
@@ -71,8 +76,7 @@ static bool may_wait_for_others(const struct bt_recorded *command)
 {
     const unsigned both = BT_KERNEL_LOOPS | BT_KERNEL_COMMUNICATES;
     const struct bt_kernel_run *run = command->payload;
-    return command->work == &bt_cpu_launch.base &&
-           (run->code->routine->info->traits & both) == both;
+    return is_launch(command) && (run->code->routine->info->traits & both) == both;
 }
 
 static void note_shared_stage(const struct bt_recording *recording, size_t index, uint64_t time)
@@ -92,11 +96,17 @@ static void note_shared_stage(const struct bt_recording *recording, size_t index
 
 /* ---- Running ---- */
 
+static void begin_stage(struct replay *replay)
+{
+    BT_STORE_RELAXED(&replay->launches.printed, 0);
+    bt_forget_global_accesses(&replay->launches.checks);
+}
+
 /* Runs grains of a command, as much as `part` says and likewise lowers. */
 static cl_int run_grains(struct replay *replay, const struct bt_recorded *command,
                          struct bt_chunk *part)
 {
-    if (command->work == &bt_cpu_launch.base)
+    if (is_launch(command))
         return bt_cpu_run_groups(command->payload, &replay->launches, part);
 
     uint64_t grain = grain_of(command), first = part->first * grain;
@@ -167,7 +177,7 @@ static cl_int run_row(struct replay *replay, struct bt_chunk *chunk)
             began = began ? began : bt_now();
             usual += BT_LOAD_RELAXED(&history_of(recording, index)->time);
         }
-        BT_STORE_RELAXED(&replay->launches.printed, 0);
+        begin_stage(replay);
         cl_int status = run_in_stage(replay, index, &whole);
         if (status != CL_SUCCESS || whole.count < units) {
             chunk->count = 0;
@@ -201,7 +211,7 @@ static uint64_t next_stage(void *payload)
 
     replay->is_shared = !is_small(recording, index);
     BT_STORE_RELAXED(&replay->time, 0);
-    BT_STORE_RELAXED(&replay->launches.printed, 0);
+    begin_stage(replay);
     BT_STORE_RELAXED(&replay->launches.starter, replay->is_shared ? BT_ANY_WORKER : 0);
     return replay->is_shared ? stage_units(recording, index) : 1;
 }
@@ -213,8 +223,18 @@ static void restate_progress(const void *payload, uint64_t *done, uint64_t *tota
     *total = replay->count;
 }
 
+static void finish(void *payload, cl_int status)
+{
+    bt_check_state_finish(&((struct replay *)payload)->launches.checks, status);
+}
+
+static char *fault_text(const void *payload)
+{
+    return ((const struct replay *)payload)->launches.checks.fault_text;
+}
+
 static const struct bt_pool_work work = {
-    .base = {.flags = BT_WORK_COUNTS_UNITS, .restate_progress = restate_progress},
+    .base = {BT_WORK_COUNTS_UNITS, finish, restate_progress, fault_text},
     .run = run,
     .next_stage = next_stage};
 

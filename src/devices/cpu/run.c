@@ -60,27 +60,37 @@ static _Thread_local jmp_buf *after_overflow;
 
 static void overflow(void)
 {
-    longjmp(*after_overflow, 1);
+    bt_log("a kernel recursed beyond %d MiB of stack or %d calls", BT_RECURSION_STACK_SIZE >> 20,
+           BT_MAX_CALL_DEPTH);
+    longjmp(*after_overflow, CL_OUT_OF_RESOURCES);
 }
 
-/* Generated code holds nothing that would have to be unwound. */
-static cl_int call_recursive(const struct bt_kernel_run *run, struct bt_run_state *state,
-                             const struct bt_kernel_code *entry, struct bt_launch *launch,
-                             struct bt_chunk *chunk, void *scratch)
+/* For code that may fail, and then leaves by a jump. It holds nothing that would have to be
+ * unwound. */
+static cl_int call_fallible(const struct bt_kernel_run *run, struct bt_run_state *state,
+                            const struct bt_kernel_code *entry, struct bt_launch *launch,
+                            struct bt_chunk *chunk, void *scratch)
 {
     jmp_buf here;
     unsigned mode = _mm_getcsr();
+    struct bt_checker checker = {.routine = run->code->routine,
+                                 .code = entry,
+                                 .launch = launch,
+                                 .args = run->args,
+                                 .state = &state->checks,
+                                 .leave = &here};
+    bt_checker_start(&checker, scratch);
     after_overflow = &here;
     launch->overflow = overflow;
-    if (setjmp(here) == 0) {
+    launch->checks = &checker.checks;
+    cl_int status = setjmp(here);
+    if (status == CL_SUCCESS) {
         chunk->count = call_in_turn(run, state, entry, launch, chunk, scratch);
         return CL_SUCCESS;
     }
     _mm_setcsr(mode);
     chunk->count = 0;
-    bt_log("a kernel recursed beyond %d MiB of stack or %d calls", BT_RECURSION_STACK_SIZE >> 20,
-           BT_MAX_CALL_DEPTH);
-    return CL_OUT_OF_RESOURCES;
+    return status;
 }
 
 static cl_int run_groups(const struct bt_kernel_run *run, struct bt_run_state *state,
@@ -88,14 +98,16 @@ static cl_int run_groups(const struct bt_kernel_run *run, struct bt_run_state *s
 {
     void *scratch = NULL;
     size_t size = bt_scratch_size(entry, &run->launch);
+    if (entry->is_checked)
+        size += bt_shadow_size(entry, &run->launch);
     if (size && !(scratch = bt_scratch_reserve(chunk->scratch, size)))
         return CL_OUT_OF_RESOURCES;
 
     struct bt_printer printer;
     bt_printer_start(&printer, &run->launch, &state->printed);
     cl_int status = CL_SUCCESS;
-    if (entry->recurses)
-        status = call_recursive(run, state, entry, &printer.launch, chunk, scratch);
+    if (entry->recurses || entry->is_checked)
+        status = call_fallible(run, state, entry, &printer.launch, chunk, scratch);
     else
         chunk->count = call_in_turn(run, state, entry, &printer.launch, chunk, scratch);
     bt_printer_finish(&printer);
@@ -135,3 +147,16 @@ static void restate_progress(const void *payload, uint64_t *done, uint64_t *tota
 const struct bt_pool_work bt_cpu_launch = {
     .base = {.flags = BT_WORK_COUNTS_UNITS, .restate_progress = restate_progress},
     .run = run_chunk};
+
+static void finish_checks(void *payload, cl_int status)
+{
+    bt_check_state_finish(&((struct bt_kernel_run *)payload)->state.checks, status);
+}
+
+static char *fault_text(const void *payload)
+{
+    return ((const struct bt_kernel_run *)payload)->state.checks.fault_text;
+}
+
+const struct bt_pool_work bt_cpu_checked_launch = {
+    .base = {BT_WORK_COUNTS_UNITS, finish_checks, restate_progress, fault_text}, .run = run_chunk};

@@ -1,6 +1,7 @@
 /* Runs a launch's work-groups, chunk by chunk. */
 #pragma once
 
+#include "devices/cpu/checker.h"
 #include "devices/cpu/code/codegen.h"
 #include "scheduler/pool/work.h"
 
@@ -10,6 +11,7 @@
 struct bt_run_state {
     atomic_uint printed; /* starts at 0 */
     atomic_uint starter; /* starts as BT_ANY_WORKER, or as 0 */
+    struct bt_check_state checks;
 };
 
 /* The payload of a launch, whose units are work-groups. */
@@ -23,7 +25,7 @@ struct bt_kernel_run {
     _Alignas(BT_ARG_ALIGNMENT) char args[];
 };
 
-extern const struct bt_pool_work bt_cpu_launch;
+extern const struct bt_pool_work bt_cpu_launch, bt_cpu_checked_launch;
 
 /* Runs a chunk as that does, but with another's `state`, and so leaves the payload as it is. */
 cl_int bt_cpu_run_groups(const struct bt_kernel_run *run, struct bt_run_state *state,

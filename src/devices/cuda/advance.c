@@ -23,7 +23,10 @@ static void land_in_slot(struct bt_gpu_stream *stream, const struct bt_gpu_fligh
     }
 
     stream->passed_gate = BT_MAX(stream->passed_gate, slot->gate);
-    if (stream->channel.mailbox->overflowed == slot->ticket) {
+    const struct bt_gpu_mailbox *mailbox = stream->channel.mailbox;
+    if (mailbox->failed == slot->ticket && mailbox->fault.notes) {
+        slot->failure = CL_KERNEL_FAULT_EXT;
+    } else if (mailbox->failed == slot->ticket) {
         bt_log("a kernel recursed beyond %d KiB of stack or %d calls",
                BT_GPU_RECURSION_STACK_SIZE >> 10, BT_MAX_CALL_DEPTH);
         slot->failure = CL_OUT_OF_RESOURCES;
@@ -150,7 +153,7 @@ static void report_next(struct bt_gpu_stream *stream, cl_int status)
     void *payload = slot.command->payload;
     if (slot.is_solitary) {
         bt_unlock(&stream->lock);
-        work->conclude(payload, &stream->channel);
+        work->conclude(payload, &stream->channel, status);
         bt_lock(&stream->lock);
     }
     stream->reported++;

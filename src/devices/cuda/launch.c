@@ -204,7 +204,7 @@ static void plan_step(void *payload, const struct bt_gpu_channel *channel, struc
     uint32_t threads = bt_round_up(items_in(run->launch.local_size), BT_WARP_SIZE);
     uint64_t all_blocks = bt_divide_up(run->groups, bt_items_per_thread(code));
     uint64_t bound = longest_time(gpu, code, bt_saturating_mad(all_blocks, threads, 0));
-    step->is_solitary = code->prints || code->recurses;
+    step->is_solitary = bt_is_solitary(code);
     step->kind = bound <= MAX_BRIEF_TIME && !step->is_solitary ? BT_BRIEF_LAUNCH : BT_LONG_LAUNCH;
 
     step->can_report = step->kind == BT_BRIEF_LAUNCH && code->can_report && run->stays_on_device &&
@@ -226,9 +226,15 @@ static bt_cu_result prepare_step(void *payload, struct bt_gpu_channel *channel,
     return starts_printing ? bt_gpu_begin_printing(channel) : BT_CU_SUCCESS;
 }
 
-static void conclude(BT_UNUSED void *payload, struct bt_gpu_channel *channel)
+static void conclude(void *payload, struct bt_gpu_channel *channel, cl_int status)
 {
     bt_gpu_print(channel);
+    ((struct bt_gpu_run *)payload)->fault_text = bt_gpu_take_fault(channel, status);
+}
+
+static char *fault_text(const void *payload)
+{
+    return ((const struct bt_gpu_run *)payload)->fault_text;
 }
 
 void bt_gpu_note_missed_time(const struct bt_gpu_run *run, uint64_t duration)
@@ -251,9 +257,10 @@ static void restate_progress(const void *payload, uint64_t *done, uint64_t *tota
         bt_restate_groups(((const struct bt_gpu_run *)payload)->stated_groups, done, total);
 }
 
-const struct bt_gpu_work bt_gpu_launch_work = {
-    .base = {.flags = BT_WORK_COUNTS_UNITS, .restate_progress = restate_progress},
-    .plan = plan_step,
-    .issue = prepare_step,
-    .conclude = conclude,
-    .note_duration = note_duration};
+const struct bt_gpu_work bt_gpu_launch_work = {.base = {.flags = BT_WORK_COUNTS_UNITS,
+                                                        .restate_progress = restate_progress,
+                                                        .fault_text = fault_text},
+                                               .plan = plan_step,
+                                               .issue = prepare_step,
+                                               .conclude = conclude,
+                                               .note_duration = note_duration};

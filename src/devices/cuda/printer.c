@@ -1,9 +1,11 @@
 #include "devices/cuda/printer.h"
 
+#include "devices/fault.h"
 #include "devices/printf/format.h"
 #include "devices/printf/output.h"
 #include "util/log.h"
 
+#include <CL/cl_ext_sched.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,4 +126,23 @@ void bt_gpu_print(struct bt_gpu_channel *channel)
     memset(channel->print_buffer, 0, at);
     tdestroy(strings.tree, free);
     bt_buffer_free(&text);
+}
+
+/* ---- Faults ---- */
+
+char *bt_gpu_take_fault(struct bt_gpu_channel *channel, cl_int status)
+{
+    struct bt_kernel_fault fault = channel->mailbox->fault;
+    channel->mailbox->fault.notes = NULL;
+    if (status != CL_KERNEL_FAULT_EXT || !fault.notes)
+        return NULL;
+
+    struct strings strings = {{fetch}, channel, NULL};
+    struct bt_fault_notes notes = {
+        .kernel = fetch(&strings.base, fault.notes),
+        .place = fetch(&strings.base, fault.notes + fault.place),
+        .object = fault.object ? fetch(&strings.base, fault.notes + fault.object) : NULL};
+    char *text = notes.kernel && notes.place ? bt_describe_fault(&fault, &notes) : NULL;
+    tdestroy(strings.tree, free);
+    return text;
 }

@@ -40,4 +40,5 @@ const struct bt_program_ops bt_gpu_program_ops = {
     .plan_launch = bt_gpu_plan_launch,
     .header_size = sizeof(struct bt_gpu_run),
     .launch = &bt_gpu_launch_work.base,
+    .checked_launch = &bt_gpu_launch_work.base,
 };

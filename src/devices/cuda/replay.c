@@ -14,6 +14,7 @@ struct replay {
     size_t count;
     struct bt_gpu_run *room; /* for a copy of a launch's payload, which planning writes */
     bool prints, is_solitary;
+    char *fault_text;
 
     /* The step that has been planned: its first command, and the size of its graph or else 0. */
     size_t index, graph_size;
@@ -41,7 +42,7 @@ static void survey(struct replay *replay)
             continue;
         const struct bt_gpu_code *code = &bt_gpu_function_of(command->payload)->about;
         replay->prints |= code->prints;
-        replay->is_solitary |= code->prints || code->recurses;
+        replay->is_solitary |= bt_is_solitary(code);
     }
 }
 
@@ -94,9 +95,15 @@ static bt_cu_result issue(void *payload, struct bt_gpu_channel *channel,
                               : work_of(command)->issue(command->payload, channel, &replay->inner);
 }
 
-static void conclude(BT_UNUSED void *payload, struct bt_gpu_channel *channel)
+static void conclude(void *payload, struct bt_gpu_channel *channel, cl_int status)
 {
     bt_gpu_print(channel);
+    ((struct replay *)payload)->fault_text = bt_gpu_take_fault(channel, status);
+}
+
+static char *fault_text(const void *payload)
+{
+    return ((const struct replay *)payload)->fault_text;
 }
 
 /* Nothing tells the commands' times apart, so each gets an equal share. */
@@ -119,12 +126,13 @@ static void restate_progress(const void *payload, uint64_t *done, uint64_t *tota
     *total = replay->count;
 }
 
-static const struct bt_gpu_work work = {
-    .base = {.flags = BT_WORK_COUNTS_UNITS, .restate_progress = restate_progress},
-    .plan = plan,
-    .issue = issue,
-    .conclude = conclude,
-    .note_duration = note_duration};
+static const struct bt_gpu_work work = {.base = {.flags = BT_WORK_COUNTS_UNITS,
+                                                 .restate_progress = restate_progress,
+                                                 .fault_text = fault_text},
+                                        .plan = plan,
+                                        .issue = issue,
+                                        .conclude = conclude,
+                                        .note_duration = note_duration};
 
 /* ---- For the core ---- */
 

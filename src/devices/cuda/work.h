@@ -59,7 +59,7 @@ struct bt_gpu_work {
 
     /* These come when the command is over on the GPU, with no lock held: the first if it is
      * solitary, and the second, which is optional, if it has completed. */
-    void (*conclude)(void *payload, struct bt_gpu_channel *channel);
+    void (*conclude)(void *payload, struct bt_gpu_channel *channel, cl_int status);
     void (*note_duration)(void *payload, uint64_t nanoseconds);
 };
 

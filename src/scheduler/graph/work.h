@@ -21,4 +21,8 @@ struct bt_work {
 
     /* Optional. Turns progress in units into the measure that the application expects. */
     void (*restate_progress)(const void *payload, uint64_t *done, uint64_t *total);
+
+    /* For work that may end CL_KERNEL_FAULT_EXT: its message then, or NULL for want of memory.
+     * The node's owner frees that. */
+    char *(*fault_text)(const void *payload);
 };

@@ -39,7 +39,8 @@ static void write_definitions(struct writer *w)
 
 static void write_body(struct writer *w, int statements)
 {
-    w->place = (struct place){.all_arrive = has(w, BARRIERS), .may_return = !has(w, BARRIERS)};
+    w->place = (struct place){.all_arrive = has(w, BARRIERS),
+                              .may_return = !has(w, BARRIERS) && !w->fault};
     w->statements = statements;
     do
         write_statement(w);
@@ -56,6 +57,7 @@ static void write_kernel(struct writer *w, int statements)
     w->text = &body;
     write_body(w, statements);
     expand(w, "\ndone: a ^= item;\n");
+    write_last_fault(w);
     w->text = text;
     unsigned variables = variables_named(body.data, 0);
 

@@ -96,6 +96,7 @@ static enum feature choose_feature(struct writer *w)
 
 void write_statement(struct writer *w)
 {
+    perhaps_write_fault(w);
     w->operations = below(w, MAX_OPERATIONS + 1);
     bool is_written = one_in(w, w->place.may_break ? 4 : 10) && write_exit(w);
     if (!is_written && w->statements-- > 0)

@@ -58,6 +58,10 @@ struct writer {
     int statements, operations; /* still to write, in this function and in this statement */
     unsigned features_due;      /* those that no statement has shown yet */
     int labels, counters;
+
+    const struct fault *fault; /* to plant, or NULL */
+    unsigned culprit;          /* the `item` that commits it */
+    bool has_fault;            /* at some statement */
 };
 
 /* ---- writer.c ---- */
@@ -117,6 +121,12 @@ void write_helper(struct writer *w, int statements);
 bool write_call(struct writer *w); /* false if no helper may be called here */
 void write_return(struct writer *w);
 const char *assignable(struct writer *w);
+
+/* ---- faults.c. The last two do nothing unless one has been chosen. ---- */
+
+void choose_fault(struct writer *w, enum planting planting);
+void perhaps_write_fault(struct writer *w);
+void write_last_fault(struct writer *w);
 
 /* ---- variables.c: sets of variables have a bit for each ---- */
 

@@ -8,13 +8,6 @@
 
 enum { MAX_AT_ONCE = 16, MAX_UNROLLED = 64 }; /* in units */
 
-static unsigned alignment_of(LLVMValueRef call, unsigned arg)
-{
-    LLVMAttributeRef alignment =
-        LLVMGetCallSiteEnumAttribute(call, arg + 1, bt_attribute_kind("align"));
-    return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
-}
-
 /* Of a private variable's first scalar: interleaving works best with accesses of one size. */
 static unsigned natural_unit(LLVMValueRef call, LLVMValueRef address)
 {
@@ -36,7 +29,7 @@ static unsigned unit_of(LLVMValueRef call, uint64_t size)
         unit = natural_unit(call, LLVMGetOperand(call, i));
     unit = unit ? unit : 4;
     for (unsigned i = 0; i < addresses; i++)
-        unit = BT_MIN(unit, alignment_of(call, i));
+        unit = BT_MIN(unit, bt_alignment_of_operand(call, i));
     while (size % unit != 0)
         unit /= 2;
     return unit;

@@ -157,10 +157,7 @@ void bt_place_private_memory_of(struct bt_kernel *k, struct bt_list functions)
 
 void bt_place_private_memory(struct bt_kernel *k)
 {
-    LLVMValueRef keep = LLVMGetNamedFunction(k->module, BT_KEEP_VARIABLE);
-    struct bt_list calls = keep ? bt_calls_of(keep) : (struct bt_list){0};
-    BT_FOR_EACH (LLVMValueRef, call, calls)
-        LLVMInstructionEraseFromParent(call);
+    bt_erase_calls(k->module, BT_KEEP_VARIABLE);
     bt_place_private_memory_of(k, bt_item_functions(k));
 }
 

@@ -1,9 +1,11 @@
 #include "compiler/cpu/vectorise/instructions.h"
 
+#include "compiler/check/marker.h"
 #include "compiler/cpu/analysis/access.h"
 #include "compiler/cpu/analysis/operations.h"
 #include "compiler/cpu/vectorise/aos.h"
 #include "compiler/cpu/vectorise/calls.h"
+#include "compiler/cpu/vectorise/checks.h"
 #include "compiler/cpu/vectorise/division.h"
 #include "compiler/cpu/vectorise/emitter/per_lane.h"
 #include "compiler/cpu/vectorise/guards.h"
@@ -169,7 +171,7 @@ LLVMValueRef *bt_make_parts(struct bt_widener *w, LLVMValueRef inst)
 static bool is_only_a_hint(LLVMValueRef inst)
 {
     return bt_calls(inst, "llvm.assume") || bt_calls(inst, "llvm.prefetch") ||
-           bt_calls(inst, "__bt_lockstep");
+           bt_calls(inst, "__bt_lockstep") || bt_calls(inst, BT_LANES_MEET);
 }
 
 void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst)
@@ -177,6 +179,10 @@ void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst)
     if (is_only_a_hint(inst))
         return;
     LLVMSetCurrentDebugLocation2(w->b, LLVMInstructionGetDebugLoc(inst));
+    if (bt_calls(inst, BT_CHECK)) {
+        bt_widen_check(w, inst);
+        return;
+    }
     if (bt_is_uniform(w->shapes, inst) && bt_is_cross_lane(inst)) {
         bt_wide_of(w, inst)->base = bt_widen_cross_lane(w, inst);
         return;

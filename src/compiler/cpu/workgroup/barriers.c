@@ -9,6 +9,7 @@
  *
  * Requires: bt_place_private_memory(), and with barriers, bt_canonicalise_flow().
  */
+#include "compiler/check/marker.h"
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/workgroup/passes.h"
 #include "compiler/cpu/workgroup/slots.h"
@@ -145,13 +146,33 @@ static void skip_other_items(struct splitter *s, unsigned number)
     bt_save(s->k, s->position, bt_i32(b, 0));
 }
 
+/* In checked mode, no work-item may be anywhere else. */
+static void check_arrival(struct splitter *s, const struct barrier *barrier, unsigned number)
+{
+    struct bt_kernel *k = s->k;
+    LLVMBuilderRef b = k->b;
+    struct bt_fault_values fault = {BT_FAULT_BARRIER, .place = bt_place_of_barrier(barrier->call)};
+    LLVMValueRef rest = bt_param(k, BT_ITEM_LINEAR_ID);
+    for (unsigned d = 0; d < 3 && k->cpu->is_linear; d++) {
+        LLVMValueRef size = bt_param(k, BT_ITEM_LOCAL_SIZE + d);
+        fault.id[d] = LLVMBuildAdd(b, bt_param(k, BT_ITEM_GLOBAL_ID + d),
+                                   LLVMBuildURem(b, rest, size, ""), "");
+        rest = LLVMBuildUDiv(b, rest, size, "");
+    }
+    LLVMValueRef position = bt_restore(k, s->position);
+    bt_build_check(k, LLVMBuildICmp(b, LLVMIntEQ, position, bt_i32(b, number), ""), &fault);
+    bt_save(k, s->position, bt_i32(b, 0));
+}
+
 /* Returns the jump that ends the restoring code. */
 static LLVMValueRef write_start(struct splitter *s, struct barrier *barrier, unsigned number)
 {
     LLVMBuilderRef b = s->k->b;
     barrier->start = LLVMAppendBasicBlockInContext(LLVMGetBuilderContext(b), s->k->item, "");
     LLVMPositionBuilderAtEnd(b, barrier->start);
-    if (s->position)
+    if (s->position && bt_is_checked(s->k))
+        check_arrival(s, barrier, number);
+    else if (s->position)
         skip_other_items(s, number);
     BT_FOR_EACH (LLVMValueRef, value, barrier->live)
         restore(s, barrier, value);

@@ -60,8 +60,9 @@ void bt_export_entry(struct bt_kernel *k)
         LLVMGetBuilderContext(b),
         BT_VALUES(entry, bt_i64(b, per_group), bt_i64(b, per_vector), bt_i32(b, k->cpu->lanes),
                   bt_i32(b, k->cpu->axis), bt_i32(b, k->cpu->prefers_columns),
-                  bt_i32(b, k->flushes_denormals), bt_i32(b, is_shallow(k)),
-                  bt_i32(b, k->recurses)),
+                  bt_i32(b, k->flushes_denormals), bt_i32(b, is_shallow(k)), bt_i32(b, k->recurses),
+                  bt_i32(b, bt_is_checked(k)), bt_i32(b, k->local_granule),
+                  bt_i64(b, k->local_bytes)),
         false);
     /* The user's code may have a constant of that name. */
     LLVMValueRef namesake = LLVMGetNamedGlobal(k->module, BT_KERNEL_SYMBOL);
