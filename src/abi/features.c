@@ -21,7 +21,6 @@ const struct bt_feature bt_features[] = {
     API_EXTENSION(cl_khr_il_program),
     API_EXTENSION(cl_khr_image2d_from_buffer),
     API_EXTENSION(cl_khr_priority_hints),
-    API_EXTENSION(cl_khr_spirv_extended_debug_info),
     API_EXTENSION(cl_khr_spirv_linkonce_odr),
     API_EXTENSION(cl_khr_spirv_no_integer_wrap_decoration),
     API_EXTENSION(cl_khr_spirv_queries),
@@ -58,7 +57,6 @@ const struct bt_feature bt_features[] = {
     LANGUAGE_EXTENSION(cl_khr_subgroup_shuffle, 1),
     LANGUAGE_EXTENSION(cl_khr_subgroup_shuffle_relative, 1),
     LANGUAGE_EXTENSION(cl_khr_subgroups, 1),
-    LANGUAGE_EXTENSION(cl_khr_work_group_uniform_arithmetic, 1),
 
     FEATURE(3d_image_writes),
     FEATURE(atomic_order_acq_rel),
