@@ -21,7 +21,7 @@ enum { BT_NULL_PAGE = 4096 };
 /* This follows the arguments of a checked kernel, whose code takes each word for one more. */
 struct bt_check_args {
     void *context;                      /* the library's */
-    struct bt_pointer_extent extents[]; /* of each global, constant or local pointer */
+    struct bt_pointer_extent extents[]; /* of each pointer and image */
 };
 
 /* ---- Faults ---- */
@@ -35,6 +35,7 @@ enum bt_fault_kind {
 
     BT_FAULT_WRITES = 1 << 2,
     BT_FAULT_IS_ATOMIC = 1 << 3,
+    BT_FAULT_IS_READ_ONLY = 1 << 4, /* of an image */
     BT_FAULT_DETAIL_SHIFT = 8, /* of an access's alignment, or an image's number of coordinates */
 };
 

@@ -21,9 +21,10 @@ struct bt_arg_info {
     uint32_t qualifiers;   /* a cl_kernel_arg_type_qualifier */
 };
 
-static inline bool bt_is_pointer_arg(const struct bt_arg_info *arg)
+/* In checked mode: see struct bt_check_args. */
+static inline bool bt_has_extent(const struct bt_arg_info *arg)
 {
-    return arg->kind == BT_ARG_GLOBAL || arg->kind == BT_ARG_CONSTANT || arg->kind == BT_ARG_LOCAL;
+    return arg->kind != BT_ARG_VALUE && arg->kind != BT_ARG_SAMPLER;
 }
 
 enum bt_kernel_trait {

@@ -66,9 +66,13 @@ static void say_bad_texel(struct bt_buffer *text, const struct bt_kernel_fault *
     bt_buffer_printf(text, "%s at ", verb(fault->kind & BT_FAULT_WRITES, false));
     for (unsigned d = 0; d < count; d++)
         bt_buffer_printf(text, "%s%d", d ? ", " : "(", fault->texel.at[d]);
-    bt_buffer_printf(text, ") of %s, which has ", image ? image : "an image");
+    bt_buffer_printf(text, ") of %s, which ", image ? image : "an image");
+    if (fault->kind & BT_FAULT_IS_READ_ONLY) {
+        bt_buffer_printf(text, "is read-only");
+        return;
+    }
     for (unsigned d = 0; d < count; d++)
-        bt_buffer_printf(text, "%s%d", d ? " by " : "", fault->texel.size[d]);
+        bt_buffer_printf(text, "%s%d", d ? " by " : "has ", fault->texel.size[d]);
     bt_buffer_printf(text, " pixels");
 }
 

@@ -137,11 +137,11 @@ Test(bounds, a_shared_pointer_may_reach_all_of_its_allocation)
     }
 }
 
-static cl_mem make_image(size_t width, size_t height)
+static cl_mem make_image(cl_mem_flags flags, size_t width, size_t height)
 {
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
-    return KEEP(
-        CL_MAKE(clCreateImage, cl.context, 0, &(cl_image_format){CL_R, CL_FLOAT}, &shape, NULL));
+    return KEEP(CL_MAKE(clCreateImage, cl.context, flags, &(cl_image_format){CL_R, CL_FLOAT},
+                        &shape, NULL));
 }
 
 Test(bounds, an_image_has_them_where_no_sampler_says_what_lies_beyond)
@@ -149,15 +149,17 @@ Test(bounds, an_image_has_them_where_no_sampler_says_what_lies_beyond)
     cl_kernel kernel = build_kernel(
         "#line 1 \"k.cl\"\n"
         "constant sampler_t none = CLK_ADDRESS_NONE, clamped = CLK_ADDRESS_CLAMP;\n"
-        "kernel void k(write_only image2d_t to, read_only image2d_t from, int n) {\n"
+        "kernel void k(read_write image2d_t to, read_only image2d_t from, int n) {\n"
         "int x = get_global_id(0); float4 sum = read_imagef(from, clamped, (int2)(x + 9, -1));\n"
         "sum += read_imagef(from, (int2)(x + (n == 1), 0));\n"
         "sum += read_imagef(from, none, (float2)(x - 0.5f * (n == 2), 1.9f));\n"
-        "write_imagef(to, (int2)(x, x == 7 ? n : 0), sum); }",
-        "-baton-check");
-    SET_ARGS(kernel, ARG(make_image(ITEMS, 4)), ARG(make_image(ITEMS, 2)));
+        "if (x == 7) write_imagef(to, (int2)(x, n), sum); }",
+        "-baton-check -cl-std=CL3.0");
+    SET_ARGS(kernel, ARG(make_image(0, ITEMS, 4)), ARG(make_image(0, ITEMS, 2)));
     EXPECT_CORRECT(kernel, 3);
     EXPECT_FAULT(kernel, 1, "k.cl:4", 63, "read at (64, 0) of `from`, which has 64 by 2 pixels");
     EXPECT_FAULT(kernel, 2, "k.cl:5", 0, "read at (-1, 1) of `from`, which has 64 by 2 pixels");
     EXPECT_FAULT(kernel, 4, "k.cl:6", 7, "write at (7, 4) of `to`, which has 64 by 4 pixels");
+    SET_ARGS(kernel, ARG(make_image(CL_MEM_READ_ONLY, ITEMS, 4)));
+    EXPECT_FAULT(kernel, 3, "k.cl:6", 7, "write at (7, 3) of `to`, which is read-only");
 }

@@ -122,6 +122,11 @@ void bt_check_texel_accesses(struct bt_provenance *provenance)
             fault.details[i] = LLVMGetOperand(call, MARKER_DETAILS + i);
         LLVMPositionBuilderBefore(k->b, call);
         bt_build_check(k, LLVMGetOperand(call, MARKER_HOLDS), &fault);
+        if (fault.kind & BT_FAULT_WRITES) {
+            fault.kind |= BT_FAULT_IS_READ_ONLY;
+            bt_build_check(k, LLVMBuildIsNotNull(k->b, image->fields[BT_EXTENT_WRITABLE], ""),
+                           &fault);
+        }
         LLVMInstructionEraseFromParent(call);
     }
 }

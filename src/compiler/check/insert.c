@@ -1,10 +1,11 @@
 /* Puts a check before each access.
  *
  *   before:  store float %x, ptr %p
- *   after:   check(%p.offset < (%p.offset % 4 == 0 ? %p.writable - 3 : 0), ...)
+ *   after:   check(%p.offset < max(0, %p.writable - 3 - %p.offset % 4 * BT_ALL_MEMORY), ...)
  *            store float %x, ptr %p
  *
- * Mostly the optimiser finds that the alignment is that of the object, and one comparison is left.
+ * Mostly the optimiser finds that the remainder does not depend on the index. The limit then leaves
+ * the loops, and one comparison stays.
  *
  * Requires: bt_inline_for_checks().
  */
@@ -62,11 +63,12 @@ static void check_bounds(struct bt_provenance *p, const struct bt_checked_access
     LLVMValueRef size = reach->fields[access->writes ? BT_EXTENT_WRITABLE : BT_EXTENT_SIZE];
     LLVMPositionBuilderBefore(b, access->inst);
 
-    LLVMValueRef last = LLVMBuildSub(b, access->bytes, bt_i64(b, 1), "");
+    LLVMValueRef excess =
+        LLVMBuildAnd(b, offset, bt_i64(b, BT_MIN(access->alignment, BT_MAX_ALIGNMENT) - 1), "");
+    LLVMValueRef last = LLVMBuildOr(b, LLVMBuildSub(b, access->bytes, bt_i64(b, 1), ""),
+                                    LLVMBuildMul(b, excess, bt_i64(b, BT_ALL_MEMORY), ""), "");
     LLVMValueRef limit = LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntUGT, size, last, ""),
                                          LLVMBuildSub(b, size, last, ""), zero, "");
-    LLVMValueRef excess = LLVMBuildAnd(b, offset, bt_i64(b, access->alignment - 1), "");
-    limit = LLVMBuildSelect(b, LLVMBuildIsNull(b, excess, ""), limit, zero, "");
     LLVMValueRef holds = LLVMBuildICmp(b, LLVMIntULT, offset, limit, "");
     if (!LLVMIsAConstantInt(access->bytes) || LLVMIsNull(access->bytes))
         holds = LLVMBuildOr(b, holds, LLVMBuildIsNull(b, access->bytes, ""), "");

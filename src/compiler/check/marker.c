@@ -60,6 +60,19 @@ void bt_spell_fault(const struct bt_kernel *k, const struct bt_fault_values *fau
         *word++ = fault->details[i] ? fault->details[i] : zero;
 }
 
+/* It is variadic, since LLVM counts each parameter towards the size of a loop. */
+static LLVMValueRef check_function(const struct bt_kernel *k)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(k->module, BT_CHECK);
+    if (function)
+        return function;
+    LLVMTypeRef nothing = LLVMVoidTypeInContext(LLVMGetModuleContext(k->module));
+    function = LLVMAddFunction(k->module, BT_CHECK, LLVMFunctionType(nothing, NULL, 0, true));
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "memory", INACCESSIBLE_MEMORY);
+    bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    return function;
+}
+
 void bt_build_check(const struct bt_kernel *k, LLVMValueRef holds,
                     const struct bt_fault_values *fault)
 {
@@ -68,9 +81,7 @@ void bt_build_check(const struct bt_kernel *k, LLVMValueRef holds,
     LLVMValueRef operands[BT_CHECK_FAULT + BT_FAULT_WORDS] = {
         holds, bt_own_param(k, BT_PARAM_LAUNCH), bt_own_param(k, BT_PARAM_STOP)};
     bt_spell_fault(k, fault, operands + BT_CHECK_FAULT);
-    LLVMValueRef call = bt_call_marker(k->b, BT_CHECK, operands, BT_COUNT(operands));
-    bt_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, "memory",
-                     INACCESSIBLE_MEMORY);
+    bt_call(k->b, check_function(k), operands, BT_COUNT(operands));
 }
 
 /* One with a result only answers a question, so the lanes that agree on it ask once. */
@@ -133,7 +144,8 @@ void bt_store_words(const struct bt_kernel *k, LLVMValueRef function, unsigned f
 static LLVMValueRef begin_report(struct bt_kernel *k, LLVMValueRef marker)
 {
     LLVMTypeRef types[BT_CHECK_FAULT + BT_FAULT_WORDS];
-    LLVMGetParamTypes(LLVMGlobalGetValueType(marker), types);
+    for (unsigned i = 0; i < BT_COUNT(types); i++)
+        types[i] = i < BT_CHECK_FAULT ? bt_pointer_type(k->b, BT_PRIVATE) : bt_int_type(k->b, 64);
     LLVMValueRef report = bt_begin_function(
         k, LLVMFunctionType(bt_result_type(marker), types + 1, BT_COUNT(types) - 1, false));
     LLVMSetValueName(report, "bt$report_fault");

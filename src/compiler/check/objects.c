@@ -67,7 +67,7 @@ static LLVMValueRef size_of_type(const struct bt_kernel *k, LLVMTypeRef type)
 static bool has_extent(const struct bt_kernel *k, unsigned arg)
 {
     return bt_is_kind(LLVMTypeOf(bt_param(k, BT_PARAM_ARGS + arg)), LLVMPointerTypeKind) &&
-           !k->copied_types[arg] && !k->opaque_kinds[arg];
+           !k->copied_types[arg] && k->opaque_kinds[arg] != BT_ARG_SAMPLER;
 }
 
 /* The extents are the last arguments. */
@@ -141,8 +141,8 @@ struct bt_list bt_escaped_objects(const struct bt_kernel *k, LLVMValueRef functi
     /* The CPU's library knows the buffers itself. */
     for (unsigned i = 0; function == k->item && i < k->arg_count; i++) {
         LLVMValueRef arg = bt_param(k, BT_PARAM_ARGS + i);
-        if (has_extent(k, i) && (k->machine->is_gpu || bt_space_of(arg) == BT_LOCAL) &&
-            escapes(arg))
+        if (has_extent(k, i) && !k->opaque_kinds[i] &&
+            (k->machine->is_gpu || bt_space_of(arg) == BT_LOCAL) && escapes(arg))
             bt_list_add(&objects, arg);
     }
     return objects.count <= MAX_ESCAPED ? objects : (struct bt_list){0};
@@ -183,7 +183,7 @@ static struct span all_but_null(const struct bt_kernel *k, LLVMValueRef pointer,
                                 LLVMValueRef address)
 {
     LLVMBuilderRef b = k->b;
-    LLVMValueRef zero = bt_i64(b, 0), all = bt_i64(b, INT64_MAX);
+    LLVMValueRef zero = bt_i64(b, 0), all = bt_i64(b, BT_ALL_MEMORY);
     LLVMValueRef first = bt_i64(b, bt_space_of(pointer) == BT_LOCAL ? 1 : BT_NULL_PAGE);
     LLVMValueRef size =
         LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntULT, address, first, ""), zero, all, "");

@@ -18,6 +18,12 @@ static struct bt_reach reach_of_null(LLVMBuilderRef b, LLVMValueRef address)
     return (struct bt_reach){{address, bt_i64(b, 0), bt_i64(b, 0), bt_i64(b, BT_NO_OBJECT)}};
 }
 
+static struct bt_reach reach_of_anything(LLVMBuilderRef b, LLVMValueRef address)
+{
+    LLVMValueRef size = bt_i64(b, BT_ALL_MEMORY);
+    return (struct bt_reach){{address, size, size, bt_i64(b, BT_NO_OBJECT)}};
+}
+
 static void advance(LLVMBuilderRef b, struct bt_reach *reach, LLVMValueRef distance)
 {
     LLVMValueRef *offset = &reach->fields[BT_EXTENT_OFFSET];
@@ -96,7 +102,7 @@ static struct bt_reach reach_of_unknown(struct bt_provenance *p, LLVMValueRef po
     }
     bt_position_after(b, pointer);
     if (!bt_is_kind(LLVMTypeOf(pointer), LLVMPointerTypeKind))
-        return reach_of_null(b, bt_i64(b, 0));
+        return reach_of_anything(b, bt_i64(b, 0)); /* an image */
     return bt_search_object(p->k, &p->notes,
                             bt_map_get(&p->escaped_of_function, bt_function_of(pointer)), pointer);
 }
@@ -104,23 +110,18 @@ static struct bt_reach reach_of_unknown(struct bt_provenance *p, LLVMValueRef po
 /* Those that are built on variables have become instructions. A fixed address is anybody's. */
 static struct bt_reach reach_of_constant(LLVMBuilderRef b, LLVMValueRef pointer)
 {
-    struct bt_reach reach = reach_of_null(b, bt_i64(b, 0));
     if (!LLVMIsAConstantExpr(pointer))
-        return reach;
+        return reach_of_null(b, bt_i64(b, 0));
     LLVMValueRef operand = LLVMGetOperand(pointer, 0);
-    switch (LLVMGetConstOpcode(pointer)) {
-    case LLVMAddrSpaceCast: return reach_of_constant(b, operand);
-    case LLVMIntToPtr:
-        reach.fields[BT_EXTENT_OFFSET] = LLVMConstPtrToInt(pointer, bt_int_type(b, 64));
-        if (!LLVMIsAConstantInt(operand) || LLVMConstIntGetZExtValue(operand) >= BT_NULL_PAGE)
-            reach.fields[BT_EXTENT_SIZE] = reach.fields[BT_EXTENT_WRITABLE] =
-                bt_i64(b, BT_ALL_MEMORY);
-        return reach;
-    default:
-        reach = reach_of_constant(b, operand);
-        reach.fields[BT_EXTENT_OFFSET] = LLVMConstPtrToInt(pointer, bt_int_type(b, 64));
-        return reach;
-    }
+    LLVMValueRef address = LLVMConstPtrToInt(pointer, bt_int_type(b, 64));
+    if (LLVMGetConstOpcode(pointer) == LLVMIntToPtr)
+        return LLVMIsAConstantInt(operand) && LLVMConstIntGetZExtValue(operand) < BT_NULL_PAGE
+                   ? reach_of_null(b, address)
+                   : reach_of_anything(b, address);
+    struct bt_reach reach = reach_of_constant(b, operand);
+    if (LLVMGetConstOpcode(pointer) != LLVMAddrSpaceCast)
+        reach.fields[BT_EXTENT_OFFSET] = address;
+    return reach;
 }
 
 static struct bt_reach work_out(struct bt_provenance *p, LLVMValueRef pointer)

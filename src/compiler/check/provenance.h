@@ -21,5 +21,5 @@ struct bt_provenance {
  */
 void bt_provenance_begin(struct bt_provenance *provenance, struct bt_kernel *k);
 
-/* It moves the builder. An image has only its name. */
+/* It moves the builder. Of an image, only the name and whether it is writable count. */
 const struct bt_reach *bt_reach_of(struct bt_provenance *provenance, LLVMValueRef pointer);

@@ -209,24 +209,56 @@ void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, 
         copy_loop(analyses, *loop, is_short, marks_copies);
 }
 
+/* Scalar evolution does not look into a choice, such as that of the least of some elements. */
+static ConstantRange range_of(ScalarEvolution &evolution, Value *value, unsigned &budget)
+{
+    auto *choice = dyn_cast<SelectInst>(value);
+    auto *cast = dyn_cast<CastInst>(value);
+    auto *operation = dyn_cast<BinaryOperator>(value);
+    auto operand = [&](unsigned index) {
+        return range_of(evolution, llvm::cast<Instruction>(value)->getOperand(index), budget);
+    };
+    ConstantRange range = evolution.getUnsignedRange(evolution.getSCEV(value));
+    if (budget == 0)
+        return range;
+    budget--;
+    if (choice)
+        return range.intersectWith(operand(1).unionWith(operand(2)));
+    if (cast && cast->getSrcTy()->isIntegerTy())
+        return range.intersectWith(operand(0).castOp(cast->getOpcode(), range.getBitWidth()));
+    return operation ? range.intersectWith(operand(0).binaryOp(operation->getOpcode(), operand(1)))
+                     : range;
+}
+
 static bool is_proven(ScalarEvolution &evolution, Value *condition)
 {
     auto *comparison = dyn_cast<ICmpInst>(condition);
-    if (!comparison || !comparison->getOperand(0)->getType()->isIntegerTy())
+    auto *limit = comparison ? dyn_cast<ConstantInt>(comparison->getOperand(1)) : nullptr;
+    if (!limit)
         return isa<ConstantInt>(condition) && cast<ConstantInt>(condition)->isOne();
-    auto range = [&](unsigned operand) {
-        return evolution.getUnsignedRange(evolution.getSCEV(comparison->getOperand(operand)));
-    };
-    return range(0).icmp(comparison->getPredicate(), range(1));
+    unsigned budget = 40;
+    return range_of(evolution, comparison->getOperand(0), budget)
+        .icmp(comparison->getPredicate(), limit->getValue());
 }
 
-void bt_visit_proven_conditions(LLVMValueRef function, bool (*is_wanted)(LLVMValueRef inst),
-                                void (*visit)(LLVMValueRef call))
+void bt_erase_true_assertions(LLVMValueRef function, LLVMValueRef assertion)
 {
     Function &code = *unwrap<Function>(function);
     Analyses analyses(code);
-    for (BasicBlock &block : code)
-        for (Instruction &inst : make_early_inc_range(block))
-            if (is_wanted(wrap(&inst)) && is_proven(analyses.evolution, inst.getOperand(0)))
-                visit(wrap(&inst));
+    DenseMap<Value *, SmallVector<CallInst *, 1>> made;
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&code)) {
+        for (Instruction &inst : make_early_inc_range(*block)) {
+            auto *call = dyn_cast<CallInst>(&inst);
+            if (!call || call->getCalledOperand() != unwrap(assertion))
+                continue;
+            auto &earlier = made[call->getArgOperand(0)];
+            auto covers = [&](CallInst *other) {
+                return analyses.dominators.dominates(other, call);
+            };
+            if (any_of(earlier, covers) || is_proven(analyses.evolution, call->getArgOperand(0)))
+                call->eraseFromParent();
+            else
+                earlier.push_back(call);
+        }
+    }
 }

@@ -45,9 +45,8 @@ void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count);
 void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work,
                                   bool marks_copies);
 
-/* Visits the calls that are wanted, and whose first operand is sure to be true. The visitor may
- * erase the call. */
-void bt_visit_proven_conditions(LLVMValueRef function, bool (*is_wanted)(LLVMValueRef inst),
-                                void (*visit)(LLVMValueRef call));
+/* `assertion` is a function that returns only if its first operand is true. This erases the calls
+ * where that follows from the ranges of values, or from an earlier call. */
+void bt_erase_true_assertions(LLVMValueRef function, LLVMValueRef assertion);
 
 LLVM_C_EXTERN_C_END

@@ -41,10 +41,22 @@ static void read_names(struct bt_kernel *k)
     }
 }
 
-static bool is_pointer_argument(LLVMValueRef kernel, unsigned index)
+static bool is_opaque(LLVMTypeRef type)
 {
-    return bt_is_kind(LLVMTypeOf(LLVMGetParam(kernel, index)), LLVMPointerTypeKind) &&
-           !bt_has_attribute(kernel, index + 1, "byval");
+    return bt_is_kind(type, LLVMTargetExtTypeKind);
+}
+
+static bool is_sampler(LLVMTypeRef opaque)
+{
+    return strcmp(LLVMGetTargetExtTypeName(opaque), "spirv.Sampler") == 0;
+}
+
+static bool has_extent(LLVMValueRef kernel, unsigned index)
+{
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, index));
+    if (is_opaque(type))
+        return !is_sampler(type);
+    return bt_is_kind(type, LLVMPointerTypeKind) && !bt_has_attribute(kernel, index + 1, "byval");
 }
 
 static unsigned count_arguments(const struct bt_kernel *k)
@@ -52,7 +64,7 @@ static unsigned count_arguments(const struct bt_kernel *k)
     unsigned own = LLVMCountParams(k->source);
     size_t bytes = sizeof(struct bt_check_args);
     for (unsigned i = 0; i < own; i++)
-        bytes += is_pointer_argument(k->source, i) ? sizeof(struct bt_pointer_extent) : 0;
+        bytes += has_extent(k->source, i) ? sizeof(struct bt_pointer_extent) : 0;
     return own + (bt_is_checked(k) ? bytes / sizeof(uint64_t) : 0);
 }
 
@@ -104,11 +116,6 @@ static void place_locals(struct bt_kernel *k)
                                    BT_MAX(alignment, size >= BT_CACHE_LINE ? BT_CACHE_LINE : 1));
         bt_list_add(&k->locals, entry);
     }
-}
-
-static bool is_opaque(LLVMTypeRef type)
-{
-    return bt_is_kind(type, LLVMTargetExtTypeKind);
 }
 
 static LLVMTypeRef item_type(const struct bt_kernel *k)
@@ -187,9 +194,8 @@ static LLVMValueRef as_opaque(struct bt_kernel *k, unsigned arg, LLVMTypeRef typ
 {
     LLVMValueRef pointer = bt_param(k, BT_PARAM_ARGS + arg);
     uint32_t known = k->variant->args[arg];
-    bool is_sampler = strcmp(LLVMGetTargetExtTypeName(type), "spirv.Sampler") == 0;
-    k->opaque_kinds[arg] = is_sampler ? BT_ARG_SAMPLER : BT_ARG_IMAGE;
-    if (known && is_sampler)
+    k->opaque_kinds[arg] = is_sampler(type) ? BT_ARG_SAMPLER : BT_ARG_IMAGE;
+    if (known && is_sampler(type))
         pointer = LLVMConstIntToPtr(bt_i64(k->b, known & ~BT_KNOWN_SAMPLER), LLVMTypeOf(pointer));
     return bt_cast_opaque(k, pointer, type);
 }

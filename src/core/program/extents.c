@@ -42,7 +42,7 @@ size_t bt_check_args_size(const struct bt_kernel_info *info)
 {
     size_t size = sizeof(struct bt_check_args);
     for (uint32_t i = 0; i < info->arg_count; i++)
-        size += bt_is_pointer_arg(&info->args[i]) ? sizeof(struct bt_pointer_extent) : 0;
+        size += bt_has_extent(&info->args[i]) ? sizeof(struct bt_pointer_extent) : 0;
     return size;
 }
 
@@ -51,7 +51,7 @@ void bt_write_extents(cl_kernel kernel, cl_device_id device, struct bt_check_arg
     struct bt_pointer_extent *extent = args->extents;
     args->context = kernel->program->context;
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
-        if (!bt_is_pointer_arg(&kernel->info->args[i]))
+        if (!bt_has_extent(&kernel->info->args[i]))
             continue;
         *extent = extent_of(kernel, device, i);
         if (kernel->info->args[i].kind == BT_ARG_CONSTANT)

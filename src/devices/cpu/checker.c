@@ -79,8 +79,9 @@ static bool find_argument(const struct bt_checker *checker, uint64_t address,
     const struct bt_kernel_info *info = checker->routine->info;
     const struct bt_pointer_extent *extent = check_args_of(checker)->extents;
     *found = (struct bt_found_object){.start = address};
-    for (uint32_t i = 0; i < info->arg_count; extent += bt_is_pointer_arg(&info->args[i++])) {
-        if (!bt_is_pointer_arg(&info->args[i]) || extent->size == BT_ALL_MEMORY)
+    for (uint32_t i = 0; i < info->arg_count; extent += bt_has_extent(&info->args[i++])) {
+        if (!bt_has_extent(&info->args[i]) || info->args[i].kind == BT_ARG_IMAGE ||
+            extent->size == BT_ALL_MEMORY)
             continue;
         struct bt_found_object one = {.size = extent->size, .writable = extent->writable};
         memcpy(&one.start, checker->args + info->args[i].offset, sizeof one.start);

@@ -16,6 +16,15 @@ static void reshape_for_lanes(struct bt_kernel *k)
     bt_unroll_rows(k);
 }
 
+/* They cost little either way, but the estimates would take them for work that a vector shares. */
+static void leave_out_checks(struct bt_kernel *trial)
+{
+    BT_FOR_CODE (inst, trial->item)
+        if (bt_calls(inst, BT_CHECK))
+            LLVMInstructionEraseFromParent(inst);
+    bt_run_function_passes(trial->machine, trial->item, "adce");
+}
+
 void bt_adopt_plan(struct bt_kernel *k, const struct bt_plan *plan)
 {
     k->cpu->axis = plan->axis;
@@ -102,6 +111,8 @@ struct bt_plan bt_plan_along(const struct bt_kernel *k, unsigned axis)
 
     /* Both costs are of the same loops, since the estimates do not know their lengths. */
     trial.item = bt_clone_function(k->item);
+    if (bt_is_checked(k))
+        leave_out_checks(&trial);
     reshape_for_lanes(&trial);
     bt_canonicalise_flow(k->machine, trial.item);
     double alone = bt_estimate_scalar(k->cpu->target, trial.item);
