@@ -89,8 +89,8 @@ struct bt_global_access {
 
 /* Local memory has a 32-bit cell in each of these for every granule. */
 enum bt_shadow_plane {
-    BT_SHADOW_WRITER,       /* the tag of the first write since the last barrier, or 0 */
-    BT_SHADOW_READER,       /* likewise, of a read */
+    BT_SHADOW_WRITER,       /* the tag of a write since the last barrier, or 0 */
+    BT_SHADOW_READER,       /* likewise, of the first read */
     BT_SHADOW_OTHER_READER, /* of a read by another work-item than that */
     BT_SHADOW_VALUE,        /* a hash of what the last write stored */
     BT_SHADOW_PLANES,

@@ -83,6 +83,14 @@ Test(groups, neighbours_in_one_vector_race_too)
     }
 }
 
+Test(groups, writes_of_one_value_do_not_race)
+{
+    cl_kernel kernel = checked_kernel(
+        "", "scratch[l] = 7; scratch[(l + 1) % 32] = scratch[l] + n; out[i] = scratch[l];", "");
+    EXPECT_CORRECT(kernel, 0);
+    expect_like(kernel, 1, "k.cl:1: *: write * of `scratch` races with the write at k.cl:1 *");
+}
+
 Test(groups, locks_and_barriers_of_sub_groups_order_accesses)
 {
     cl_kernel kernel = checked_kernel(

@@ -69,12 +69,12 @@ void bt_mark_texel_access(struct bt_kernel *k, LLVMValueRef call)
     LLVMBuilderRef b = k->b;
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
     const char *type = callee ? strstr(bt_name(callee), "ocl_image") : NULL;
-    if (!type || !LLVMIsDeclaration(callee) || bt_operand_count(call) < 2)
+    bool writes = type && strstr(bt_name(callee), "write_image");
+    if (!type || !LLVMIsDeclaration(callee) || !(writes || strstr(bt_name(callee), "read_image")))
         return;
 
     /* Such as ocl_image2d_array_wo. A read takes the nearest layer. */
     type += strlen("ocl_image");
-    bool writes = strstr(bt_name(callee), "write_image");
     unsigned dimensions = type[0] - '0';
     unsigned count = dimensions + (writes && strncmp(type + 2, "_array", strlen("_array")) == 0);
 

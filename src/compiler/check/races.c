@@ -160,6 +160,7 @@ static void check_against(struct checker *c, LLVMValueRef holds, LLVMValueRef ta
     bt_build_check(c->k, holds, &c->fault);
 }
 
+/* A write that repeats the last one changes nothing for anybody. */
 static void record_write(struct checker *c, LLVMValueRef index)
 {
     LLVMBuilderRef b = c->b;
@@ -171,14 +172,14 @@ static void record_write(struct checker *c, LLVMValueRef index)
     LLVMValueRef reader = read_cell(c, BT_SHADOW_READER, index);
     reader = LLVMBuildSelect(b, is_harmless(c, reader), read_cell(c, BT_SHADOW_OTHER_READER, index),
                              reader, "");
-    check_against(c, is_harmless(c, reader), reader, false);
+    LLVMValueRef is_repeated = LLVMBuildAnd(b, is_same, LLVMBuildIsNotNull(b, writer, ""), "");
+    check_against(c, LLVMBuildOr(b, is_harmless(c, reader), is_repeated, ""), reader, false);
 
-    /* The first writer stays, but a plain write counts for more than its own atomic one. */
-    LLVMValueRef takes_over = LLVMBuildIsNull(b, writer, "");
-    if (!c->access->is_atomic)
-        takes_over = LLVMBuildOr(b, takes_over, is_mine(c, writer), "");
-    bt_store(b, LLVMBuildSelect(b, takes_over, c->tag, writer, ""),
-             cell_of(c, BT_SHADOW_WRITER, index), 4);
+    /* An atomic write must not hide a plain one. */
+    LLVMValueRef latest = c->tag;
+    if (c->access->is_atomic)
+        latest = LLVMBuildSelect(b, LLVMBuildIsNull(b, writer, ""), latest, writer, "");
+    bt_store(b, latest, cell_of(c, BT_SHADOW_WRITER, index), 4);
     bt_store(b, c->value, cell_of(c, BT_SHADOW_VALUE, index), 4);
     if (c->access->is_atomic)
         return;
@@ -188,14 +189,17 @@ static void record_write(struct checker *c, LLVMValueRef index)
     check_against(c, is_same, read_cell(c, BT_SHADOW_WRITER, index), true);
 }
 
-/* Of two different readers, one is not whoever writes later. */
+/* Of two different readers, one is not whoever writes later. A work-item may read again what it has
+ * read, since any write that changed that has been reported. */
 static void record_read(struct checker *c, LLVMValueRef index)
 {
     LLVMBuilderRef b = c->b;
     LLVMValueRef writer = read_cell(c, BT_SHADOW_WRITER, index);
-    check_against(c, is_harmless(c, writer), writer, true);
-
     LLVMValueRef reader = read_cell(c, BT_SHADOW_READER, index), end = end_of_block(b);
+    LLVMValueRef is_repeated =
+        LLVMBuildAnd(b, LLVMBuildIsNotNull(b, reader, ""), is_mine(c, reader), "");
+    check_against(c, LLVMBuildOr(b, is_harmless(c, writer), is_repeated, ""), writer, true);
+
     bt_store(b, LLVMBuildSelect(b, LLVMBuildIsNull(b, reader, ""), c->tag, reader, ""),
              cell_of(c, BT_SHADOW_READER, index), 4);
     bt_call_marker(b, BT_LANES_MEET, NULL, 0);

@@ -118,20 +118,26 @@ static void add_reader(struct cell *cell, const struct visitor *me)
         *second = me->visit;
 }
 
-/* Returns the access that this one races with, or NULL. */
+static bool has_read(const struct cell *cell, const struct visitor *me)
+{
+    return !is_over(&cell->readers[0], me) && is_mine(&cell->readers[0], me);
+}
+
+/* Returns the access that this one races with, or NULL. One that repeats an earlier is harmless. */
 static const struct visit *visit_cell(struct cell *cell, const struct visitor *me)
 {
-    if (conflicts(&cell->writer, me) && !(me->writes && cell->value == me->value))
+    bool is_written = !is_over(&cell->writer, me);
+    bool repeats = me->writes ? is_written && cell->value == me->value : has_read(cell, me);
+    if (!repeats && conflicts(&cell->writer, me))
         return &cell->writer;
     if (!me->writes) {
         add_reader(cell, me);
         return NULL;
     }
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2 && !repeats; i++)
         if (conflicts(&cell->readers[i], me))
             return &cell->readers[i];
-    if (is_over(&cell->writer, me) ||
-        (is_mine(&cell->writer, me) && !(me->visit.tag & BT_TAG_IS_ATOMIC)))
+    if (!is_written || !(me->visit.tag & BT_TAG_IS_ATOMIC))
         cell->writer = me->visit;
     cell->value = me->value;
     return NULL;
