@@ -3,12 +3,11 @@
  *
  *     kernels [workload...]
  *
- * KERNEL_OPTIONS in the environment adds build options.
- * Runs on platform 0, device 0, and prints one tab-separated line per workload:
+ * Prints one tab-separated line per workload:
  * "name median ms", "name SKIP reason" or "name WRONG reason". The exit status is 1 if
  * any workload was wrong and 2 if the benchmark could not run.
  */
-#include "harness.h"
+#include "backend.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -23,38 +22,15 @@ enum {
     TIMED_MS = 100,     /* and in between, as many as fill this time */
     GUARD_BYTES = 1024, /* poison after each writable buffer, to catch overruns */
     POISON = 0xFE,      /* a hugely negative float or double when repeated */
-    MAX_ITEMS = 64      /* of each kind, per workload */
 };
 
-/* A buffer or an image. */
-typedef struct {
-    cl_mem mem;
-    size_t bytes;         /* without the guard */
-    size_t region[3];     /* zero for a buffer */
-    const void *initial;  /* for inout buffers */
-    unsigned char *stage; /* host copy, for writable objects */
-} Object;
-
-typedef struct {
-    cl_kernel kernel;
-    cl_uint dimensions;
-    Range global, local;
-} Step;
-
 int grow = 1;
-
-static cl_device_id device;
-static cl_context context;
-static cl_command_queue queue;
 
 /* The state of the running workload. */
 static struct {
     void *blocks[MAX_ITEMS];
     Object objects[MAX_ITEMS];
-    Step steps[MAX_ITEMS];
-    cl_sampler samplers[MAX_ITEMS];
-    int block_count, object_count, step_count, sampler_count;
-    cl_program program;
+    int block_count, object_count;
     uint64_t seed;
     int checked_launches;
     double median_ms;
@@ -62,17 +38,15 @@ static struct {
     jmp_buf escape;
 } job;
 
-static const size_t origin[3];
-
 /* ---- Failure ---- */
 
-static _Noreturn void die(const char *message, const char *detail)
+_Noreturn void die(const char *message, const char *detail)
 {
     fprintf(stderr, "kernels: %s%s\n", message, detail);
     exit(2);
 }
 
-static _Noreturn void wrong(const char *format, ...)
+_Noreturn void wrong(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -81,13 +55,7 @@ static _Noreturn void wrong(const char *format, ...)
     longjmp(job.escape, 1);
 }
 
-static void check(cl_int status, const char *action)
-{
-    if (status != CL_SUCCESS)
-        wrong("OpenCL error %d when %s", status, action);
-}
-
-static int next_slot(int *count)
+int next_slot(int *count)
 {
     if (*count == MAX_ITEMS)
         die("a workload exceeds ", "MAX_ITEMS");
@@ -151,18 +119,12 @@ static Object *add_object(cl_mem mem, size_t bytes, bool writable)
 
 cl_mem input(const void *data, size_t bytes)
 {
-    cl_int status;
-    cl_mem mem = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes,
-                                (void *)data, &status);
-    check(status, "creating a buffer");
-    return add_object(mem, bytes, false)->mem;
+    return add_object(create_buffer(data, bytes), bytes, false)->mem;
 }
 
 cl_mem inout(const void *data, size_t bytes)
 {
-    cl_int status;
-    cl_mem mem = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes + GUARD_BYTES, NULL, &status);
-    check(status, "creating a buffer");
+    cl_mem mem = create_buffer(NULL, bytes + GUARD_BYTES);
     add_object(mem, bytes, true)->initial = data;
     return mem;
 }
@@ -174,13 +136,7 @@ cl_mem output(size_t bytes)
 
 static cl_mem image(const void *data, cl_channel_type type, size_t width, size_t height)
 {
-    cl_image_format format = {CL_RGBA, type};
-    cl_image_desc shape = {
-        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
-    cl_mem_flags flags = data ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_WRITE_ONLY;
-    cl_int status;
-    cl_mem mem = clCreateImage(context, flags, &format, &shape, (void *)data, &status);
-    check(status, "creating an image");
+    cl_mem mem = create_image(data, type, width, height);
     Object *object = add_object(mem, width * height * (type == CL_FLOAT ? 16 : 4), !data);
     memcpy(object->region, (size_t[]){width, height, 1}, sizeof object->region);
     return mem;
@@ -196,14 +152,6 @@ cl_mem output_image(cl_channel_type type, size_t width, size_t height)
     return image(NULL, type, width, height);
 }
 
-cl_sampler sampler(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter)
-{
-    cl_int status;
-    cl_sampler made = clCreateSampler(context, normalized, addressing, filter, &status);
-    check(status, "creating a sampler");
-    return job.samplers[next_slot(&job.sampler_count)] = made;
-}
-
 /* Gives a writable object its initial data, if it has any, and poison everywhere else. */
 static void reset(const Object *object)
 {
@@ -211,73 +159,20 @@ static void reset(const Object *object)
     if (kept)
         memcpy(object->stage, object->initial, kept);
     memset(object->stage + kept, POISON, total - kept);
-    if (object->region[0])
-        check(clEnqueueWriteImage(queue, object->mem, CL_TRUE, origin, object->region, 0, 0,
-                                  object->stage, 0, NULL, NULL),
-              "writing an image");
-    else
-        check(clEnqueueWriteBuffer(queue, object->mem, CL_TRUE, 0, total, object->stage, 0, NULL,
-                                   NULL),
-              "writing a buffer");
+    write_object(object, total);
 }
 
 /* Copies a writable object to the host and checks its guard. */
 static void read_back(const Object *object)
 {
     size_t total = object->bytes + GUARD_BYTES;
-    if (object->region[0])
-        check(clEnqueueReadImage(queue, object->mem, CL_TRUE, origin, object->region, 0, 0,
-                                 object->stage, 0, NULL, NULL),
-              "reading an image");
-    else
-        check(clEnqueueReadBuffer(queue, object->mem, CL_TRUE, 0, total, object->stage, 0, NULL,
-                                  NULL),
-              "reading a buffer");
+    read_object(object, total);
     for (size_t i = object->bytes; i < total; i++)
         if (object->stage[i] != POISON)
             wrong("byte %zu of a %zu-byte buffer was written", i, object->bytes);
 }
 
-/* ---- Building and launching ---- */
-
-static void print_build_log(void)
-{
-    size_t size = 0;
-    clGetProgramBuildInfo(job.program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = allocate(size + 1);
-    clGetProgramBuildInfo(job.program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    fprintf(stderr, "%s\n", log);
-}
-
-void build(const char *source, const char *options)
-{
-    cl_int status;
-    job.program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
-    check(status, "creating the program");
-    const char *more = getenv("KERNEL_OPTIONS");
-    char all[256];
-    snprintf(all, sizeof all, "%s %s", options, more ? more : "");
-    status = clBuildProgram(job.program, 1, &device, all, NULL, NULL);
-    if (status != CL_SUCCESS)
-        print_build_log();
-    check(status, "building the program");
-}
-
-void add_step(const char *kernel, Range global, Range local, const Arg *args)
-{
-    cl_int status;
-    cl_kernel made = clCreateKernel(job.program, kernel, &status);
-    check(status, "creating a kernel");
-    Step *step = &job.steps[next_slot(&job.step_count)];
-    *step = (Step){made, 0, global, local};
-    for (int d = 0; d < 3 && global.size[d]; d++) {
-        size_t group = local.size[d] ? local.size[d] : 1;
-        step->global.size[d] = (global.size[d] + group - 1) / group * group;
-        step->dimensions++;
-    }
-    for (cl_uint i = 0; args[i].size; i++)
-        check(clSetKernelArg(made, i, args[i].size, args[i].value), "setting an argument");
-}
+/* ---- Launching ---- */
 
 static double now_ms(void)
 {
@@ -287,19 +182,14 @@ static double now_ms(void)
 }
 
 /* Runs every step once; returns the time from the first enqueue until all have finished. */
-static double run_steps(bool checked)
+static double launch_once(bool checked)
 {
     for (const Object *o = job.objects; o < job.objects + job.object_count; o++)
         if (o->initial || (checked && o->stage))
             reset(o);
-    check(clFinish(queue), "preparing a launch");
 
     double start = now_ms();
-    for (const Step *s = job.steps; s < job.steps + job.step_count; s++)
-        check(clEnqueueNDRangeKernel(queue, s->kernel, s->dimensions, NULL, s->global.size,
-                                     s->local.size[0] ? s->local.size : NULL, 0, NULL, NULL),
-              "enqueuing a kernel");
-    check(clFinish(queue), "finishing a launch");
+    run_steps();
     double elapsed = now_ms() - start;
 
     for (const Object *o = job.objects; o < job.objects + job.object_count; o++)
@@ -319,7 +209,7 @@ static double median_launch_ms(void)
     double times[MAX_TIMED], start = now_ms();
     size_t n = 0;
     while (n < MIN_TIMED || (n < MAX_TIMED && now_ms() - start < TIMED_MS))
-        times[n++] = run_steps(false);
+        times[n++] = launch_once(false);
     qsort(times, n, sizeof *times, compare_doubles);
     return (times[(n - 1) / 2] + times[n / 2]) / 2;
 }
@@ -330,7 +220,7 @@ bool launch(void)
         return false;
     if (job.checked_launches++ == 1)
         job.median_ms = median_launch_ms();
-    run_steps(true);
+    launch_once(true);
     return true;
 }
 
@@ -370,47 +260,9 @@ int next_sample(int index, int n, int count)
 
 /* ---- Running the suite ---- */
 
-static void open_device(void)
-{
-    cl_platform_id platform;
-    cl_int status;
-    if (clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS)
-        die("no OpenCL ", "platform");
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
-        die("no OpenCL ", "device");
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-    if (status != CL_SUCCESS)
-        die("cannot create ", "a context");
-    queue = clCreateCommandQueue(context, device, 0, &status);
-    if (status != CL_SUCCESS)
-        die("cannot create ", "a queue");
-}
-
-/* Names the optional feature that the device lacks, or returns NULL. */
-static const char *missing_feature(Needs needs)
-{
-    cl_bool images = CL_FALSE;
-    cl_device_fp_config doubles = 0;
-    clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof images, &images, NULL);
-    clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
-    if (needs == NEEDS_IMAGES && !images)
-        return "images";
-    if (needs == NEEDS_DOUBLE && !doubles)
-        return "double precision";
-    return NULL;
-}
-
 static void release_job(void)
 {
-    clFinish(queue);
-    for (int i = 0; i < job.step_count; i++)
-        clReleaseKernel(job.steps[i].kernel);
-    for (int i = 0; i < job.object_count; i++)
-        clReleaseMemObject(job.objects[i].mem);
-    for (int i = 0; i < job.sampler_count; i++)
-        clReleaseSampler(job.samplers[i]);
-    if (job.program)
-        clReleaseProgram(job.program);
+    release_workload(job.objects, job.object_count);
     for (int i = 0; i < job.block_count; i++)
         free(job.blocks[i]);
     memset(&job, 0, sizeof job);
@@ -453,14 +305,13 @@ int main(int argc, char **argv)
     if (factor && ((grow = (int)strtol(factor, NULL, 10)) < 1 || grow > 8))
         die("KERNEL_GROW takes 1 to 8, not ", factor);
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
-    open_device();
+    open_backend();
 
     bool all_right = true;
     size_t count = argc > 1 ? (size_t)argc - 1 : workload_count;
     for (size_t i = 0; i < count; i++)
         all_right &= run_workload(argc > 1 ? find_workload(argv[i + 1]) : &workloads[i]);
 
-    clReleaseCommandQueue(queue);
-    clReleaseContext(context);
+    close_backend();
     return all_right ? 0 : 1;
 }
