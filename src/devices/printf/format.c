@@ -59,8 +59,9 @@ static double real_value(uint64_t bits, const struct bt_print_arg *arg)
     } value = {bits};
     if (arg->kind != BT_PRINT_FLOAT)
         return (double)(int64_t)extend(bits, arg->element_size, true);
+    /* cl_half_to_float() would shift the sign out of an int. */
     if (arg->element_size == sizeof(cl_half))
-        return cl_half_to_float((cl_half)bits);
+        return __builtin_copysign(cl_half_to_float(bits & 0x7fff), (int16_t)bits);
     return arg->element_size == sizeof(float) ? value.single : value.real;
 }
 

@@ -4,6 +4,8 @@
 #include "os/thread.h"
 #include "util/cache_lines.h"
 
+#include <string.h>
+
 /* For each worker and level of priority, so that lower work cannot use up the threads of higher. */
 enum { SUSPENSIONS = 32 };
 
@@ -17,7 +19,7 @@ static struct {
 
 BT_IN_FORKED_CHILD(forget_threads)
 {
-    lists = (__typeof__(lists)){0};
+    memset(&lists, 0, sizeof lists);
 }
 
 static void sleep_until_taken(struct bt_pool_thread *self)

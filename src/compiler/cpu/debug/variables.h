@@ -16,13 +16,13 @@ LLVM_C_EXTERN_C_BEGIN
 #define BT_KEEP_VARIABLE "bt.keep"
 
 /* Before inlining. Each function also gets __global_id, __local_id and __group_id. */
-void bt_mirror_variables(LLVMModuleRef module);
+void bt_mirror_variables(LLVMModuleRef program);
 
 /* Notes that an alloca of the item function is about to move to this offset of private memory. */
 void bt_move_variable(LLVMValueRef alloca, uint64_t offset);
 
-/* Declares those variables in `function`, which has the kernel's scope. Returns where it is to
+/* Declares those variables in `code`, which has the kernel's scope. Returns where it is to
  * store the current work-item's private memory, or NULL if there are none. */
-LLVMValueRef bt_declare_moved_variables(LLVMValueRef function);
+LLVMValueRef bt_declare_moved_variables(LLVMValueRef code);
 
 LLVM_C_EXTERN_C_END
