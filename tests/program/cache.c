@@ -78,6 +78,40 @@ Test(cache, a_warm_start_runs_no_compiler_and_any_change_does)
     EXPECT_RUN(3);
 }
 
+static const char *awaited_file;
+
+/* Runs a small launch until a file matches that, or else once. */
+static int run_hot_kernel(void)
+{
+    source = "kernel void k(global int *v) { for (int i = 0; i < 99999; i++) *v = *v * 3 + i; }";
+    cl_kernel kernel = clCreateKernel(build_quietly(), "k", NULL);
+    cl_command_queue queue = clCreateCommandQueue(cl.context, cl.device, 0, NULL);
+    clSetKernelArgSVMPointer(kernel, 0, clSVMAlloc(cl.context, 0, sizeof(int), 0));
+    do {
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){2}, &(size_t){2}, 0, NULL, NULL);
+        clFinish(queue);
+    } while (awaited_file && glob(awaited_file, 0, NULL, &(glob_t){0}) != 0);
+    _exit(find_compilers(&(pid_t){0}, 1) ? COMPILED : 0);
+}
+
+Test(cache, a_later_run_starts_on_the_code_that_an_earlier_one_was_waiting_for)
+{
+    awaited_file = "cache/*.wanted";
+    cr_assert_eq(in_child(run_hot_kernel), COMPILED);
+    glob_t marks;
+    if (glob(awaited_file, 0, NULL, &marks) != 0)
+        cr_skip_test("the code came before the process had ended");
+    char *mark = marks.gl_pathv[0];
+
+    awaited_file = NULL;
+    in_child(run_hot_kernel);
+    cr_expect_neq(access(mark, F_OK), 0);
+    *strrchr(mark, '.') = '\0';
+    cr_expect_eq(access(mark, F_OK), 0);
+    cr_expect_eq(in_child(run_hot_kernel), 0);
+    globfree(&marks);
+}
+
 Test(cache, notices_headers_that_change_appear_and_go)
 {
     source = "#include \"value.h\"\nkernel void k(global int *out) { *out = VALUE; }";

@@ -40,8 +40,7 @@ static void run_codegen(struct bt_background_task *task)
     program_of(variant)->ops->generate(variant);
 }
 
-cl_int bt_ask_for_variant(struct bt_code_variant *variant, uint32_t flags, struct bt_answer *answer,
-                          struct bt_buffer *log)
+static struct bt_buffer describe(const struct bt_code_variant *variant, uint32_t flags)
 {
     const struct bt_routine *routine = variant->routine;
     struct bt_variant head = {.flags =
@@ -52,6 +51,24 @@ cl_int bt_ask_for_variant(struct bt_code_variant *variant, uint32_t flags, struc
     struct bt_buffer bytes = {0};
     bt_buffer_append(&bytes, &head, sizeof head);
     bt_buffer_append(&bytes, variant->known, known_size(routine));
+    return bytes;
+}
+
+bool bt_locate_variant(const struct bt_code_variant *variant, struct bt_buffer *path)
+{
+    const struct bt_routine *routine = variant->routine;
+    struct bt_buffer bytes = describe(variant, 0);
+    bool is_found = !bytes.failed && bt_locate_code(routine->executable, routine->info->name,
+                                                    bt_buffer_span(&bytes), path);
+    bt_buffer_free(&bytes);
+    return is_found;
+}
+
+cl_int bt_ask_for_variant(struct bt_code_variant *variant, uint32_t flags, struct bt_answer *answer,
+                          struct bt_buffer *log)
+{
+    const struct bt_routine *routine = variant->routine;
+    struct bt_buffer bytes = describe(variant, flags);
     *answer = (struct bt_answer){0};
     cl_int err = bytes.failed ? CL_OUT_OF_HOST_MEMORY
                               : bt_ask_about_kernel(routine->executable, BT_JOB_GENERATE,
@@ -206,12 +223,15 @@ bool bt_variant_is_cold(const struct bt_code_variant *specialised)
     return BT_LOAD_RELAXED(&specialised->missed_nanoseconds) < time_until_hot(specialised);
 }
 
-void bt_variant_add_missed_time(struct bt_code_variant *specialised, uint64_t nanoseconds)
+bool bt_variant_add_missed_time(struct bt_code_variant *specialised, uint64_t nanoseconds)
 {
     uint64_t before = atomic_fetch_add_explicit(&specialised->missed_nanoseconds, nanoseconds,
                                                 memory_order_relaxed);
-    if (before < time_until_hot(specialised) && before + nanoseconds >= time_until_hot(specialised))
+    bool turns_hot =
+        before < time_until_hot(specialised) && before + nanoseconds >= time_until_hot(specialised);
+    if (turns_hot)
         bt_variant_request(specialised, BT_WORTHWHILE, NULL);
+    return turns_hot;
 }
 
 /* ---- Finding one ---- */

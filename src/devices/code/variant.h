@@ -4,7 +4,8 @@
  * launches wait for. Each of those has a specialised variant for each shape of launch, which is
  * generated only once that shape proves hot, and which nobody waits for. But a large launch that
  * comes while the general variant is hardly begun waits for its specialised one, its *substitute*,
- * instead: most kernels only ever meet one shape.
+ * instead: most kernels only ever meet one shape. So does any launch on the CPU whose shape was hot
+ * in an earlier run.
  *
  * (1) Lists only grow, at the front and under bt_lock_programs(), so launches read them without it.
  * (2) A variant lasts as long as its executable, and its code, once loaded, never changes.
@@ -47,6 +48,7 @@ struct bt_code_variant {
 
     _Atomic uint64_t missed_nanoseconds; /* of launches that would have used it */
     _Atomic uint64_t first_launched;     /* of a general one, if its device asks; or 0 */
+    atomic_int history;                  /* for cpu/code/history.c */
 
     /* Guarded by bt_lock_programs(). */
     struct bt_background_task task; /* retains the executable */
@@ -101,9 +103,14 @@ bool bt_is_large_range(const struct bt_range *range);
 cl_int bt_variant_request(struct bt_code_variant *variant, enum bt_urgency urgency,
                           struct bt_node **event_ret);
 
-/* Whether a launch that has to do without it should add its time, which may get it generated. */
+/* Whether a launch that has to do without it should add its time. */
 bool bt_variant_is_cold(const struct bt_code_variant *specialised);
-void bt_variant_add_missed_time(struct bt_code_variant *specialised, uint64_t nanoseconds);
+
+/* Returns true once: when that makes it hot, and starts its generation. */
+bool bt_variant_add_missed_time(struct bt_code_variant *specialised, uint64_t nanoseconds);
+
+/* As bt_locate_code(), for a device that adds no flags. */
+bool bt_locate_variant(const struct bt_code_variant *variant, struct bt_buffer *path);
 
 /* ---- For `generate` ---- */
 

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,34 @@ bool bt_cache_write(const char *path, struct bt_hash key, const struct bt_respon
     bool written = fits && replace_file(path, bt_buffer_span(&entry));
     bt_buffer_free(&entry);
     return written;
+}
+
+bool bt_cache_has(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+/* Its name has the form of a draft's, so it is evicted too. */
+static bool locate_mark(const char *entry, char mark[PATH_MAX])
+{
+    return snprintf(mark, PATH_MAX, "%s.wanted", entry) < PATH_MAX;
+}
+
+bool bt_cache_is_wanted(const char *path)
+{
+    char mark[PATH_MAX];
+    return locate_mark(path, mark) && bt_cache_has(mark);
+}
+
+void bt_cache_set_wanted(const char *path, bool is_wanted)
+{
+    char mark[PATH_MAX];
+    if (!locate_mark(path, mark))
+        return;
+    if (is_wanted)
+        replace_file(mark, (struct bt_span){"", 0});
+    else
+        unlink(mark);
 }
 
 void bt_cache_keep_source(struct bt_span source, struct bt_buffer *path)

@@ -15,5 +15,12 @@ bool bt_cache_read(const char *path, struct bt_hash key, struct bt_buffer *stora
 /* The file starts with the response's output, so that a shared object can be loaded from it. */
 bool bt_cache_write(const char *path, struct bt_hash key, const struct bt_response *response);
 
+/* Whether there is a file for the entry, which may yet prove damaged. */
+bool bt_cache_has(const char *path);
+
+/* A mark beside an entry that does not exist yet. */
+bool bt_cache_is_wanted(const char *path);
+void bt_cache_set_wanted(const char *path, bool is_wanted);
+
 /* Writes a program's source for a debugger to list, and sets `path` to it if that worked. */
 void bt_cache_keep_source(struct bt_span source, struct bt_buffer *path);

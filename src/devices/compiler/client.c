@@ -42,6 +42,17 @@ static cl_int find_answer(struct bt_span request, struct bt_hash key,
     return err;
 }
 
+/* Returns the key of its answer. */
+static struct bt_hash write_request(const struct bt_device *device, struct bt_request request,
+                                    struct bt_buffer *wire)
+{
+    device->kind->programs->name_target(device, &request);
+    request.absent_features = bt_features_named(device->kind->absent_features);
+    size_t decisive = bt_write_request(wire, &request);
+    return bt_hash_more(bt_compiler_identity(),
+                        (struct bt_span){wire->data, wire->failed ? 0 : decisive});
+}
+
 cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *request,
                        const atomic_bool *is_abandoned, struct bt_answer *answer,
                        struct bt_buffer *log)
@@ -49,16 +60,9 @@ cl_int bt_ask_compiler(const struct bt_device *device, const struct bt_request *
     *answer = (struct bt_answer){0};
     uint64_t began = bt_now();
     struct bt_buffer wire = {0};
-    struct bt_request whole = *request;
-    device->kind->programs->name_target(device, &whole);
-    whole.absent_features = bt_features_named(device->kind->absent_features);
-    size_t decisive = bt_write_request(&wire, &whole);
-    cl_int err = CL_OUT_OF_HOST_MEMORY;
-    if (!wire.failed) {
-        struct bt_hash key =
-            bt_hash_more(bt_compiler_identity(), (struct bt_span){wire.data, decisive});
-        err = find_answer(bt_buffer_span(&wire), key, is_abandoned, answer, log);
-    }
+    struct bt_hash key = write_request(device, *request, &wire);
+    cl_int err = wire.failed ? CL_OUT_OF_HOST_MEMORY
+                             : find_answer(bt_buffer_span(&wire), key, is_abandoned, answer, log);
     bt_buffer_free(&wire);
     if (err == CL_SUCCESS) {
         bt_buffer_append(log, answer->response.log.data, answer->response.log.size);
@@ -75,15 +79,31 @@ void bt_answer_free(struct bt_answer *answer)
     bt_buffer_free(&answer->path);
 }
 
+static struct bt_request about_kernel(enum bt_job_kind job, const char *kernel,
+                                      struct bt_span variant, struct bt_input *binary)
+{
+    return (struct bt_request){
+        .job = job, .kernel = kernel, .variant = variant, .input_count = 1, .inputs = binary};
+}
+
 cl_int bt_ask_about_kernel(const struct bt_executable *executable, enum bt_job_kind job,
                            const char *kernel, struct bt_span variant,
                            const atomic_bool *is_abandoned, struct bt_answer *answer,
                            struct bt_buffer *log)
 {
-    struct bt_request request = {.job = job,
-                                 .kernel = kernel,
-                                 .variant = variant,
-                                 .input_count = 1,
-                                 .inputs = &(struct bt_input){.bytes = executable->binary}};
+    struct bt_input binary = {.bytes = executable->binary};
+    struct bt_request request = about_kernel(job, kernel, variant, &binary);
     return bt_ask_compiler(executable->device, &request, is_abandoned, answer, log);
+}
+
+bool bt_locate_code(const struct bt_executable *executable, const char *kernel,
+                    struct bt_span variant, struct bt_buffer *path)
+{
+    struct bt_input binary = {.bytes = executable->binary};
+    struct bt_buffer wire = {0};
+    struct bt_hash key = write_request(
+        executable->device, about_kernel(BT_JOB_GENERATE, kernel, variant, &binary), &wire);
+    bool is_found = !wire.failed && bt_cache_locate(key, path);
+    bt_buffer_free(&wire);
+    return is_found;
 }

@@ -24,6 +24,10 @@ cl_int bt_ask_about_kernel(const struct bt_executable *executable, enum bt_job_k
                            const atomic_bool *is_abandoned, struct bt_answer *answer,
                            struct bt_buffer *log);
 
+/* As bt_cache_locate(), for the answer to a request to generate. */
+bool bt_locate_code(const struct bt_executable *executable, const char *kernel,
+                    struct bt_span variant, struct bt_buffer *path);
+
 void bt_answer_free(struct bt_answer *answer);
 
 /* Told of each job that the calling thread has been waiting for since `began`. NULL, or set before

@@ -1,5 +1,6 @@
 #include "devices/cpu/launch.h"
 
+#include "devices/cpu/code/history.h"
 #include "devices/cpu/group_size.h"
 #include "devices/cpu/run.h"
 
@@ -95,9 +96,12 @@ cl_int bt_cpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
     if (is_worth_specialising(request->routine, local, groups)) {
         run->specialised = bt_specialised_variant(general, request, local,
                                                   request->memory_facts & ~BT_VARIANT_OWN_BUFFERS);
+        bool was_hot = run->specialised && bt_was_hot(run->specialised);
         variant = bt_first_variant(general, run->specialised,
-                                   bt_is_large_range(request->range) ||
+                                   was_hot || bt_is_large_range(request->range) ||
                                        loops_alone(request->routine, local));
+        if (was_hot && !bt_loaded(run->specialised))
+            variant = run->specialised;
     }
     run->code = variant;
     run->stated_groups = request->group_count;

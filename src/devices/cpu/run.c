@@ -1,5 +1,6 @@
 #include "devices/cpu/run.h"
 
+#include "devices/cpu/code/history.h"
 #include "devices/cpu/printer.h"
 #include "os/clock.h"
 #include "util/log.h"
@@ -128,7 +129,8 @@ cl_int bt_cpu_run_groups(const struct bt_kernel_run *run, struct bt_run_state *s
 
     uint64_t start = bt_now();
     cl_int status = run_groups(run, state, entry, chunk);
-    bt_variant_add_missed_time(specialised, bt_now() - start);
+    if (bt_variant_add_missed_time(specialised, bt_now() - start))
+        bt_note_hot(specialised);
     return status;
 }
 

@@ -1,5 +1,7 @@
 #include "devices/cpu/code/codegen.h"
 
+#include "devices/cpu/code/history.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,6 +85,7 @@ static void generate(struct bt_code_variant *variant)
     } else {
         free(code);
     }
+    bt_note_generated(variant, err == CL_SUCCESS);
     bt_variant_generated(variant, err, &log);
     bt_buffer_free(&log);
 }
