@@ -34,10 +34,12 @@ static bool has_barriers(const struct bt_kernel *k) { return k->has_barriers; }
 static bool has_sub_groups(const struct bt_kernel *k) { return k->has_sub_groups; }
 static bool is_scalar(const struct bt_kernel *k) { return k->cpu->lanes == 1; }
 static bool is_vector(const struct bt_kernel *k) { return k->cpu->lanes > 1; }
+static bool has_barriers_or_lanes(const struct bt_kernel *k)
+    { return has_barriers(k) || is_vector(k); }
 static bool is_linear(const struct bt_kernel *k) { return is_vector(k) && k->cpu->is_linear; }
 static bool is_soa(const struct bt_kernel *k) { return is_vector(k) && !k->cpu->is_aos; }
 static bool lacks_mask_registers(const struct bt_kernel *k)
-    { return is_vector(k) && !k->cpu->target->has_mask_registers; }
+    { return !k->is_unoptimised && !k->cpu->target->has_mask_registers; }
 // clang-format on
 
 static void mirror_variables(struct bt_kernel *k)
@@ -115,6 +117,7 @@ const struct bt_pass bt_cpu_passes[] = {
     {"annotate-aliasing", BT_OPTIMISATION, .run_on_each = bt_annotate_aliasing,
      .when = is_optimised},
     {"tidy-item", .run = bt_tidy_item, .when = is_optimised},
+    {"promote-volatile-ids", BT_OPTIMISATION, .run = bt_promote_volatile_ids, .when = is_optimised},
     {"pass-item-parameters", .run = bt_pass_item_parameters},
     {"guard-recursion", .run = bt_guard_recursion},
     {"prune-checks", .run_on_each = bt_prune_checks, .when = bt_is_checked},
@@ -123,7 +126,9 @@ const struct bt_pass bt_cpu_passes[] = {
     {"propagate-constants", .llvm = "ipsccp", .when = optimises_calls},
     {"optimise-item", .run = bt_optimise_item, .when = is_optimised},
     {"prune-checks-again", .run_on_each = bt_prune_checks, .when = bt_is_checked},
+    {"narrow-counters", BT_OPTIMISATION, .run_on_each = bt_narrow_counters, .when = is_optimised},
     {"privatise-atomics", BT_OPTIMISATION, .run = bt_privatise_atomics, .when = is_optimised},
+    {"split-local-records", BT_OPTIMISATION, .run = bt_split_local_records, .when = is_optimised},
     {"mark-yields", .run = bt_mark_yields, .when = has_sub_groups},
     {"choose-lanes", .run = bt_choose_lanes},
         {"lanes-along-y", .kind = BT_PART},
@@ -144,7 +149,9 @@ const struct bt_pass bt_cpu_passes[] = {
         {"interleave-across-calls", .kind = BT_PART},
     {"tidy-subroutines", .run_on_each = bt_tidy_subroutine, .when = is_vector},
     {"finish-scalar-subroutines", .run_on_each = bt_finish_scalar_subroutine, .when = is_scalar},
-    {"canonicalise-item", .run = canonicalise_item, .when = has_barriers},
+    {"canonicalise-item", .run = canonicalise_item, .when = has_barriers_or_lanes},
+    {"prefetch", BT_OPTIMISATION, .run = bt_insert_prefetches, .when = is_vector},
+    {"isolate-staging", BT_OPTIMISATION, .run = bt_isolate_staging, .when = has_barriers},
     {"bound-regions", BT_OPTIMISATION, .run = bt_bound_regions, .when = has_barriers},
     {"split-at-barriers", .run = bt_split_at_barriers},
         {"rematerialise", .kind = BT_PART},
@@ -155,6 +162,8 @@ const struct bt_pass bt_cpu_passes[] = {
 
     {"regions", BT_STAGE, .when = has_regions},
     {"canonicalise-regions", .run = canonicalise_regions, .when = is_vector},
+    {"plan-regions", BT_OPTIMISATION, .run = bt_plan_regions, .when = is_vector},
+    {"split-id-bits", BT_OPTIMISATION, .run = bt_split_ids_of_regions, .when = is_vector},
     {"merge-accesses", BT_OPTIMISATION, .run = bt_merge_region_accesses, .when = is_vector},
     {"vectorise", .run = bt_vectorise_regions, .when = is_vector},
         {"full-vectors", .kind = BT_PART},
@@ -170,11 +179,13 @@ const struct bt_pass bt_cpu_passes[] = {
         {"full-mask-paths", .kind = BT_PART},
         {"read-within-page", .kind = BT_PART},
         {"combine-atomics", .kind = BT_PART},
+        {"add-local-rows", .kind = BT_PART},
         {"unroll-local-atomics", .kind = BT_PART},
         {"divide-as-reals", .kind = BT_PART},
         {"unguarded-blocks", .kind = BT_PART},
         {"early-exits", .kind = BT_PART},
         {"specialise-callees", .kind = BT_PART},
+    {"vectorise-own-loops", BT_OPTIMISATION, .run = bt_vectorise_own_loops, .when = is_scalar},
     {"cut-at-yields", .run = bt_cut_at_yields, .when = has_sub_groups},
     {"lower-scalar-calls", .run = bt_lower_scalar_calls},
     {"lower-checks", .run = bt_lower_checks, .when = bt_is_checked},

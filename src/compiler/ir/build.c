@@ -169,6 +169,16 @@ void bt_expect(LLVMValueRef branch, bool taken)
     bt_set_metadata(branch, "prof", LLVMMetadataAsValue(context, node));
 }
 
+LLVMValueRef bt_insert_copy(LLVMBuilderRef b, LLVMValueRef inst, const LLVMValueRef *operands)
+{
+    LLVMValueRef copy = LLVMInstructionClone(inst);
+    for (unsigned i = 0; i < bt_operand_count(inst); i++)
+        LLVMSetOperand(copy, i, operands[i]);
+    bt_drop_poison_flags(copy);
+    LLVMInsertIntoBuilder(b, copy);
+    return copy;
+}
+
 void bt_replace(LLVMValueRef inst, LLVMValueRef replacement)
 {
     LLVMReplaceAllUsesWith(inst, replacement);

@@ -190,6 +190,9 @@ LLVMValueRef bt_and(LLVMBuilderRef b, LLVMValueRef a, LLVMValueRef c);
 /* Tells the back end that a conditional branch goes to its first successor, or its second. */
 void bt_expect(LLVMValueRef branch, bool taken);
 
+/* A copy with other operands, and without the flags that might make it poison for those. */
+LLVMValueRef bt_insert_copy(LLVMBuilderRef b, LLVMValueRef inst, const LLVMValueRef *operands);
+
 void bt_replace(LLVMValueRef inst, LLVMValueRef replacement);
 
 /* for (index = 0;;) { body; if ((index += step) >= limit) break; }

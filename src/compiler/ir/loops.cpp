@@ -7,6 +7,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -207,6 +208,46 @@ void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, 
     }
     for (auto [loop, is_short] : chosen)
         copy_loop(analyses, *loop, is_short, marks_copies);
+}
+
+LLVMValueRef bt_count_rounds(LLVMBasicBlockRef header, unsigned least)
+{
+    Analyses analyses(*unwrap(header)->getParent());
+    ScalarEvolution &evolution = analyses.evolution;
+    SCEVExpander expander(evolution, "rounds");
+    Loop *loop = analyses.loops.getLoopFor(unwrap(header));
+    const SCEV *repeats = evolution.getBackedgeTakenCount(loop);
+    Instruction *entry = loop->getLoopPreheader()->getTerminator();
+    if (isa<SCEVCouldNotCompute>(repeats) || evolution.getTypeSizeInBits(repeats->getType()) > 64 ||
+        evolution.getUnsignedRangeMax(repeats).ult(least - 1) ||
+        !expander.isSafeToExpandAt(repeats, entry))
+        return nullptr;
+    Type *wide = Type::getInt64Ty(entry->getContext());
+    return wrap(expander.expandCodeFor(
+        evolution.getAddExpr(evolution.getNoopOrZeroExtend(repeats, wide), evolution.getOne(wide)),
+        wide, entry));
+}
+
+void bt_copy_round(LLVMValueRef function, const LLVMBasicBlockRef *blocks, unsigned block_count,
+                   const LLVMValueRef *inputs, unsigned input_count, LLVMValueRef *wanted,
+                   unsigned wanted_count)
+{
+    Function &round = *unwrap<Function>(function);
+    ValueToValueMapTy copies;
+    SmallVector<BasicBlock *> made;
+    for (LLVMBasicBlockRef block : ArrayRef(blocks, block_count)) {
+        made.push_back(CloneBasicBlock(unwrap(block), copies, "", &round));
+        copies[unwrap(block)] = made.back();
+    }
+    for (unsigned i = 0; i < input_count; i++)
+        copies[unwrap(inputs[i])] = round.getArg(i);
+    while (isa<PHINode>(made.front()->front()))
+        made.front()->front().eraseFromParent();
+    ReplaceInstWithInst(made.back()->getTerminator(), ReturnInst::Create(round.getContext()));
+    stripDebugInfo(round);
+    remapInstructionsInBlocks(made, copies);
+    for (LLVMValueRef &value : MutableArrayRef(wanted, wanted_count))
+        value = wrap(copies[unwrap(value)]);
 }
 
 /* Scalar evolution does not look into a choice, such as that of the least of some elements. */

@@ -45,6 +45,17 @@ void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count);
 void bt_copy_loops_for_short_runs(LLVMValueRef function, unsigned longest_body, uint64_t max_work,
                                   bool marks_copies);
 
+/* Emits into its preheader how many rounds a loop will run, in 64 bits. NULL if that is not known
+ * there, or is sure to be below `least`. Requires: a loop in simplified form. */
+LLVMValueRef bt_count_rounds(LLVMBasicBlockRef header, unsigned least);
+
+/* Fills an empty function with one round of a loop, whose blocks go from the header to the latch,
+ * which alone leaves it. Its first parameters stand for `inputs`: the header's phis, and what the
+ * loop takes from outside. Each of `wanted` is replaced with its copy. */
+void bt_copy_round(LLVMValueRef function, const LLVMBasicBlockRef *blocks, unsigned block_count,
+                   const LLVMValueRef *inputs, unsigned input_count, LLVMValueRef *wanted,
+                   unsigned wanted_count);
+
 /* `assertion` is a function that returns only if its first operand is true. This erases the calls
  * where that follows from the ranges of values, or from an earlier call. */
 void bt_erase_true_assertions(LLVMValueRef function, LLVMValueRef assertion);

@@ -152,7 +152,7 @@ uint64_t bt_highest_index(LLVMValueRef value, LLVMValueRef user)
 uint64_t bt_known_divisor(LLVMValueRef value, LLVMValueRef user)
 {
     KnownBits bits = computeKnownBits(unwrap(value), unwrap<Instruction>(user)->getDataLayout());
-    return uint64_t{1} << bits.countMinTrailingZeros();
+    return uint64_t{1} << std::min(bits.countMinTrailingZeros(), 63U);
 }
 
 bool bt_is_undefined_if_poison(LLVMValueRef inst)

@@ -44,7 +44,7 @@ bool bt_is_rare_edge(LLVMValueRef branch, LLVMBasicBlockRef successor);
 /* The most that an integer which `user` uses can be; UINT64_MAX if it may be negative. */
 uint64_t bt_highest_index(LLVMValueRef value, LLVMValueRef user);
 
-/* The largest power of two that is sure to divide an integer of up to 32 bits. */
+/* The largest power of two that is sure to divide an integer. */
 uint64_t bt_known_divisor(LLVMValueRef value, LLVMValueRef user);
 
 /* Whether the code that is sure to follow would be undefined, were the result poison. */

@@ -112,6 +112,7 @@ static void place_locals(struct bt_kernel *k)
         uint64_t alignment = LLVMPreferredAlignmentOfGlobal(layout, variable);
         struct bt_placed *entry = BT_NEW(struct bt_placed, 1);
         entry->variable = variable;
+        entry->size = size;
         entry->offset = bt_reserve(&k->local_bytes, size,
                                    BT_MAX(alignment, size >= BT_CACHE_LINE ? BT_CACHE_LINE : 1));
         bt_list_add(&k->locals, entry);

@@ -26,7 +26,7 @@ enum bt_parameter {
 /* A variable with a place in some block of memory. */
 struct bt_placed {
     LLVMValueRef variable; /* NULL once its uses have been replaced */
-    uint64_t offset;
+    uint64_t offset, size;
 };
 
 struct bt_kernel {

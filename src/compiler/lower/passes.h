@@ -12,4 +12,5 @@ void bt_plan_inlining(struct bt_kernel *k);
 void bt_inline(struct bt_kernel *k);
 void bt_lower_primitives(struct bt_kernel *k);
 void bt_annotate_aliasing(struct bt_kernel *k, LLVMValueRef function);
+void bt_promote_volatile_ids(struct bt_kernel *k);
 void bt_unroll_private_loops(struct bt_kernel *k, LLVMValueRef function);

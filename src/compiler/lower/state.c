@@ -180,6 +180,7 @@ static void transfer_placed(struct bt_state *s, const char *name, struct bt_list
     BT_FOR_EACH (struct bt_placed *, entry, *placed) {
         bt_state_value(s, &entry->variable);
         BT_STATE_NUMBER(s, entry->offset);
+        BT_STATE_NUMBER(s, entry->size);
     }
 }
 

@@ -160,6 +160,8 @@ static double vector_cost(const struct bt_subtarget *target, const struct bt_sha
         return 0;
 
     double registers = fmax(1, bt_registers_for(target, inst, LLVMTypeOf(inst), lanes));
+    if (bt_adds_to_local_row(shapes, inst))
+        return scalar_cost(target, inst) * registers;
     if (LLVMIsACallInst(inst) && bt_has_vector_form(inst))
         return 2 * scalar_cost(target, inst) * registers;
     if (bt_address_of(inst) || is_real_call(inst))

@@ -36,6 +36,17 @@ struct bt_kernel bt_trial_copy(const struct bt_kernel *k)
     return copy;
 }
 
+struct bt_kernel bt_as_in_region(const struct bt_kernel *k, const struct bt_region *region)
+{
+    struct bt_kernel copy = bt_trial_copy(k);
+    if (region->layout.lanes) {
+        copy.cpu->lanes = region->layout.lanes;
+        copy.cpu->axis = region->layout.axis;
+        copy.cpu->is_aos = region->layout.is_aos;
+    }
+    return copy;
+}
+
 static void transfer_regions(struct bt_state *state, struct bt_list *regions)
 {
     bt_state_record(state, "regions");
@@ -45,6 +56,9 @@ static void transfer_regions(struct bt_state *state, struct bt_list *regions)
         bt_state_value(state, &region->function);
         BT_STATE_NUMBER(state, region->may_end);
         BT_STATE_NUMBER(state, region->yields);
+        BT_STATE_NUMBER(state, region->layout.lanes);
+        BT_STATE_NUMBER(state, region->layout.axis);
+        BT_STATE_NUMBER(state, region->layout.is_aos);
         bt_state_subset(state, &region->successors, regions);
     }
 }

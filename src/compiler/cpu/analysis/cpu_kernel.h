@@ -18,6 +18,12 @@ enum {
  * some vector has yielded. */
 enum { BT_UNFINISHED_OFFSET = 4, BT_SHARED_HEADER_BYTES = 8 };
 
+/* As in struct bt_cpu_kernel. */
+struct bt_layout {
+    unsigned lanes, axis;
+    bool is_aos;
+};
+
 /* The code between barriers, as a function like the item function. Region 0 starts the kernel, and
  * region n follows its nth barrier. */
 struct bt_region {
@@ -26,6 +32,7 @@ struct bt_region {
     struct bt_list successors; /* regions */
     bool may_end;              /* the kernel */
     bool yields;
+    struct bt_layout layout; /* without lanes, it has the kernel's */
 };
 
 /* A worker's copy of the start of a buffer: see prepare/privatise_atomics.c. */
@@ -81,6 +88,9 @@ struct bt_shapes *bt_item_shapes(const struct bt_kernel *k, LLVMValueRef functio
 
 /* A copy whose decisions can change without changing those of `k`. The IR is shared. */
 struct bt_kernel bt_trial_copy(const struct bt_kernel *k);
+
+/* Such a copy with the region's layout. */
+struct bt_kernel bt_as_in_region(const struct bt_kernel *k, const struct bt_region *region);
 
 /* For lower/state.h. */
 void bt_transfer_cpu_state(struct bt_state *state, struct bt_kernel *k);

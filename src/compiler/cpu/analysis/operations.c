@@ -47,6 +47,16 @@ bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst)
            !bt_is_skipped("combine-atomics");
 }
 
+bool bt_adds_to_local_row(const struct bt_shapes *shapes, LLVMValueRef inst)
+{
+    if (!LLVMIsAAtomicRMWInst(inst) || LLVMGetAtomicRMWBinOp(inst) != LLVMAtomicRMWBinOpAdd)
+        return false;
+    struct bt_shape shape = bt_shape_of(shapes, bt_address_of(inst));
+    return bt_space_of(bt_address_of(inst)) == BT_LOCAL && shape.certainty == BT_PROVEN &&
+           8 * shape.stride == LLVMGetIntTypeWidth(LLVMTypeOf(inst)) &&
+           !bt_is_skipped("add-local-rows");
+}
+
 enum bt_division_method bt_division_method(const struct bt_subtarget *target, LLVMValueRef inst)
 {
     LLVMTypeRef type = LLVMTypeOf(inst);

@@ -7,6 +7,9 @@
 /* Whether one atomic update can serve all lanes. */
 bool bt_combines_atomic(const struct bt_shapes *shapes, LLVMValueRef inst);
 
+/* Whether it is an atomic addition to neighbouring local counters, which is that of a vector. */
+bool bt_adds_to_local_row(const struct bt_shapes *shapes, LLVMValueRef inst);
+
 struct bt_reduction {
     const char *intrinsic; /* which combines an atomicrmw's operands; or NULL */
     LLVMValueRef neutral;  /* the operand that changes nothing */

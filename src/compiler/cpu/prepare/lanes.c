@@ -22,9 +22,12 @@ static struct bt_plan choose_axis(struct bt_kernel *k)
     struct bt_plan along_x = bt_plan_along(k, 0);
     bool sees_y = LLVMGetFirstUse(bt_param(k, BT_ITEM_LOCAL_ID + 1)) ||
                   LLVMGetFirstUse(bt_param(k, BT_ITEM_GLOBAL_ID + 1));
+    bool rows_are_short =
+        along_x.is_linear || (k->local_size[1] > k->local_size[0] &&
+                              k->local_size[0] < k->cpu->target->vector_bytes / 4);
     if (!sees_y || bt_is_skipped("lanes-along-y") ||
         LLVMGetFirstUse(bt_param(k, BT_ITEM_LINEAR_ID)) ||
-        (along_x.vector.scattered_cost < along_x.vector.cost / 4 && !along_x.is_linear))
+        (along_x.vector.scattered_cost < along_x.vector.cost / 4 && !rows_are_short))
         return along_x;
 
     /* Where groups may not have rows enough, the library still wants to know what they would do. */

@@ -179,6 +179,10 @@ void bt_merge_accesses(struct bt_kernel *k, LLVMValueRef function, const struct 
 
 void bt_merge_region_accesses(struct bt_kernel *k)
 {
-    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions)
-        bt_merge_accesses(k, region->function, bt_item_shapes(k, region->function, false));
+    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions) {
+        struct bt_kernel own = bt_as_in_region(k, region);
+        if (own.cpu->lanes > 1)
+            bt_merge_accesses(&own, region->function,
+                              bt_item_shapes(&own, region->function, false));
+    }
 }

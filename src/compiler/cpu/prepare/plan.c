@@ -39,6 +39,7 @@ static void lay_out(struct bt_kernel *trial)
     bt_list_add(&item_alone, trial->item);
     bt_place_private_memory_of(trial, item_alone);
     bt_canonicalise_flow(trial->machine, trial->item);
+    bt_split_id_bits(trial, trial->item);
     bt_merge_accesses(trial, trial->item, bt_item_shapes(trial, trial->item, false));
 }
 
@@ -53,7 +54,9 @@ static void estimate_gain(struct bt_plan *plan, const struct bt_kernel *trial,
 static bool uses_vectors(LLVMValueRef function)
 {
     BT_FOR_CODE (inst, function)
-        if (bt_is_kind(LLVMTypeOf(inst), LLVMVectorTypeKind) && !LLVMIsALoadInst(inst))
+        if (!LLVMIsALoadInst(inst) &&
+            bt_is_kind(LLVMTypeOf(LLVMIsAStoreInst(inst) ? LLVMGetOperand(inst, 0) : inst),
+                       LLVMVectorTypeKind))
             return true;
     return false;
 }

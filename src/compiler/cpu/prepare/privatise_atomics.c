@@ -4,9 +4,9 @@
  *   after:   i < 4096 ? copy[i] += n : atomic_add(bins + i, n);
  *            and, once the chunk has ended or stopped: atomic_add(bins + i, copy[i]) for each i
  *
- * The kernel cannot tell, since it never reads the buffer. Where the index follows the ids, nothing
- * would add up, and a host may be watching for signs of life. Sums of reals come out
- * differently, which only relaxed math allows.
+ * The kernel cannot tell, since it never reads the buffer. Where the index follows the group or
+ * is fixed, nothing would add up, and a host may be watching for signs of life. Sums of reals come
+ * out differently, which only relaxed math allows.
  */
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/lower/passes.h"
@@ -59,6 +59,27 @@ static bool can_see_order(const struct bt_kernel *k)
     return false;
 }
 
+/* As where each group adds its own counts to those of the launch. */
+static bool is_same_in_each_group(const struct bt_kernel *k, LLVMValueRef address)
+{
+    struct bt_list sources = {0};
+    bt_list_add(&sources, address);
+    BT_FOR_EACH (LLVMValueRef, source, sources)
+        for (unsigned i = 0; LLVMIsAInstruction(source) && i < bt_operand_count(source); i++)
+            bt_list_add_once(&sources, LLVMGetOperand(source, i));
+    for (unsigned d = 0; d < 3; d++)
+        if (bt_list_has(&sources, bt_param(k, BT_ITEM_GLOBAL_ID + d)) ||
+            bt_list_has(&sources, bt_param(k, BT_ITEM_GROUP_ID + d)))
+            return false;
+    return true;
+}
+
+static bool adds_up(const struct bt_kernel *k, const struct bt_shapes *shapes, LLVMValueRef address)
+{
+    return bt_shape_of(shapes, address).certainty == BT_VARYING ||
+           (!bt_is_uniform(shapes, address) && is_same_in_each_group(k, address));
+}
+
 static struct bt_list scattered_additions_to(const struct bt_kernel *k, unsigned arg)
 {
     struct bt_kernel trial = bt_trial_copy(k);
@@ -68,7 +89,7 @@ static struct bt_list scattered_additions_to(const struct bt_kernel *k, unsigned
     struct bt_list additions = additions_to(k, arg), scattered = {0};
     bool order_matters = can_see_order(k);
     BT_FOR_EACH (LLVMValueRef, addition, additions)
-        if (bt_shape_of(shapes, bt_address_of(addition)).certainty == BT_VARYING &&
+        if (adds_up(k, shapes, bt_address_of(addition)) &&
             (!order_matters || LLVMGetOrdering(addition) == LLVMAtomicOrderingMonotonic))
             bt_list_add(&scattered, addition);
     return scattered;

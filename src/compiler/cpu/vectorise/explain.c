@@ -22,7 +22,9 @@ static const char *drawback_of(const struct bt_kernel *k, const struct bt_shapes
 {
     bool is_load = LLVMIsALoadInst(inst);
     if (!is_load && !LLVMIsAStoreInst(inst))
-        return bt_combines_atomic(shapes, inst) ? NULL : "an atomic for each lane on";
+        return bt_combines_atomic(shapes, inst) || bt_adds_to_local_row(shapes, inst)
+                   ? NULL
+                   : "an atomic for each lane on";
     struct bt_access access = bt_classify_access(k->cpu->target, shapes, inst);
     if (access.pattern == BT_PER_LANE)
         return "an access for each lane to";

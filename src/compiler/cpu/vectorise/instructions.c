@@ -11,6 +11,7 @@
 #include "compiler/cpu/vectorise/guards.h"
 #include "compiler/cpu/vectorise/memory/atomics.h"
 #include "compiler/cpu/vectorise/memory/memory.h"
+#include "compiler/cpu/vectorise/memory/prefetch.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -170,8 +171,8 @@ LLVMValueRef *bt_make_parts(struct bt_widener *w, LLVMValueRef inst)
 
 static bool is_only_a_hint(LLVMValueRef inst)
 {
-    return bt_calls(inst, "llvm.assume") || bt_calls(inst, "llvm.prefetch") ||
-           bt_calls(inst, "__bt_lockstep") || bt_calls(inst, BT_LANES_MEET);
+    return bt_calls(inst, "llvm.assume") || bt_calls(inst, "__bt_lockstep") ||
+           bt_calls(inst, BT_LANES_MEET);
 }
 
 void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst)
@@ -181,6 +182,10 @@ void bt_widen_instruction(struct bt_widener *w, LLVMValueRef inst)
     LLVMSetCurrentDebugLocation2(w->b, LLVMInstructionGetDebugLoc(inst));
     if (bt_calls(inst, BT_CHECK)) {
         bt_widen_check(w, inst);
+        return;
+    }
+    if (bt_calls(inst, "llvm.prefetch")) {
+        bt_widen_prefetch(w, inst);
         return;
     }
     if (bt_is_uniform(w->shapes, inst) && bt_is_cross_lane(inst)) {
@@ -206,6 +211,8 @@ bool bt_runs_without_lanes(const struct bt_widener *w, LLVMValueRef inst)
         return access.pattern == BT_CONTIGUOUS && access.certainty == BT_PROVEN &&
                access.mask_is_free;
     }
+    if (bt_calls(inst, "llvm.prefetch"))
+        return true;
     /* A loop over the lanes needs one. */
     bool is_soa = bt_involves_vectors(inst) && !w->shapes->options.is_aos;
     if (LLVMIsACallInst(inst) ? is_soa || !bt_widen_intrinsic(inst, w->lanes)

@@ -4,6 +4,7 @@
 #include "compiler/cpu/analysis/divergence.h"
 #include "compiler/cpu/prepare/passes.h"
 #include "compiler/cpu/vectorise/explain.h"
+#include "compiler/cpu/vectorise/rounds.h"
 #include "compiler/cpu/vectorise/vectorise.h"
 #include "compiler/cpu/workgroup/polls.h"
 #include "compiler/ir/debug_options.h"
@@ -27,6 +28,10 @@ static void vectorise_region(struct bt_kernel *k, struct bt_region *region,
                              struct bt_callees *callees)
 {
     LLVMValueRef scalar = region->function;
+    if (region->layout.lanes && !k->cpu->is_aos) {
+        bt_scalarise(k->machine, scalar);
+        bt_canonicalise_flow(k->machine, scalar);
+    }
     const struct bt_shapes *shapes = choose_layout(k, scalar);
     bt_explain_region(k, scalar, shapes);
 
@@ -61,8 +66,24 @@ static void vectorise_callee(struct bt_kernel *k, const struct bt_callee *form,
 void bt_vectorise_regions(struct bt_kernel *k)
 {
     struct bt_callees callees = {.fixed_parameters = BT_PARAM_ARGS};
-    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions)
-        vectorise_region(k, region, &callees);
+    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions) {
+        struct bt_kernel own = bt_as_in_region(k, region);
+        if (own.cpu->lanes > 1)
+            vectorise_region(&own, region, &callees);
+    }
     BT_FOR_EACH (struct bt_callee *, form, callees.all)
         vectorise_callee(k, form, &callees);
+}
+
+void bt_vectorise_own_loops(struct bt_kernel *k)
+{
+    if (k->is_unoptimised || bt_is_checked(k) || k->variant->flags & BT_VARIANT_SCALAR)
+        return;
+    struct bt_kernel wide = bt_trial_copy(k);
+    wide.cpu->lanes = k->cpu->target->vector_bytes / sizeof(float);
+    struct bt_callees callees = {.fixed_parameters = BT_PARAM_ARGS};
+    BT_FOR_EACH (struct bt_region *, region, k->cpu->regions)
+        bt_vectorise_rounds(&wide, region, &callees);
+    BT_FOR_EACH (struct bt_callee *, form, callees.all)
+        vectorise_callee(&wide, form, &callees);
 }

@@ -5,3 +5,6 @@
 
 /* Requires: bt_canonicalise_flow() on the regions. */
 void bt_vectorise_regions(struct bt_kernel *k);
+
+/* For a kernel without lanes: see rounds.c. */
+void bt_vectorise_own_loops(struct bt_kernel *k);

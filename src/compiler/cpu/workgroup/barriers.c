@@ -231,6 +231,7 @@ static void extract_region(struct bt_kernel *k, struct bt_region *region, LLVMBa
                            "early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
     if (!bt_is_skipped("drop-redundant-saves"))
         bt_drop_redundant_saves(region->function);
+    bt_run_function_passes(k->machine, region->function, "dce");
 }
 
 static void cut_at_barriers(struct splitter *s)

@@ -170,7 +170,8 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     LLVMValueRef next_context = bt_variable(b, LLVMTypeOf(g->contexts));
     LLVMBuildStore(b, g->contexts, next_context);
 
-    const unsigned axis = g->k->cpu->axis, inner_first[] = {axis, 1 - axis, 2};
+    const struct bt_cpu_kernel *own = bt_as_in_region(g->k, region).cpu;
+    const unsigned axis = own->axis, inner_first[] = {axis, 1 - axis, 2};
     struct bt_counted_loop loops[3];
     for (int i = 2; i >= 0; i--) {
         loops[i] = bt_begin_loop(b);
@@ -182,7 +183,7 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[axis], local_id[axis], "");
     call_region(g, region, local_id, context);
     for (unsigned i = 0; i < 3; i++) {
-        unsigned step = i == 0 ? g->k->cpu->lanes : 1;
+        unsigned step = i == 0 ? own->lanes : 1;
         LLVMValueRef back_edge = bt_end_loop(b, loops[i], step, extent[inner_first[i]]);
         if (g->k->cpu->lanes > 1 &&
             g->k->local_size[inner_first[i]] > MAX_UNROLLED_ITERATIONS * step)

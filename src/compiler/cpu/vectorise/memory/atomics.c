@@ -64,6 +64,16 @@ static void update_in_turn(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef
     parts[0] = bt_join_parts(w->b, bt_wide_type(w, LLVMTypeOf(inst)), results);
 }
 
+static void add_to_row(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
+{
+    struct bt_move move = {.inst = inst};
+    LLVMTypeRef type = bt_wide_type(w, LLVMTypeOf(inst));
+    LLVMValueRef address = bt_base_of(w, bt_address_of(inst)), mask = bt_mask_or_all(w, w->mask);
+    parts[0] = bt_move_masked(w, &move, type, NULL, address, mask);
+    LLVMValueRef sums = LLVMBuildAdd(w->b, parts[0], bt_vector_of(w, LLVMGetOperand(inst, 1)), "");
+    bt_move_masked(w, &move, type, sums, address, mask);
+}
+
 void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *parts)
 {
     /* A local atomic becomes a plain update, which costs less than an iteration of a loop. */
@@ -71,6 +81,8 @@ void bt_widen_atomic(struct bt_widener *w, LLVMValueRef inst, LLVMValueRef *part
                    !bt_is_skipped("unroll-local-atomics");
     if (bt_combines_atomic(w->shapes, inst)) {
         update_once(w, inst, parts);
+    } else if (bt_adds_to_local_row(w->shapes, inst)) {
+        add_to_row(w, inst, parts);
     } else if (!unrolls) {
         bt_widen_per_lane(w, inst, parts);
     } else if (!w->mask) {

@@ -1,0 +1,152 @@
+/* Asks early for the global memory that an access will reach a little later: in a later round of
+ * its loop, or outside loops, in a later group. The processor's own prefetcher follows neither long
+ * strides nor tiles, and Zen's does not see masked accesses.
+ *
+ *   before:  for (i = id; i < n; i += size) { x = in[i]; ... }
+ *   after:   for (i = id; i < n; i += size) { x = in[i]; ... prefetch(&in[i + 4 * size]); }
+ *
+ * The vectoriser decides how many lines that takes. Requires: bt_canonicalise_flow().
+ */
+#include "compiler/cpu/analysis/address.h"
+#include "compiler/cpu/prepare/passes.h"
+
+#include <stdlib.h>
+
+enum {
+    ITEMS_AHEAD = 512,
+    INSTRUCTIONS_AHEAD = 160, /* of a loop without barriers, */
+    MAX_ROUNDS_AHEAD = 8,     /* but no more rounds than this */
+    SHORT_STEP = 2 * BT_CACHE_LINE,
+    MAX_PREFETCHES = 48,
+    MAX_DEPTH = 16, /* of the calculation of an address */
+};
+
+struct prefetcher {
+    struct bt_kernel *k;
+    const struct bt_shapes *shapes;
+    const struct bt_flow_node *loop; /* around the access, or NULL */
+    unsigned distance;               /* in its rounds, or in groups */
+    struct bt_list streams;          /* struct bt_address */
+};
+
+/* ---- The address ---- */
+
+static bool is_in_loop(const struct prefetcher *p, LLVMValueRef value)
+{
+    return LLVMIsAInstruction(value) &&
+           bt_flow_contains(p->loop,
+                            bt_flow_node_of(p->shapes->flow, LLVMGetInstructionParent(value)));
+}
+
+/* The instruction that adds the same to a phi of the loop in each round, or NULL. */
+static LLVMValueRef increment_of(const struct prefetcher *p, LLVMValueRef phi)
+{
+    if (!p->loop || !LLVMIsAPHINode(phi) || LLVMGetInstructionParent(phi) != p->loop->block)
+        return NULL;
+    LLVMValueRef next = LLVMGetIncomingValue(phi, is_in_loop(p, LLVMGetIncomingValue(phi, 1)));
+    bool adds = bt_opcode(next) == LLVMAdd || bt_opcode(next) == LLVMGetElementPtr;
+    if (!adds || bt_operand_count(next) != 2)
+        return NULL;
+    unsigned own = LLVMGetOperand(next, 1) == phi;
+    return LLVMGetOperand(next, own) == phi && !is_in_loop(p, LLVMGetOperand(next, !own)) ? next
+                                                                                          : NULL;
+}
+
+/* What a value will be, as far as that is plain to see. What is loaded is taken to stay. */
+static LLVMValueRef later(const struct prefetcher *p, LLVMValueRef value, unsigned depth)
+{
+    LLVMBuilderRef b = p->k->b;
+    if (!p->loop && value == bt_param(p->k, BT_ITEM_GROUP_ID))
+        return LLVMBuildAdd(b, value, bt_i64(b, p->distance), "");
+    if (!p->loop && value == bt_param(p->k, BT_ITEM_GLOBAL_ID))
+        return LLVMBuildAdd(b, value, bt_i64(b, p->distance * p->k->local_size[0]), "");
+
+    LLVMValueRef increment = increment_of(p, value);
+    LLVMValueRef inst = increment ? increment : value;
+    if (!is_in_loop(p, inst) || LLVMIsAPHINode(inst) || bt_touches_memory(inst) ||
+        !bt_is_speculatable(inst) || bt_is_division(inst) || depth == MAX_DEPTH)
+        return value;
+    LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(inst));
+    bool moves = false;
+    for (unsigned i = 0; i < bt_operand_count(inst); i++) {
+        LLVMValueRef operand = LLVMGetOperand(inst, i);
+        if (increment && operand != value)
+            operands[i] = LLVMBuildMul(b, operand, bt_int_like(operand, p->distance), "");
+        else
+            operands[i] = increment ? operand : later(p, operand, depth + 1);
+        moves |= operands[i] != operand;
+    }
+    return moves ? bt_insert_copy(b, inst, operands) : value;
+}
+
+/* ---- Which accesses ---- */
+
+static bool is_near(const struct bt_address *a, const struct bt_address *c, int64_t bytes)
+{
+    return bt_differ_by_constant(a, c) && llabs(a->constant - c->constant) < bytes;
+}
+
+static bool is_new_stream(struct prefetcher *p, const struct bt_address *address)
+{
+    BT_FOR_EACH (struct bt_address *, stream, p->streams)
+        if (is_near(stream, address, BT_CACHE_LINE))
+            return false;
+    struct bt_address *copy = BT_NEW(struct bt_address, 1);
+    *copy = *address;
+    bt_list_add(&p->streams, copy);
+    return true;
+}
+
+static unsigned rounds_ahead(const struct prefetcher *p)
+{
+    unsigned length = 0;
+    BT_FOR_EACH (struct bt_flow_node *, node, p->shapes->flow->blocks) {
+        if (!bt_flow_contains(p->loop, node))
+            continue;
+        BT_FOR_INSTRUCTIONS (inst, node->block)
+            length += node->scope != p->loop || bt_calls(inst, BT_BARRIER) ? INSTRUCTIONS_AHEAD : 1;
+    }
+    return BT_MIN((INSTRUCTIONS_AHEAD + length - 1) / length, MAX_ROUNDS_AHEAD);
+}
+
+/* After the block's own accesses, which are more urgent, and which it would keep from joining. */
+static LLVMValueRef place_for(LLVMValueRef inst)
+{
+    while (!LLVMIsATerminatorInst(inst) && !bt_calls(inst, BT_BARRIER))
+        inst = LLVMGetNextInstruction(inst);
+    return inst;
+}
+
+static void consider(struct prefetcher *p, LLVMValueRef access)
+{
+    LLVMBuilderRef b = p->k->b;
+    const uint32_t *size = p->k->local_size;
+    unsigned items = size[0] * size[1] * size[2];
+    p->distance = p->loop ? rounds_ahead(p) : (ITEMS_AHEAD + items - 1) / items;
+
+    LLVMPositionBuilderBefore(b, place_for(access));
+    LLVMValueRef address = later(p, bt_address_of(access), 0);
+    struct bt_address now = bt_decompose_address(p->shapes, bt_address_of(access));
+    struct bt_address then = bt_decompose_address(p->shapes, address);
+    if (address == bt_address_of(access) ||
+        (p->loop && is_near(&now, &then, SHORT_STEP * p->distance)) || !is_new_stream(p, &now))
+        return;
+    enum { KEEP_NEAR = 3, DATA = 1 };
+    bt_intrinsic(b, "llvm.prefetch", BT_TYPES(LLVMTypeOf(address)),
+                 BT_VALUES(address, bt_i32(b, 0), bt_i32(b, KEEP_NEAR), bt_i32(b, DATA)));
+}
+
+void bt_insert_prefetches(struct bt_kernel *k)
+{
+    if (!k->local_size[0])
+        return;
+    struct prefetcher p = {.k = k, .shapes = bt_item_shapes(k, k->item, false)};
+    BT_FOR_EACH (struct bt_flow_node *, node, p.shapes->flow->blocks) {
+        p.loop = node->scope;
+        BT_FOR_INSTRUCTIONS (inst, node->block)
+            if (bt_is_plain_access(inst) && bt_space_of(bt_address_of(inst)) == BT_GLOBAL &&
+                !bt_is_uniform(p.shapes, bt_address_of(inst)) && p.streams.count < MAX_PREFETCHES)
+                consider(&p, inst);
+    }
+    bt_run_function_passes(k->machine, k->item, "early-cse");
+}
