@@ -80,6 +80,8 @@ enum {
     BT_MAX_CALL_DEPTH = 1 << 24,       /* even of tail calls, which fill none */
 };
 
+enum { BT_JAMMED_ROWS = 4 }; /* of work-items, that a loop may run side by side */
+
 /* The one symbol that a kernel's shared object exports. */
 #define BT_KERNEL_SYMBOL "bt_kernel"
 struct bt_kernel_code {
@@ -147,10 +149,12 @@ enum {
     BT_VARIANT_CHECK_LOCAL_RACES = 1 << 13,
     BT_VARIANT_CHECK_GLOBAL_RACES = 1 << 14,
 
+    BT_VARIANT_CACHED_BUFFERS = 1 << 15, /* each is so small that prefetching would not pay */
+
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 
-enum { BT_SMALL_BUFFER_LIMIT = 1 << 30 };
+enum { BT_SMALL_BUFFER_LIMIT = 1 << 30, BT_CACHED_BUFFER_LIMIT = 2 << 20 };
 
 /* Generated like a kernel without arguments, and run once as one work-item before any other kernel
  * of a program that has program-scope variables. Its code must stay loaded as long as they live. */

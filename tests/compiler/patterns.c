@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNS = 4, MAX_N = 80 };
+enum { LAYERS = 512, RUNS = 4, MAX_N = 80 };
 
 /* Returns the mark that ends the piece. `text` is NULL to skip it. */
 static const char *expand(const char *at, uint64_t *state, struct bt_buffer *text)
@@ -36,7 +36,9 @@ static void run(cl_program program, const size_t group[2], cl_int n, float *out)
     cl_mem inputs = make_buffer(sizeof in, in), outputs = make_buffer(sizeof in, in);
     cl_kernel kernel = make_kernel(program, "k");
     SET_ARGS(kernel, ARG(outputs), ARG(inputs), ARG(n));
-    launch_range(kernel, 2, (size_t[]){2 * group[0], 2 * group[1]}, group);
+    /* The layers above the first are idle. They make the launch wait for specialised code. */
+    launch_range(kernel, 3, (size_t[]){2 * group[0], 2 * group[1], LAYERS},
+                 (size_t[]){group[0], group[1], 1});
     read_buffer(outputs, out, sizeof in);
 }
 
@@ -52,12 +54,14 @@ static bool check_kernel(const struct pattern *pattern, uint64_t seed, const cha
     bt_buffer_printf(&source,
                      "#define X %zu\n#define Y %zu\n%s\n"
                      "kernel __attribute__((reqd_work_group_size(X, Y, 1)))\n"
-                     "void k(global float *restrict out, global const float *restrict in, int n) {",
+                     "void k(global float *restrict out, global const float *restrict in, int n) {"
+                     "if (get_group_id(2)) return;",
                      group[0], group[1], pattern->preamble);
     expand(pattern->body, &state, &source);
     bt_buffer_printf(&source, "}");
-    cl_program oracle = build_program(source.data, "-w -cl-opt-disable");
-    cl_program program = build_program(source.data, "-w -baton-vector -baton-explain");
+    cl_program oracle = build_program(source.data, "-w -cl-std=CL3.0 -cl-opt-disable");
+    cl_program program =
+        build_program(source.data, "-w -cl-std=CL3.0 -baton-vector -baton-explain");
     for (int i = 0; i < RUNS; i++) {
         static uint32_t expected[PATTERN_WORDS], got[PATTERN_WORDS];
         cl_int n = i == 0 ? 32 : (cl_int)(next_random(&state) % MAX_N);

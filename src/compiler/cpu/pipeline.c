@@ -137,6 +137,7 @@ const struct bt_pass bt_cpu_passes[] = {
         {"more-lanes", .kind = BT_PART},
         {"one-line-per-stream", .kind = BT_PART},
         {"aos", .kind = BT_PART},
+    {"jam-rows", BT_OPTIMISATION, .run = bt_jam_rows, .when = is_vector},
     {"linearise-ids", .run = bt_linearise_ids, .when = is_linear},
     {"expand-copies", BT_OPTIMISATION, .run_on_each = bt_expand_copies, .when = is_vector},
     {"canonicalise-flow", .run_on_each = canonicalise, .when = is_vector},
@@ -173,6 +174,7 @@ const struct bt_pass bt_cpu_passes[] = {
         {"reversed-accesses", .kind = BT_PART},
         {"interleaved-accesses", .kind = BT_PART},
         {"tables", .kind = BT_PART},
+        {"border-blocks", .kind = BT_PART},
         {"hardware-gathers", .kind = BT_PART},
         {"word-gathers", .kind = BT_PART},
         {"short-offsets", .kind = BT_PART},
@@ -221,7 +223,7 @@ bool bt_generate_for_cpu(LLVMModuleRef program, const struct bt_generate_job *jo
         return false;
 
     struct bt_kernel k = bt_kernel_begin(program, job, &target.machine, log);
-    k.cpu = &(struct bt_cpu_kernel){.target = &target, .lanes = 1};
+    k.cpu = &(struct bt_cpu_kernel){.target = &target, .lanes = 1, .rows = 1};
     bool done = job->only_pass ? bt_run_one_pass(&pipeline, job->only_pass, &k, output)
                                : bt_run_pipeline(&pipeline, &k) &&
                                      bt_emit(&target, program, job->output, output, log);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "abi/gpu.h"
+#include "compiler/jam/jam.h"
 #include "compiler/lower/kernel.h"
-#include "compiler/ptx/jam.h"
 
 struct bt_gpu_kernel {
     LLVMValueRef items; /* optional: all of a thread's work-items at once, as jam.h makes it */

@@ -24,11 +24,17 @@ static const char *pointer_in(cl_kernel kernel, uint32_t index)
 
 /* ---- What code may assume ---- */
 
+static unsigned facts_of_size(uint64_t size)
+{
+    return (size < BT_SMALL_BUFFER_LIMIT ? BT_VARIANT_SMALL_BUFFERS : 0) |
+           (size < BT_CACHED_BUFFER_LIMIT ? BT_VARIANT_CACHED_BUFFERS : 0);
+}
+
 static unsigned facts_of_memory(cl_kernel kernel, uint32_t index)
 {
     cl_mem memory = kernel->args[index].memory;
     unsigned facts = BT_VARIANT_DISJOINT | (memory->address ? 0 : BT_VARIANT_OWN_BUFFERS) |
-                     (memory->size < BT_SMALL_BUFFER_LIMIT ? BT_VARIANT_SMALL_BUFFERS : 0);
+                     facts_of_size(memory->size);
     for (uint32_t i = 0; i < index; i++)
         if (kernel->args[i].memory && bt_memory_overlaps(memory, kernel->args[i].memory))
             facts &= ~BT_VARIANT_DISJOINT;
@@ -44,7 +50,7 @@ static unsigned facts_of_pointer(cl_kernel kernel, uint32_t index, allocation_li
 
     bool is_like_a_copy = own->home && (uintptr_t)pointer_in(kernel, index) % BT_MAX_ALIGNMENT == 0;
     unsigned facts = BT_VARIANT_DISJOINT | (is_like_a_copy ? BT_VARIANT_OWN_BUFFERS : 0) |
-                     (own->request.size < BT_SMALL_BUFFER_LIMIT ? BT_VARIANT_SMALL_BUFFERS : 0);
+                     facts_of_size(own->request.size);
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
         cl_mem memory = kernel->args[i].memory;
         if (i != index && (memory ? memory->root->unified : allocations[i]) == own)
@@ -55,7 +61,7 @@ static unsigned facts_of_pointer(cl_kernel kernel, uint32_t index, allocation_li
 
 static unsigned find_memory_facts(cl_kernel kernel, allocation_list allocations)
 {
-    unsigned facts = BT_VARIANT_DISJOINT | BT_VARIANT_SMALL_BUFFERS;
+    unsigned facts = BT_VARIANT_DISJOINT | facts_of_size(0);
     if (kernel->program->context->memory_count > 1)
         facts |= BT_VARIANT_OWN_BUFFERS;
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {

@@ -65,6 +65,15 @@ static bool wants_columns(const struct bt_group_request *request)
            request->global_size[1] >= NARROW_VECTOR;
 }
 
+/* A kernel that loops may run several rows side by side. */
+static uint32_t wanted_rows(const struct bt_group_request *request, uint32_t items)
+{
+    uint32_t rows = request->loops ? BT_JAMMED_ROWS : 1;
+    while (rows > 1 && (request->global_size[1] % rows != 0 || items < rows * WIDE_VECTOR))
+        rows /= 2;
+    return rows;
+}
+
 static void choose(const struct bt_group_request *request, uint32_t most, uint32_t local_size[3])
 {
     uint32_t wanted = wanted_items(request, most);
@@ -73,7 +82,15 @@ static void choose(const struct bt_group_request *request, uint32_t most, uint32
         local_size[1] = choose_row(request->global_size[1], wanted, most, request->may_be_short);
         return;
     }
-    local_size[0] = choose_row(request->global_size[0], wanted, most, request->may_be_short);
+    uint32_t rows = wanted_rows(request, wanted);
+    local_size[0] =
+        choose_row(request->global_size[0], wanted / rows, most / rows, request->may_be_short);
+    if (rows > 1) {
+        local_size[1] = rows * largest_divisor(request->global_size[1] / rows, 1,
+                                               BT_MAX(wanted / rows / local_size[0], 1));
+        local_size[2] = 1;
+        return;
+    }
 
     for (int i = 1; i < 3; i++) {
         wanted = BT_MAX(wanted / local_size[i - 1], 1);
@@ -91,10 +108,12 @@ void bt_cpu_choose_group(const struct bt_group_request *request, uint32_t local_
 bool bt_cpu_reshape_group(const struct bt_group_request *request, uint32_t local_size[3])
 {
     unsigned axis = wants_columns(request);
-    if (local_size[axis] >= WIDE_VECTOR || local_size[axis] >= request->global_size[axis] ||
+    bool is_long = local_size[axis] >= BT_MIN(WIDE_VECTOR, request->global_size[axis]);
+    if ((is_long && (axis == 1 || local_size[1] % wanted_rows(request, MAX_ITEMS) == 0)) ||
         items_for_each_unit(request) < GROUPS_FOR_EACH_UNIT * WIDE_VECTOR)
         return false;
     uint32_t items = local_size[0] * local_size[1] * local_size[2];
-    choose(request, BT_MIN(bt_round_up(items, WIDE_VECTOR), MAX_ITEMS), local_size);
+    items = bt_round_up(items, WIDE_VECTOR) * wanted_rows(request, MAX_ITEMS);
+    choose(request, BT_MIN(items, MAX_ITEMS), local_size);
     return true;
 }

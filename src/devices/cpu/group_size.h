@@ -9,6 +9,7 @@ struct bt_group_request {
     unsigned unit_count;
     bool may_be_short; /* the last group need not be full */
     bool shares_memory;
+    bool loops;                        /* and cannot tell its groups */
     const struct bt_kernel_code *code; /* optional: any of the kernel's */
 };
 

@@ -14,13 +14,14 @@ void bt_cpu_choose_local_size(const struct bt_device *device, const struct bt_ro
                               bool for_application, struct bt_range *range)
 {
     unsigned traits = routine->info->traits;
-    struct bt_group_request request = {.global_size = range->global_size,
-                                       .unit_count = device->unit_count,
-                                       .may_be_short =
-                                           traits & BT_KERNEL_NON_UNIFORM ||
-                                           !(for_application || traits & BT_KERNEL_SEES_GROUP),
-                                       .shares_memory = traits & BT_KERNEL_SHARES_MEMORY,
-                                       .code = for_application ? NULL : bt_any_code(routine)};
+    struct bt_group_request request = {
+        .global_size = range->global_size,
+        .unit_count = device->unit_count,
+        .may_be_short =
+            traits & BT_KERNEL_NON_UNIFORM || !(for_application || traits & BT_KERNEL_SEES_GROUP),
+        .shares_memory = traits & BT_KERNEL_SHARES_MEMORY,
+        .loops = traits & BT_KERNEL_LOOPS && !bt_sees_groups(routine->info),
+        .code = for_application ? NULL : bt_any_code(routine)};
     bt_cpu_choose_group(&request, range->local_size);
 }
 
@@ -34,6 +35,7 @@ static void reshape_groups(const struct bt_launch_request *request, struct bt_la
     struct bt_group_request groups = {.global_size = launch->global_size,
                                       .unit_count = request->device->unit_count,
                                       .may_be_short = true,
+                                      .loops = info->traits & BT_KERNEL_LOOPS,
                                       .code = bt_any_code(request->routine)};
     uint32_t local_size[3];
     memcpy(local_size, launch->local_size, sizeof local_size);

@@ -115,9 +115,9 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
         return CL_OUT_OF_HOST_MEMORY;
     bool is_large = bt_is_large_range(range);
     if (is_large || request->routine->info->traits & BT_KERNEL_LOOPS)
-        run->specialised =
-            bt_specialised_variant(general, request, launch->local_size,
-                                   request->memory_facts | ways_to_coarsen(request, run));
+        run->specialised = bt_specialised_variant(
+            general, request, launch->local_size,
+            (request->memory_facts & ~BT_VARIANT_CACHED_BUFFERS) | ways_to_coarsen(request, run));
     run->variant =
         variant_to_start_with(bt_gpu_of(request->device), general, run->specialised, is_large);
     plan->units = run->groups;

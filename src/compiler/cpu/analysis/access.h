@@ -4,6 +4,9 @@
 #include "compiler/cpu/analysis/shapes.h"
 #include "compiler/cpu/x86/subtarget.h"
 
+/* Metadata of a prefetch that is worth making lane by lane, since each will move a row. */
+#define BT_PREFETCHES_ROW "bt.row"
+
 enum bt_pattern {
     BT_SAME_ADDRESS,
     BT_CONTIGUOUS,

@@ -68,6 +68,7 @@ void bt_transfer_cpu_state(struct bt_state *state, struct bt_kernel *k)
     struct bt_cpu_kernel *cpu = k->cpu;
     BT_STATE_FIELD(state, cpu, lanes);
     BT_STATE_FIELD(state, cpu, axis);
+    BT_STATE_FIELD(state, cpu, rows);
     BT_STATE_FIELD(state, cpu, prefers_columns);
     BT_STATE_FIELD(state, cpu, is_aos);
     BT_STATE_FIELD(state, cpu, is_linear);

@@ -50,6 +50,7 @@ struct bt_cpu_kernel {
     LLVMValueRef loops;
 
     unsigned lanes, axis; /* the dimension along which they lie: x or y */
+    unsigned rows;        /* along the other one, that the item function runs */
     bool prefers_columns;
     bool is_aos;             /* the layout of its own vectors: see aos.h */
     bool is_linear;          /* a vector is consecutive linear ids, and may span rows */

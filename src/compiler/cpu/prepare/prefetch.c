@@ -7,16 +7,20 @@
  *
  * The vectoriser decides how many lines that takes. Requires: bt_canonicalise_flow().
  */
+#include "compiler/cpu/analysis/access.h"
 #include "compiler/cpu/analysis/address.h"
 #include "compiler/cpu/prepare/passes.h"
 
 #include <stdlib.h>
 
 enum {
-    ITEMS_AHEAD = 512,
+    ACCESSES_AHEAD = 1024,    /* outside loops */
     INSTRUCTIONS_AHEAD = 160, /* of a loop without barriers, */
     MAX_ROUNDS_AHEAD = 8,     /* but no more rounds than this */
-    SHORT_STEP = 2 * BT_CACHE_LINE,
+    LONG_STEP = 2 * BT_CACHE_LINE,
+    ROW_BYTES = 32,
+    LONG_ROW = 64, /* in work-items */
+    FEW_STREAMS = 6,
     MAX_PREFETCHES = 48,
     MAX_DEPTH = 16, /* of the calculation of an address */
 };
@@ -26,6 +30,7 @@ struct prefetcher {
     const struct bt_shapes *shapes;
     const struct bt_flow_node *loop; /* around the access, or NULL */
     unsigned distance;               /* in its rounds, or in groups */
+    unsigned item_accesses;          /* outside loops */
     struct bt_list streams;          /* struct bt_address */
 };
 
@@ -67,7 +72,7 @@ static LLVMValueRef later(const struct prefetcher *p, LLVMValueRef value, unsign
         !bt_is_speculatable(inst) || bt_is_division(inst) || depth == MAX_DEPTH)
         return value;
     LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(inst));
-    bool moves = false;
+    bool moves = increment != NULL;
     for (unsigned i = 0; i < bt_operand_count(inst); i++) {
         LLVMValueRef operand = LLVMGetOperand(inst, i);
         if (increment && operand != value)
@@ -79,17 +84,46 @@ static LLVMValueRef later(const struct prefetcher *p, LLVMValueRef value, unsign
     return moves ? bt_insert_copy(b, inst, operands) : value;
 }
 
-/* ---- Which accesses ---- */
-
-static bool is_near(const struct bt_address *a, const struct bt_address *c, int64_t bytes)
+/* Up to LONG_STEP. */
+static uint64_t factor_of(LLVMValueRef inst, unsigned operand)
 {
-    return bt_differ_by_constant(a, c) && llabs(a->constant - c->constant) < bytes;
+    LLVMOpcode opcode = bt_opcode(inst);
+    if (opcode == LLVMGetElementPtr && operand > 0)
+        return BT_MIN(bt_gep_scale(inst, operand, &(bool){false}), LONG_STEP);
+    if (opcode != LLVMMul && opcode != LLVMShl)
+        return 1;
+    LLVMValueRef other = LLVMIsAConstantInt(LLVMGetOperand(inst, !operand));
+    uint64_t by = other ? LLVMConstIntGetZExtValue(other) : LONG_STEP;
+    return BT_MIN(opcode == LLVMShl ? 1U << BT_MIN(by, 16) : by, LONG_STEP);
 }
+
+/* How far a value moves in a round at most; LONG_STEP if that may be as far, or further. */
+static uint64_t longest_step(const struct prefetcher *p, LLVMValueRef value, unsigned depth)
+{
+    LLVMValueRef increment = increment_of(p, value);
+    if (increment) {
+        int64_t step = LONG_STEP;
+        if (!bt_is_constant_gep(increment, &step) &&
+            LLVMIsAConstantInt(LLVMGetOperand(increment, 1)))
+            step = LLVMConstIntGetSExtValue(LLVMGetOperand(increment, 1));
+        return step > -LONG_STEP && step < LONG_STEP ? llabs(step) : LONG_STEP;
+    }
+    if (!is_in_loop(p, value) || LLVMIsAPHINode(value) || bt_touches_memory(value) ||
+        depth == MAX_DEPTH)
+        return 0;
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < bt_operand_count(value); i++)
+        sum += longest_step(p, LLVMGetOperand(value, i), depth + 1) * factor_of(value, i);
+    return BT_MIN(sum, LONG_STEP);
+}
+
+/* ---- Which accesses ---- */
 
 static bool is_new_stream(struct prefetcher *p, const struct bt_address *address)
 {
     BT_FOR_EACH (struct bt_address *, stream, p->streams)
-        if (is_near(stream, address, BT_CACHE_LINE))
+        if (bt_differ_by_constant(stream, address) &&
+            llabs(stream->constant - address->constant) < BT_CACHE_LINE)
             return false;
     struct bt_address *copy = BT_NEW(struct bt_address, 1);
     *copy = *address;
@@ -117,35 +151,63 @@ static LLVMValueRef place_for(LLVMValueRef inst)
     return inst;
 }
 
+/* Along long rows the processor does nearly as well, so there it must come cheap. */
+static bool may_gain(const struct prefetcher *p, LLVMValueRef address)
+{
+    if (p->loop)
+        return longest_step(p, address, 0) == LONG_STEP;
+    const uint32_t *size = p->k->local_size;
+    bool is_tile = size[0] < LONG_ROW && size[1] > 1;
+    return is_tile || (bt_shape_of(p->shapes, address).certainty == BT_PROVEN &&
+                       p->item_accesses <= FEW_STREAMS);
+}
+
+static unsigned groups_ahead(const struct prefetcher *p)
+{
+    const uint32_t *size = p->k->local_size;
+    unsigned items = size[0] * size[1] * size[2] / p->k->cpu->rows;
+    return bt_divide_up(ACCESSES_AHEAD, items * p->item_accesses);
+}
+
 static void consider(struct prefetcher *p, LLVMValueRef access)
 {
+    if (!may_gain(p, bt_address_of(access)))
+        return;
     LLVMBuilderRef b = p->k->b;
-    const uint32_t *size = p->k->local_size;
-    unsigned items = size[0] * size[1] * size[2];
-    p->distance = p->loop ? rounds_ahead(p) : (ITEMS_AHEAD + items - 1) / items;
+    p->distance = p->loop ? rounds_ahead(p) : groups_ahead(p);
 
     LLVMPositionBuilderBefore(b, place_for(access));
     LLVMValueRef address = later(p, bt_address_of(access), 0);
     struct bt_address now = bt_decompose_address(p->shapes, bt_address_of(access));
-    struct bt_address then = bt_decompose_address(p->shapes, address);
-    if (address == bt_address_of(access) ||
-        (p->loop && is_near(&now, &then, SHORT_STEP * p->distance)) || !is_new_stream(p, &now))
+    if (address == bt_address_of(access) || !is_new_stream(p, &now))
         return;
     enum { KEEP_NEAR = 3, DATA = 1 };
-    bt_intrinsic(b, "llvm.prefetch", BT_TYPES(LLVMTypeOf(address)),
-                 BT_VALUES(address, bt_i32(b, 0), bt_i32(b, KEEP_NEAR), bt_i32(b, DATA)));
+    LLVMValueRef prefetch =
+        bt_intrinsic(b, "llvm.prefetch", BT_TYPES(LLVMTypeOf(address)),
+                     BT_VALUES(address, bt_i32(b, 0), bt_i32(b, KEEP_NEAR), bt_i32(b, DATA)));
+    if (LLVMStoreSizeOfType(bt_layout_of(access), bt_accessed_type(access)) >= ROW_BYTES)
+        bt_set_flag(prefetch, BT_PREFETCHES_ROW);
+}
+
+static bool is_candidate(const struct prefetcher *p, LLVMValueRef inst)
+{
+    return bt_is_plain_access(inst) && bt_space_of(bt_address_of(inst)) == BT_GLOBAL &&
+           !bt_is_uniform(p->shapes, bt_address_of(inst));
 }
 
 void bt_insert_prefetches(struct bt_kernel *k)
 {
-    if (!k->local_size[0])
+    uint32_t flags = k->variant->flags;
+    if (!k->local_size[0] || (flags & BT_VARIANT_CACHED_BUFFERS && !(flags & BT_VARIANT_VECTOR)))
         return;
     struct prefetcher p = {.k = k, .shapes = bt_item_shapes(k, k->item, false)};
+    BT_FOR_EACH (struct bt_flow_node *, node, p.shapes->flow->blocks)
+        BT_FOR_INSTRUCTIONS (inst, node->block)
+            p.item_accesses += !node->scope && is_candidate(&p, inst);
     BT_FOR_EACH (struct bt_flow_node *, node, p.shapes->flow->blocks) {
         p.loop = node->scope;
         BT_FOR_INSTRUCTIONS (inst, node->block)
-            if (bt_is_plain_access(inst) && bt_space_of(bt_address_of(inst)) == BT_GLOBAL &&
-                !bt_is_uniform(p.shapes, bt_address_of(inst)) && p.streams.count < MAX_PREFETCHES)
+            if (is_candidate(&p, inst) && p.streams.count < MAX_PREFETCHES)
                 consider(&p, inst);
     }
     bt_run_function_passes(k->machine, k->item, "early-cse");

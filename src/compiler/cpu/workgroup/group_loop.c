@@ -183,7 +183,7 @@ static void run_vectors(struct builder *g, const struct bt_region *region)
     g->args[BT_ITEM_LIVE_LANES] = LLVMBuildNUWSub(b, extent[axis], local_id[axis], "");
     call_region(g, region, local_id, context);
     for (unsigned i = 0; i < 3; i++) {
-        unsigned step = i == 0 ? own->lanes : 1;
+        unsigned step = i == 0 ? own->lanes : i == 1 ? own->rows : 1;
         LLVMValueRef back_edge = bt_end_loop(b, loops[i], step, extent[inner_first[i]]);
         if (g->k->cpu->lanes > 1 &&
             g->k->local_size[inner_first[i]] > MAX_UNROLLED_ITERATIONS * step)

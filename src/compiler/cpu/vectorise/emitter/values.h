@@ -23,6 +23,7 @@ struct bt_widener {
     struct bt_map wide_of_value;
     struct bt_map possible_poison;
     unsigned unrolled_accesses; /* how many have been written out lane by lane */
+    unsigned block_loads;       /* and how many as in memory/blocks.h */
 
     /* The active lanes, NULL for all. Some lane is active, except in a block of which every
      * instruction passes bt_runs_without_lanes(). Inactive lanes of a value may be poison. */

@@ -18,16 +18,10 @@ LLVMValueRef bt_shared_part_of(struct bt_widener *w, LLVMValueRef address)
     return part;
 }
 
-/* Each lane's address is `base` plus its index times `unit` bytes. */
-struct offsets {
-    LLVMValueRef base, indices;
-    unsigned unit;
-};
-
-static struct offsets add_up_terms(struct bt_widener *w, LLVMValueRef address, unsigned unit)
+static struct bt_offsets add_up_terms(struct bt_widener *w, LLVMValueRef address, unsigned unit)
 {
     LLVMTypeRef words = bt_wide_type(w, bt_int_type(w->b, 32));
-    struct offsets offsets = {bt_shared_part_of(w, address), LLVMConstNull(words), unit};
+    struct bt_offsets offsets = {bt_shared_part_of(w, address), LLVMConstNull(words), unit};
     for (LLVMValueRef gep = address; !bt_is_uniform(w->shapes, gep); gep = LLVMGetOperand(gep, 0)) {
         for (unsigned i = 1; i < bt_operand_count(gep); i++) {
             bool is_field;
@@ -45,23 +39,23 @@ static struct offsets add_up_terms(struct bt_widener *w, LLVMValueRef address, u
     return offsets;
 }
 
-static struct offsets offsets_of(struct bt_widener *w, LLVMValueRef inst, unsigned unit)
+struct bt_offsets bt_offsets_of(struct bt_widener *w, LLVMValueRef inst, unsigned unit)
 {
     LLVMValueRef address = bt_address_of(inst);
     if (bt_has_short_terms(w->shapes, inst))
         return add_up_terms(w, address, unit);
 
     /* Long terms that cancel out may wrap, as long as they all take part. */
-    struct offsets offsets = add_up_terms(w, address, 1);
+    struct bt_offsets offsets = add_up_terms(w, address, 1);
     LLVMValueRef start = bt_base_of(w, bt_small_buffer_of(w->shapes, address));
     LLVMTypeRef word = bt_int_type(w->b, 32);
     LLVMValueRef shared = LLVMBuildSub(w->b, LLVMBuildPtrToInt(w->b, offsets.base, word, ""),
                                        LLVMBuildPtrToInt(w->b, start, word, ""), "");
     shared = bt_splat(w->b, shared, w->lanes);
-    return (struct offsets){start, LLVMBuildAdd(w->b, offsets.indices, shared, ""), 1};
+    return (struct bt_offsets){start, LLVMBuildAdd(w->b, offsets.indices, shared, ""), 1};
 }
 
-static LLVMValueRef addresses_at(LLVMBuilderRef b, struct offsets offsets)
+static LLVMValueRef addresses_at(LLVMBuilderRef b, struct bt_offsets offsets)
 {
     return LLVMBuildGEP2(b, bt_int_type(b, 8 * offsets.unit), offsets.base, &offsets.indices, 1,
                          "");
@@ -71,7 +65,7 @@ static void gather_parts_of_words(struct bt_widener *w, const struct bt_move *mo
 {
     LLVMBuilderRef b = w->b;
     unsigned bytes = move->access.element_bytes, count = move->access.element_count;
-    struct offsets offsets = offsets_of(w, move->inst, 1);
+    struct bt_offsets offsets = bt_offsets_of(w, move->inst, 1);
     LLVMTypeRef words = LLVMTypeOf(offsets.indices);
     LLVMValueRef base = LLVMBuildPtrToInt(b, offsets.base, bt_scalar_type(words), "");
     LLVMValueRef back = LLVMBuildAdd(b, offsets.indices, bt_splat(b, base, w->lanes), "");
@@ -98,7 +92,7 @@ void bt_move_by_hardware(struct bt_widener *w, const struct bt_move *move)
         return;
     }
     LLVMValueRef addresses = bt_has_short_offsets(w->shapes, move->inst)
-                                 ? addresses_at(w->b, offsets_of(w, move->inst, bytes))
+                                 ? addresses_at(w->b, bt_offsets_of(w, move->inst, bytes))
                                  : bt_vector_of(w, bt_address_of(move->inst));
     bool is_load = LLVMIsALoadInst(move->inst);
     for (unsigned i = 0; i < move->access.element_count; i++) {

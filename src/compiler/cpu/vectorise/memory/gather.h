@@ -13,4 +13,13 @@
 /* A uniform pointer under getelementptrs, with 0 for each index that varies. */
 LLVMValueRef bt_shared_part_of(struct bt_widener *w, LLVMValueRef address);
 
+/* Each lane's address is `base` plus its index times `unit` bytes. */
+struct bt_offsets {
+    LLVMValueRef base, indices;
+    unsigned unit;
+};
+
+/* In that unit if possible, and else in bytes. Requires: bt_has_short_offsets(). */
+struct bt_offsets bt_offsets_of(struct bt_widener *w, LLVMValueRef inst, unsigned unit);
+
 void bt_move_by_hardware(struct bt_widener *w, const struct bt_move *move);

@@ -3,6 +3,7 @@
 #include "compiler/cpu/analysis/offsets.h"
 #include "compiler/cpu/vectorise/emitter/fork.h"
 #include "compiler/cpu/vectorise/emitter/per_lane.h"
+#include "compiler/cpu/vectorise/memory/blocks.h"
 #include "compiler/cpu/vectorise/memory/scatter.h"
 #include "compiler/cpu/vectorise/memory/table.h"
 #include "compiler/ir/debug_options.h"
@@ -206,6 +207,22 @@ static LLVMValueRef pattern_holds(struct bt_widener *w, const struct bt_move *mo
                   lacks_mask ? needs_no_mask(w, move) : NULL);
 }
 
+static void move_without_pattern(struct bt_widener *w, const struct bt_move *move, bool is_rare,
+                                 LLVMValueRef *parts)
+{
+    struct bt_blocks blocks;
+    if (!is_rare || !bt_find_blocks(w, move, &blocks)) {
+        move_anywhere(w, move, is_rare, parts);
+        return;
+    }
+    struct bt_fork fork = bt_fork(w, move->inst, blocks.suffice);
+    bt_load_from_blocks(w, move, &blocks);
+    deliver(w, move, fork.parts);
+    bt_otherwise(w, &fork);
+    move_anywhere(w, move, true, parts);
+    bt_rejoin(w, &fork, parts);
+}
+
 static void move_either_way(struct bt_widener *w, const struct bt_move *move, LLVMValueRef holds,
                             LLVMValueRef *parts)
 {
@@ -216,7 +233,7 @@ static void move_either_way(struct bt_widener *w, const struct bt_move *move, LL
         bt_expect(fork.branch, true);
     move_as_classified(w, move, fork.parts);
     bt_otherwise(w, &fork);
-    move_anywhere(w, move, slow_is_rare, parts);
+    move_without_pattern(w, move, slow_is_rare, parts);
     bt_rejoin(w, &fork, parts);
 }
 

@@ -35,3 +35,11 @@ LLVMValueRef bt_lies_in_one_page(LLVMBuilderRef b, LLVMValueRef address, unsigne
     return LLVMBuildICmp(b, LLVMIntSLE, LLVMBuildAnd(b, start, bt_i64(b, PAGE - 1), ""),
                          bt_i64(b, PAGE - (int64_t)size), "");
 }
+
+LLVMValueRef bt_fill_inactive(struct bt_widener *w, LLVMValueRef vector)
+{
+    if (!w->mask)
+        return vector;
+    LLVMValueRef last = LLVMBuildExtractElement(w->b, vector, bt_last_lane(w), "");
+    return LLVMBuildSelect(w->b, w->mask, vector, bt_splat(w->b, last, w->lanes), "");
+}

@@ -20,3 +20,6 @@ void bt_move_at(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef ty
 
 /* If so, and any of those bytes can be read, all of them can. */
 LLVMValueRef bt_lies_in_one_page(LLVMBuilderRef b, LLVMValueRef address, unsigned size);
+
+/* Inactive lanes repeat the last active one, so their accesses are harmless. */
+LLVMValueRef bt_fill_inactive(struct bt_widener *w, LLVMValueRef vector);

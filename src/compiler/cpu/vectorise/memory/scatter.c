@@ -23,15 +23,6 @@ static LLVMValueRef varying_source(const struct bt_widener *w, LLVMValueRef step
     return source;
 }
 
-/* Inactive lanes repeat the last active one, so their accesses are harmless. */
-static LLVMValueRef fill_inactive(struct bt_widener *w, LLVMValueRef vector)
-{
-    if (!w->mask)
-        return vector;
-    LLVMValueRef last = LLVMBuildExtractElement(w->b, vector, bt_last_lane(w), "");
-    return LLVMBuildSelect(w->b, w->mask, vector, bt_splat(w->b, last, w->lanes), "");
-}
-
 /* Only the narrow index leaves a vector; the rest of the calculation folds into the access. */
 LLVMValueRef *bt_in_each_lane(struct bt_widener *w, LLVMValueRef value)
 {
@@ -42,7 +33,7 @@ LLVMValueRef *bt_in_each_lane(struct bt_widener *w, LLVMValueRef value)
         return lanes;
     }
     if (!source) {
-        bt_split_parts(w->b, fill_inactive(w, bt_vector_of(w, value)), lanes);
+        bt_split_parts(w->b, bt_fill_inactive(w, bt_vector_of(w, value)), lanes);
         return lanes;
     }
     const LLVMValueRef *sources = bt_in_each_lane(w, source);
@@ -84,7 +75,7 @@ static void store_rows(struct bt_widener *w, const struct bt_move *move, LLVMVal
     unsigned count = move->access.element_count;
     LLVMValueRef *records = BT_NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
-        records[i] = fill_inactive(w, move->elements[i]);
+        records[i] = bt_fill_inactive(w, move->elements[i]);
     bt_interleave(w->b, records, count, move->access.block_length);
     LLVMValueRef all = w->lanes % count == 0 ? NULL : bt_concatenate(w->b, records, count);
     for (unsigned i = 0, at = 0; i < w->lanes; i++, at += count) {

@@ -1,6 +1,6 @@
-#include "compiler/ptx/jam.h"
+#include "compiler/jam/jam.h"
 
-#include "compiler/ptx/variance.hpp"
+#include "compiler/jam/variance.hpp"
 
 #include <cmath>
 #include <llvm/ADT/DepthFirstIterator.h>

@@ -1,5 +1,5 @@
 /* The work-items that a thread runs form a tile. Each is a *run* of the item function, and they are
- * numbered along x first. */
+ * numbered along x first. On the CPU, a lane stands for a thread. */
 #pragma once
 
 /* Between which a value may differ. */

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "compiler/ptx/axes.h"
+#include "compiler/jam/axes.h"
 
 #include <llvm-c/ExternC.h>
 #include <llvm-c/Types.h>

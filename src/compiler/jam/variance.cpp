@@ -1,4 +1,4 @@
-#include "compiler/ptx/variance.hpp"
+#include "compiler/jam/variance.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>

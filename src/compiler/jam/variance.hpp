@@ -1,7 +1,7 @@
 /* What differs between the work-items that one thread runs, and between the threads of a block. */
 #pragma once
 
-#include "compiler/ptx/axes.h"
+#include "compiler/jam/axes.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
