@@ -14,7 +14,7 @@ add_executable(bench_kernels ${kernel_sources})
 set_target_properties(bench_kernels PROPERTIES OUTPUT_NAME kernels)
 target_link_libraries(bench_kernels PRIVATE baton::OpenCL m)
 
-add_executable(bench_halves halves.c kernels/harness.c kernels/opencl.c)
+add_executable(bench_halves halves.c kernels/harness.c kernels/opencl.c kernels/spirv.c)
 set_target_properties(bench_halves PROPERTIES OUTPUT_NAME halves)
 target_link_libraries(bench_halves PRIVATE baton::OpenCL m)
 

@@ -42,3 +42,5 @@ void release_workload(const Object *objects, int count);
 _Noreturn void die(const char *message, const char *detail);
 _Noreturn void wrong(const char *format, ...); /* ends the workload */
 int next_slot(int *count);
+
+void *compile_to_spirv(const char *clang, const char *source, const char *options, size_t *size);

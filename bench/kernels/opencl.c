@@ -1,4 +1,5 @@
-/* The backend for platform 0, device 0. KERNEL_OPTIONS in the environment adds build options. */
+/* The backend for platform 0, device 0. KERNEL_OPTIONS in the environment adds build options.
+ * KERNEL_SPIRV names a Clang, whose SPIR-V the runtime then gets instead of the source. */
 #include "backend.h"
 
 #include <stdio.h>
@@ -133,10 +134,20 @@ static void print_build_log(void)
     fprintf(stderr, "%s\n", log);
 }
 
+static cl_program create_program(const char *source, const char *options, cl_int *status)
+{
+    const char *clang = getenv("KERNEL_SPIRV");
+    if (!clang)
+        return clCreateProgramWithSource(context, 1, &source, NULL, status);
+    size_t size;
+    const void *module = compile_to_spirv(clang, source, options, &size);
+    return clCreateProgramWithIL(context, module, size, status);
+}
+
 void build(const char *source, const char *options)
 {
     cl_int status;
-    job.program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
+    job.program = create_program(source, options, &status);
     check(status, "creating the program");
     const char *more = getenv("KERNEL_OPTIONS");
     char all[256];
