@@ -39,3 +39,37 @@ Test(stencils, loads_find_their_elements_at_any_border)
         {{64, 1}, {16, 4}, {8, 2}, {37, 2}, {128, 1}, {4, 4}}};
     check_pattern(&borders, 30, "lanes");
 }
+
+Test(stencils, rows_that_take_turns_resume_where_they_were)
+{
+    const struct pattern columns = {
+        "",
+        IDS "$< $| $| $| if (x >= n) return; $| if (n % 3 == 1) return; $>"
+            "float sum = y, kept[4] = {0}; int count = x; global const float *p = in + x;"
+            "for (int i = 0; i < $< 5 * n $| 5 * n $| 200 $| 5 * n + y $>; i++) {"
+            "    $< sum += in[i * 33 + x] * in[i + y]; $| sum += *p * y; p += 33; $|"
+            "       for (int j = 0; j < n % 5; j++) sum += in[(i + j) * 32 + x] * y; $>"
+            "    $< $| kept[(i + y) % 4] += sum; $| count += sum > 0; $| if (i == 3 * n) break; $|"
+            "       if (sum > 200) break; $| out[y * w + x] += sum; $>"
+            "}"
+            "out[y * w + x] += sum + count + kept[n % 4];",
+        {{16, 5}, {32, 7}, {20, 9}, {8, 8}, {4, 5}}};
+    cr_expect_gt(check_pattern(&columns, 30, "take turns"), 0);
+}
+
+Test(stencils, elements_that_are_worked_out_apart_keep_their_places)
+{
+    const struct pattern elements = {
+        "#define EACH(f) f(x, y) f(y, z) f(z, w) f(w, x)\n",
+        "int id = get_global_id(1) * 2 * X + get_global_id(0);"
+        "float4 a = vload4(id, in), c = vload4(id + n, in); float b = in[$< n $| id $>];"
+        "for (int i = 0; i < n % 4; i++) {\n"
+        "#define STEP(own, next) c.own = $< fma(a.own, b, c.own) $| c.own * a.own $| b - c.own $|"
+        "    c.own - a.next $| (a.own + b) / 3 - c.own $| c.own + c.next $| c.own * a.x $>;\n"
+        "    $< EACH(STEP) $| EACH(STEP) $| STEP(x, y) STEP(y, z) STEP(z, w) $|"
+        "       STEP(x, y) STEP(y, z) STEP(z, w) c.w += a.w; $>"
+        "}"
+        "vstore4(c, id, out);",
+        {{16, 2}, {7, 3}, {64, 1}}};
+    cr_expect_gt(check_pattern(&elements, 20, "kept whole"), 0);
+}

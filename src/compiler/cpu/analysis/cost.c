@@ -230,6 +230,8 @@ static void add_access(const struct bt_subtarget *target, const struct bt_shapes
     if (is_scattered(&access)) {
         double cost = access_cost(target, shapes, inst);
         block->scattered_cost += cost;
+        if (in_loop && LLVMIsALoadInst(inst) && bt_space_of(bt_address_of(inst)) == BT_LOCAL)
+            block->tile_cost += cost;
         if (in_loop && access.is_irregular && target->gather_is_very_fast &&
             is_pointer_chase(shapes, inst))
             block->scalar_penalty += wait_for_load;
@@ -278,6 +280,7 @@ struct bt_estimate bt_estimate_vector(const struct bt_subtarget *target,
         }
         total.cost += weight * block.cost;
         total.scattered_cost += weight * block.scattered_cost;
+        total.tile_cost += weight * block.tile_cost;
         total.shared_cost += weight * block.shared_cost;
         total.rows_cost += weight * block.rows_cost;
         total.registers += weight * block.cost * pressure[node->id];

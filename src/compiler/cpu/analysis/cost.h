@@ -7,6 +7,7 @@
 struct bt_estimate {
     double cost;           /* of one vector */
     double scattered_cost; /* the part of it that goes to gathers and scatters */
+    double tile_cost;      /* the part of that for reading local memory in loops */
     double rows_cost;      /* the part of that which more lanes would only make worse */
     double shared_cost;    /* the part that loops spend once for all lanes */
     double scalar_penalty; /* for one work-item on its own, of accesses that suit only vectors */

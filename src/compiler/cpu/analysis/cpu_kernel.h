@@ -68,6 +68,13 @@ static inline uint32_t bt_row_length(const struct bt_kernel *k)
            (k->cpu->is_linear ? k->local_size[1] * k->local_size[2] : 1);
 }
 
+/* -baton-vector takes it for granted, so that tests need no large buffers. */
+static inline bool bt_may_miss_cache(const struct bt_kernel *k)
+{
+    return !(k->variant->flags & BT_VARIANT_CACHED_BUFFERS) ||
+           k->variant->flags & BT_VARIANT_VECTOR;
+}
+
 static inline uint64_t bt_private_size(const struct bt_kernel *k)
 {
     return bt_round_up(k->cpu->private_bytes, BT_MAX_ALIGNMENT);

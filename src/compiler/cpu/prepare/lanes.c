@@ -16,6 +16,14 @@ enum {
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
 
+/* The code that fills a tile may get lanes of its own, so the loops that read it have the say. */
+static bool reads_tiles_better(const struct bt_kernel *k, const struct bt_plan *one,
+                               const struct bt_plan *other)
+{
+    return k->has_barriers && one->vector.tile_cost == 0 &&
+           other->vector.tile_cost > other->vector.cost / 10 && one->gain > 0.75 * other->gain;
+}
+
 /* Kernels that index rows by x, and columns by y, want their lanes along y. */
 static struct bt_plan choose_axis(struct bt_kernel *k)
 {
@@ -35,7 +43,8 @@ static struct bt_plan choose_axis(struct bt_kernel *k)
     any_size.local_size[1] = 0;
     bool has_rows = k->local_size[1] >= BT_MIN_LANES;
     struct bt_plan along_y = bt_plan_along(has_rows ? k : &any_size, 1);
-    k->cpu->prefers_columns = along_y.gain > 1.5 * along_x.gain;
+    k->cpu->prefers_columns = along_y.gain > 1.5 * along_x.gain ||
+                              (has_rows && reads_tiles_better(k, &along_y, &along_x));
     return k->cpu->prefers_columns && has_rows ? along_y : along_x;
 }
 
@@ -49,9 +58,11 @@ static void widen_further(struct bt_kernel *k, const struct bt_plan *plan)
                  estimate->shared_cost > estimate->cost / 2;
     if (row == 0 || bt_is_skipped("more-lanes") || estimate->rows_cost > estimate->cost / 2)
         return;
-    /* Spilling costs less than idling, but not where lanes go one by one. */
-    double registers = estimate->rows_cost > 0 ? bt_usable_registers(k->cpu->target)
-                                               : k->cpu->target->vector_registers + MAX_SPILLED;
+    /* Spilling costs less than idling, but not where lanes go one by one, or where each has a
+     * vector's worth of chains already. */
+    double registers = estimate->rows_cost > 0 || plan->is_aos
+                           ? bt_usable_registers(k->cpu->target)
+                           : k->cpu->target->vector_registers + MAX_SPILLED;
     /* More lanes also have a slower slowest one. */
     unsigned most = estimate->has_divergent_loop ? 2 : 4;
     for (unsigned times = 2; 2 * k->cpu->lanes <= plan->max_lanes && times <= most; times *= 2) {

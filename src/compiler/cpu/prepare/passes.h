@@ -7,6 +7,7 @@
 void bt_narrow_counters(struct bt_kernel *k, LLVMValueRef function);
 void bt_privatise_atomics(struct bt_kernel *k);
 void bt_split_local_records(struct bt_kernel *k);
+void bt_pack_elements(struct bt_kernel *k);
 void bt_choose_lanes(struct bt_kernel *k);
 void bt_jam_rows(struct bt_kernel *k);
 void bt_linearise_ids(struct bt_kernel *k);

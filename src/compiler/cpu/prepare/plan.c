@@ -61,6 +61,12 @@ static bool uses_vectors(LLVMValueRef function)
     return false;
 }
 
+/* What another plan must gain to be better. The estimates make light of spilling. */
+static double gain_to_beat(const struct bt_kernel *k, const struct bt_plan *plan)
+{
+    return plan->gain * (plan->vector.registers > bt_usable_registers(k->cpu->target) ? 0.8 : 1);
+}
+
 static struct bt_plan try_aos(const struct bt_kernel *k, struct bt_plan plan, double alone)
 {
     struct bt_kernel trial = bt_trial_copy(k);
@@ -74,7 +80,7 @@ static struct bt_plan try_aos(const struct bt_kernel *k, struct bt_plan plan, do
         if (!bt_has_aos_form(trial.cpu->target, shapes))
             break;
         estimate_gain(&plan, &trial, shapes, alone);
-        if (plan.gain > best.gain || best.lanes > plan.max_lanes)
+        if (plan.gain > gain_to_beat(k, &best) || best.lanes > plan.max_lanes)
             best = plan;
     }
     LLVMDeleteFunction(trial.item);
@@ -126,8 +132,7 @@ struct bt_plan bt_plan_along(const struct bt_kernel *k, unsigned axis)
     plan = try_soa(&trial, plan, alone);
     LLVMDeleteFunction(trial.item);
 
-    bool spills = plan.vector.registers > bt_usable_registers(k->cpu->target);
     if (aos.lanes && plan.lanes > plan.max_lanes)
         return aos;
-    return aos.gain > (spills ? 0.8 : 1) * plan.gain ? aos : plan;
+    return aos.gain > gain_to_beat(k, &plan) ? aos : plan;
 }

@@ -9,6 +9,7 @@
  */
 #include "compiler/cpu/analysis/access.h"
 #include "compiler/cpu/analysis/address.h"
+#include "compiler/cpu/analysis/steps.h"
 #include "compiler/cpu/prepare/passes.h"
 
 #include <stdlib.h>
@@ -17,12 +18,10 @@ enum {
     ACCESSES_AHEAD = 1024,    /* outside loops */
     INSTRUCTIONS_AHEAD = 160, /* of a loop without barriers, */
     MAX_ROUNDS_AHEAD = 8,     /* but no more rounds than this */
-    LONG_STEP = 2 * BT_CACHE_LINE,
     ROW_BYTES = 32,
     LONG_ROW = 64, /* in work-items */
     FEW_STREAMS = 6,
     MAX_PREFETCHES = 48,
-    MAX_DEPTH = 16, /* of the calculation of an address */
 };
 
 struct prefetcher {
@@ -36,27 +35,6 @@ struct prefetcher {
 
 /* ---- The address ---- */
 
-static bool is_in_loop(const struct prefetcher *p, LLVMValueRef value)
-{
-    return LLVMIsAInstruction(value) &&
-           bt_flow_contains(p->loop,
-                            bt_flow_node_of(p->shapes->flow, LLVMGetInstructionParent(value)));
-}
-
-/* The instruction that adds the same to a phi of the loop in each round, or NULL. */
-static LLVMValueRef increment_of(const struct prefetcher *p, LLVMValueRef phi)
-{
-    if (!p->loop || !LLVMIsAPHINode(phi) || LLVMGetInstructionParent(phi) != p->loop->block)
-        return NULL;
-    LLVMValueRef next = LLVMGetIncomingValue(phi, is_in_loop(p, LLVMGetIncomingValue(phi, 1)));
-    bool adds = bt_opcode(next) == LLVMAdd || bt_opcode(next) == LLVMGetElementPtr;
-    if (!adds || bt_operand_count(next) != 2)
-        return NULL;
-    unsigned own = LLVMGetOperand(next, 1) == phi;
-    return LLVMGetOperand(next, own) == phi && !is_in_loop(p, LLVMGetOperand(next, !own)) ? next
-                                                                                          : NULL;
-}
-
 /* What a value will be, as far as that is plain to see. What is loaded is taken to stay. */
 static LLVMValueRef later(const struct prefetcher *p, LLVMValueRef value, unsigned depth)
 {
@@ -66,10 +44,11 @@ static LLVMValueRef later(const struct prefetcher *p, LLVMValueRef value, unsign
     if (!p->loop && value == bt_param(p->k, BT_ITEM_GLOBAL_ID))
         return LLVMBuildAdd(b, value, bt_i64(b, p->distance * p->k->local_size[0]), "");
 
-    LLVMValueRef increment = increment_of(p, value);
+    LLVMValueRef increment = bt_increment_of(p->shapes->flow, p->loop, value);
     LLVMValueRef inst = increment ? increment : value;
-    if (!is_in_loop(p, inst) || LLVMIsAPHINode(inst) || bt_touches_memory(inst) ||
-        !bt_is_speculatable(inst) || bt_is_division(inst) || depth == MAX_DEPTH)
+    if (!bt_is_in_loop(p->shapes->flow, p->loop, inst) || LLVMIsAPHINode(inst) ||
+        bt_touches_memory(inst) || !bt_is_speculatable(inst) || bt_is_division(inst) ||
+        depth == BT_MAX_ADDRESS_DEPTH)
         return value;
     LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(inst));
     bool moves = increment != NULL;
@@ -82,39 +61,6 @@ static LLVMValueRef later(const struct prefetcher *p, LLVMValueRef value, unsign
         moves |= operands[i] != operand;
     }
     return moves ? bt_insert_copy(b, inst, operands) : value;
-}
-
-/* Up to LONG_STEP. */
-static uint64_t factor_of(LLVMValueRef inst, unsigned operand)
-{
-    LLVMOpcode opcode = bt_opcode(inst);
-    if (opcode == LLVMGetElementPtr && operand > 0)
-        return BT_MIN(bt_gep_scale(inst, operand, &(bool){false}), LONG_STEP);
-    if (opcode != LLVMMul && opcode != LLVMShl)
-        return 1;
-    LLVMValueRef other = LLVMIsAConstantInt(LLVMGetOperand(inst, !operand));
-    uint64_t by = other ? LLVMConstIntGetZExtValue(other) : LONG_STEP;
-    return BT_MIN(opcode == LLVMShl ? 1U << BT_MIN(by, 16) : by, LONG_STEP);
-}
-
-/* How far a value moves in a round at most; LONG_STEP if that may be as far, or further. */
-static uint64_t longest_step(const struct prefetcher *p, LLVMValueRef value, unsigned depth)
-{
-    LLVMValueRef increment = increment_of(p, value);
-    if (increment) {
-        int64_t step = LONG_STEP;
-        if (!bt_is_constant_gep(increment, &step) &&
-            LLVMIsAConstantInt(LLVMGetOperand(increment, 1)))
-            step = LLVMConstIntGetSExtValue(LLVMGetOperand(increment, 1));
-        return step > -LONG_STEP && step < LONG_STEP ? llabs(step) : LONG_STEP;
-    }
-    if (!is_in_loop(p, value) || LLVMIsAPHINode(value) || bt_touches_memory(value) ||
-        depth == MAX_DEPTH)
-        return 0;
-    uint64_t sum = 0;
-    for (unsigned i = 0; i < bt_operand_count(value); i++)
-        sum += longest_step(p, LLVMGetOperand(value, i), depth + 1) * factor_of(value, i);
-    return BT_MIN(sum, LONG_STEP);
 }
 
 /* ---- Which accesses ---- */
@@ -155,7 +101,7 @@ static LLVMValueRef place_for(LLVMValueRef inst)
 static bool may_gain(const struct prefetcher *p, LLVMValueRef address)
 {
     if (p->loop)
-        return longest_step(p, address, 0) == LONG_STEP;
+        return bt_takes_long_steps(p->shapes->flow, p->loop, address);
     const uint32_t *size = p->k->local_size;
     bool is_tile = size[0] < LONG_ROW && size[1] > 1;
     return is_tile || (bt_shape_of(p->shapes, address).certainty == BT_PROVEN &&
@@ -192,13 +138,12 @@ static void consider(struct prefetcher *p, LLVMValueRef access)
 static bool is_candidate(const struct prefetcher *p, LLVMValueRef inst)
 {
     return bt_is_plain_access(inst) && bt_space_of(bt_address_of(inst)) == BT_GLOBAL &&
-           !bt_is_uniform(p->shapes, bt_address_of(inst));
+           (p->loop || !bt_is_uniform(p->shapes, bt_address_of(inst)));
 }
 
 void bt_insert_prefetches(struct bt_kernel *k)
 {
-    uint32_t flags = k->variant->flags;
-    if (!k->local_size[0] || (flags & BT_VARIANT_CACHED_BUFFERS && !(flags & BT_VARIANT_VECTOR)))
+    if (!k->local_size[0] || !bt_may_miss_cache(k))
         return;
     struct prefetcher p = {.k = k, .shapes = bt_item_shapes(k, k->item, false)};
     BT_FOR_EACH (struct bt_flow_node *, node, p.shapes->flow->blocks)

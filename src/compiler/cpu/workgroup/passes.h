@@ -6,6 +6,7 @@
 
 void bt_mark_yields(struct bt_kernel *k);
 void bt_bound_regions(struct bt_kernel *k);
+void bt_block_loops(struct bt_kernel *k);
 void bt_isolate_staging(struct bt_kernel *k);
 void bt_plan_regions(struct bt_kernel *k);
 void bt_split_at_barriers(struct bt_kernel *k);
