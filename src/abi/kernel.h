@@ -154,7 +154,7 @@ enum {
     BT_KNOWN_SAMPLER = 1 << 16,
 };
 
-enum { BT_SMALL_BUFFER_LIMIT = 1 << 30, BT_CACHED_BUFFER_LIMIT = 2 << 20 };
+enum { BT_SMALL_BUFFER_LIMIT = 1 << 30, BT_CACHED_BUFFER_LIMIT = 1 << 20 };
 
 /* Generated like a kernel without arguments, and run once as one work-item before any other kernel
  * of a program that has program-scope variables. Its code must stay loaded as long as they live. */

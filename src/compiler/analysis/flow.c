@@ -174,6 +174,15 @@ struct bt_flow *bt_analyse_flow(LLVMValueRef function)
     return flow;
 }
 
+LLVMBasicBlockRef bt_preheader_of(const struct bt_flow *flow, const struct bt_flow_node *loop)
+{
+    struct bt_list entries = bt_predecessors(loop->block);
+    BT_FOR_EACH (LLVMBasicBlockRef, block, entries)
+        if (!bt_flow_contains(loop, bt_flow_node_of(flow, block)))
+            return block;
+    return NULL;
+}
+
 LLVMBasicBlockRef bt_block_of_use(LLVMUseRef use)
 {
     LLVMValueRef user = LLVMGetUser(use);

@@ -57,6 +57,8 @@ bool bt_flow_is_rare(const struct bt_flow_node *node);
 
 struct bt_list bt_predecessors(LLVMBasicBlockRef block);
 
+LLVMBasicBlockRef bt_preheader_of(const struct bt_flow *flow, const struct bt_flow_node *loop);
+
 /* The block in which a use takes place: for a phi, the one that the value comes from. */
 LLVMBasicBlockRef bt_block_of_use(LLVMUseRef use);
 

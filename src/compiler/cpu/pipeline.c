@@ -154,6 +154,7 @@ const struct bt_pass bt_cpu_passes[] = {
     {"finish-scalar-subroutines", .run_on_each = bt_finish_scalar_subroutine, .when = is_scalar},
     {"canonicalise-item", .run = canonicalise_item, .when = has_barriers_or_lanes},
     {"prefetch", BT_OPTIMISATION, .run = bt_insert_prefetches, .when = is_vector},
+    {"prefetch-lists", BT_OPTIMISATION, .run = bt_prefetch_lists, .when = is_scalar},
     {"isolate-staging", BT_OPTIMISATION, .run = bt_isolate_staging, .when = has_barriers},
     {"bound-regions", BT_OPTIMISATION, .run = bt_bound_regions, .when = has_barriers},
     {"split-at-barriers", .run = bt_split_at_barriers},

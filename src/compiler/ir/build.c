@@ -121,6 +121,13 @@ LLVMValueRef bt_intrinsic(LLVMBuilderRef b, const char *name, LLVMTypeRef *overl
                    count);
 }
 
+LLVMValueRef bt_prefetch(LLVMBuilderRef b, LLVMValueRef address)
+{
+    enum { READ = 0, KEEP_NEAR = 3, DATA = 1 };
+    return bt_intrinsic(b, "llvm.prefetch", BT_TYPES(LLVMTypeOf(address)),
+                        BT_VALUES(address, bt_i32(b, READ), bt_i32(b, KEEP_NEAR), bt_i32(b, DATA)));
+}
+
 LLVMValueRef bt_call_marker(LLVMBuilderRef b, const char *name, LLVMValueRef *args, size_t count)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(bt_current_function(b));

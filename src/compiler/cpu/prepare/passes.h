@@ -15,6 +15,7 @@ void bt_expand_copies(struct bt_kernel *k, LLVMValueRef function);
 void bt_blend_small_arrays(struct bt_kernel *k, LLVMValueRef function);
 void bt_unroll_rows(struct bt_kernel *k);
 void bt_insert_prefetches(struct bt_kernel *k);
+void bt_prefetch_lists(struct bt_kernel *k);
 void bt_place_private_memory(struct bt_kernel *k);
 void bt_tidy_subroutine(struct bt_kernel *k, LLVMValueRef function);
 void bt_split_ids_of_regions(struct bt_kernel *k);

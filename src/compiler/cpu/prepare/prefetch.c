@@ -127,10 +127,7 @@ static void consider(struct prefetcher *p, LLVMValueRef access)
     struct bt_address now = bt_decompose_address(p->shapes, bt_address_of(access));
     if (address == bt_address_of(access) || !is_new_stream(p, &now))
         return;
-    enum { KEEP_NEAR = 3, DATA = 1 };
-    LLVMValueRef prefetch =
-        bt_intrinsic(b, "llvm.prefetch", BT_TYPES(LLVMTypeOf(address)),
-                     BT_VALUES(address, bt_i32(b, 0), bt_i32(b, KEEP_NEAR), bt_i32(b, DATA)));
+    LLVMValueRef prefetch = bt_prefetch(b, address);
     if (LLVMStoreSizeOfType(bt_layout_of(access), bt_accessed_type(access)) >= ROW_BYTES)
         bt_set_flag(prefetch, BT_PREFETCHES_ROW);
 }

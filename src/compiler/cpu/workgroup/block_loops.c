@@ -60,13 +60,12 @@ static uint64_t shared_steps(const struct bt_shapes *in_row, const struct bt_sha
 }
 
 /* Puts a loop around it, which starts with the barrier. */
-static void block(struct bt_kernel *k, const struct bt_flow_node *loop, unsigned rounds)
+static void block(struct bt_kernel *k, const struct bt_flow *flow, const struct bt_flow_node *loop,
+                  unsigned rounds)
 {
     LLVMBuilderRef b = k->b;
-    LLVMBasicBlockRef head = loop->block, latch = bt_only_latch(head), before = NULL;
-    struct bt_list entries = bt_predecessors(head);
-    BT_FOR_EACH (LLVMBasicBlockRef, entry, entries)
-        before = entry != latch ? entry : before;
+    LLVMBasicBlockRef head = loop->block, latch = bt_only_latch(head),
+                      before = bt_preheader_of(flow, loop);
     LLVMBasicBlockRef outer = bt_split_edge(before, head), again = bt_split_edge(latch, head);
 
     LLVMPositionBuilderBefore(b, LLVMGetBasicBlockTerminator(outer));
@@ -116,7 +115,7 @@ void bt_block_loops(struct bt_kernel *k)
         return;
     unsigned length = bt_divide_up(STEPS_IN_BLOCK, most);
     bt_remark(k, "the rows of a group take turns, after %u rounds of a loop", length);
-    block(k, best, length);
+    block(k, in_row->flow, best, length);
     k->has_barriers = k->cpu->interrupts_vectors = true;
     bt_canonicalise_flow(k->machine, k->item);
 }
