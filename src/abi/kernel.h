@@ -59,7 +59,7 @@ struct bt_launch {
 };
 
 /* Long loops read `word`. If it is positive they call `answer`, which may take any time and leaves
- * it 0 or more to go on. If it is negative they stop. */
+ * it 0 or more to go on. If it is negative they stop. `answer` keeps every register. */
 struct bt_kernel_poll {
     int word;
     void (*answer)(struct bt_kernel_poll *poll);

@@ -121,7 +121,7 @@ LLVMValueRef bt_intrinsic(LLVMBuilderRef b, const char *name, LLVMTypeRef *overl
                    count);
 }
 
-LLVMValueRef bt_prefetch(LLVMBuilderRef b, LLVMValueRef address)
+LLVMValueRef bt_build_prefetch(LLVMBuilderRef b, LLVMValueRef address)
 {
     enum { READ = 0, KEEP_NEAR = 3, DATA = 1 };
     return bt_intrinsic(b, "llvm.prefetch", BT_TYPES(LLVMTypeOf(address)),

@@ -174,7 +174,7 @@ LLVMValueRef bt_advance(LLVMBuilderRef b, LLVMValueRef start, LLVMValueRef dista
 LLVMValueRef bt_load(LLVMBuilderRef b, LLVMTypeRef type, LLVMValueRef address, unsigned alignment);
 LLVMValueRef bt_store(LLVMBuilderRef b, LLVMValueRef value, LLVMValueRef address,
                       unsigned alignment);
-LLVMValueRef bt_prefetch(LLVMBuilderRef b, LLVMValueRef address);
+LLVMValueRef bt_build_prefetch(LLVMBuilderRef b, LLVMValueRef address);
 LLVMValueRef bt_call(LLVMBuilderRef b, LLVMValueRef function, LLVMValueRef *args, size_t count);
 LLVMValueRef bt_intrinsic(LLVMBuilderRef b, const char *name, LLVMTypeRef *overloads,
                           size_t overload_count, LLVMValueRef *args, size_t count);

@@ -113,7 +113,7 @@ static void consider_giving_way(struct bt_execution *execution, int level)
         bt_return_spare_thread(spare);
 }
 
-void bt_answer_poll(struct bt_poll *poll)
+void bt_give_way(struct bt_poll *poll)
 {
     struct bt_execution *execution = BT_CONTAINER_OF(poll, struct bt_pool_thread, poll)->execution;
     int level = atomic_exchange(&poll->word, 0);

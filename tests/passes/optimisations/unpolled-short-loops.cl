@@ -1,7 +1,7 @@
 // Only the loop over groups polls, where all the others are sure to be short.
 // RUN: baton-cc %s --cpu=x86-64-v4 --scalar --local-size=8 --emit=ir | FileCheck %s
-// CHECK: call void @bt.answer_poll
-// CHECK-NOT: call void @bt.answer_poll
+// CHECK: !bt.answers_poll
+// CHECK-NOT: !bt.answers_poll
 
 kernel void k(global int *out, global const int *in)
 {

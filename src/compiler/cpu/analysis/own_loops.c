@@ -85,8 +85,7 @@ static bool find_blocks(const struct bt_flow *flow, const struct bt_flow_node *n
     if (!branch || loop->latch != bt_only_latch(node->block) || LLVMGetNumSuccessors(branch) != 2)
         return false;
     loop->exit = LLVMGetSuccessor(branch, LLVMGetSuccessor(branch, 0) == node->block);
-    struct bt_list before = bt_predecessors(node->block);
-    loop->preheader = before.items[before.items[0] == loop->latch];
+    loop->preheader = bt_preheader_of(flow, node);
     return true;
 }
 

@@ -127,7 +127,7 @@ static void consider(struct prefetcher *p, LLVMValueRef access)
     struct bt_address now = bt_decompose_address(p->shapes, bt_address_of(access));
     if (address == bt_address_of(access) || !is_new_stream(p, &now))
         return;
-    LLVMValueRef prefetch = bt_prefetch(b, address);
+    LLVMValueRef prefetch = bt_build_prefetch(b, address);
     if (LLVMStoreSizeOfType(bt_layout_of(access), bt_accessed_type(access)) >= ROW_BYTES)
         bt_set_flag(prefetch, BT_PREFETCHES_ROW);
 }

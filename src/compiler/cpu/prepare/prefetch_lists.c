@@ -61,7 +61,7 @@ void bt_prefetch_lists(struct bt_kernel *k)
                 continue;
             LLVMValueRef first = in_first_round(&l, address, 0);
             if (first)
-                bt_prefetch(k->b, bt_offset(k->b, first, bt_i64(k->b, BYTES_AHEAD)));
+                bt_build_prefetch(k->b, bt_offset(k->b, first, bt_i64(k->b, BYTES_AHEAD)));
         }
     }
 }

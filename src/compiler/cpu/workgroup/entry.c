@@ -30,9 +30,9 @@ static bool is_shallow(const struct bt_kernel *k)
 {
     uint64_t bytes = 0;
     BT_FOR_FUNCTIONS (function, k->module) {
-        if (function == LLVMGetNamedFunction(k->module, BT_ANSWER_POLL))
-            continue; /* which calls only on a worker */
         BT_FOR_CODE (inst, function) {
+            if (bt_metadata(inst, BT_ANSWERS_POLL))
+                continue; /* which happens only on a worker */
             LLVMValueRef callee = LLVMIsACallInst(inst) ? LLVMGetCalledValue(inst) : NULL;
             if (callee && !bt_calls(inst, "llvm.") &&
                 (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee)))

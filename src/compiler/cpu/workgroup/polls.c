@@ -4,8 +4,6 @@
 #include "compiler/ir/debug_options.h"
 #include "compiler/lower/subroutines.h"
 
-#include <string.h>
-
 /* A loop that is sure to run no more instructions than this goes without. */
 enum { MAX_UNPOLLED_WORK = 40000 };
 
@@ -55,64 +53,43 @@ static struct bt_list find_places(struct bt_kernel *k, LLVMValueRef function,
     return places;
 }
 
-static LLVMValueRef read_word(LLVMBuilderRef b, LLVMValueRef poll)
+/* It saves every register, so that the call costs the loop around it none. */
+static void call_answer(LLVMBuilderRef b, LLVMValueRef poll)
+{
+    static const char saves_all[] = "no_caller_saved_registers";
+    LLVMContextRef context = LLVMGetBuilderContext(b);
+    LLVMTypeRef pointer = LLVMTypeOf(poll);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context), &pointer, 1, false);
+    LLVMValueRef answer = bt_offset(b, poll, bt_i64(b, offsetof(struct bt_kernel_poll, answer)));
+    LLVMValueRef call = LLVMBuildCall2(b, type, bt_load(b, pointer, answer, 8), &poll, 1, "");
+    LLVMAddCallSiteAttribute(
+        call, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(context, saves_all, sizeof saves_all - 1, "", 0));
+    bt_add_attribute(call, LLVMAttributeFunctionIndex, "cold", 0);
+    bt_set_flag(call, BT_ANSWERS_POLL);
+}
+
+static LLVMValueRef word_is(LLVMBuilderRef b, LLVMValueRef poll, LLVMIntPredicate to_zero)
 {
     LLVMValueRef word = bt_load(b, bt_int_type(b, 32), poll, 4);
     LLVMSetVolatile(word, true);
-    return word;
-}
-
-/* LLVM would clear them on the way out, after restoring them. */
-static void keep_upper_halves(const struct bt_kernel *k, LLVMValueRef function)
-{
-    static const char off[] = ",-vzeroupper";
-    char *features = LLVMGetTargetMachineFeatureString(k->machine->llvm);
-    char *text = BT_NEW(char, strlen(features) + sizeof off);
-    stpcpy(stpcpy(text, features), off + !*features);
-    LLVMAddTargetDependentFunctionAttr(function, "target-features", text);
-    LLVMDisposeMessage(features);
-}
-
-/* It saves every register, so that a call of it costs the loop around it none. */
-static LLVMValueRef answering_function(struct bt_kernel *k, LLVMTypeRef pointer)
-{
-    LLVMValueRef function = LLVMGetNamedFunction(k->module, BT_ANSWER_POLL);
-    if (function)
-        return function;
-    LLVMBuilderRef b = k->b;
-    LLVMTypeRef type =
-        LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetBuilderContext(b)), &pointer, 1, false);
-    function = bt_begin_function(k, type);
-    LLVMSetValueName(function, BT_ANSWER_POLL);
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    LLVMAddTargetDependentFunctionAttr(function, "no_caller_saved_registers", "");
-    bt_add_attribute(function, LLVMAttributeFunctionIndex, "cold", 0);
-    keep_upper_halves(k, function);
-
-    LLVMValueRef poll = LLVMGetParam(function, 0);
-    LLVMBasicBlockRef asks = bt_new_block(b, ""), end = bt_new_block(b, "");
-    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntSGT, read_word(b, poll), bt_i32(b, 0), ""), asks,
-                    end);
-    LLVMPositionBuilderAtEnd(b, asks);
-    LLVMValueRef answer = bt_offset(b, poll, bt_i64(b, offsetof(struct bt_kernel_poll, answer)));
-    LLVMBuildCall2(b, type, bt_load(b, pointer, answer, 8), &poll, 1, "");
-    LLVMBuildBr(b, end);
-    LLVMPositionBuilderAtEnd(b, end);
-    LLVMBuildRetVoid(b);
-    return function;
+    return LLVMBuildICmp(b, to_zero, word, bt_i32(b, 0), "");
 }
 
 static void insert_poll(struct bt_kernel *k, LLVMValueRef place, LLVMValueRef poll,
                         LLVMBasicBlockRef stopped)
 {
     LLVMBuilderRef b = k->b;
-    LLVMValueRef answer = answering_function(k, LLVMTypeOf(poll));
     LLVMBasicBlockRef rest = bt_open_gap(b, place), raised = bt_new_block(b, "");
-    bt_expect(LLVMBuildCondBr(b, LLVMBuildIsNull(b, read_word(b, poll), ""), rest, raised), true);
+    LLVMBasicBlockRef asked = bt_new_block(b, ""), answered = bt_new_block(b, "");
+    bt_expect(LLVMBuildCondBr(b, word_is(b, poll, LLVMIntEQ), rest, raised), true);
     LLVMPositionBuilderAtEnd(b, raised);
-    bt_call(b, answer, &poll, 1);
-    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntSLT, read_word(b, poll), bt_i32(b, 0), ""), stopped,
-                    rest);
+    LLVMBuildCondBr(b, word_is(b, poll, LLVMIntSGT), asked, answered);
+    LLVMPositionBuilderAtEnd(b, asked);
+    call_answer(b, poll);
+    LLVMBuildBr(b, answered);
+    LLVMPositionBuilderAtEnd(b, answered);
+    LLVMBuildCondBr(b, word_is(b, poll, LLVMIntSLT), stopped, rest);
 }
 
 static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request,

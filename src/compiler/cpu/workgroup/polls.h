@@ -1,7 +1,7 @@
 /* Makes every loop that may run long poll, so that it can be stopped or pre-empted.
  *
  *   before:  loop: ...; br loop
- *   after:   loop: if (poll->word) { answer(poll); if (poll->word < 0) return; } ...; br loop
+ *   after:   loop: if (word) { if (word > 0) answer(poll); if (word < 0) return; } ...; br loop
  *
  * It runs after the optimiser, so a poll hinders neither unrolling nor LLVM's own vectoriser, and
  * an unrolled loop polls once for all its copies.
@@ -10,7 +10,7 @@
 
 #include "compiler/lower/kernel.h"
 
-#define BT_ANSWER_POLL "bt.answer_poll"
+#define BT_ANSWERS_POLL "bt.answers_poll" /* the flag of those calls */
 
 /* For the function at whose start the builder stands, once it has been optimised. */
 void bt_request_polls(struct bt_kernel *k, LLVMValueRef stop);
