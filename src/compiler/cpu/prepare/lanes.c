@@ -11,16 +11,18 @@ enum {
     MAX_SPILLING = 1000000, /* registers times instructions: the time to allocate follows that */
     MAX_WIDENED_LENGTH = 1200,  /* instructions, times the registers that each fills */
     MAX_SPILLED = 12,           /* registers that widening may fill beyond the processor's */
+    MANY_CHAINS = 16,           /* registers of element-wise work, which leave nothing idle */
     MAX_RECURSIVE_FRAME = 1024, /* bytes: the lanes share one stack */
     TINY_BODY = 8,              /* instructions beside which the loop around them shows */
     LONG_CHAIN = 40, /* instructions that the processor no longer overlaps with the next vector's */
 };
 
-/* The code that fills a tile may get lanes of its own, so the loops that read it have the say. */
+/* The code that fills a tile may get lanes of its own, so the loops that read it have the say.
+ * Only AVX-512 takes records apart much faster than it gathers them. */
 static bool reads_tiles_better(const struct bt_kernel *k, const struct bt_plan *one,
                                const struct bt_plan *other)
 {
-    return k->has_barriers && one->vector.tile_cost == 0 &&
+    return k->has_barriers && k->cpu->target->has_mask_registers && one->vector.tile_cost == 0 &&
            other->vector.tile_cost > other->vector.cost / 10 && one->gain > 0.75 * other->gain;
 }
 
@@ -58,11 +60,11 @@ static void widen_further(struct bt_kernel *k, const struct bt_plan *plan)
                  estimate->shared_cost > estimate->cost / 2;
     if (row == 0 || bt_is_skipped("more-lanes") || estimate->rows_cost > estimate->cost / 2)
         return;
-    /* Spilling costs less than idling, but not where lanes go one by one, or where each has a
-     * vector's worth of chains already. */
-    double registers = estimate->rows_cost > 0 || plan->is_aos
-                           ? bt_usable_registers(k->cpu->target)
-                           : k->cpu->target->vector_registers + MAX_SPILLED;
+    /* Spilling costs less than idling, but not where lanes go one by one. */
+    bool may_spill =
+        estimate->rows_cost == 0 && !(plan->is_aos && estimate->registers >= MANY_CHAINS);
+    double registers = may_spill ? k->cpu->target->vector_registers + MAX_SPILLED
+                                 : bt_usable_registers(k->cpu->target);
     /* More lanes also have a slower slowest one. */
     unsigned most = estimate->has_divergent_loop ? 2 : 4;
     for (unsigned times = 2; 2 * k->cpu->lanes <= plan->max_lanes && times <= most; times *= 2) {

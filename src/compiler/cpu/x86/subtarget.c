@@ -70,6 +70,8 @@ static void tune_llvm(void)
      * does by itself. */
     bt_set_llvm_option("post-RA-scheduler", "false");
     bt_set_llvm_option("dag-maps-huge-region", "200");
+    /* The answer to a poll would otherwise lie inside its loop, and cost each way out a jump. */
+    bt_set_llvm_option("force-loop-cold-block", "true");
 }
 
 bool bt_subtarget_open(struct bt_subtarget *target, const char *cpu, struct bt_buffer *log)
