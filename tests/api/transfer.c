@@ -42,11 +42,17 @@ Test(transfer, large_ranges_arrive_whole_and_touch_nothing_else)
 Test(transfer, a_copy_too_large_for_the_caches_keeps_its_ragged_edges)
 {
     enum { LENGTH = 25 << 20 };
-    static char from[LENGTH], to[LENGTH];
+    _Alignas(4096) static char from[LENGTH], to[LENGTH];
     cl_mem buffer = lend(from, LENGTH, 6);
-    CL_OK(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 5, LENGTH - 20, to + 3, 0, NULL, NULL));
-    cr_assert(memcmp(to + 3, from + 5, LENGTH - 20) == 0);
-    cr_assert(memcmp(to, (char[3]){0}, 3) == 0 && memcmp(to + LENGTH - 17, (char[17]){0}, 17) == 0);
+    /* The copy goes upwards to the first, and downwards to the second. */
+    for (size_t start = 3; start <= 13; start += 10) {
+        memset(to, 0, LENGTH);
+        CL_OK(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 5, LENGTH - 20, to + start, 0, NULL,
+                                  NULL));
+        cr_assert(memcmp(to + start, from + 5, LENGTH - 20) == 0);
+        cr_assert(memcmp(to, (char[20]){0}, start) == 0 &&
+                  memcmp(to + start + LENGTH - 20, (char[20]){0}, 20 - start) == 0);
+    }
 }
 
 Test(transfer, fills_repeat_a_copy_of_every_size_of_pattern)

@@ -7,6 +7,7 @@ enum {
     GRAIN = 128 << 10, /* some microseconds' worth: less is not worth another worker's while */
     PIECE = 512 << 10, /* the most that is moved between looks at the stop flag */
     UNCACHED_COPY = 24 << 20, /* with its source, more than a last-level cache keeps */
+    PAGE = 4096,
     UNCACHED_ROW = 16 * BT_CACHE_LINE,
 };
 
@@ -49,18 +50,31 @@ static inline bool next_piece(struct walk *walk)
     return true;
 }
 
-/* Writes whole cache lines straight to memory, which spares reading each before it is replaced. */
+/* Straight to memory, which spares reading the line before it is replaced. */
+static inline void stream_line(char *to, const char *from)
+{
+    __m128i parts[BT_CACHE_LINE / sizeof(__m128i)];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BT_COUNT(parts); i++)
+        parts[i] = _mm_loadu_si128((const __m128i *)from + i);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BT_COUNT(parts); i++)
+        _mm_stream_si128((__m128i *)to + i, parts[i]);
+}
+
+/* A load waits for a recent store to the same place in any page, and such a store takes long. So
+ * the copy goes in the direction in which the loads are ahead. */
 static void copy_past_cache(char *to, const char *from, size_t size)
 {
-    size_t done = -(uintptr_t)to % BT_CACHE_LINE;
-    memmove(to, from, done);
-    for (; size - done >= BT_CACHE_LINE; done += BT_CACHE_LINE) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < BT_CACHE_LINE; i += sizeof(__m128i))
-            _mm_stream_si128((__m128i *)(to + done + i),
-                             _mm_loadu_si128((const __m128i *)(from + done + i)));
+    size_t head = -(uintptr_t)to % BT_CACHE_LINE, lines = (size - head) / BT_CACHE_LINE;
+    size_t end = head + lines * BT_CACHE_LINE;
+    bool goes_down = ((uintptr_t)to - (uintptr_t)from - 1) % PAGE < PAGE / 4;
+    memmove(to, from, head);
+    for (size_t i = 0; i < lines; i++) {
+        size_t at = head + (goes_down ? lines - 1 - i : i) * BT_CACHE_LINE;
+        stream_line(to + at, from + at);
     }
-    memmove(to + done, from + done, size - done);
+    memmove(to + end, from + end, size - end);
 }
 
 static cl_int copy(void *payload, struct bt_chunk *chunk)
