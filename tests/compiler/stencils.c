@@ -73,3 +73,16 @@ Test(stencils, elements_that_are_worked_out_apart_keep_their_places)
         {{16, 2}, {7, 3}, {64, 1}}};
     cr_expect_gt(check_pattern(&elements, 20, "kept whole"), 0);
 }
+
+Test(stencils, a_prefetched_kernel_keeps_what_each_item_took_from_an_uneven_loop)
+{
+    const struct pattern uneven = {"",
+                                   IDS "uint d = n;"
+                                       "for (int i = 0; i < 2 + (x & 3); i++) { $< $| if (i < 2) "
+                                       "barrier(CLK_LOCAL_MEM_FENCE); $> d = 3 * d ^ 9; }"
+                                       "float term = in[y * w + x] + d;"
+                                       "barrier(CLK_GLOBAL_MEM_FENCE);"
+                                       "out[y * w + x] = term + d * 5;",
+                                   {{8, 1}, {16, 4}, {64, 1}}};
+    check_pattern(&uneven, 6, "lanes");
+}

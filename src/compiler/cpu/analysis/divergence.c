@@ -2,6 +2,10 @@
 #include "compiler/cpu/analysis/divergence.h"
 
 #include "compiler/cpu/analysis/strides.h"
+#include "compiler/ir/debug_options.h"
+
+#include <err.h>
+#include <stdlib.h>
 
 static struct bt_shape join(struct bt_shape a, struct bt_shape c)
 {
@@ -137,11 +141,25 @@ static bool visit_block(struct bt_shapes *shapes, struct bt_flow_node *node)
     return changed;
 }
 
+/* Lanes leave a loop with different rounds' values, which only a phi at its exit can show. */
+static void verify_closed_loops(const struct bt_flow *flow)
+{
+    BT_FOR_EACH (struct bt_flow_node *, node, flow->blocks)
+        BT_FOR_INSTRUCTIONS (inst, node->block)
+            BT_FOR_USES (use, inst) {
+                const struct bt_flow_node *user = bt_flow_node_of(flow, bt_block_of_use(use));
+                if (user && !bt_flow_contains(node->scope, user))
+                    errx(EXIT_FAILURE, "a value leaves its loop without a phi");
+            }
+}
+
 struct bt_shapes *bt_analyse_shapes(LLVMValueRef function, const struct bt_shape_options *options)
 {
     struct bt_shapes *shapes = BT_NEW(struct bt_shapes, 1);
     shapes->options = *options;
     shapes->flow = bt_analyse_flow(function);
+    if (bt_debug_options.verifies_each)
+        verify_closed_loops(shapes->flow);
     shapes->nodes = BT_NEW(struct bt_node_shape, shapes->flow->nodes.count);
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         weaken(shapes, LLVMGetParam(function, i), options->parameters[i]);

@@ -152,5 +152,6 @@ void bt_insert_prefetches(struct bt_kernel *k)
             if (is_candidate(&p, inst) && p.streams.count < MAX_PREFETCHES)
                 consider(&p, inst);
     }
-    bt_run_function_passes(k->machine, k->item, "early-cse");
+    if (p.streams.count > 0) /* the first takes away the phis at the exits of loops */
+        bt_run_function_passes(k->machine, k->item, "early-cse,lcssa");
 }

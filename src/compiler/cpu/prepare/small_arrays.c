@@ -28,4 +28,6 @@ void bt_blend_small_arrays(struct bt_kernel *k, LLVMValueRef function)
         if (lanes_index_differently(shapes, &small->array))
             bt_list_add(&chosen, small);
     bt_blend_arrays(k, function, &chosen);
+    if (chosen.count > 0)
+        bt_canonicalise_flow(k->machine, function);
 }
