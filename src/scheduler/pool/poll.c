@@ -7,10 +7,14 @@ enum {
     STATE_BYTES = 2688,  /* of those, in XSAVE's standard format */
 };
 
+#ifdef __clang__ /* which overlooks the function's own target */
+#pragma clang diagnostic ignored "-Wexcessive-regsave"
+#endif
+
 /* Nothing may be called before the vectors are saved, not even by a sanitizer. */
 __attribute__((no_caller_saved_registers, target("general-regs-only"),
-               no_sanitize("address", "thread", "undefined"))) void
-bt_answer_poll(struct bt_poll *poll)
+               no_sanitize("address", "thread", "undefined"))) static void
+answer(struct bt_poll *poll)
 {
     _Alignas(64) unsigned char state[STATE_BYTES];
     if (!__builtin_cpu_supports("avx")) {
@@ -26,4 +30,9 @@ bt_answer_poll(struct bt_poll *poll)
     __asm__ volatile("xsave64 %0; vzeroupper" : "+m"(state) : "a"(VECTOR_STATE), "d"(0) : "memory");
     bt_give_way(poll);
     __asm__ volatile("xrstor64 %0" : : "m"(state), "a"(VECTOR_STATE), "d"(0));
+}
+
+void bt_init_poll(struct bt_poll *poll)
+{
+    poll->answer = (void (*)(struct bt_poll *))answer;
 }

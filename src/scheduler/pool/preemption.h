@@ -5,8 +5,8 @@
 
 #include "scheduler/pool/execution.h"
 
-/* The `answer` of a thread's poll, which calls the other with all registers saved. */
-__attribute__((no_caller_saved_registers)) void bt_answer_poll(struct bt_poll *poll);
+/* The poll's `answer` will call the second, with all registers saved. */
+void bt_init_poll(struct bt_poll *poll);
 void bt_give_way(struct bt_poll *poll);
 
 /* Uses up such a range. The caller's worker passes to the suspended thread, unless that has been

@@ -326,7 +326,7 @@ static void work(struct bt_pool_thread *self, struct bt_unit_range range)
 
 void bt_worker_main(struct bt_pool_thread *self)
 {
-    self->poll.answer = bt_answer_poll;
+    bt_init_poll(&self->poll);
     self->worker->own.command_time = BT_MAX_COMMAND_TIME;
     for (;; bt_sleep_as_spare(self)) {
         BT_STORE_RELAXED(&self->worker->seen, bt_now());
