@@ -28,6 +28,5 @@ void bt_blend_small_arrays(struct bt_kernel *k, LLVMValueRef function)
         if (lanes_index_differently(shapes, &small->array))
             bt_list_add(&chosen, small);
     bt_blend_arrays(k, function, &chosen);
-    if (chosen.count > 0)
-        bt_canonicalise_flow(k->machine, function);
+    bt_canonicalise_flow(k->machine, function); /* its tidying removes the phis at loop exits */
 }
