@@ -13,7 +13,7 @@
 #define BT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define BT_UNUSED __attribute__((unused))
 
-enum { BT_CACHE_LINE = 64 };
+enum { BT_CACHE_LINE = 64, BT_PAGE = 4096 };
 
 static inline uint64_t bt_divide_up(uint64_t value, uint64_t divisor)
 {

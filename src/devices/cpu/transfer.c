@@ -7,7 +7,6 @@ enum {
     GRAIN = 128 << 10, /* some microseconds' worth: less is not worth another worker's while */
     PIECE = 512 << 10, /* the most that is moved between looks at the stop flag */
     UNCACHED_COPY = 24 << 20, /* with its source, more than a last-level cache keeps */
-    PAGE = 4096,
     UNCACHED_ROW = 16 * BT_CACHE_LINE,
 };
 
@@ -68,7 +67,7 @@ static void copy_past_cache(char *to, const char *from, size_t size)
 {
     size_t head = -(uintptr_t)to % BT_CACHE_LINE, lines = (size - head) / BT_CACHE_LINE;
     size_t end = head + lines * BT_CACHE_LINE;
-    bool goes_down = ((uintptr_t)to - (uintptr_t)from - 1) % PAGE < PAGE / 4;
+    bool goes_down = ((uintptr_t)to - (uintptr_t)from - 1) % BT_PAGE < BT_PAGE / 4;
     memmove(to, from, head);
     for (size_t i = 0; i < lines; i++) {
         size_t at = head + (goes_down ? lines - 1 - i : i) * BT_CACHE_LINE;

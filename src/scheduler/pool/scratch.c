@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-enum { STEP = 256 << 10, WORTH_KEEPING = 16 << 20, PAGE = 4 << 10 };
+enum { STEP = 256 << 10, WORTH_KEEPING = 16 << 20 };
 
 /* A vector access whose idle lanes reach into an absent page takes hundreds of cycles, each time.
  * So the pages around what is in use are made present. */
@@ -32,7 +32,7 @@ void *bt_scratch_reserve(struct bt_scratch *scratch, size_t size)
     size += 2 * MARGIN;
     if (size > scratch->size && !grow(scratch, size))
         return NULL;
-    for (; scratch->touched < BT_MIN(size, MAX_TOUCHED); scratch->touched += PAGE)
+    for (; scratch->touched < BT_MIN(size, MAX_TOUCHED); scratch->touched += BT_PAGE)
         scratch->memory[scratch->touched] = 0;
     return scratch->memory + MARGIN;
 }

@@ -10,6 +10,12 @@ bool bt_is_in_loop(const struct bt_flow *flow, const struct bt_flow_node *loop, 
            bt_flow_contains(loop, bt_flow_node_of(flow, LLVMGetInstructionParent(value)));
 }
 
+bool bt_may_recompute(LLVMValueRef inst)
+{
+    return !LLVMIsAPHINode(inst) && !bt_touches_memory(inst) && bt_is_speculatable(inst) &&
+           !bt_is_division(inst);
+}
+
 LLVMValueRef bt_increment_of(const struct bt_flow *flow, const struct bt_flow_node *loop,
                              LLVMValueRef phi)
 {

@@ -8,6 +8,9 @@ enum { BT_MAX_ADDRESS_DEPTH = 16 }; /* of the calculation that is followed */
 
 bool bt_is_in_loop(const struct bt_flow *flow, const struct bt_flow_node *loop, LLVMValueRef value);
 
+/* Whether a copy of it may run anywhere, with any operands. */
+bool bt_may_recompute(LLVMValueRef inst);
+
 /* The instruction that adds the same to a phi of the loop in each round, or NULL. */
 LLVMValueRef bt_increment_of(const struct bt_flow *flow, const struct bt_flow_node *loop,
                              LLVMValueRef phi);

@@ -46,8 +46,7 @@ static LLVMValueRef later(const struct prefetcher *p, LLVMValueRef value, unsign
 
     LLVMValueRef increment = bt_increment_of(p->shapes->flow, p->loop, value);
     LLVMValueRef inst = increment ? increment : value;
-    if (!bt_is_in_loop(p->shapes->flow, p->loop, inst) || LLVMIsAPHINode(inst) ||
-        bt_touches_memory(inst) || !bt_is_speculatable(inst) || bt_is_division(inst) ||
+    if (!bt_is_in_loop(p->shapes->flow, p->loop, inst) || !bt_may_recompute(inst) ||
         depth == BT_MAX_ADDRESS_DEPTH)
         return value;
     LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(inst));
@@ -152,6 +151,7 @@ void bt_insert_prefetches(struct bt_kernel *k)
             if (is_candidate(&p, inst) && p.streams.count < MAX_PREFETCHES)
                 consider(&p, inst);
     }
-    if (p.streams.count > 0) /* the first takes away the phis at the exits of loops */
+    if (p.streams.count >
+        0) /* early-cse removes the phis at loop exits, and lcssa puts them back */
         bt_run_function_passes(k->machine, k->item, "early-cse,lcssa");
 }

@@ -30,8 +30,7 @@ static LLVMValueRef in_first_round(const struct list_loop *l, LLVMValueRef value
         LLVMValueRef start = bt_incoming_from(value, l->preheader);
         return is_looked_up(start) ? start : NULL;
     }
-    if (LLVMIsAPHINode(value) || bt_touches_memory(value) || !bt_is_speculatable(value) ||
-        bt_is_division(value) || depth == BT_MAX_ADDRESS_DEPTH)
+    if (!bt_may_recompute(value) || depth == BT_MAX_ADDRESS_DEPTH)
         return NULL;
     LLVMValueRef *operands = BT_NEW(LLVMValueRef, bt_operand_count(value));
     for (unsigned i = 0; i < bt_operand_count(value); i++)

@@ -92,13 +92,15 @@ void bt_block_loops(struct bt_kernel *k)
 {
     if (!may_block(k))
         return;
+    struct bt_map rounds = {0};
+    bt_visit_loops(k->item, note_rounds, &rounds);
+    if (rounds.count == 0)
+        return;
     struct bt_kernel turned = bt_trial_copy(k);
     turned.cpu->axis = !k->cpu->axis;
     const struct bt_shapes *in_row = bt_item_shapes(k, k->item, false);
     const struct bt_shapes *between_rows = bt_item_shapes(&turned, k->item, false);
     const struct bt_shapes *in_group = bt_item_shapes(k, k->item, true);
-    struct bt_map rounds = {0};
-    bt_visit_loops(k->item, note_rounds, &rounds);
 
     const struct bt_flow_node *best = NULL;
     uint64_t most = 0;

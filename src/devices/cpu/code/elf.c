@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4096 };
-
 struct image {
     const char *file; /* at any alignment */
     Elf64_Ehdr header;
@@ -25,13 +23,13 @@ static Elf64_Phdr segment_at(const struct image *image, unsigned index)
 
 static bool copy_segments(struct image *image, struct bt_span *mapping)
 {
-    size_t size = 0, alignment = PAGE;
+    size_t size = 0, alignment = BT_PAGE;
     for (unsigned i = 0; i < image->header.e_phnum; i++) {
         Elf64_Phdr segment = segment_at(image, i);
         size = BT_MAX(size, segment.p_vaddr + segment.p_memsz);
         alignment = BT_MAX(alignment, segment.p_align);
     }
-    size += alignment - PAGE;
+    size += alignment - BT_PAGE;
     char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return false;
@@ -55,7 +53,7 @@ static bool protect_segments(const struct image *image)
 {
     for (unsigned i = 0; i < image->header.e_phnum; i++) {
         Elf64_Phdr segment = segment_at(image, i);
-        size_t lead = segment.p_vaddr % PAGE;
+        size_t lead = segment.p_vaddr % BT_PAGE;
         int access = PROT_READ | (segment.p_flags & PF_W ? PROT_WRITE : 0) |
                      (segment.p_flags & PF_X ? PROT_EXEC : 0);
         if (segment.p_type == PT_LOAD &&

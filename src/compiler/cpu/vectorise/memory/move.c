@@ -30,10 +30,9 @@ void bt_move_at(struct bt_widener *w, const struct bt_move *move, LLVMTypeRef ty
 
 LLVMValueRef bt_lies_in_one_page(LLVMBuilderRef b, LLVMValueRef address, unsigned size)
 {
-    enum { PAGE = 4096 };
     LLVMValueRef start = LLVMBuildPtrToInt(b, address, bt_int_type(b, 64), "");
-    return LLVMBuildICmp(b, LLVMIntSLE, LLVMBuildAnd(b, start, bt_i64(b, PAGE - 1), ""),
-                         bt_i64(b, PAGE - (int64_t)size), "");
+    return LLVMBuildICmp(b, LLVMIntSLE, LLVMBuildAnd(b, start, bt_i64(b, BT_PAGE - 1), ""),
+                         bt_i64(b, BT_PAGE - (int64_t)size), "");
 }
 
 LLVMValueRef bt_fill_inactive(struct bt_widener *w, LLVMValueRef vector)
