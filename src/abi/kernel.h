@@ -151,8 +151,10 @@ enum {
 
     BT_VARIANT_CACHED_BUFFERS = 1 << 15, /* each is so small that prefetching would not pay */
 
-    BT_KNOWN_SAMPLER = 1 << 16,
+    BT_VARIANT_NARROW = 1 << 16, /* with BT_VARIANT_COARSE: along y instead */
 };
+
+enum { BT_KNOWN_SAMPLER = 1 << 16 };
 
 enum { BT_SMALL_BUFFER_LIMIT = 1 << 30, BT_CACHED_BUFFER_LIMIT = 1 << 20 };
 

@@ -7,7 +7,7 @@
 
 GPU_SUITE(coarsening, open_gpu_and_cpu);
 
-enum { SIDE = 8, COLUMNS = 11 * SIDE - 3, GROUPS_ALONG_X = 11 };
+enum { SIDE = 8, WIDE = 11, NARROW = 3 }; /* the latter two in groups */
 
 #define KERNEL(body)                                                                               \
     "kernel void k(global uint *out, global const uint *in, local uint *extra, int w, int h) {"    \
@@ -16,30 +16,38 @@ enum { SIDE = 8, COLUMNS = 11 * SIDE - 3, GROUPS_ALONG_X = 11 };
     "if (x < w && y < h) out[y * w + x] = sum; }"
 #define BARRIER "barrier(CLK_LOCAL_MEM_FENCE);"
 
-static void run_on(cl_device_id device, cl_kernel kernel, size_t rows, cl_uint *words)
+static void run_on(cl_device_id device, cl_kernel kernel, size_t columns, size_t rows,
+                   cl_uint *words)
 {
-    size_t size = COLUMNS * rows * sizeof *words;
+    size_t size = columns * rows * sizeof *words;
     cl.queue = KEEP(CL_MAKE(clCreateCommandQueueWithProperties, cl.context, device, NULL));
     fill_random(words, size, 3);
     cl_mem out = make_buffer(size, NULL);
     SET_ARGS(kernel, ARG(out), ARG(make_buffer(size, words)),
-             LOCAL_ARG(SIDE * SIDE * sizeof *words), ARG((cl_int)COLUMNS), ARG((cl_int)rows));
-    launch_range(kernel, 2, (size_t[]){GROUPS_ALONG_X * SIDE, bt_round_up(rows, SIDE)},
+             LOCAL_ARG(SIDE * SIDE * sizeof *words), ARG((cl_int)columns), ARG((cl_int)rows));
+    launch_range(kernel, 2, (size_t[]){bt_round_up(columns, SIDE), bt_round_up(rows, SIDE)},
                  (size_t[]){SIDE, SIDE});
     read_buffer(out, words, size);
 }
 
-static void expect_same_as_cpu(const char *source)
+static void expect_same_at_width(const char *source, size_t width)
 {
     size_t groups = 600 * CL_INFO(cl_uint, clGetDeviceInfo, cl.device, CL_DEVICE_MAX_COMPUTE_UNITS);
-    size_t rows = (groups / GROUPS_ALONG_X / 4 * 4 + 3) * SIDE - 5, size = COLUMNS * rows * 4;
+    size_t columns = width * SIDE - 3, rows = (groups / width / 4 * 4 + 3) * SIDE - 5;
+    size_t size = columns * rows * sizeof(cl_uint);
     cl_uint *results[] = {malloc(size), malloc(size)};
     cl_kernel kernel = build_kernel(source, "-w");
     for (int i = 0; i < 2; i++)
-        run_on(cl.devices[i], kernel, rows, results[i]);
+        run_on(cl.devices[i], kernel, columns, rows, results[i]);
     cr_assert_eq(memcmp(results[0], results[1], size), 0, "%s", source);
     free(results[0]);
     free(results[1]);
+}
+
+static void expect_same_as_cpu(const char *source)
+{
+    expect_same_at_width(source, WIDE);
+    expect_same_at_width(source, NARROW);
 }
 
 Test(coarsening, keeps_ids)

@@ -50,3 +50,36 @@ Test(gpu_code, tells_apart_what_holders_of_a_lock_have_read)
     read_buffer(buffer, words, sizeof words);
     cr_assert_eq(words[2], ITEMS * (ITEMS - 1) / 2);
 }
+
+/* Where the numbers are multiples of 4, another version of the code runs, with wider accesses. */
+Test(gpu_code, walks_rows_of_every_length_and_offset)
+{
+    enum { ROWS = 2048, MOST = 13, WORDS = (ROWS + 1) * MOST };
+    static cl_uint in[WORDS], out[WORDS];
+    fill_random(in, sizeof in, 5);
+    cl_mem from = make_buffer(sizeof in, in), to = make_buffer(sizeof out, NULL);
+    cl_kernel kernel = build_kernel(
+        SOURCE(kernel void k(global uint *out, global const uint *in, int length, long offset) {
+            int row = get_global_id(0) * length;
+            uint sum = 0;
+            for (int i = 0; i < length; i++)
+                sum = sum * 3 + in[offset + row + i];
+            vstore4(sum + (uint4)(0, 1, 2, 3), 0, out + row);
+        }),
+        "");
+    for (cl_int length = 4; length < MOST; length++) {
+        for (cl_long offset = 0; offset <= 4; offset += 2) {
+            SET_ARGS(kernel, ARG(to), ARG(from), ARG(length), ARG(offset));
+            launch(kernel, ROWS, 64);
+            read_buffer(to, out, sizeof out);
+            for (int row = 0; row < ROWS * length; row += length) {
+                cl_uint sum = 0;
+                for (int i = 0; i < length; i++)
+                    sum = sum * 3 + in[offset + row + i];
+                for (cl_uint i = 0; i < 4; i++)
+                    if (out[row + i] != sum + i)
+                        cr_assert_fail("rows of %d from %ld, word %u", length, offset, row + i);
+            }
+        }
+    }
+}

@@ -1,41 +1,18 @@
 #include "compiler/ir/loops.h"
 
+#include "compiler/ir/analyses.hpp"
+
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
-
-namespace
-{
-struct Analyses {
-    DominatorTree dominators;
-    LoopInfo loops;
-    TargetLibraryInfoImpl libraries;
-    TargetLibraryInfo library;
-    AssumptionCache assumptions;
-    ScalarEvolution evolution;
-
-    explicit Analyses(Function &code)
-        : dominators(code), loops(dominators), libraries(code.getParent()->getTargetTriple()),
-          library(libraries), assumptions(code),
-          evolution(code, library, assumptions, dominators, loops)
-    {
-    }
-};
-} // namespace
 
 static const char bounded_loop[] = "bt.bounded";
 static const unsigned rounds_of_bounded_loop = 64;

@@ -17,7 +17,7 @@ enum { ENOUGH_BYTES = 24 }; /* in loads that are wide, or of what is updated in 
 enum { LARGE_BLOCK = 512 }; /* beyond which a thread has fewer than 128 registers */
 
 /* The first that fits is the usual one. A later one must save so much over the best so far. */
-static const struct bt_tile rows[] = {{4, 1}, {2, 1}};
+static const struct bt_tile rows[] = {{4, 1}, {2, 1}}, columns[] = {{1, 4}, {1, 2}};
 static const struct bt_tile tiles[] = {{4, 1}, {2, 2}, {1, 4}, {2, 4}, {4, 2}};
 static const double worthwhile = 0.8;
 
@@ -100,7 +100,7 @@ static struct choice choose(const struct bt_kernel *k, const unsigned *axes)
     struct choice best = consider(k, (struct bt_tile){1, 1}, axes);
     double time = best.estimate.time;
     for (size_t i = 0; i < BT_COUNT(rows) && flags & BT_VARIANT_COARSE; i++) {
-        struct choice row = consider(k, rows[i], axes);
+        struct choice row = consider(k, flags & BT_VARIANT_NARROW ? columns[i] : rows[i], axes);
         if (row.estimate.size <= max_size(k) && (row.estimate.is_possible || !k->has_barriers)) {
             best = row;
             time = row.estimate.is_possible ? row.estimate.time : time;

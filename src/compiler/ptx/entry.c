@@ -57,10 +57,15 @@ static LLVMValueRef read_number(const struct entry *e, size_t offset, size_t siz
                 FIELD_SIZE(field) / 3)
 
 /* Told that a pointer is to global memory, LLVM uses the faster instructions for it. */
-static LLVMValueRef read_pointer(const struct entry *e, uint64_t offset, LLVMTypeRef type)
+static LLVMValueRef read_pointer(const struct entry *e, uint64_t offset, LLVMTypeRef type,
+                                 bool is_aligned)
 {
     LLVMValueRef global =
         bt_load(e->b, bt_pointer_type(e->b, BT_GLOBAL), parameter_at(e, offset), 8);
+    if (is_aligned)
+        bt_set_metadata(global, "align",
+                        LLVMMDNodeInContext(LLVMGetBuilderContext(e->b),
+                                            BT_VALUES(bt_i64(e->b, BT_MAX_ALIGNMENT))));
     return LLVMBuildPointerCast(e->b, global, type, "");
 }
 
@@ -111,7 +116,9 @@ static LLVMValueRef read_argument(const struct entry *e, unsigned arg)
     if (k->opaque_kinds[arg] == BT_ARG_SAMPLER || !bt_is_kind(type, LLVMPointerTypeKind))
         return bt_load(e->b, type, parameter_at(e, offset), BT_ARG_ALIGNMENT);
     if (bt_space_of(parameter) != BT_LOCAL)
-        return read_pointer(e, offset, type);
+        return read_pointer(e, offset, type,
+                            bt_has_attribute(k->item, BT_PARAM_ARGS + arg + 1, "align") &&
+                                k->variant->flags & BT_VARIANT_OWN_BUFFERS);
     e->local_args[arg] = read_number(e, offset, 4);
     return NULL;
 }
@@ -123,7 +130,7 @@ static void read_pointers_and_arguments(struct entry *e)
     e->args[BT_PARAM_TICKET] = LLVMBuildIntToPtr(e->b, READ(e, ticket), pointer, "");
     e->args[BT_PARAM_SIGNALS] = LLVMBuildIntToPtr(e->b, READ(e, signals), pointer, "");
     e->args[BT_PARAM_PROGRAM_DATA] =
-        read_pointer(e, offsetof(struct bt_gpu_launch, program_data), pointer);
+        read_pointer(e, offsetof(struct bt_gpu_launch, program_data), pointer, false);
     for (unsigned i = 0; i < k->arg_count; i++)
         e->args[BT_PARAM_ARGS + i] = read_argument(e, i);
 }

@@ -9,6 +9,7 @@
 #include "compiler/lower/small_arrays.h"
 #include "compiler/lower/subroutines.h"
 #include "compiler/ptx/address_spaces.h"
+#include "compiler/ptx/alignment.h"
 #include "compiler/ptx/machine.h"
 #include "compiler/ptx/passes.h"
 
@@ -21,7 +22,7 @@ static bool has_item(const struct bt_kernel *k) { return k->item; }
 static bool has_entry(const struct bt_kernel *k) { return k->gpu->entry; }
 static bool has_locks(const struct bt_kernel *k) { return k->gpu->has_locks; }
 static bool is_optimised(const struct bt_kernel *k) { return !k->is_unoptimised; }
-static bool may_coarsen(const struct bt_kernel *k) { return is_optimised(k) && !bt_is_checked(k); }
+static bool is_tuned(const struct bt_kernel *k) { return is_optimised(k) && !bt_is_checked(k); }
 static bool flushes_denormals(const struct bt_kernel *k) { return k->flushes_denormals; }
 // clang-format on
 
@@ -58,6 +59,17 @@ static void prune_checks(struct bt_kernel *k)
     BT_FOR_FUNCTIONS (function, k->module)
         if (!LLVMIsDeclaration(function))
             bt_prune_checks(k, function);
+}
+
+static void version_for_alignment(struct bt_kernel *k)
+{
+    if (bt_version_for_alignment(bt_entry_poll_request(k)))
+        bt_remark(k, "wider accesses where rows are multiples of 4 elements");
+}
+
+static void deduce_alignment(struct bt_kernel *k)
+{
+    bt_deduce_alignment(k->gpu->entry);
 }
 
 /* Enough to show how often each loop runs. */
@@ -144,7 +156,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"mark-read-only-loads", BT_OPTIMISATION, .run = bt_mark_read_only_loads},
     {"widen-loads", BT_OPTIMISATION, .run = bt_widen_loads, .when = is_optimised},
     {"separate-lock-holders", .run = bt_separate_lock_holders, .when = has_locks},
-    {"coarsen", BT_OPTIMISATION, .run = bt_coarsen, .when = may_coarsen},
+    {"coarsen", BT_OPTIMISATION, .run = bt_coarsen, .when = is_tuned},
         {"jam", .kind = BT_PART},
         {"tile", .kind = BT_PART},
     {"make-entry", .run = bt_make_gpu_entry},
@@ -155,10 +167,12 @@ const struct bt_pass bt_ptx_passes[] = {
     {"inline-item", .llvm = "always-inline,globaldce,function(sroa),deadargelim"},
     {"optimise-entry", .llvm = SIMPLIFY ",function(div-rem-pairs),globaldce", .when = is_optimised},
     {"prune-checks-again", .run = prune_checks, .when = bt_is_checked},
+    {"version-for-alignment", BT_OPTIMISATION, .run = version_for_alignment, .when = is_tuned},
     {"insert-polls", .run = bt_insert_gpu_polls},
         {"unpolled-short-loops", .kind = BT_PART},
         {"version-tight-loops", .kind = BT_PART},
         {"unroll-tight-loops", .kind = BT_PART},
+    {"deduce-alignment", BT_OPTIMISATION, .run = deduce_alignment, .when = is_optimised},
     {"cheapen-conversions", BT_OPTIMISATION, .run = bt_cheapen_conversions},
     {"lower-stack-guards", .run = bt_lower_stack_guards},
     {"lower-checks", .run = bt_lower_gpu_checks, .when = bt_is_checked},

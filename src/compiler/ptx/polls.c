@@ -38,6 +38,14 @@ void bt_request_gpu_polls(struct bt_kernel *k, LLVMValueRef ticket, LLVMValueRef
     bt_call_marker(k->b, request_name, BT_VALUES(ticket, signals, polls_now));
 }
 
+LLVMValueRef bt_entry_poll_request(const struct bt_kernel *k)
+{
+    LLVMValueRef inst = bt_first_instruction(k->gpu->entry);
+    while (!bt_calls(inst, request_name))
+        inst = bt_next_in_function(inst);
+    return inst;
+}
+
 static LLVMValueRef read_clock(LLVMBuilderRef b)
 {
     return bt_read_register(b, "clock");

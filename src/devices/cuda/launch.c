@@ -52,7 +52,8 @@ static uint64_t ways_to_coarsen(const struct bt_launch_request *request,
     const struct bt_gpu *gpu = bt_gpu_of(request->device);
     const struct bt_kernel_info *info = request->routine->info;
     const uint64_t *along = run->launch.group_count;
-    if (info->traits & BT_KERNEL_COMMUNICATES || along[0] < 4)
+    bool is_wide = along[0] >= 4, is_high = along[1] >= 4;
+    if (info->traits & BT_KERNEL_COMMUNICATES || !(is_wide || is_high))
         return 0;
 
     uint64_t blocks = gpu->threads_per_multiprocessor /
@@ -63,10 +64,10 @@ static uint64_t ways_to_coarsen(const struct bt_launch_request *request,
     uint64_t groups_that_fit = gpu->max_shared_bytes / 2 / BT_MAX(local_bytes, 1);
     uint64_t half = bt_divide_up(blocks, 2), ways = 0;
     if (fills >= 2 * 4 && groups_that_fit >= 4 * blocks)
-        ways |= BT_VARIANT_COARSE;
-    if (along[1] >= 4 && fills >= 4 / 2 && groups_that_fit >= 4 * half)
+        ways |= BT_VARIANT_COARSE | (is_wide ? 0 : BT_VARIANT_NARROW);
+    if (is_wide && is_high && fills >= 4 / 2 && groups_that_fit >= 4 * half)
         ways |= BT_VARIANT_TILES_OF_4;
-    if (along[1] >= 4 && fills >= 8 / 2 && groups_that_fit >= 8 * half)
+    if (is_wide && is_high && fills >= 8 / 2 && groups_that_fit >= 8 * half)
         ways |= BT_VARIANT_TILES_OF_8;
     return ways;
 }
