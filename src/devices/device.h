@@ -77,9 +77,11 @@ struct bt_device_kind {
     unsigned (*count)(void), (*estimate)(void);
     bool (*open)(struct bt_device *device, unsigned index);
 
-    /* Optional. An executor for one queue, in place of the device's; each is returned. */
+    /* Optional. An executor for one queue, in place of the device's; each is returned. An empty
+     * queue takes another when its own is contended. */
     struct bt_executor *(*take_executor)(const struct bt_device *device, enum bt_priority priority);
     void (*return_executor)(struct bt_executor *executor);
+    bool (*is_contended)(struct bt_executor *executor);
 
     /* Optional. Why the device can do no more work; or NULL. */
     const char *(*failure)(const struct bt_device *device);

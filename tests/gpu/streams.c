@@ -17,6 +17,49 @@ Test(streams, let_other_queues_run_beside_an_endless_kernel)
     CL_OK(clCancelEvent(endless));
 }
 
+/* More than there are streams, so some must leave the one that they share with the endless kernel.
+ */
+Test(streams, let_any_number_of_queues_run_beside_an_endless_kernel)
+{
+    cl_mem counter = make_buffer(sizeof(cl_int), NULL);
+    cl_kernel bump = make_bump(counter);
+    cl_command_queue queues[200];
+    for (size_t i = 0; i < BT_COUNT(queues); i++)
+        queues[i] = make_queue(0);
+    cl_event endless = start_endless(queues[0]);
+    for (size_t i = 1; i < BT_COUNT(queues); i++)
+        ASSERT_ENDS(enqueue(queues[i], bump, 1, 1), CL_COMPLETE);
+    cr_assert_eq((size_t)first_word(counter), BT_COUNT(queues) - 1);
+    CL_OK(clCancelEvent(endless));
+}
+
+Test(streams, let_a_queue_run_beside_many_that_are_backed_up)
+{
+    cl_mem counter = make_buffer(sizeof(cl_int), NULL), never = make_buffer(sizeof(cl_int), NULL);
+    cl_kernel bump = make_bump(counter);
+    cl_kernel spin = build_kernel("kernel void k(volatile global int *p) { while (!*p) {} }", "");
+    SET_ARGS(spin, ARG(make_buffer(sizeof(cl_int), &(cl_int){1})));
+    launch(spin, 1, 1);
+    SET_ARGS(spin, ARG(never));
+
+    cl_event endless[12], behind[BT_COUNT(endless)];
+    for (size_t i = 0; i < BT_COUNT(endless); i++) {
+        cl_command_queue queue = make_queue(0);
+        endless[i] = enqueue(queue, spin, 1, 1);
+        behind[i] = enqueue(queue, bump, 1, 1);
+        CL_OK(clFlush(queue));
+        AWAIT(status_of(endless[i]) == CL_RUNNING);
+    }
+    cr_assert(stays_pending(behind[0]));
+    ASSERT_ENDS(enqueue(cl.queue, bump, 1, 1), CL_COMPLETE);
+
+    for (size_t i = 0; i < BT_COUNT(endless); i++) {
+        CL_OK(clCancelEvent(endless[i]));
+        ASSERT_ENDS(behind[i], CL_COMPLETE);
+    }
+    cr_assert_eq((size_t)first_word(counter), BT_COUNT(endless) + 1);
+}
+
 /* The driver would hold these calls until the kernel ends, and with them the cancel. */
 Test(streams, are_not_stuck_by_loading_or_freeing_beside_an_endless_kernel)
 {

@@ -216,6 +216,7 @@ static void join_graph(struct command *command, const struct bt_enqueue *enqueue
 {
     struct bt_node *node = &command->event.node;
     struct bt_worklist worklist = {0};
+    bt_queue_avoid_contention(enqueue->queue);
     bt_node_prepare(node, &enqueue->queue->sched);
     for (cl_uint i = 0; i < enqueue->wait_count; i++)
         bt_node_add_edge(node, &enqueue->wait_list[i]->node, BT_WAIT_EDGE, &worklist);

@@ -38,6 +38,18 @@ static void return_executor(const struct bt_device *device, struct bt_executor *
         device->kind->return_executor(executor);
 }
 
+void bt_queue_avoid_contention(cl_command_queue queue)
+{
+    const struct bt_device *device = &queue->device->device;
+    if (!device->kind->is_contended || !device->kind->is_contended(queue->sched.executor) ||
+        !bt_sched_queue_is_empty(&queue->sched))
+        return;
+    struct bt_executor *executor = take_executor(device, queue->sched.priority);
+    if (bt_executor_prepare(executor) == CL_SUCCESS)
+        executor = atomic_exchange(&queue->sched.executor, executor);
+    return_executor(device, executor);
+}
+
 static void destroy(struct bt_object *object)
 {
     cl_command_queue queue = (cl_command_queue)object;

@@ -33,6 +33,9 @@ struct _cl_command_queue {
 cl_int bt_queue_new(cl_context context, cl_device_id device, const struct bt_queue_options *options,
                     cl_command_queue *queue_ret);
 
+/* Before a command is added: an empty queue may move to a better executor. */
+void bt_queue_avoid_contention(cl_command_queue queue);
+
 /* Takes the place of bt_release(). The commands carry on, and their events keep the queue. */
 void bt_queue_release(cl_command_queue queue);
 

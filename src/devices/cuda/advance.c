@@ -48,7 +48,12 @@ static void land(struct bt_gpu_stream *stream, uint64_t now)
     stream->long_flights -= flight->is_long;
     stream->delay -= flight->delay;
     stream->landed_at = now;
-    if (++stream->landed == stream->launched && stream->is_draining) {
+    stream->landed++;
+    if (stream->is_backed_up && (!stream->long_flights || stream->launched - stream->landed < 2)) {
+        stream->is_backed_up = false;
+        stream->channel.gpu->backed_up_streams--;
+    }
+    if (stream->landed == stream->launched && stream->is_draining) {
         stream->is_draining = false;
         stream->issuing = stream->reported;
     }
@@ -157,6 +162,7 @@ static void report_next(struct bt_gpu_stream *stream, cl_int status)
         bt_lock(&stream->lock);
     }
     stream->reported++;
+    BT_STORE_RELAXED(&stream->head_since, stream->landed_at);
     if (status != CL_COMPLETE)
         halt(stream, status);
 

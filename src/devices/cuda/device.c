@@ -1,5 +1,6 @@
 #include "devices/cuda/device.h"
 
+#include "devices/cuda/assignment.h"
 #include "devices/cuda/executor.h"
 #include "devices/cuda/memory.h"
 #include "devices/cuda/program.h"
@@ -149,6 +150,7 @@ const struct bt_device_kind bt_gpu_kind = {
     .open = open_device,
     .take_executor = bt_gpu_take_executor,
     .return_executor = bt_gpu_return_executor,
+    .is_contended = bt_gpu_is_contended,
     .failure = failure,
     .allocate = bt_gpu_allocate,
     .free = bt_gpu_free,

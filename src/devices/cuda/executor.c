@@ -1,5 +1,6 @@
 #include "devices/cuda/executor.h"
 
+#include "devices/cuda/assignment.h"
 #include "devices/cuda/issue.h"
 #include "devices/cuda/memory.h"
 #include "devices/cuda/waiting.h"
@@ -12,22 +13,15 @@
 
 #include <string.h>
 
-enum { MIGRATIONS }; /* the index of that stream */
-
 enum {
     QUICK_SUCCESSION = 2 * BT_MICROSECOND, /* less than a launch takes */
     STOP_TIME = 150 * BT_MICROSECOND,
 };
 
-static struct bt_gpu_stream *stream_of(struct bt_executor *executor)
-{
-    return BT_CONTAINER_OF(executor, struct bt_gpu_stream, executor);
-}
-
 static struct bt_gpu_stream *lock_stream(struct bt_executor *executor)
 {
-    bt_lock(&stream_of(executor)->lock);
-    return stream_of(executor);
+    bt_lock(&bt_stream_of(executor)->lock);
+    return bt_stream_of(executor);
 }
 
 /* ---- Preparing. Each step keeps what it has made, for another try. ---- */
@@ -91,16 +85,16 @@ static cl_int prepare_locked(struct bt_gpu_stream *stream)
 /* The stream for migrations has no work before something else has started the GPU. */
 static cl_int prepare(struct bt_executor *executor)
 {
-    struct bt_gpu_stream *stream = stream_of(executor);
+    struct bt_gpu_stream *stream = bt_stream_of(executor);
     struct bt_gpu *gpu = stream->channel.gpu;
-    if (stream->channel.index == MIGRATIONS && !gpu->has_started)
+    if (stream->channel.index == BT_GPU_MIGRATIONS && !gpu->has_started)
         return gpu->fork_epoch == bt_fork_epoch() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 
     cl_int err = bt_gpu_start(gpu);
     if (err != CL_SUCCESS || stream->is_prepared)
         return err;
     pthread_mutex_lock(&gpu->start_lock);
-    if ((err = prepare_locked(&gpu->streams[MIGRATIONS])) == CL_SUCCESS)
+    if ((err = prepare_locked(&gpu->streams[BT_GPU_MIGRATIONS])) == CL_SUCCESS)
         err = prepare_locked(stream);
     pthread_mutex_unlock(&gpu->start_lock);
     return err;
@@ -124,6 +118,8 @@ static void submit(struct bt_node *command, BT_UNUSED void *local)
 {
     struct bt_gpu_stream *stream = lock_stream(command->executor);
     assert(stream->submitted - stream->reported < BT_GPU_WINDOW);
+    if (stream->submitted == stream->reported)
+        BT_STORE_RELAXED(&stream->head_since, bt_now());
     *bt_slot_at(stream, stream->submitted++) = (struct bt_gpu_slot){.command = command};
     if (!is_better_later(stream) && bt_gpu_enter(stream->channel.gpu)) {
         bt_stream_issue(stream, false);
@@ -230,33 +226,12 @@ struct bt_executor *bt_gpu_open_streams(struct bt_gpu *gpu)
     for (unsigned i = 0; i < BT_GPU_STREAMS; i++) {
         struct bt_gpu_stream *stream = &gpu->streams[i];
         stream->executor.ops = &ops;
-        stream->priority = i == MIGRATIONS ? BT_HIGH : (i - 1) / BT_GPU_STREAMS_PER_PRIORITY;
+        stream->priority = bt_gpu_priority_of_stream(i);
         stream->channel.index = i;
         stream->channel.gpu = gpu;
         stream->awaited = BT_NO_FLIGHT;
         bt_executor_keep_order(&stream->executor, &stream->pipeline, BT_GPU_WINDOW);
     }
     gpu->exit_hook.stop_launches = stop_launches;
-    return &gpu->streams[MIGRATIONS].executor;
-}
-
-struct bt_executor *bt_gpu_take_executor(const struct bt_device *device, enum bt_priority priority)
-{
-    struct bt_gpu_stream *first =
-        &bt_gpu_of(device)->streams[1 + priority * BT_GPU_STREAMS_PER_PRIORITY];
-    for (;;) {
-        struct bt_gpu_stream *best = first;
-        unsigned queues = first->queues;
-        for (struct bt_gpu_stream *other = first; other < first + BT_GPU_STREAMS_PER_PRIORITY;
-             other++)
-            if (other->queues < queues)
-                queues = (best = other)->queues;
-        if (atomic_compare_exchange_weak(&best->queues, &queues, queues + 1))
-            return &best->executor;
-    }
-}
-
-void bt_gpu_return_executor(struct bt_executor *executor)
-{
-    stream_of(executor)->queues--;
+    return &gpu->streams[BT_GPU_MIGRATIONS].executor;
 }

@@ -37,7 +37,8 @@ struct bt_gpu {
     _Atomic(const char *) failure; /* set once */
     char fault[200];
 
-    _Atomic uint32_t busy_streams; /* a bit for each that has commands or steps */
+    _Atomic uint64_t busy_streams; /* a bit for each that has commands or steps */
+    atomic_uint backed_up_streams; /* see stream.h */
     _Atomic uint64_t watched_at;   /* when an application's thread last polled them; or 0 */
 };
 

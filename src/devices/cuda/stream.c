@@ -61,9 +61,7 @@ void bt_stream_withdraw(struct bt_gpu_stream *stream)
 
 void bt_stream_publish(struct bt_gpu_stream *stream)
 {
-    struct bt_gpu *gpu = stream->channel.gpu;
-    uint32_t bit = 1U << stream->channel.index;
     bool is_busy = stream->reported < stream->submitted || stream->landed < stream->launched;
-    if (is_busy != !!(gpu->busy_streams & bit))
-        gpu->busy_streams ^= bit;
+    if (is_busy != bt_stream_is_busy(stream))
+        stream->channel.gpu->busy_streams ^= 1ULL << stream->channel.index;
 }

@@ -8,6 +8,7 @@
  * (2) A gate that the host withdraws before the GPU arrives at it stays shut, and halts all that
  *     has been issued. The stream then drains, and what had begun is issued again.
  * (3) All behind a launch is withdrawn before that is told to stop.
+ * (4) Only a stream that is *backed up* has launches behind a long one, and few are at a time.
  */
 #pragma once
 
@@ -65,6 +66,7 @@ struct bt_gpu_stream {
 
     atomic_uint runner;            /* an enum bt_runner_state, and its futex */
     _Atomic uint64_t expected_end; /* of what is in flight */
+    _Atomic uint64_t head_since;   /* when its oldest command became that */
 
     struct bt_lock lock; /* guards everything below. It comes after the pipeline's. */
 
@@ -82,6 +84,7 @@ struct bt_gpu_stream {
     uint64_t ticket;               /* the latest */
     uint64_t passed_gate;          /* the latest that is known to have been open */
     bool is_draining;              /* (2) */
+    bool is_backed_up;             /* (4) */
     bool is_halted;                /* from the report of a failure until the recall */
     bool is_reporting;             /* a thread is, without the lock */
     bool is_copying;               /* likewise, in a transfer of the host's */
@@ -97,6 +100,16 @@ struct bt_gpu_stream {
 };
 
 #define BT_NO_FLIGHT UINT64_MAX
+
+static inline struct bt_gpu_stream *bt_stream_of(struct bt_executor *executor)
+{
+    return BT_CONTAINER_OF(executor, struct bt_gpu_stream, executor);
+}
+
+static inline bool bt_stream_is_busy(const struct bt_gpu_stream *stream)
+{
+    return stream->channel.gpu->busy_streams >> stream->channel.index & 1;
+}
 
 static inline struct bt_gpu_slot *bt_slot_at(struct bt_gpu_stream *stream, uint64_t index)
 {

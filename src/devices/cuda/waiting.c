@@ -26,11 +26,6 @@ static bool was_watched_within(const struct bt_gpu *gpu, uint64_t time)
     return bt_now() < BT_LOAD_RELAXED(&gpu->watched_at) + time;
 }
 
-static bool is_busy(const struct bt_gpu_stream *stream)
-{
-    return stream->channel.gpu->busy_streams >> stream->channel.index & 1;
-}
-
 /* ---- Runners ---- */
 
 void bt_gpu_wake_runner(struct bt_gpu_stream *stream, bool at_once)
@@ -111,9 +106,9 @@ void bt_gpu_run_stream(void *argument)
         stream->runner = BT_RUNNER_NAPS;
         if (gpu->watched_at && was_watched_within(gpu, NAP)) {
             nap(stream, NAP);
-        } else if (!is_busy(stream)) {
+        } else if (!bt_stream_is_busy(stream)) {
             stream->runner = BT_RUNNER_SLEEPS;
-            if (!is_busy(stream))
+            if (!bt_stream_is_busy(stream))
                 bt_futex_wait(&stream->runner, BT_RUNNER_SLEEPS, BT_NEVER);
         } else if (!bt_stream_advance(stream, true, true)) {
             wait_for_gpu(stream);
@@ -124,13 +119,8 @@ void bt_gpu_run_stream(void *argument)
 /* ---- The application's threads ---- */
 
 #define BT_FOR_BUSY_STREAMS(stream, gpu)                                                           \
-    for (uint32_t left = (gpu)->busy_streams;                                                      \
-         left && ((stream) = &(gpu)->streams[__builtin_ctz(left)]); left &= left - 1)
-
-static struct bt_gpu *gpu_of(struct bt_executor *executor)
-{
-    return BT_CONTAINER_OF(executor, struct bt_gpu_stream, executor)->channel.gpu;
-}
+    for (uint64_t left = (gpu)->busy_streams;                                                      \
+         left && ((stream) = &(gpu)->streams[__builtin_ctzll(left)]); left &= left - 1)
 
 static void leave_to_runners(struct bt_gpu *gpu)
 {
@@ -142,7 +132,7 @@ static void leave_to_runners(struct bt_gpu *gpu)
 
 void bt_gpu_flush(struct bt_executor *executor)
 {
-    struct bt_gpu *gpu = gpu_of(executor);
+    struct bt_gpu *gpu = bt_stream_of(executor)->channel.gpu;
     if (!was_watched_within(gpu, IN_BETWEEN))
         leave_to_runners(gpu);
 }
@@ -169,7 +159,7 @@ static uint64_t advance_all(struct bt_gpu *gpu, const struct bt_executor *awaite
 bool bt_gpu_watch(struct bt_executor *executor, const struct bt_waiting *waiting, void *subject,
                   uint64_t deadline)
 {
-    struct bt_gpu *gpu = gpu_of(executor);
+    struct bt_gpu *gpu = bt_stream_of(executor)->channel.gpu;
     if (gpu->fork_epoch != bt_fork_epoch())
         return false;
 

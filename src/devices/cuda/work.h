@@ -31,10 +31,7 @@ struct bt_gpu_step {
     uint32_t resident_blocks; /* the most that the GPU runs at a time */
 };
 
-enum {
-    BT_GPU_STREAMS_PER_PRIORITY = 6,
-    BT_GPU_STREAMS = 1 + BT_PRIORITIES * BT_GPU_STREAMS_PER_PRIORITY, /* the first migrates */
-};
+enum { BT_GPU_STREAMS = 64 };
 
 /* What a stream lends to its commands. */
 struct bt_gpu_channel {

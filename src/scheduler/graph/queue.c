@@ -41,6 +41,14 @@ bool bt_sched_queue_usable(struct bt_sched_queue *queue)
     return queue->fork_epoch == bt_fork_epoch();
 }
 
+bool bt_sched_queue_is_empty(struct bt_sched_queue *queue)
+{
+    bt_lock(&queue->tail_lock);
+    bool is_empty = queue->tail == &queue->start;
+    bt_unlock(&queue->tail_lock);
+    return is_empty;
+}
+
 static struct bt_node *command_at(struct bt_entry *entry)
 {
     return BT_CONTAINER_OF(entry, struct bt_node, entry);

@@ -12,7 +12,7 @@ enum bt_priority { BT_LOW, BT_MEDIUM, BT_HIGH, BT_PRIORITIES };
 
 struct bt_sched_queue {
     /* Set by bt_sched_queue_init(). */
-    struct bt_executor *executor; /* of the commands that name no other */
+    _Atomic(struct bt_executor *) executor; /* of new commands that name no other; it may change */
     enum bt_priority priority;
     bool may_spin;
     unsigned number;
@@ -43,6 +43,9 @@ cl_int bt_sched_queue_init(struct bt_sched_queue *queue, struct bt_executor *exe
 
 /* False in a forked child for a queue that was in use at the fork. */
 bool bt_sched_queue_usable(struct bt_sched_queue *queue);
+
+/* Whether all its commands have settled. */
+bool bt_sched_queue_is_empty(struct bt_sched_queue *queue);
 
 /* The middle of bt_node_submit(). */
 void bt_sched_queue_append(struct bt_node *command, enum bt_order order,

@@ -37,13 +37,13 @@ struct bt_cu_stream {
     pthread_cond_t has_work, progressed;
     struct work *first, *last; /* the first is running */
     uint64_t submitted, finished;
-    bool has_thread;
+    bool has_thread, runs_kernel;
     struct machine *machine;
 };
 
 struct bt_cu_context {
     pthread_mutex_t lock;   /* also of its streams and events */
-    pthread_cond_t changed; /* a stream has gone idle, or launches may go on */
+    pthread_cond_t changed; /* some work is over, or launches may go on */
     bt_cu_stream streams, default_stream;
     bt_cu_event events;
     bt_cu_pool pools;

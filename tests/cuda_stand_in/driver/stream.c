@@ -18,6 +18,21 @@ struct record {
     uint64_t number;
 };
 
+enum { CONNECTIONS_FOR_KERNELS = 7 };
+
+/* A kernel that waits behind a running one holds one of the connections to the GPU. */
+static bool has_free_connection(bt_cu_context context)
+{
+    int held = 0;
+    for (bt_cu_stream stream = context->streams; stream; stream = stream->next) {
+        const struct work *behind = stream->runs_kernel ? stream->first->next : NULL;
+        while (behind && !behind->is_kernel)
+            behind = behind->next;
+        held += behind != NULL;
+    }
+    return held < CONNECTIONS_FOR_KERNELS;
+}
+
 static void *serve(void *argument)
 {
     bt_cu_stream stream = argument;
@@ -29,6 +44,9 @@ static void *serve(void *argument)
         while (!stream->first)
             pthread_cond_wait(&stream->has_work, &context->lock);
         struct work *work = stream->first;
+        while (work->is_kernel && !has_free_connection(context))
+            pthread_cond_wait(&context->changed, &context->lock);
+        stream->runs_kernel = work->is_kernel;
         pthread_mutex_unlock(&context->lock);
         int fault = context->fault ? 0 : work->run(work, stream);
         if (fault)
@@ -36,11 +54,11 @@ static void *serve(void *argument)
 
         pthread_mutex_lock(&context->lock);
         stream->first = work->next;
+        stream->runs_kernel = false;
         free(work);
         stream->finished++;
         pthread_cond_broadcast(&stream->progressed);
-        if (!stream->first)
-            pthread_cond_broadcast(&context->changed);
+        pthread_cond_broadcast(&context->changed);
     }
     return NULL;
 }
