@@ -89,6 +89,7 @@ struct bt_gpu_code {
     uint32_t parameter_size;
     uint32_t items[2]; /* a block runs so many groups along x and y, at most 4 along each */
     bool prints, recurses, is_checked, can_report;
+    bool may_overlap; /* it waits by itself for the grid before it */
 };
 
 /* Such a launch leaves something for the host, and so has its stream to itself. */

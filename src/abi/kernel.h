@@ -151,7 +151,8 @@ enum {
 
     BT_VARIANT_CACHED_BUFFERS = 1 << 15, /* each is so small that prefetching would not pay */
 
-    BT_VARIANT_NARROW = 1 << 16, /* with BT_VARIANT_COARSE: along y instead */
+    BT_VARIANT_NARROW = 1 << 16,   /* with BT_VARIANT_COARSE: along y instead */
+    BT_VARIANT_OVERLAPS = 1 << 17, /* the GPU can set up a grid while the one before it runs */
 };
 
 enum { BT_KNOWN_SAMPLER = 1 << 16 };

@@ -75,3 +75,12 @@ KERNEL(parameters, kernelParams);
 /* Each function is still declared. */
 #define DECLARED(name, symbol, ...) SAME(sizeof &symbol, sizeof bt_cu.name);
 BT_CU_FUNCTIONS(DECLARED)
+
+#if CUDA_VERSION >= 12030
+NUMBER(GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC);
+NUMBER(GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC);
+SAME(sizeof(struct bt_cu_edge), sizeof(CUgraphEdgeData));
+FIELD(bt_cu_edge, from_port, CUgraphEdgeData, from_port);
+FIELD(bt_cu_edge, type, CUgraphEdgeData, type);
+BT_CU_NEWER_FUNCTIONS(DECLARED)
+#endif

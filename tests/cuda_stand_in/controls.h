@@ -11,7 +11,7 @@ struct cuda_stand_in_controls {
     atomic_int driver_version; /* 13000 */
     atomic_int init_result;
     atomic_int device_count;       /* 1, and at most 8 */
-    atomic_int compute_major;      /* 8 */
+    atomic_int compute_major;      /* 9 */
     atomic_bool has_slow_compiler; /* whose first compilation an exit may overtake */
 
     /* Fallible calls create, allocate, register, link, load, record, launch or copy. */
@@ -23,7 +23,7 @@ struct cuda_stand_in_controls {
     _Atomic uint64_t device_bytes, registered_bytes; /* live */
     atomic_int modules, managed_allocations;         /* live */
     _Atomic uint64_t prefetched_bytes;               /* to a GPU, less those to the host */
-    atomic_int launches, graph_launches, graph_updates;
+    atomic_int launches, graph_launches, graph_updates, overlapping_edges;
     atomic_int graphs;             /* live executable ones */
     _Atomic(void *) last_function; /* of the kernel that was last put in a stream */
     atomic_int blocked_calls;      /* those that have waited for a kernel for over 100 ms */

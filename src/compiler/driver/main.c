@@ -93,7 +93,7 @@ static void parse_local_size(struct command *command, const char *text)
         BT_VARIANT_SMALL_RANGE | BT_VARIANT_SMALL_BUFFERS | BT_VARIANT_DISJOINT;
     if (command->target == BT_TARGET_GPU)
         command->variant_flags |=
-            BT_VARIANT_OWN_BUFFERS | BT_VARIANT_COARSE |
+            BT_VARIANT_OWN_BUFFERS | BT_VARIANT_OVERLAPS | BT_VARIANT_COARSE |
             (command->local_size[1] > 1 ? BT_VARIANT_TILES_OF_4 | BT_VARIANT_TILES_OF_8 : 0);
 }
 

@@ -1,6 +1,6 @@
 #include "compiler/ptx/machine.h"
 
-void bt_ptx_machine_open(struct bt_machine *machine, bool has_large_parameters)
+void bt_ptx_machine_open(struct bt_machine *machine, const struct bt_gpu_code *code)
 {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -8,10 +8,13 @@ void bt_ptx_machine_open(struct bt_machine *machine, bool has_large_parameters)
     LLVMInitializeNVPTXAsmPrinter();
     bt_set_llvm_option("instcombine-code-sinking", "true"); /* the CPU's pipeline turns it off */
 
+    const char *version = code->parameter_size > BT_GPU_USUAL_PARAMETER_SIZE ? "+ptx81"
+                          : code->may_overlap                                ? "+ptx78"
+                                                                             : "+ptx74";
     *machine =
         (struct bt_machine){.llvm = LLVMCreateTargetMachine(
-                                LLVMGetTargetFromName("nvptx64"), "nvptx64-nvidia-cuda", "sm_70",
-                                has_large_parameters ? "+ptx81" : "+ptx74",
+                                LLVMGetTargetFromName("nvptx64"), "nvptx64-nvidia-cuda",
+                                code->may_overlap ? "sm_90" : "sm_70", version,
                                 LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault),
                             .has_fma = true,
                             .is_gpu = true,
@@ -33,7 +36,7 @@ bool bt_emit_ptx(const struct bt_kernel *k, enum bt_output form, struct bt_buffe
     }
 
     struct bt_machine machine;
-    bt_ptx_machine_open(&machine, k->gpu->code.parameter_size > BT_GPU_USUAL_PARAMETER_SIZE);
+    bt_ptx_machine_open(&machine, &k->gpu->code);
     LLVMMemoryBufferRef ptx = bt_run_back_end(&machine, k->module, LLVMAssemblyFile, k->log);
     bt_ptx_machine_close(&machine);
     if (!ptx)

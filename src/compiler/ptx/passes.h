@@ -21,6 +21,7 @@ void bt_make_gpu_entry(struct bt_kernel *k);
 void bt_lower_stack_guards(struct bt_kernel *k);
 void bt_lower_gpu_checks(struct bt_kernel *k);
 void bt_insert_gpu_polls(struct bt_kernel *k);
+void bt_allow_overlap(struct bt_kernel *k);
 
 /* For the function at whose start the builder stands. `polls_now` is a bit. */
 void bt_request_gpu_polls(struct bt_kernel *k, LLVMValueRef ticket, LLVMValueRef signals,

@@ -173,6 +173,7 @@ const struct bt_pass bt_ptx_passes[] = {
         {"version-tight-loops", .kind = BT_PART},
         {"unroll-tight-loops", .kind = BT_PART},
     {"deduce-alignment", BT_OPTIMISATION, .run = deduce_alignment, .when = is_optimised},
+    {"allow-overlap", BT_OPTIMISATION, .run = bt_allow_overlap},
     {"cheapen-conversions", BT_OPTIMISATION, .run = bt_cheapen_conversions},
     {"lower-stack-guards", .run = bt_lower_stack_guards},
     {"lower-checks", .run = bt_lower_gpu_checks, .when = bt_is_checked},
@@ -200,7 +201,7 @@ bool bt_generate_ptx(LLVMModuleRef program, const struct bt_generate_job *job,
 {
     static const struct bt_pipeline pipeline = {bt_ptx_passes, transfer_state};
     struct bt_machine machine;
-    bt_ptx_machine_open(&machine, false);
+    bt_ptx_machine_open(&machine, &(struct bt_gpu_code){0});
 
     struct bt_kernel k = bt_kernel_begin(program, job, &machine, log);
     k.gpu = BT_NEW(struct bt_gpu_kernel, 1);

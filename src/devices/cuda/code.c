@@ -204,8 +204,9 @@ static cl_int compile(struct generation *g)
     const struct bt_gpu_program *program = executable->code;
     struct bt_gpu *gpu = bt_gpu_of(executable->device);
     struct bt_answer answer;
-    cl_int err = bt_ask_for_variant(
-        g->variant, bt_sees_groups(routine->info) ? 0 : BT_VARIANT_UNGROUPED, &answer, &g->log);
+    uint32_t flags = (bt_sees_groups(routine->info) ? 0 : BT_VARIANT_UNGROUPED) |
+                     (gpu->overlaps_launches ? BT_VARIANT_OVERLAPS : 0);
+    cl_int err = bt_ask_for_variant(g->variant, flags, &answer, &g->log);
     err = make_module(gpu, err, &answer, &g->module, &g->log);
     if (err != CL_SUCCESS || !executable->description.data_bytes || program->initialiser)
         return err;

@@ -11,7 +11,7 @@
 
 #include <glob.h>
 
-enum { MAX_GPUS = 15, OLDEST_MAJOR = 7, PCI_NVIDIA = 0x10de };
+enum { MAX_GPUS = 15, OLDEST_MAJOR = 7, OVERLAPPING_MAJOR = 9, PCI_NVIDIA = 0x10de };
 
 static const struct bt_device_description any_gpu = {
     .vendor = "NVIDIA Corporation",
@@ -80,7 +80,9 @@ static const char *describe(struct bt_gpu *gpu, int handle)
     about->limits.memory_size = memory;
     about->limits.max_allocation = memory / 4;
 
-    if (attribute(handle, BT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) < OLDEST_MAJOR)
+    int major = attribute(handle, BT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+    gpu->overlaps_launches = major >= OVERLAPPING_MAJOR && bt_cu.graph_connect;
+    if (major < OLDEST_MAJOR)
         return "compute capability 7.0";
     if (!attribute(handle, BT_CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED))
         return "memory pools";

@@ -15,6 +15,8 @@ static const char *find_functions(void *library)
         void **function;
     } wanted[] = {BT_CU_FUNCTIONS(FIND)};
 #undef FIND
+#define FIND_IF_THERE(name, symbol, ...) bt_cu.name = dlsym(library, #symbol);
+    BT_CU_NEWER_FUNCTIONS(FIND_IF_THERE)
     for (size_t i = 0; i < BT_COUNT(wanted); i++)
         if (!(*wanted[i].function = dlsym(library, wanted[i].symbol)))
             return wanted[i].symbol;

@@ -47,6 +47,8 @@ enum {
     BT_CU_JIT_ERROR_LOG_BUFFER = 5,
     BT_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
     BT_CU_JIT_INPUT_PTX = 1,
+    BT_CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC = 1,
+    BT_CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = 1,
     BT_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
     BT_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
 };
@@ -84,6 +86,10 @@ struct bt_cu_kernel {
     bt_cu_function function;
     unsigned grid[3], block[3], shared_bytes;
     void **parameters, **extra;
+};
+
+struct bt_cu_edge {
+    unsigned char from_port, to_port, type, reserved[5];
 };
 
 /* F(our name, the library's symbol, parameters...). All return a bt_cu_result. */
@@ -161,9 +167,15 @@ struct bt_cu_kernel {
     F(graph_launch, cuGraphLaunch, bt_cu_graph_exec exec, bt_cu_stream stream)                     \
     F(graph_exec_destroy, cuGraphExecDestroy, bt_cu_graph_exec exec)
 
+/* These are NULL with a driver for CUDA before 12.3. */
+#define BT_CU_NEWER_FUNCTIONS(F)                                                                   \
+    F(graph_connect, cuGraphAddDependencies_v2, bt_cu_graph graph, const bt_cu_node *from,         \
+      const bt_cu_node *to, const struct bt_cu_edge *edges, size_t count)
+
 #define BT_CU_MEMBER(name, symbol, ...) bt_cu_result (*name)(__VA_ARGS__);
 extern struct bt_cu_functions {
     BT_CU_FUNCTIONS(BT_CU_MEMBER)
+    BT_CU_NEWER_FUNCTIONS(BT_CU_MEMBER)
 } bt_cu;
 
 /* Loads and starts the driver, which takes some 200 ms. If that fails, BATON_LOG says why. */

@@ -15,6 +15,7 @@ struct bt_gpu {
     unsigned fork_epoch; /* of the process that started the driver */
     unsigned multiprocessors, threads_per_multiprocessor, max_shared_bytes;
     size_t max_pitch;
+    bool overlaps_launches; /* in a graph: see BT_VARIANT_OVERLAPS */
     struct bt_device_description description;
     struct bt_gpu_stream *streams;
     struct bt_exit_hook exit_hook;

@@ -29,13 +29,14 @@ struct graph {
         bt_cu_node handle;
         struct version version;
         uint64_t ticket;
+        bool overlaps; /* the node before; an update cannot change that */
     } nodes[];
 };
 
 /* What a stream knows of a command. */
 struct place {
     struct version version;
-    bool is_one_grid, is_long;
+    bool is_one_grid, is_long, may_overlap;
     uint64_t delay;
     struct graph *graph; /* that starts here; or NULL */
     struct bt_cu_kernel kernel;
@@ -68,6 +69,7 @@ static void plan_place(struct place *place, const struct bt_recorded *command,
     *place = (struct place){.version = {command->serial, step.kernel.function},
                             .is_one_grid = step.count == command->units,
                             .is_long = step.kind == BT_LONG_LAUNCH,
+                            .may_overlap = step.may_overlap,
                             .delay = step.delay,
                             .graph = place->graph,
                             .kernel = step.kernel,
@@ -120,13 +122,30 @@ static void discard(struct place *place)
     place->graph = NULL;
 }
 
-static bt_cu_result make_empty(struct place *place, size_t count)
+static bool overlaps(const struct place *places, size_t index)
 {
-    discard(place);
-    if (!(place->graph = calloc(1, sizeof *place->graph + count * sizeof(struct node))))
+    return index > 0 && places[index - 1].may_overlap && places[index].may_overlap;
+}
+
+static bool has_shape_for(const struct place *places, size_t count)
+{
+    const struct graph *graph = places->graph;
+    bool fits = graph && graph->count == count;
+    for (size_t i = 0; fits && i < count; i++)
+        fits = graph->nodes[i].overlaps == overlaps(places, i);
+    return fits;
+}
+
+static bt_cu_result make_empty(struct place *places, size_t count)
+{
+    discard(places);
+    struct graph *graph = places->graph = calloc(1, sizeof *graph + count * sizeof(struct node));
+    if (!graph)
         return BT_CU_ERROR_OUT_OF_MEMORY;
-    place->graph->count = count;
-    return bt_cu.graph_create(&place->graph->graph, 0);
+    graph->count = count;
+    for (size_t i = 0; i < count; i++)
+        graph->nodes[i].overlaps = overlaps(places, i);
+    return bt_cu.graph_create(&graph->graph, 0);
 }
 
 static void write_parameter(struct bt_gpu_run *room, const struct bt_recorded *command,
@@ -147,8 +166,15 @@ static bt_cu_result set_node(struct graph *graph, size_t index, struct bt_cu_ker
     kernel.parameters = &(void *){&room->launch};
     if (graph->exec)
         return bt_cu.graph_update(graph->exec, node->handle, &kernel);
-    return bt_cu.graph_add(&node->handle, graph->graph, index ? &node[-1].handle : NULL, index > 0,
-                           &kernel);
+    if (!node->overlaps)
+        return bt_cu.graph_add(&node->handle, graph->graph, index ? &node[-1].handle : NULL,
+                               index > 0, &kernel);
+
+    static const struct bt_cu_edge edge = {.from_port = BT_CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                           .type = BT_CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    bt_cu_result result = bt_cu.graph_add(&node->handle, graph->graph, NULL, 0, &kernel);
+    return result ? result
+                  : bt_cu.graph_connect(graph->graph, &node[-1].handle, &node->handle, &edge, 1);
 }
 
 bt_cu_result bt_gpu_launch_graph(const struct bt_recording *recording, size_t first, size_t count,
@@ -156,8 +182,7 @@ bt_cu_result bt_gpu_launch_graph(const struct bt_recording *recording, size_t fi
                                  uint64_t ticket)
 {
     struct place *places = ((struct graphs *)recording->state)->places[channel->index] + first;
-    bool fits = places->graph && places->graph->count == count;
-    bt_cu_result result = fits ? BT_CU_SUCCESS : make_empty(places, count);
+    bt_cu_result result = has_shape_for(places, count) ? BT_CU_SUCCESS : make_empty(places, count);
 
     struct graph *graph = places->graph;
     for (size_t i = 0; i < count && result == BT_CU_SUCCESS; i++) {

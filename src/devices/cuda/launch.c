@@ -208,6 +208,7 @@ static void plan_step(void *payload, const struct bt_gpu_channel *channel, struc
     step->is_solitary = bt_is_solitary(code);
     step->kind = bound <= MAX_BRIEF_TIME && !step->is_solitary ? BT_BRIEF_LAUNCH : BT_LONG_LAUNCH;
 
+    step->may_overlap = step->kind == BT_BRIEF_LAUNCH && code->may_overlap;
     step->can_report = step->kind == BT_BRIEF_LAUNCH && code->can_report && run->stays_on_device &&
                        step->count == run->groups && all_blocks * threads <= MAX_REPORTING_THREADS;
 

@@ -28,6 +28,7 @@ struct bt_gpu_step {
     struct bt_cu_kernel kernel; /* but for its parameters */
     struct bt_gpu_launch *parameter;
     bool can_report;          /* see struct bt_gpu_launch */
+    bool may_overlap;         /* with its neighbours in a graph, if they may too */
     uint32_t resident_blocks; /* the most that the GPU runs at a time */
 };
 

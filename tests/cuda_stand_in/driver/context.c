@@ -4,7 +4,7 @@
 enum { MAX_DEVICES = 8, MAX_DEPTH = 64 };
 
 struct cuda_stand_in_controls cuda_stand_in_controls = {
-    .driver_version = 13000, .device_count = 1, .compute_major = 8};
+    .driver_version = 13000, .device_count = 1, .compute_major = 9};
 
 _Thread_local bt_cu_context current;
 static _Thread_local bt_cu_context outer[MAX_DEPTH];

@@ -10,6 +10,7 @@ struct kernel_work {
 
 struct bt_cu_node {
     size_t index;
+    bool follows, overlaps; /* the node before */
 };
 
 struct chain {
@@ -159,7 +160,7 @@ bt_cu_result cuGraphAddKernelNode(bt_cu_node *node, bt_cu_graph graph, const bt_
     TRY(check_fallible());
     REQUIRE(graph, INVALID_VALUE);
     size_t count = graph->chain.count;
-    REQUIRE(count ? after_count == 1 && *after == graph->nodes[count - 1] : !after_count,
+    REQUIRE(!after_count || (count && after_count == 1 && *after == graph->nodes[count - 1]),
             NOT_SUPPORTED);
     struct kernel_work *work;
     TRY(capture(kernel, &work));
@@ -167,7 +168,24 @@ bt_cu_result cuGraphAddKernelNode(bt_cu_node *node, bt_cu_graph graph, const bt_
     graph->nodes = must(realloc(graph->nodes, (count + 1) * sizeof(void *)));
     graph->chain.kernels[count] = work;
     *node = graph->nodes[count] = NEW(struct bt_cu_node);
-    (*node)->index = graph->chain.count++;
+    **node = (struct bt_cu_node){.index = graph->chain.count++, .follows = after_count};
+    return 0;
+}
+
+/* The driver would let a kernel that does not wait run too early. Here that is an error. */
+bt_cu_result cuGraphAddDependencies_v2(bt_cu_graph graph, const bt_cu_node *from,
+                                       const bt_cu_node *to, const struct bt_cu_edge *edges,
+                                       size_t count)
+{
+    TRY(check_fallible());
+    REQUIRE(graph && count == 1 && (*to)->index == (*from)->index + 1 && !(*to)->follows &&
+                edges->from_port == BT_CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC &&
+                edges->type == BT_CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC &&
+                cuda_stand_in_controls.compute_major >= 9 &&
+                graph->chain.kernels[(*to)->index]->launch.kernel->awaits_grid,
+            NOT_SUPPORTED);
+    (*to)->follows = (*to)->overlaps = true;
+    cuda_stand_in_controls.overlapping_edges++;
     return 0;
 }
 
@@ -177,6 +195,8 @@ bt_cu_result cuGraphInstantiateWithFlags(bt_cu_graph_exec *exec, bt_cu_graph gra
     TRY(check_fallible());
     REQUIRE(graph, INVALID_VALUE);
     size_t count = graph->chain.count;
+    for (size_t i = 1; i < count; i++)
+        REQUIRE(graph->nodes[i]->follows, NOT_SUPPORTED);
     bt_cu_graph_exec made = *exec = NEW(struct bt_cu_graph_exec);
     cuda_stand_in_controls.graphs++;
     made->chain = (struct chain){must(calloc(count + 1, sizeof(void *))), count};
@@ -194,6 +214,8 @@ bt_cu_result cuGraphExecKernelNodeSetParams(bt_cu_graph_exec exec, bt_cu_node no
     TRY(check_context());
     REQUIRE(exec && node && node->index < exec->chain.count && exec->nodes[node->index] == node,
             INVALID_VALUE);
+    REQUIRE(!node->overlaps || (kernel->function && kernel->function->code->awaits_grid),
+            NOT_SUPPORTED);
     struct kernel_work *work;
     TRY(capture(kernel, &work));
     cuda_stand_in_controls.graph_updates++;

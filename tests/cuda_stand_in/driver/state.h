@@ -10,6 +10,7 @@
 #include "controls.h"
 #define DECLARE(name, symbol, ...) bt_cu_result symbol(__VA_ARGS__);
 BT_CU_FUNCTIONS(DECLARE)
+BT_CU_NEWER_FUNCTIONS(DECLARE)
 bt_cu_result cuDriverGetVersion(int *version);
 #pragma GCC visibility pop
 

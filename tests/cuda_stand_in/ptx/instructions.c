@@ -170,6 +170,7 @@ void parse_instruction(struct parser *p, struct token first)
         first = take(p);
     }
     unsigned inputs = decode_mnemonic(p, first, inst);
+    p->function->awaits_grid |= is(first, "griddepcontrol.wait");
     if (inst->opcode == CALL) {
         parse_call(p, inst);
     } else if (inst->opcode == BRX) {

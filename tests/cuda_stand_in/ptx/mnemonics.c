@@ -71,6 +71,7 @@ static const struct {
     {"activemask", ACTIVEMASK, 0},
     {"nanosleep", NANOSLEEP, 1},
     {"prefetch", NOP, 0},
+    {"griddepcontrol", NOP, 0},
     {"brx", BRX, 1},
     {"call", CALL, 0},
     {"ret", RET, 0},
@@ -101,8 +102,9 @@ static const char *const flags[] = {".ftz", ".sat",      ".cc",  "",      ".clam
 static const char *const orderings[] = {".volatile", ".relaxed", ".acquire", ".release",
                                         ".acq_rel",  ".sc",      ".mmio"};
 static const char *const without_effect[] = {
-    ".uni", ".sync", ".aligned", ".cta", ".gpu",  ".sys",  ".gl",   ".nc",    ".ca",  ".cg", ".cs",
-    ".lu",  ".cv",   ".wb",      ".wt",  ".weak", ".full", ".wrap", ".noftz", ".red", ".L1", ".L2"};
+    ".uni",  ".sync", ".aligned", ".cta", ".gpu", ".sys", ".gl",   ".nc",
+    ".ca",   ".cg",   ".cs",      ".lu",  ".cv",  ".wb",  ".wt",   ".weak",
+    ".full", ".wrap", ".noftz",   ".red", ".L1",  ".L2",  ".wait", ".launch_dependents"};
 
 static int find(struct token word, const char *const *list, int count)
 {

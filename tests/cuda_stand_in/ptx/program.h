@@ -221,6 +221,7 @@ struct instruction {
 struct function {
     const char *name;
     bool is_kernel;
+    bool awaits_grid; /* it waits by itself for the one before */
     struct instruction *code;
     unsigned length, register_count;
 
