@@ -49,16 +49,20 @@ void bt_mark_bounded(LLVMValueRef branch)
                       makePostTransformationMetadata(context, nullptr, {}, options));
 }
 
+static MDNode *unroll_count(LLVMContext &context, unsigned count)
+{
+    return MDNode::get(
+        context, {MDString::get(context, "llvm.loop.unroll.count"),
+                  ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), count))});
+}
+
 void bt_request_unroll_count(LLVMValueRef branch, unsigned count)
 {
     auto *inst = unwrap<Instruction>(branch);
     LLVMContext &context = inst->getContext();
-    Metadata *request[] = {
-        MDString::get(context, "llvm.loop.unroll.count"),
-        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), count))};
     inst->setMetadata(
         LLVMContext::MD_loop,
-        makePostTransformationMetadata(context, nullptr, {}, MDNode::get(context, request)));
+        makePostTransformationMetadata(context, nullptr, {}, unroll_count(context, count)));
 }
 
 static bool indexes_private(const Loop &loop, ScalarEvolution &evolution)
@@ -131,9 +135,15 @@ void bt_request_unrolling(const struct bt_loop_facts *facts)
     loop->setLoopID(makePostTransformationMetadata(context, loop->getLoopID(), {}, request));
 }
 
-void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count)
+void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count, unsigned rest_count)
 {
-    addStringMetadataToLoop(static_cast<Loop *>(facts->loop), "llvm.loop.unroll.count", count);
+    auto *loop = static_cast<Loop *>(facts->loop);
+    LLVMContext &context = loop->getHeader()->getContext();
+    MDNode *requests[] = {
+        unroll_count(context, count),
+        MDNode::get(context, {MDString::get(context, "llvm.loop.unroll.followup_remainder"),
+                              unroll_count(context, rest_count)})};
+    loop->setLoopID(makePostTransformationMetadata(context, loop->getLoopID(), {}, requests));
 }
 
 static void copy_loop(Analyses &analyses, Loop &loop, Value *is_short, bool marks_copy)

@@ -37,7 +37,10 @@ struct bt_loop_facts {
 void bt_visit_loops(LLVMValueRef function, void (*visit)(const struct bt_loop_facts *, void *),
                     void *state);
 void bt_request_unrolling(const struct bt_loop_facts *facts);
-void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count);
+
+/* `rest_count` is for the loop that runs the rounds left over, in a second run of LLVM's pass. */
+void bt_request_unrolling_by(const struct bt_loop_facts *facts, unsigned count,
+                             unsigned rest_count);
 
 /* Gives each inner loop of at most `longest_body` instructions, whose iterations can be counted on
  * entry, a copy that runs instead when they come to at most `max_work` instructions. The copies
