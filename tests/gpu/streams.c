@@ -5,6 +5,11 @@
 
 GPU_SUITE(streams, open_gpu);
 
+static cl_ulong time_of(cl_event event, cl_profiling_info name)
+{
+    return CL_INFO(cl_ulong, clGetEventProfilingInfo, event, name);
+}
+
 Test(streams, let_other_queues_run_beside_an_endless_kernel)
 {
     cl_mem counter = make_buffer(sizeof(cl_int), NULL);
@@ -17,23 +22,35 @@ Test(streams, let_other_queues_run_beside_an_endless_kernel)
     CL_OK(clCancelEvent(endless));
 }
 
-/* More than there are streams, so some must leave the one that they share with the endless kernel.
- */
-Test(streams, let_any_number_of_queues_run_beside_an_endless_kernel)
+static void expect_all_to_run_beside_endless_kernel(size_t queues_before_it)
 {
     cl_mem counter = make_buffer(sizeof(cl_int), NULL);
     cl_kernel bump = make_bump(counter);
     cl_command_queue queues[200];
-    for (size_t i = 0; i < BT_COUNT(queues); i++)
+    for (size_t i = 0; i < queues_before_it; i++)
         queues[i] = make_queue(0);
-    cl_event endless = start_endless(queues[0]);
-    for (size_t i = 1; i < BT_COUNT(queues); i++)
+    cl_event endless = start_endless(make_queue(0));
+    for (size_t i = queues_before_it; i < BT_COUNT(queues); i++)
+        queues[i] = make_queue(0);
+    for (size_t i = 0; i < BT_COUNT(queues); i++)
         ASSERT_ENDS(enqueue(queues[i], bump, 1, 1), CL_COMPLETE);
-    cr_assert_eq((size_t)first_word(counter), BT_COUNT(queues) - 1);
+    cr_assert_eq((size_t)first_word(counter), BT_COUNT(queues));
     CL_OK(clCancelEvent(endless));
 }
 
-Test(streams, let_a_queue_run_beside_many_that_are_backed_up)
+/* There are fewer streams, so some queues must leave the one that they share with that kernel. */
+Test(streams, let_any_number_of_queues_run_beside_an_endless_kernel)
+{
+    expect_all_to_run_beside_endless_kernel(200);
+}
+
+Test(streams, let_queues_be_made_beside_an_endless_kernel)
+{
+    expect_all_to_run_beside_endless_kernel(0);
+}
+
+/* The driver has connections for only a few of them to wait in. */
+Test(streams, let_a_queue_run_beside_many_endless_kernels_with_work_behind_them)
 {
     cl_mem counter = make_buffer(sizeof(cl_int), NULL), never = make_buffer(sizeof(cl_int), NULL);
     cl_kernel bump = make_bump(counter);
@@ -42,9 +59,9 @@ Test(streams, let_a_queue_run_beside_many_that_are_backed_up)
     launch(spin, 1, 1);
     SET_ARGS(spin, ARG(never));
 
-    cl_event endless[12], behind[BT_COUNT(endless)];
+    cl_event endless[16], behind[BT_COUNT(endless)];
     for (size_t i = 0; i < BT_COUNT(endless); i++) {
-        cl_command_queue queue = make_queue(0);
+        cl_command_queue queue = make_queue(i % 2 ? CL_QUEUE_PROFILING_ENABLE : 0);
         endless[i] = enqueue(queue, spin, 1, 1);
         behind[i] = enqueue(queue, bump, 1, 1);
         CL_OK(clFlush(queue));
@@ -52,6 +69,15 @@ Test(streams, let_a_queue_run_beside_many_that_are_backed_up)
     }
     cr_assert(stays_pending(behind[0]));
     ASSERT_ENDS(enqueue(cl.queue, bump, 1, 1), CL_COMPLETE);
+
+    cl_command_queue timed = make_queue(CL_QUEUE_PROFILING_ENABLE);
+    SET_ARGS(spin, ARG(counter));
+    uint64_t before = now();
+    cl_event finite = enqueue(timed, spin, 1, 1);
+    ASSERT_ENDS(finite, CL_COMPLETE);
+    cl_ulong start = time_of(finite, CL_PROFILING_COMMAND_START),
+             end = time_of(finite, CL_PROFILING_COMMAND_END);
+    cr_assert(before <= start && start < end && end <= now());
 
     for (size_t i = 0; i < BT_COUNT(endless); i++) {
         CL_OK(clCancelEvent(endless[i]));
@@ -109,11 +135,6 @@ Test(streams, generate_code_for_a_large_launch_at_once)
     int before = driver->modules;
     launch(kernel, 4096, 64);
     AWAIT(driver->modules == before + 1);
-}
-
-static cl_ulong time_of(cl_event event, cl_profiling_info name)
-{
-    return CL_INFO(cl_ulong, clGetEventProfilingInfo, event, name);
 }
 
 /* Brief kernels stamp their own times, and the others get them from the driver. */

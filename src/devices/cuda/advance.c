@@ -48,12 +48,11 @@ static void land(struct bt_gpu_stream *stream, uint64_t now)
     stream->long_flights -= flight->is_long;
     stream->delay -= flight->delay;
     stream->landed_at = now;
-    stream->landed++;
-    if (stream->is_backed_up && (!stream->long_flights || stream->launched - stream->landed < 2)) {
-        stream->is_backed_up = false;
-        stream->channel.gpu->backed_up_streams--;
+    if (stream->holds_connection && !stream->long_flights) {
+        stream->holds_connection = false;
+        stream->channel.gpu->held_connections--;
     }
-    if (stream->landed == stream->launched && stream->is_draining) {
+    if (++stream->landed == stream->launched && stream->is_draining) {
         stream->is_draining = false;
         stream->issuing = stream->reported;
     }

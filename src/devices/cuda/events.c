@@ -18,6 +18,10 @@ bt_cu_result bt_mark_last_flight(struct bt_gpu_stream *stream, bool can_sleep)
     struct bt_gpu_flight *flight = bt_flight_at(stream, stream->launched - 1);
     if (stream->landed == stream->launched || flight->event)
         return BT_CU_SUCCESS;
+    if ((can_sleep || flight->timed_from) && !bt_stream_may_block(stream)) {
+        can_sleep = false;
+        flight->timed_from = NULL;
+    }
     bt_cu_result result = record(stream,
                                  (can_sleep ? BT_CU_EVENT_BLOCKING_SYNC : 0) |
                                      (flight->timed_from ? 0 : BT_CU_EVENT_DISABLE_TIMING),
@@ -62,6 +66,8 @@ void bt_read_times(struct bt_gpu_stream *stream, const struct bt_gpu_flight *fli
     float milliseconds;
     if (flight->report)
         start = read_report(stream, flight, start, now, &length);
+    else if (!flight->timed_from) /* it had no connection for the event at its end */
+        length = now - BT_MIN(start, now);
     else if (flight->event &&
              bt_cu.event_elapsed(&milliseconds, flight->timed_from, flight->event) == BT_CU_SUCCESS)
         length = (uint64_t)(BT_MAX((double)milliseconds, 0) * BT_MILLISECOND);

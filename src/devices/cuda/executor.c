@@ -26,21 +26,13 @@ static struct bt_gpu_stream *lock_stream(struct bt_executor *executor)
 
 /* ---- Preparing. Each step keeps what it has made, for another try. ---- */
 
-/* Lower numbers come first. The least is also that of CUDA code which asks for none. */
-static int cuda_priority(const struct bt_gpu *gpu, enum bt_priority priority)
-{
-    return priority == BT_HIGH
-               ? gpu->greatest_priority
-               : BT_MAX(gpu->least_priority - (int)priority, gpu->greatest_priority);
-}
-
 static bt_cu_result open_channel(struct bt_gpu_stream *stream)
 {
     struct bt_gpu_channel *channel = &stream->channel;
     bt_cu_result result = BT_CU_SUCCESS;
-    if (!channel->stream)
-        result = bt_cu.stream_create(&channel->stream, BT_CU_STREAM_NON_BLOCKING,
-                                     cuda_priority(channel->gpu, stream->priority));
+    struct bt_gpu_stream *all = channel->gpu->streams;
+    for (unsigned i = 0; i < BT_GPU_STREAMS && result == BT_CU_SUCCESS; i++)
+        result = bt_gpu_make_stream(channel->gpu, &all[i].channel.stream, all[i].priority);
     if (result == BT_CU_SUCCESS && !channel->mailbox)
         result = bt_cu.host_allocate((void **)&channel->mailbox, sizeof *channel->mailbox,
                                      BT_CU_MEMHOSTALLOC_DEVICEMAP);

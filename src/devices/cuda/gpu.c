@@ -72,10 +72,23 @@ static bt_cu_result make_pool(struct bt_gpu *gpu)
     return result ? result : bt_cu.pool_set(gpu->pool, BT_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept);
 }
 
-static bt_cu_result make_stream(const struct bt_gpu *gpu, bt_cu_stream *stream)
+/* Lower numbers come first. The least is also that of CUDA code which asks for none. */
+bt_cu_result bt_gpu_make_stream(const struct bt_gpu *gpu, bt_cu_stream *stream,
+                                enum bt_priority priority)
 {
-    return *stream ? BT_CU_SUCCESS
-                   : bt_cu.stream_create(stream, BT_CU_STREAM_NON_BLOCKING, gpu->greatest_priority);
+    int number = priority == BT_HIGH
+                     ? gpu->greatest_priority
+                     : BT_MAX(gpu->least_priority - (int)priority, gpu->greatest_priority);
+    return *stream ? BT_CU_SUCCESS : bt_cu.stream_create(stream, BT_CU_STREAM_NON_BLOCKING, number);
+}
+
+static bt_cu_result make_own_streams(struct bt_gpu *gpu)
+{
+    bt_cu_result result = bt_gpu_make_stream(gpu, &gpu->pool_stream, BT_HIGH);
+    result = result ? result : bt_gpu_make_stream(gpu, &gpu->own_stream, BT_HIGH);
+    for (unsigned i = 0; i < BT_GPU_STAGERS && result == BT_CU_SUCCESS; i++)
+        result = bt_gpu_make_stream(gpu, &gpu->staging_streams[i], BT_LOW);
+    return result;
 }
 
 static bt_cu_result load_helpers(struct bt_gpu *gpu)
@@ -95,8 +108,7 @@ static cl_int start_locked(struct bt_gpu *gpu)
 
     result = bt_cu.priority_range(&gpu->least_priority, &gpu->greatest_priority);
     result = result ? result : make_pool(gpu);
-    result = result ? result : make_stream(gpu, &gpu->pool_stream);
-    result = result ? result : make_stream(gpu, &gpu->own_stream);
+    result = result ? result : make_own_streams(gpu);
     result = result ? result : load_helpers(gpu);
     cl_int err = bt_gpu_check(gpu, result, "start");
     bt_gpu_leave();

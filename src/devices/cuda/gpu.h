@@ -8,6 +8,8 @@
 
 struct bt_gpu_stream;
 
+enum { BT_GPU_STAGERS = 4 }; /* threads that copy pageable memory together, the caller included */
+
 /* It lasts as long as the process. */
 struct bt_gpu {
     /* Immutable once the device is open. */
@@ -27,6 +29,7 @@ struct bt_gpu {
     bt_cu_pool pool;
     bt_cu_stream pool_stream; /* allocates and frees, and so never waits */
     bt_cu_stream own_stream;  /* for a thread that waits for what it puts there */
+    bt_cu_stream staging_streams[BT_GPU_STAGERS];
     bt_cu_module helpers;
     bt_cu_function gate, fill;
     int least_priority, greatest_priority;
@@ -39,7 +42,7 @@ struct bt_gpu {
     char fault[200];
 
     _Atomic uint64_t busy_streams; /* a bit for each that has commands or steps */
-    atomic_uint backed_up_streams; /* see stream.h */
+    atomic_uint held_connections;  /* see stream.h */
     _Atomic uint64_t watched_at;   /* when an application's thread last polled them; or 0 */
 };
 
@@ -63,3 +66,8 @@ void bt_gpu_leave(void);
 /* Between those: returns OpenCL's word for a result. It logs an error of `what`, and notes whether
  * that has left the context unusable. */
 cl_int bt_gpu_check(struct bt_gpu *gpu, bt_cu_result result, const char *what);
+
+/* Also between those, unless `*stream` has been made. Now and then this waits until the GPU is
+ * idle, so all streams are made before the first launch. */
+bt_cu_result bt_gpu_make_stream(const struct bt_gpu *gpu, bt_cu_stream *stream,
+                                enum bt_priority priority);

@@ -18,10 +18,6 @@ enum {
      * for it. So only steps of this long get one. */
     SLEEP_TIME = 2 * BT_MILLISECOND,
 
-    /* A launch that waits for another holds one of the driver's eight connections to the GPU. With
-     * seven held, launches of other streams were seen to wait too. */
-    MAX_BACKED_UP_STREAMS = 4,
-
     SMALL_COPY = 64 << 10,         /* bytes, which any thread has time for */
     MAX_HOLD = 5 * BT_MILLISECOND, /* for which an idle stream gives way to an exclusive job */
 };
@@ -111,15 +107,6 @@ static bool admit_long_launch(struct bt_gpu_stream *stream, uint64_t now)
     return admits;
 }
 
-/* (4). Otherwise the launch is issued once the long one is over. */
-static bool may_back_up(struct bt_gpu_stream *stream)
-{
-    atomic_uint *count = &stream->channel.gpu->backed_up_streams;
-    for (unsigned seen = *count; !stream->is_backed_up && seen < MAX_BACKED_UP_STREAMS;)
-        stream->is_backed_up = atomic_compare_exchange_weak(count, &seen, seen + 1);
-    return stream->is_backed_up;
-}
-
 static bool may_issue(struct bt_gpu_stream *stream, const struct bt_gpu_slot *slot,
                       const struct bt_gpu_step *step, bool may_copy, uint64_t now)
 {
@@ -129,9 +116,8 @@ static bool may_issue(struct bt_gpu_stream *stream, const struct bt_gpu_slot *sl
         (step->follows_own_steps && slot->flights))
         return false;
     switch (step->kind) {
-    case BT_BRIEF_LAUNCH: return !stream->long_flights || may_back_up(stream);
-    case BT_LONG_LAUNCH:
-        return (!stream->long_flights || may_back_up(stream)) && admit_long_launch(stream, now);
+    case BT_BRIEF_LAUNCH: return bt_stream_may_block(stream);
+    case BT_LONG_LAUNCH: return bt_stream_may_block(stream) && admit_long_launch(stream, now);
     case BT_TRANSFER: return is_free && !stream->long_flights; /* nothing could halt it */
     default: return is_free && is_alone && (may_copy || step->count <= SMALL_COPY);
     }

@@ -9,8 +9,6 @@
 
 enum { CHUNK = 256 << 10, SMALLEST_COPY = 2 << 20 }; /* less would be over before a helper woke */
 
-enum { MAX_THREADS = 4 }; /* counting the caller */
-
 enum { IDLE, ASKED, WORKING };
 
 /* A thread's share. */
@@ -24,7 +22,7 @@ struct stager {
 struct bt_staging {
     struct bt_lock lock; /* held for a whole copy, by its caller */
     unsigned ready;      /* stagers, of which the first is the caller's */
-    struct stager stagers[MAX_THREADS];
+    struct stager stagers[BT_GPU_STAGERS];
 
     char *to;
     const char *from;
@@ -114,9 +112,7 @@ static void dismiss(struct stager *helper)
 static bool make_stager(struct bt_gpu *gpu, struct stager *stager)
 {
     stager->gpu = gpu;
-    if (!stager->stream &&
-        bt_cu.stream_create(&stager->stream, BT_CU_STREAM_NON_BLOCKING, gpu->least_priority))
-        return false;
+    stager->stream = gpu->staging_streams[stager - gpu->staging->stagers];
     if (!stager->chunks && bt_cu.host_allocate((void **)&stager->chunks, 2 * CHUNK, 0))
         return false;
     return stager == gpu->staging->stagers ||
@@ -129,7 +125,7 @@ static bool make_stagers(struct bt_gpu *gpu)
     struct bt_staging *staging = gpu->staging;
     struct bt_cpu_set cpus;
     if (staging->ready < 2 && bt_process_affinity(&cpus))
-        while (staging->ready < BT_MIN(bt_count_cpus(&cpus), MAX_THREADS) &&
+        while (staging->ready < BT_MIN(bt_count_cpus(&cpus), BT_GPU_STAGERS) &&
                make_stager(gpu, &staging->stagers[staging->ready]))
             staging->ready++;
     return staging->ready >= 2;

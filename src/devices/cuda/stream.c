@@ -2,6 +2,9 @@
 
 #include "scheduler/graph/report.h"
 
+/* Of the driver's eight. With seven held, launches of other streams were seen to wait too. */
+enum { MAX_HELD_CONNECTIONS = 4 };
+
 static void begin_next(struct bt_gpu_stream *stream)
 {
     bt_report_start(bt_slot_at(stream, stream->begun++)->command);
@@ -57,6 +60,16 @@ void bt_stream_withdraw(struct bt_gpu_stream *stream)
             flight->slot = NULL;
     }
     stream->is_draining = true;
+}
+
+bool bt_stream_may_block(struct bt_gpu_stream *stream)
+{
+    if (!stream->long_flights)
+        return true;
+    atomic_uint *held = &stream->channel.gpu->held_connections;
+    for (unsigned seen = *held; !stream->holds_connection && seen < MAX_HELD_CONNECTIONS;)
+        stream->holds_connection = atomic_compare_exchange_weak(held, &seen, seen + 1);
+    return stream->holds_connection;
 }
 
 void bt_stream_publish(struct bt_gpu_stream *stream)

@@ -8,7 +8,8 @@
  * (2) A gate that the host withdraws before the GPU arrives at it stays shut, and halts all that
  *     has been issued. The stream then drains, and what had begun is issued again.
  * (3) All behind a launch is withdrawn before that is told to stop.
- * (4) Only a stream that is *backed up* has launches behind a long one, and few are at a time.
+ * (4) A launch, an alarm or a timed event behind a long launch blocks one of the driver's few
+ *     connections to the GPU. Only a stream that holds one has these there.
  */
 #pragma once
 
@@ -84,7 +85,7 @@ struct bt_gpu_stream {
     uint64_t ticket;               /* the latest */
     uint64_t passed_gate;          /* the latest that is known to have been open */
     bool is_draining;              /* (2) */
-    bool is_backed_up;             /* (4) */
+    bool holds_connection;         /* (4) */
     bool is_halted;                /* from the report of a failure until the recall */
     bool is_reporting;             /* a thread is, without the lock */
     bool is_copying;               /* likewise, in a transfer of the host's */
@@ -148,6 +149,10 @@ void bt_stream_begin(struct bt_gpu_stream *stream);
 
 /* Takes back the steps of all commands that the GPU has not begun. */
 void bt_stream_withdraw(struct bt_gpu_stream *stream);
+
+/* (4): whether such a thing may be issued now. The stream holds what that takes until its long
+ * flights have landed. */
+bool bt_stream_may_block(struct bt_gpu_stream *stream);
 
 /* Tells the GPU's other threads whether the stream has work. */
 void bt_stream_publish(struct bt_gpu_stream *stream);

@@ -70,7 +70,7 @@ static bt_cu_event find_alarm(struct bt_gpu_stream *stream, bool is_late)
 {
     const struct bt_gpu_flight *oldest = bt_flight_at(stream, stream->landed);
     if (is_late && stream->landed + 1 == stream->launched && oldest->is_long && !oldest->alarm &&
-        bt_gpu_enter(stream->channel.gpu)) {
+        bt_stream_may_block(stream) && bt_gpu_enter(stream->channel.gpu)) {
         bt_add_alarm(stream);
         bt_gpu_leave();
     }

@@ -49,7 +49,7 @@ struct bt_cu_context {
     bt_cu_event events;
     bt_cu_pool pools;
     int launch_blockers;
-    atomic_int fault;
+    atomic_int fault, stream_count;
     atomic_size_t stack_limit;
 };
 

@@ -7,7 +7,7 @@
 struct bt_cu_event {
     bt_cu_context context;
     bt_cu_event next;
-    bool has_timing;
+    bool has_timing, is_plain;
     bt_cu_stream stream; /* of the latest record, if any */
     uint64_t place, records, time;
 };
@@ -18,19 +18,29 @@ struct record {
     uint64_t number;
 };
 
-enum { CONNECTIONS_FOR_KERNELS = 7 };
+enum { CONNECTIONS = 7, STREAMS_TO_A_TABLE = 35 };
 
-/* A kernel that waits behind a running one holds one of the connections to the GPU. */
+static int stamp(struct work *work, bt_cu_stream stream)
+{
+    struct record *record = (struct record *)work;
+    pthread_mutex_lock(&stream->context->lock);
+    if (record->number == record->event->records)
+        record->event->time = now_ns();
+    pthread_mutex_unlock(&stream->context->lock);
+    return 0;
+}
+
+/* Behind a running kernel, another holds a connection to the GPU. So does all but a plain event. */
 static bool has_free_connection(bt_cu_context context)
 {
     int held = 0;
     for (bt_cu_stream stream = context->streams; stream; stream = stream->next) {
         const struct work *behind = stream->runs_kernel ? stream->first->next : NULL;
-        while (behind && !behind->is_kernel)
+        while (behind && behind->run == stamp && ((const struct record *)behind)->event->is_plain)
             behind = behind->next;
         held += behind != NULL;
     }
-    return held < CONNECTIONS_FOR_KERNELS;
+    return held < CONNECTIONS;
 }
 
 static void *serve(void *argument)
@@ -163,6 +173,8 @@ bt_cu_result cuStreamCreateWithPriority(bt_cu_stream *stream, unsigned flags,
 {
     TRY(check_fallible());
     REQUIRE(flags <= BT_CU_STREAM_NON_BLOCKING, INVALID_VALUE);
+    if (++current->stream_count % STREAMS_TO_A_TABLE == 0)
+        TRY(wait_until_idle(true));
     *stream = stream_new(current);
     return 0;
 }
@@ -194,20 +206,11 @@ bt_cu_result cuEventCreate(bt_cu_event *event, unsigned flags)
     bt_cu_event made = *event = NEW(struct bt_cu_event);
     made->context = current;
     made->has_timing = !(flags & BT_CU_EVENT_DISABLE_TIMING);
+    made->is_plain = flags == BT_CU_EVENT_DISABLE_TIMING;
     pthread_mutex_lock(&current->lock);
     made->next = current->events;
     current->events = made;
     pthread_mutex_unlock(&current->lock);
-    return 0;
-}
-
-static int stamp(struct work *work, bt_cu_stream stream)
-{
-    struct record *record = (struct record *)work;
-    pthread_mutex_lock(&stream->context->lock);
-    if (record->number == record->event->records)
-        record->event->time = now_ns();
-    pthread_mutex_unlock(&stream->context->lock);
     return 0;
 }
 
