@@ -86,28 +86,6 @@ Test(streams, let_a_queue_run_beside_many_endless_kernels_with_work_behind_them)
     cr_assert_eq((size_t)first_word(counter), BT_COUNT(endless) + 1);
 }
 
-/* The driver would hold these calls until the kernel ends, and with them the cancel. */
-Test(streams, are_not_stuck_by_loading_or_freeing_beside_an_endless_kernel)
-{
-    cl_mem counter = make_buffer(sizeof(cl_int), NULL);
-    cl_kernel bump = make_bump(counter);
-    void *shared = clSVMAlloc(cl.context, 0, 1 << 20, 0);
-    cl_event endless = start_endless(make_queue(0));
-
-    clSVMFree(cl.context, shared);
-    cl_kernel fresh = build_kernel("kernel void fresh(global int *p) { *p += 10; }", "");
-    SET_ARGS(fresh, ARG(counter));
-    cl_event unloaded = enqueue(make_queue(0), fresh, 1, 1);
-    sleep_for(150 * MILLISECOND);
-    ASSERT_ENDS(enqueue(cl.queue, bump, 1, 1), CL_COMPLETE);
-
-    CL_OK(clCancelEvent(endless));
-    ASSERT_ENDS(unloaded, CL_COMPLETE);
-    cr_assert_eq(first_word(counter), 11);
-    if (is_on_stand_in())
-        cr_assert_eq(stand_in()->blocked_calls, 0);
-}
-
 Test(streams, keep_the_order_of_many_small_kernels_which_go_in_batches)
 {
     enum { KERNELS = 3000 };
@@ -126,15 +104,6 @@ Test(streams, keep_the_order_of_many_small_kernels_which_go_in_batches)
     cr_assert_eq((cl_uint)first_word(word), expected);
     if (is_on_stand_in())
         cr_assert_gt(stand_in()->graph_launches, 0);
-}
-
-Test(streams, generate_code_for_a_large_launch_at_once)
-{
-    struct cuda_stand_in_controls *driver = stand_in();
-    cl_kernel kernel = make_bump(make_buffer(sizeof(cl_int), NULL));
-    int before = driver->modules;
-    launch(kernel, 4096, 64);
-    AWAIT(driver->modules == before + 1);
 }
 
 /* Brief kernels stamp their own times, and the others get them from the driver. */

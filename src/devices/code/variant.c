@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SHORT_PROGRAM = 64 << 10 }; /* bytes of its binary */
 enum { MAX_GENERAL_VARIANTS = 64, MAX_SPECIALISED_VARIANTS = 32, NO_LIMIT = INT32_MAX };
 
 enum { LARGE_RANGE = 2048 }; /* work-items */
@@ -78,6 +79,13 @@ cl_int bt_ask_for_variant(struct bt_code_variant *variant, uint32_t flags, struc
     return err;
 }
 
+static void count_pending(const struct bt_code_variant *variant, int change)
+{
+    atomic_uint *pending = program_of(variant)->ops->pending;
+    if (pending)
+        *pending += change;
+}
+
 void bt_variant_generated(struct bt_code_variant *variant, cl_int status,
                           const struct bt_buffer *log)
 {
@@ -88,6 +96,7 @@ void bt_variant_generated(struct bt_code_variant *variant, cl_int status,
     bt_lock_programs();
     struct bt_node *event = variant->event;
     variant->event = NULL;
+    count_pending(variant, -1);
     bt_unlock_programs();
 
     /* First, so that nothing here outlasts a release that follows the end of a launch. */
@@ -110,6 +119,7 @@ static cl_int start_codegen(struct bt_code_variant *variant, enum bt_urgency urg
     executable->owner->retain(executable);
     variant->fork_epoch = bt_fork_epoch();
     variant->event = event;
+    count_pending(variant, 1);
     return CL_SUCCESS;
 }
 
@@ -151,6 +161,7 @@ static void withdraw(struct bt_code_variant *variant, enum bt_urgency most)
         return;
     bt_node_release(variant->event);
     variant->event = NULL;
+    count_pending(variant, -1);
     struct bt_executable *executable = variant->routine->executable;
     executable->owner->release(executable);
 }
@@ -187,6 +198,11 @@ struct bt_code_variant *bt_first_variant(struct bt_code_variant *general,
         return general;
     return bt_loaded(specialised) || (is_large && substitute(specialised, general)) ? specialised
                                                                                     : general;
+}
+
+bool bt_is_short_program(const struct bt_executable *executable)
+{
+    return executable->binary.size <= SHORT_PROGRAM;
 }
 
 bool bt_is_large_range(const struct bt_range *range)
@@ -353,7 +369,7 @@ bool bt_variants_open(struct bt_executable *executable, const struct bt_code_ops
 }
 
 /* If that fails, a launch asks again. */
-void bt_variants_expect_launch(const struct bt_routine *routine)
+static void request_general(const struct bt_routine *routine, enum bt_urgency urgency)
 {
     const struct bt_kernel_info *info = routine->info;
     for (uint32_t i = 0; i < info->arg_count; i++)
@@ -362,7 +378,18 @@ void bt_variants_expect_launch(const struct bt_routine *routine)
 
     struct bt_code_variant *variant = find_general(routine, NULL);
     if (variant && !bt_loaded(variant))
-        bt_variant_request(variant, BT_SPECULATIVE, NULL);
+        bt_variant_request(variant, urgency, NULL);
+}
+
+void bt_variants_expect_launch(const struct bt_routine *routine)
+{
+    request_general(routine, BT_SPECULATIVE);
+}
+
+void bt_variants_expect_all(const struct bt_executable *executable)
+{
+    for (size_t i = 0; i < executable->description.kernel_count; i++)
+        request_general(&executable->routines[i], BT_WORTHWHILE);
 }
 
 static void abandon_list(struct bt_code_variant *variant)

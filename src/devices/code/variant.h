@@ -23,6 +23,7 @@ struct bt_code_ops {
     /* Runs in the background, and leads to one call of bt_variant_generated(), from any thread. */
     void (*generate)(struct bt_code_variant *variant);
     void (*unload)(struct bt_code_variant *variant);
+    atomic_uint *pending; /* optional: counts the generations that are due or under way */
 };
 
 /* What the `code` of an executable starts with. That of a routine is its list of variants. */
@@ -74,6 +75,9 @@ void bt_variants_close(struct bt_executable *executable);
 /* Starts on general code, unless that depends on the arguments. */
 void bt_variants_expect_launch(const struct bt_routine *routine);
 
+/* The same for all the program's kernels, and at once. */
+void bt_variants_expect_all(const struct bt_executable *executable);
+
 /* Withdraws the generation of what nobody awaits, and stops speculations that have begun. */
 void bt_variants_abandon(struct bt_executable *executable);
 
@@ -94,6 +98,9 @@ struct bt_code_variant *bt_specialised_variant(struct bt_code_variant *general,
 /* The variant that a launch starts with, and may have to wait for. `specialised` may be NULL. */
 struct bt_code_variant *bt_first_variant(struct bt_code_variant *general,
                                          struct bt_code_variant *specialised, bool is_large);
+
+/* Whether code that may not be needed costs little. */
+bool bt_is_short_program(const struct bt_executable *executable);
 
 /* Whether a range is worth code of its own from the start. */
 bool bt_is_large_range(const struct bt_range *range);

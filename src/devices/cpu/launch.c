@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { SHORT_PROGRAM = 64 << 10 }; /* bytes of its binary */
-
 /* ---- Groups ---- */
 
 void bt_cpu_choose_local_size(const struct bt_device *device, const struct bt_routine *routine,
@@ -80,7 +78,7 @@ static bool is_worth_specialising(const struct bt_routine *routine, const uint32
 static bool loops_alone(const struct bt_routine *routine, const uint32_t local[3])
 {
     return routine->info->traits & BT_KERNEL_LOOPS && local[0] * local[1] * local[2] == 1 &&
-           routine->executable->binary.size <= SHORT_PROGRAM;
+           bt_is_short_program(routine->executable);
 }
 
 cl_int bt_cpu_plan_launch(const struct bt_launch_request *request, struct bt_launch_plan *plan,

@@ -238,7 +238,9 @@ static void unload(struct bt_code_variant *variant)
     release_module(variant->library);
 }
 
-const struct bt_code_ops bt_gpu_code_ops = {generate, unload};
+static atomic_uint pending; /* for all GPUs */
+
+const struct bt_code_ops bt_gpu_code_ops = {generate, unload, &pending};
 
 void bt_gpu_free_program_data(struct bt_executable *executable)
 {

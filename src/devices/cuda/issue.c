@@ -94,8 +94,11 @@ static bt_cu_result launch_gate(struct bt_gpu_stream *stream, uint64_t ticket)
 
 /* ---- One step ---- */
 
-static bool admit_long_launch(struct bt_gpu_stream *stream, uint64_t now)
+static bool admit_long_launch(struct bt_gpu_stream *stream, const struct bt_gpu_step *step,
+                              uint64_t now)
 {
+    if (step->awaits_code && bt_exclusive_is_idle(&stream->channel.gpu->exclusive))
+        return false;
     bool can_wait =
         stream->priority != BT_HIGH && (!stream->held_since || now < stream->held_since + MAX_HOLD);
     bool has_another = stream->long_flights > 0;
@@ -117,7 +120,7 @@ static bool may_issue(struct bt_gpu_stream *stream, const struct bt_gpu_slot *sl
         return false;
     switch (step->kind) {
     case BT_BRIEF_LAUNCH: return bt_stream_may_block(stream);
-    case BT_LONG_LAUNCH: return bt_stream_may_block(stream) && admit_long_launch(stream, now);
+    case BT_LONG_LAUNCH: return bt_stream_may_block(stream) && admit_long_launch(stream, step, now);
     case BT_TRANSFER: return is_free && !stream->long_flights; /* nothing could halt it */
     default: return is_free && is_alone && (may_copy || step->count <= SMALL_COPY);
     }

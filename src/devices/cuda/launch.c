@@ -77,16 +77,13 @@ static uint64_t ways_to_coarsen(const struct bt_launch_request *request,
  * have to wait for running kernels in turn. */
 static struct bt_code_variant *variant_to_start_with(struct bt_gpu *gpu,
                                                      struct bt_code_variant *general,
-                                                     struct bt_code_variant *specialised,
-                                                     bool is_large)
+                                                     const struct bt_gpu_run *run, bool is_large)
 {
+    struct bt_code_variant *specialised = run->specialised;
     struct bt_code_variant *first = bt_first_variant(general, specialised, is_large);
-    if (!BT_LOAD_RELAXED(&general->first_launched))
-        BT_STORE_RELAXED(&general->first_launched, bt_now());
     if (first == specialised || !specialised || !is_large || bt_loaded(specialised))
         return first;
-    if (bt_now() < BT_LOAD_RELAXED(&general->first_launched) + NEW_KERNEL_TIME &&
-        bt_exclusive_is_idle(&gpu->exclusive))
+    if (bt_now() < run->new_until && bt_exclusive_is_idle(&gpu->exclusive))
         return specialised;
     bt_variant_add_missed_time(specialised, BT_SECOND);
     return first;
@@ -115,16 +112,25 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
     if (!general)
         return CL_OUT_OF_HOST_MEMORY;
     bool is_large = bt_is_large_range(range);
-    if (is_large || request->routine->info->traits & BT_KERNEL_LOOPS)
+    bool loops = request->routine->info->traits & BT_KERNEL_LOOPS;
+    if (is_large || loops)
         run->specialised = bt_specialised_variant(
             general, request, launch->local_size,
             (request->memory_facts & ~BT_VARIANT_CACHED_BUFFERS) | ways_to_coarsen(request, run));
-    run->variant =
-        variant_to_start_with(bt_gpu_of(request->device), general, run->specialised, is_large);
+    bool is_first = !BT_LOAD_RELAXED(&general->first_launched);
+    if (is_first)
+        BT_STORE_RELAXED(&general->first_launched, bt_now());
+    run->new_until = BT_LOAD_RELAXED(&general->first_launched) + NEW_KERNEL_TIME;
+    run->variant = variant_to_start_with(bt_gpu_of(request->device), general, run, is_large);
     plan->units = run->groups;
-    return bt_loaded(run->variant)
-               ? CL_SUCCESS
-               : bt_variant_request(run->variant, BT_AWAITED, &plan->prerequisite);
+    cl_int err = bt_loaded(run->variant)
+                     ? CL_SUCCESS
+                     : bt_variant_request(run->variant, BT_AWAITED, &plan->prerequisite);
+
+    /* It may run for ever, and no code can be loaded while it does. */
+    if (is_first && loops && bt_is_short_program(request->routine->executable))
+        bt_variants_expect_all(request->routine->executable);
+    return err;
 }
 
 /* ---- Grids ---- */
@@ -217,6 +223,8 @@ static void plan_step(void *payload, const struct bt_gpu_channel *channel, struc
     step->delay = step->kind == BT_BRIEF_LAUNCH ? bound : drain;
     step->duration = BT_MAX(step->delay, usual);
     step->is_guess = step->kind == BT_LONG_LAUNCH && usual == 0;
+    step->awaits_code = step->is_guess && code->max_work == UINT64_MAX &&
+                        *bt_gpu_code_ops.pending && bt_now() < run->new_until;
     step->resident_blocks = gpu->multiprocessors *
                             BT_MIN(gpu->threads_per_multiprocessor / threads, MAX_RESIDENT_BLOCKS);
 }

@@ -10,6 +10,7 @@ struct bt_gpu_run {
     struct bt_code_variant *specialised; /* optional: takes over, between steps, once loaded */
     uint64_t stated_groups; /* how many the application counts: they may have been reshaped */
     uint64_t groups;
+    uint64_t new_until;   /* its kernel counts as new until then */
     bool stays_on_device; /* it writes nothing that the host reads without a copy */
     char *fault_text;
     struct bt_gpu_launch launch; /* last, since the arguments follow it */

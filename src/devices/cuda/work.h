@@ -15,8 +15,9 @@ enum bt_step_kind {
 struct bt_gpu_step {
     uint64_t first, count; /* units */
     enum bt_step_kind kind;
-    bool is_guess;          /* its duration is: nothing like it has run yet */
-    bool is_solitary;       /* it has the stream to itself until its command has been reported */
+    bool is_guess;    /* its duration is: nothing like it has run yet */
+    bool awaits_code; /* it might keep that of other kernels, which is on its way, from loading */
+    bool is_solitary; /* it has the stream to itself until its command has been reported */
     bool follows_own_steps; /* it is issued only once the earlier ones of its command are over */
     uint64_t delay;    /* nanoseconds for which it holds up what is behind it, even if stopped */
     uint64_t duration; /* nanoseconds that it is likely to take */

@@ -96,4 +96,4 @@ static void unload(struct bt_code_variant *variant)
     free(variant->library);
 }
 
-const struct bt_code_ops bt_cpu_code_ops = {generate, unload};
+const struct bt_code_ops bt_cpu_code_ops = {.generate = generate, .unload = unload};
