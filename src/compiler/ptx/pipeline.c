@@ -153,6 +153,8 @@ const struct bt_pass bt_ptx_passes[] = {
         {"pair-halves", .kind = BT_PART},
     {"blend-small-arrays", BT_OPTIMISATION, .run_on_each = blend_small_arrays,
      .when = is_optimised},
+    {"find-global-accesses", BT_OPTIMISATION, .llvm = "function(infer-address-spaces,infer-alignment)",
+     .when = is_optimised},
     {"mark-read-only-loads", BT_OPTIMISATION, .run = bt_mark_read_only_loads},
     {"widen-loads", BT_OPTIMISATION, .run = bt_widen_loads, .when = is_optimised},
     {"separate-lock-holders", .run = bt_separate_lock_holders, .when = has_locks},
