@@ -19,9 +19,12 @@ PRIMITIVE bool __bt_relaxed_math(void);
 PRIMITIVE float __bt_rsqrt_estimate(float x);
 PRIMITIVE float __bt_recip_estimate(float x);
 
-/* A GPU's instructions, for use under __bt_is_gpu(). The first two are within 2 ulp. */
+/* A GPU's instructions, for use under __bt_is_gpu(). The first four are within 2 ulp. */
 PRIMITIVE float __bt_gpu_ex2(float x);
 PRIMITIVE float __bt_gpu_rsqrt(float x);
+PRIMITIVE double __bt_gpu_rsqrt_double(double x);
+PRIMITIVE float __bt_gpu_divide(float x, float y);
+PRIMITIVE float __bt_gpu_lg2(float x);
 PRIMITIVE float __bt_gpu_lg2_ftz(float x);
 PRIMITIVE float __bt_gpu_ex2_ftz(float x);
 PRIMITIVE float __bt_gpu_sqrt_ftz(float x);

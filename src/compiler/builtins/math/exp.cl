@@ -1,6 +1,7 @@
 /* The exponentials and the hyperbolic functions. Arguments are first clamped to where the result
  * has just underflowed or overflowed. */
 #include "exponential.h"
+#include "quotient.h"
 
 INLINE real limit(real x, real low, real high)
 {
@@ -9,14 +10,14 @@ INLINE real limit(real x, real low, real high)
 }
 
 #if !IS_DOUBLE
-/* e^x = 2^r 2^k, with k held to where 2^k is normal. The GPU clamps to [0, 1] for nothing, so k is
- * found on that scale. The tag's low bits end up as its biased exponent. */
-INLINE real exp_on_gpu(real x)
+/* 2^(x factor) = 2^r 2^k, with k held to where 2^k is normal. The GPU clamps to [0, 1] for nothing,
+ * so k is found on that scale. The tag's low bits end up as its biased exponent. */
+INLINE real exp_on_gpu(real x, double factor)
 {
     const float span = 252, tag = 0x1.8p23f;
-    real share = fmin(fmax(fma(x, K(M_LOG2E / span), K(0.5)), 0), 1);
+    real share = fmin(fmax(fma(x, K(factor / span), K(0.5)), 0), 1);
     real tagged = fma(share, K(span), K(tag + 1)), minus_k = K(tag + 127) - tagged;
-    real r = fma(x, K(M_LOG2E - (float)M_LOG2E), fma(x, K(M_LOG2E), minus_k));
+    real r = fma(x, K(factor - (float)factor), fma(x, K(factor), minus_k));
     return MAP1(real, __bt_gpu_ex2_ftz, r) * AS(real, AS(ureal, tagged) << MANTISSA_BITS);
 }
 #endif
@@ -25,7 +26,7 @@ BUILTIN real exp(real x)
 {
 #if !IS_DOUBLE
     if (__bt_is_gpu())
-        return __bt_relaxed_math() ? native_exp(x) : exp_on_gpu(x);
+        return __bt_relaxed_math() ? native_exp(x) : exp_on_gpu(x, M_LOG2E);
 #endif
     real tagged_k, r = reduce_by_ln2(limit(x, K(PICK(-105, -746)), K(PICK(89, 710))), &tagged_k);
     return scale(exp_near_zero(r), tagged_k);
@@ -44,6 +45,10 @@ BUILTIN real exp2(real x)
 
 BUILTIN real exp10(real x)
 {
+#if !IS_DOUBLE
+    if (__bt_is_gpu())
+        return exp_on_gpu(x, M_LN10 / M_LN2);
+#endif
     x = limit(x, K(PICK(-46, -324)), K(PICK(39, 309)));
     real tagged_k = mad(x, K(M_LN10 / M_LN2), TAG), k = tagged_k - TAG;
     real r = mad(k, -LOG10_2_LOW, mad(k, -LOG10_2_HIGH, x));
@@ -69,7 +74,7 @@ INLINE real halved_exp(real x)
 BUILTIN real cosh(real x)
 {
     real h = halved_exp(x);
-    return h + K(0.25) / h;
+    return h + rough_quotient(K(0.25), h);
 }
 
 BUILTIN real sinh(real x)
@@ -83,11 +88,11 @@ BUILTIN real sinh(real x)
 #else
     real curve = POLYNOMIAL(z, 0x1.55559ap-3f, 0x1.10f6ep-7f, 0x1.ab5856p-13f);
 #endif
-    return z < K(1) ? mad(x, z * curve, x) : copysign(h - K(0.25) / h, x);
+    return z < K(1) ? mad(x, z * curve, x) : copysign(h - rough_quotient(K(0.25), h), x);
 }
 
 BUILTIN real tanh(real x)
 {
     real a = fabs(x), t = expm1(K(2) * AT_MOST(a, K(20)));
-    return copysign(t / (t + K(2)), x);
+    return copysign(quotient(t, t + K(2)), x);
 }

@@ -1,4 +1,5 @@
 /* The inverse trigonometric functions, in radians and in half turns. */
+#include "quotient.h"
 
 #ifndef UNITS
 #define UNITS
@@ -23,7 +24,7 @@ INLINE real complement(real half_turns, real angle, enum unit unit)
 INLINE real reduced_arc(real x, enum unit unit)
 {
     real a = fabs(x), z = a <= K(0.5) ? a * a : K(0.5) - K(0.5) * a;
-    real s = a <= K(0.5) ? a : K(2) * sqrt(z);
+    real s = a <= K(0.5) ? a : K(2) * square_root(z);
     /* (asin(a) / a - 1) / z, for z up to 1/4 */
 #if IS_DOUBLE
     real curve = POLYNOMIAL(z, 0x1.5555555555387p-3, 0x1.333333336f8e4p-4, 0x1.6db6db41d0ff5p-5,
@@ -52,7 +53,7 @@ INLINE real arc_cosine(real x, enum unit unit)
 
 INLINE real arc_tangent(real y, real x, enum unit unit)
 {
-    real a = fabs(y), b = fabs(x), t = (a > b ? b : a) / (a > b ? a : b), z = t * t;
+    real a = fabs(y), b = fabs(x), t = rough_quotient(a > b ? b : a, a > b ? a : b), z = t * t;
     /* (atan(t) / t - 1) / z, for z up to 1 */
 #if IS_DOUBLE
     real curve = POLYNOMIAL(z, -0x1.555555555552ap-2, 0x1.9999999995ae3p-3, -0x1.24924923922c1p-3,

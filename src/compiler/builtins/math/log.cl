@@ -1,6 +1,7 @@
 /* The logarithms and the inverse hyperbolic functions. */
 #include "exponential.h"
 #include "logarithm.h"
+#include "quotient.h"
 
 /* log(1 + f) - f */
 INLINE real log_excess(real f)
@@ -25,12 +26,20 @@ INLINE real log_excess(real f)
 
 BUILTIN real log(real x)
 {
+#if !IS_DOUBLE
+    if (__bt_is_gpu() && __bt_relaxed_math())
+        return log2(x) * K(M_LN2);
+#endif
     real e, f = split_for_log(x, &e);
     return with_log_edges(x, mad(e, K(M_LN2), f + log_excess(f)));
 }
 
 BUILTIN real log2(real x)
 {
+#if !IS_DOUBLE
+    if (__bt_is_gpu() && __bt_relaxed_math())
+        return MAP1(real, __bt_gpu_lg2, x);
+#endif
     real e, f = split_for_log(x, &e);
     return with_log_edges(x, e + mad(f, K(M_LOG2E), log_excess(f) * K(M_LOG2E)));
 }
@@ -45,7 +54,7 @@ BUILTIN real log10(real x)
 BUILTIN real log1p(real x)
 {
     real sum = K(1) + x, e, f = split_for_log(sum, &e);
-    real lost = (x - (sum - K(1))) / sum;
+    real lost = rough_quotient(x - (sum - K(1)), sum);
     real result = mad(e, LN2_HIGH, f + (log_excess(f) + mad(e, LN2_LOW, lost)));
     return x == K(0) ? x : with_log_edges(sum, result);
 }
@@ -60,17 +69,17 @@ INLINE real log1p_of_sum(real t, real excess)
 BUILTIN real asinh(real x)
 {
     real z = x * x;
-    return copysign(log1p_of_sum(fabs(x), z / (K(1) + sqrt(K(1) + z))), x);
+    return copysign(log1p_of_sum(fabs(x), quotient(z, K(1) + square_root(K(1) + z))), x);
 }
 
 BUILTIN real acosh(real x)
 {
     real t = x - K(1);
-    return x < K(1) ? K(NAN) : log1p_of_sum(t, sqrt(mad(t, t, t + t)));
+    return x < K(1) ? K(NAN) : log1p_of_sum(t, square_root(mad(t, t, t + t)));
 }
 
 BUILTIN real atanh(real x)
 {
     real a = fabs(x);
-    return copysign(K(0.5) * log1p((a + a) / (K(1) - a)), x);
+    return copysign(K(0.5) * log1p(rough_quotient(a + a, K(1) - a)), x);
 }

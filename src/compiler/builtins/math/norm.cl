@@ -1,4 +1,5 @@
 /* Reciprocal square roots, and lengths that neither overflow nor underflow on the way. */
+#include "quotient.h"
 
 BUILTIN real rsqrt(real x)
 {
@@ -12,7 +13,7 @@ BUILTIN real rsqrt(real x)
     y = error > K(-1) ? mad(y * error, mad(error, K(0.375), K(0.5)), y) : y;
     return denormal ? y * K(0x1p12) : y;
 #else
-    return K(1) / sqrt(x);
+    return __bt_is_gpu() ? MAP1(real, __bt_gpu_rsqrt_double, x) : K(1) / sqrt(x);
 #endif
 }
 
@@ -29,7 +30,9 @@ BUILTIN real hypot(real x, real y)
     ireal large = square > REAL_MAX;
     real factor = small ? K(GROW) : large ? K(SHRINK) : K(1);
     real a = x * factor, b = y * factor;
-    real result = sqrt(mad(a, a, b * b)) * (small ? K(1 / GROW) : large ? K(1 / SHRINK) : K(1));
+    real result = square_root(mad(a, a, b * b)) * (small   ? K(1 / GROW)
+                                                   : large ? K(1 / SHRINK)
+                                                           : K(1));
     return fabs(x) == K(INFINITY) || fabs(y) == K(INFINITY) ? K(INFINITY) : result;
 }
 

@@ -47,6 +47,12 @@ BUILTIN real logb(real x)
     return fabs(x) < K(INFINITY) ? result : x * x;
 }
 
+/* With exactly a half, the sum for the number just below it would round up to 1. */
+BUILTIN real round(real x)
+{
+    return trunc(x + copysign(K(PICK(0x1.fffffep-2, 0x1.fffffffffffffp-2)), x));
+}
+
 INLINE real fraction_above(real x, real below)
 {
     real fraction = x - below;

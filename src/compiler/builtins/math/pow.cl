@@ -4,6 +4,20 @@
 #include "exponential.h"
 #include "logarithm.h"
 
+#if WIDTH == 1
+
+#include "wide.h"
+
+INLINE real wide_power(real a, real y, real y_low)
+{
+    real low, high = wide_log(a, &low), t = y * high;
+    return wide_exp(t, mad(y_low, high, mad(y, low, product_error(y, high, t))));
+}
+
+#endif
+
+#define POWER_OF(element, index, f, a, y, y_low) f(a element, y element, y_low element)
+
 #if !IS_DOUBLE
 
 /* Double precision has bits to spare, so y_low does not matter. */
@@ -29,20 +43,16 @@ INLINE real power(real a, doublen y, doublen y_low)
 
 #elif WIDTH == 1
 
-#include "wide.h"
-
 LARGE double power(double a, double y, double y_low)
 {
-    double low, high = wide_log(a, &low), t = y * high;
-    return wide_exp(t, mad(y_low, high, mad(y, low, product_error(y, high, t))));
+    return wide_power(a, y, y_low);
 }
 
 #else
 
-#define POWER_OF(element, index, a, y, y_low) power(a element, y element, y_low element)
 INLINE real power(real a, real y, real y_low)
 {
-    return (real)(EACH(POWER_OF, a, y, y_low));
+    return (real)(EACH(POWER_OF, power, a, y, y_low));
 }
 
 #endif
@@ -52,8 +62,22 @@ INLINE real plain_power(real a, real y)
 #if !IS_DOUBLE
     if (__bt_relaxed_math())
         return exp2(y * log2(a));
+    if (__bt_is_gpu()) /* most are slow at doubles */
+        return (real)(EACH(POWER_OF, wide_power, a, y, K(0)));
 #endif
     return power(a, CAST(doublen, y), (doublen)0);
+}
+
+INLINE real whole_power(real a, intn n)
+{
+#if !IS_DOUBLE
+    if (__bt_is_gpu()) {
+        intn rest = n > 1 << 24 || n < -(1 << 24) ? n & 0xff : 0; /* which a float would round */
+        real y = CAST(real, n - rest), y_low = CAST(real, rest);
+        return (real)(EACH(POWER_OF, wide_power, a, y, y_low));
+    }
+#endif
+    return power(a, CAST(doublen, n), (doublen)0);
 }
 
 INLINE real root(real a, doublen n)
@@ -77,14 +101,15 @@ BUILTIN real pow(real x, real y)
     result = y == K(0) || x == K(1) || (a == K(1) && fabs(y) == K(INFINITY)) ? K(1) : result;
     ireal whole = trunc(y) == y;
     result = whole && trunc(half_y) != half_y ? copysign(result, x) : result;
-    return !whole && x < K(0) && x > K(-INFINITY) ? K(NAN) : result;
+    result = !whole && x < K(0) && x > K(-INFINITY) ? K(NAN) : result;
+    return y == K(2) ? x * x : result; /* which is all that is left, where y is that constant */
 }
 
 BUILTIN real pown(real x, intn n)
 {
-    real result = power(fabs(x), CAST(doublen, n), (doublen)0);
+    real result = whole_power(fabs(x), n);
     result = CAST(ireal, n & 1) != 0 ? copysign(result, x) : result;
-    return CAST(ireal, n) == 0 ? K(1) : result;
+    return CAST(ireal, n) == 0 ? K(1) : CAST(ireal, n) == 2 ? x * x : result;
 }
 
 BUILTIN real rootn(real x, intn n)
@@ -94,7 +119,24 @@ BUILTIN real rootn(real x, intn n)
     return CAST(ireal, n) == 0 ? K(NAN) : result;
 }
 
+#if !IS_DOUBLE
+/* One Newton step after the GPU's instructions, with a residual that must not underflow. */
+INLINE real cube_root_on_gpu(real x)
+{
+    ireal is_tiny = fabs(x) < K(0x1p-90);
+    real a = is_tiny ? fabs(x) * K(0x1p72) : fabs(x);
+    real r = native_exp2(native_log2(a) * K(1.0 / 3)), square = r * r;
+    real residual = fma(-product_error(r, r, square), r, fma(-square, r, a));
+    r = fma(residual, native_recip(K(3) * square), r);
+    return x == K(0) || a == K(INFINITY) ? x : copysign(is_tiny ? r * K(0x1p-24) : r, x);
+}
+#endif
+
 BUILTIN real cbrt(real x)
 {
+#if !IS_DOUBLE
+    if (__bt_is_gpu())
+        return cube_root_on_gpu(x);
+#endif
     return copysign(root(fabs(x), (doublen)3), x);
 }

@@ -2,6 +2,7 @@
  * <= pi/4.
  *
  * Beyond REDUCIBLE, a float goes the way of a double, and a double is reduced in integers. */
+#include "quotient.h"
 
 #define REDUCIBLE K(PICK(0x1p17, 0x1p23))
 
@@ -88,7 +89,7 @@ INLINE real sine(real r, ureal k)
 INLINE real tangent(real r, ureal k)
 {
     real s = sin_near_zero(r), c = cos_near_zero(r);
-    return ((k & 1) != 0 ? -c : s) / ((k & 1) != 0 ? s : c);
+    return quotient((k & 1) != 0 ? -c : s, (k & 1) != 0 ? s : c);
 }
 
 #if WIDTH == 1 && IS_DOUBLE

@@ -1,5 +1,7 @@
-/* A logarithm and an exponential with about ten bits more than a double has. For scalar doubles,
- * after exact.h, exponential.h and logarithm.h. */
+/* A logarithm and an exponential with some bits more than the type has: ten for a double, and five
+ * for a float, which needs FMA. For scalars, after exact.h, exponential.h and logarithm.h. */
+
+#if IS_DOUBLE
 
 /* log(a) as a sum of two doubles. With s = f / (2 + f), log(1 + f) = 2 s + 2/3 s^3 + s^5 P(s^2). */
 INLINE double wide_log(double a, private double *low)
@@ -29,14 +31,33 @@ INLINE double wide_log(double a, private double *low)
     return with_log_edges(a, high);
 }
 
-/* e^(t + t_low), so closely that powers which a double can hold come out exact. */
-INLINE double wide_exp(double t, double t_low)
+#else
+
+/* The same, with log(1 + f) = 2 s + s^3 P(s^2). */
+INLINE float wide_log(float a, private float *low)
 {
-    t_low = fabs(t) < 746 ? t_low : 0;
-    t = AT_LEAST(t, -746.0);
-    t = AT_MOST(t, 710.0);
-    double tagged_k = mad(t, M_LOG2E, TAG), k = tagged_k - TAG;
-    double r_high = mad(k, -LN2_HIGH, t), r_low = mad(k, -LN2_LOW, t_low), r = r_high + r_low;
-    double sum = 1 + r_high;
-    return scale(sum + mad(r * r, exp_curve(r), sum_error(1.0, r_high, sum) + r_low), tagged_k);
+    float e, f = split_for_log(a, &e);
+    float inverse = native_recip(2 + f), s = f * inverse, z = s * s;
+    float s_low = fma(-s, f, fma(-2, s, f)) * inverse;
+    float whole = e * LN2_HIGH, sum = whole + 2 * s;
+    float rest = fma(s * z, POLYNOMIAL(z, 0x1.55557ap-1f, 0x1.995edp-2f, 0x1.31e0dep-2f),
+                     fma(s_low, fma(2, z, 2), e * LN2_LOW)) +
+                 sum_error(whole, 2 * s, sum);
+    float high = sum + rest;
+    *low = sum_error(sum, rest, high);
+    return with_log_edges(a, high);
+}
+
+#endif
+
+/* e^(t + t_low), so closely that powers which the type can hold come out exact. */
+INLINE real wide_exp(real t, real t_low)
+{
+    t_low = fabs(t) < K(PICK(105, 746)) ? t_low : 0;
+    t = AT_LEAST(t, K(PICK(-105, -746)));
+    t = AT_MOST(t, K(PICK(89, 710)));
+    real tagged_k = mad(t, K(M_LOG2E), TAG), k = tagged_k - TAG;
+    real r_high = mad(k, -LN2_HIGH, t), r_low = mad(k, -LN2_LOW, t_low), r = r_high + r_low;
+    real sum = 1 + r_high;
+    return scale(sum + mad(r * r, exp_curve(r), sum_error(K(1), r_high, sum) + r_low), tagged_k);
 }

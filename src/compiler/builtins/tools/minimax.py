@@ -117,7 +117,7 @@ POLYNOMIALS = {
                         Polynomial(erfc_curve(2, 10.1), False, 8)] + both(ERF, 11, 5)
     + [Polynomial(LGAMMA, True, 18), Polynomial(STIRLING, True, 5)],
     "math/trig.cl": both(odd("sin", mp.sin, QUADRANT), 5, 2) + both(COS, 7, 4),
-    "math/wide.h": [Polynomial(WIDE_LOG, True, 6)],
+    "math/wide.h": [Polynomial(WIDE_LOG, True, 6), Polynomial(LOG_BY_ATANH, False, 2)],
     "vector/native.cl": [Polynomial(EXP2, False, 5), Polynomial(NATIVE_SIN, False, 5),
                          Polynomial(NATIVE_COS, False, 6)],
 }

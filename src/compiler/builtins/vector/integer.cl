@@ -14,6 +14,18 @@
 MUL24(intn)
 MUL24(uintn)
 
+/* A GPU has an instruction. Vectors of a CPU have only products of halves. */
+#define WIDE_PRODUCT(element, index, type) (ulong)((type)x element * y element >> 64)
+BUILTIN ulongn mul_hi(ulongn x, ulongn y)
+{
+    if (__bt_is_gpu())
+        return (ulongn)(EACH(WIDE_PRODUCT, unsigned _BitInt(128)));
+    ulongn x_low = x & UINT_MAX, y_low = y & UINT_MAX;
+    ulongn middle = (x >> 32) * y_low + (x_low * y_low >> 32);
+    return (x >> 32) * (y >> 32) + (middle >> 32) +
+           ((x_low * (y >> 32) + (middle & UINT_MAX)) >> 32);
+}
+
 /* The sum in 128 bits fits if its high half only extends the sign. libclc gets this wrong. */
 BUILTIN longn mad_sat(longn x, longn y, longn z)
 {
