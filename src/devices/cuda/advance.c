@@ -10,6 +10,16 @@ enum { REPORT_TIME = 100 * BT_MICROSECOND };
 
 /* ---- Flights that are over ---- */
 
+/* Without an alarm, it ended at some time since the last look. Taking the latest would let a thread
+ * that has overslept the end expect it as late again. */
+static uint64_t duration_of(const struct bt_gpu_stream *stream, const struct bt_gpu_flight *flight,
+                            uint64_t now)
+{
+    uint64_t start = BT_MAX(flight->issued_at, stream->landed_at);
+    uint64_t unwatched = flight->alarm ? 0 : now - BT_MAX(start, stream->seen_busy_at);
+    return now - start - unwatched / 2;
+}
+
 static void land_in_slot(struct bt_gpu_stream *stream, const struct bt_gpu_flight *flight,
                          uint64_t now)
 {
@@ -33,7 +43,7 @@ static void land_in_slot(struct bt_gpu_stream *stream, const struct bt_gpu_fligh
     } else if (bt_has_halted(stream, slot->ticket)) {
         slot->failure = CL_CANCELLED_EXT;
     } else {
-        slot->duration += now - BT_MAX(flight->issued_at, stream->landed_at);
+        slot->duration += duration_of(stream, flight, now);
         slot->done += flight->count;
     }
 }
@@ -118,8 +128,10 @@ static bool land_what_is_over(struct bt_gpu_stream *stream)
         bt_cu_result result = has_reported(stream, flight) ? BT_CU_SUCCESS
                               : flight->event ? bt_cu.event_query(flight->event)
                                               : bt_cu.stream_query(stream->channel.stream);
-        if (result == BT_CU_ERROR_NOT_READY)
+        if (result == BT_CU_ERROR_NOT_READY) {
+            stream->seen_busy_at = bt_now();
             break;
+        }
         if (bt_gpu_check(stream->channel.gpu, result, "finish a command") != CL_SUCCESS)
             return false;
         while (last + 1 < stream->launched && has_reported(stream, bt_flight_at(stream, last + 1)))

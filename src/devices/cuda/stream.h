@@ -90,6 +90,7 @@ struct bt_gpu_stream {
     bool is_reporting;             /* a thread is, without the lock */
     bool is_copying;               /* likewise, in a transfer of the host's */
     uint64_t issued_at, landed_at; /* when a step last was */
+    uint64_t seen_busy_at;         /* when the oldest flight last was */
     uint64_t held_since;           /* for an exclusive job; or 0 */
     uint64_t timer_offset;         /* from the GPU's timer to the host's clock */
     uint64_t last_time;            /* of the last timed step's end */
