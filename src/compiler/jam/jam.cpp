@@ -44,18 +44,38 @@ unsigned time_of(Instruction &inst, const Variance &variance)
     return variance.axes_of(&inst) & BT_ALONG_ROW ? ACCESS_TIME : BROADCAST_TIME;
 }
 
-void add_region(bt_jam_estimate &estimate, bt_tile tile, unsigned axes, BranchInst *branch,
-                const Region &region)
+bool depends_on_memory(Value *condition, const Variance &variance)
 {
+    SmallSetVector<Value *, 16> sources;
+    sources.insert(condition);
+    for (size_t i = 0; i < sources.size(); i++) {
+        auto *inst = dyn_cast<Instruction>(sources[i]);
+        if (!inst || !(variance.axes_of(inst) & BT_ITEM_AXES))
+            continue;
+        if (isa<LoadInst>(inst))
+            return true;
+        sources.insert_range(inst->operand_values());
+    }
+    return false;
+}
+
+void add_region(bt_jam_estimate &estimate, bt_tile tile, const Variance &variance,
+                BranchInst *branch, const Region &region)
+{
+    unsigned axes = variance.axes_of(branch);
     for (BasicBlock *block : region.blocks)
         estimate.is_possible &= none_of(*block, is_convergent) ||
                                 (count_of(tile, axes) == 1 && !(axes & ~BT_ITEM_AXES));
     if (count_of(tile, axes) == 1)
         return;
     estimate.is_possible &= region.join && !region.blocks.contains(branch->getParent());
-    if (estimate.is_possible && !is_for_good(branch, region))
-        for (BasicBlock *block : region.blocks)
-            estimate.parted_size += block->size() * count_of(tile, region.axes);
+    if (!estimate.is_possible || is_for_good(branch, region))
+        return;
+    uint64_t size = 0;
+    for (BasicBlock *block : region.blocks)
+        size += block->size() * count_of(tile, region.axes);
+    estimate.parted_size += size;
+    estimate.erratic_size += depends_on_memory(branch->getCondition(), variance) ? size : 0;
 }
 
 /* ---- The new function ---- */
@@ -259,7 +279,7 @@ bt_jam_estimate bt_estimate_jam(LLVMValueRef function, bt_tile tile, const unsig
     Function &source = *unwrap<Function>(function);
     Variance variance(source, axes);
     LoopInfo loops{DominatorTree(source)};
-    bt_jam_estimate estimate{true, 0, 0, 0};
+    bt_jam_estimate estimate{true, 0, 0, 0, 0};
     for (Instruction &inst : instructions(source)) {
         unsigned copies = count_of(tile, variance.axes_of(&inst));
         estimate.size += copies;
@@ -267,7 +287,7 @@ bt_jam_estimate bt_estimate_jam(LLVMValueRef function, bt_tile tile, const unsig
                          time_of(inst, variance) * copies / count_of(tile, BT_ITEM_AXES);
     }
     for (const auto &[branch, region] : variance.regions)
-        add_region(estimate, tile, variance.axes_of(branch), branch, region);
+        add_region(estimate, tile, variance, branch, region);
     return estimate;
 }
 

@@ -22,6 +22,7 @@ LLVM_C_EXTERN_C_BEGIN
 struct bt_jam_estimate {
     bool is_possible; /* runs never part around a barrier or in a loop, nor threads at a barrier */
     uint64_t size, parted_size; /* instructions side by side, and for runs by themselves */
+    uint64_t erratic_size;      /* of the latter, those behind a test of what has been loaded */
     double time;                /* for one run, in no particular unit */
 };
 

@@ -13,6 +13,7 @@
 /* In instructions. Larger kernels have enough to overlap, and need their registers. */
 enum { MAX_SIZE = 1280, MAX_PARTED = 4000 };
 
+enum { FREE_SIZE = 128 };   /* of instructions that the wait for memory hides */
 enum { ENOUGH_BYTES = 24 }; /* in loads that are wide, or of what is updated in place */
 enum { LARGE_BLOCK = 512 }; /* beyond which a thread has fewer than 128 registers */
 
@@ -66,6 +67,13 @@ static void note_loop(BT_UNUSED const struct bt_loop_facts *loop, void *has_loop
     *(bool *)has_loop = true;
 }
 
+static bool has_loop(const struct bt_kernel *k)
+{
+    bool found = false;
+    bt_visit_loops(k->item, note_loop, &found);
+    return found;
+}
+
 /* Its loads fill the bus as they are, and longer threads would only end less evenly. */
 static bool loads_enough(const struct bt_kernel *k)
 {
@@ -76,9 +84,7 @@ static bool loads_enough(const struct bt_kernel *k)
         uint64_t size = LLVMStoreSizeOfType(bt_layout_of(inst), LLVMTypeOf(inst));
         bytes += size >= sizeof(uint64_t) || !bt_metadata(inst, "invariant.load") ? size : 0;
     }
-    bool has_loop = false;
-    bt_visit_loops(k->item, note_loop, &has_loop);
-    return bytes >= ENOUGH_BYTES && !has_loop && !k->has_barriers;
+    return bytes >= ENOUGH_BYTES && !has_loop(k) && !k->has_barriers;
 }
 
 struct choice {
@@ -89,8 +95,12 @@ struct choice {
 static struct choice consider(const struct bt_kernel *k, struct bt_tile tile, const unsigned *axes)
 {
     struct choice choice = {tile, bt_estimate_jam(k->item, tile, axes)};
+    /* Where data decides, a warp may well run both the common code and that for runs by themselves.
+     */
     choice.estimate.is_possible &=
-        choice.estimate.parted_size <= MAX_PARTED && !bt_is_skipped("jam");
+        choice.estimate.parted_size <= MAX_PARTED &&
+        choice.estimate.erratic_size <= BT_MAX(choice.estimate.size / 3, FREE_SIZE) &&
+        !bt_is_skipped("jam");
     return choice;
 }
 
@@ -99,9 +109,11 @@ static struct choice choose(const struct bt_kernel *k, const unsigned *axes)
     uint64_t flags = k->variant->flags;
     struct choice best = consider(k, (struct bt_tile){1, 1}, axes);
     double time = best.estimate.time;
+    /* Running in turn saves only the start of blocks, which a long straight item hardly feels. */
+    bool gains_in_turn = !k->has_barriers && (has_loop(k) || best.estimate.size <= 2 * FREE_SIZE);
     for (size_t i = 0; i < BT_COUNT(rows) && flags & BT_VARIANT_COARSE; i++) {
         struct choice row = consider(k, flags & BT_VARIANT_NARROW ? columns[i] : rows[i], axes);
-        if (row.estimate.size <= max_size(k) && (row.estimate.is_possible || !k->has_barriers)) {
+        if (row.estimate.size <= max_size(k) && (row.estimate.is_possible || gains_in_turn)) {
             best = row;
             time = row.estimate.is_possible ? row.estimate.time : time;
             break;

@@ -1,5 +1,5 @@
 // A thread's work-items go side by side, and share what does not depend on their ids.
-// RUN: baton-cc --gpu %s --local-size=64 --print-after=make-entry | FileCheck %s
+// RUN: baton-cc --gpu %s --local-size=64 --kernel=k --print-after=make-entry | FileCheck %s
 // CHECK-LABEL: define {{.*}} @bt.items
 // CHECK: load i16
 // CHECK-NOT: load i16
@@ -8,4 +8,21 @@
 kernel void k(global int *out, global const short *scale)
 {
     out[get_global_id(0)] *= *scale;
+}
+
+// Not where the data has them part again and again.
+// RUN: baton-cc --gpu %s --local-size=64 --kernel=sort --explain --emit=assembly -o /dev/null 2>&1 \
+// RUN:     | FileCheck %s --check-prefix=SORT
+// SORT-NOT: side by side
+kernel void sort(global uint *out, global const uint *in)
+{
+    uint sorted[16];
+    for (int i = 0; i < 16; i++) {
+        uint value = in[get_global_id(0) + i * 64];
+        int place = i;
+        for (; place && sorted[place - 1] > value; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = value;
+    }
+    out[get_global_id(0)] = sorted[7];
 }
