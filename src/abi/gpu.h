@@ -64,7 +64,8 @@ struct bt_gpu_launch {
     uint64_t first_group[3], first_id[3]; /* of the grid */
     uint32_t local_size[3], work_dim;     /* as enqueued */
     uint32_t extent[3];                   /* of the grid, in work-items */
-    uint32_t may_be_halted;               /* if not, blocks start without a poll */
+    uint16_t may_be_halted;               /* if not, blocks start without a poll */
+    uint16_t overlaps;                    /* its neighbours in a graph, if the code may */
     uint32_t reports;                     /* its start and end, to the mailbox */
     uint32_t local_arg_bytes;             /* of one group */
     uint64_t ticket;

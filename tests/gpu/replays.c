@@ -113,6 +113,8 @@ Test(gpu_replays, a_graph_takes_up_specialised_code)
     cl_kernel kernel =
         build_kernel("kernel void k(volatile global int *p, int n) { while (n--) ++*p; }", "");
     cl_command_buffer_khr buffer = make_command_buffer(cl.queue);
+    SET_ARGS(kernel, ARG(counter), ARG(0));
+    launch(kernel, 2, 2); /* a first launch would get it at once */
     SET_ARGS(kernel, ARG(counter), ARG(100));
     record_launch(buffer, kernel, 1, 1);
     record_launch(buffer, kernel, 1, 1);

@@ -1,6 +1,7 @@
 #include "compiler/ptx/gpu_kernel.h"
 
 #include <stdio.h>
+#include <string.h>
 
 LLVMValueRef bt_shared_memory(const struct bt_kernel *k)
 {
@@ -32,4 +33,17 @@ LLVMValueRef bt_frame_address(LLVMBuilderRef b)
 {
     LLVMTypeRef word = bt_int_type(b, 64);
     return LLVMBuildPtrToInt(b, bt_variable(b, word), word, "");
+}
+
+void bt_build_assembly(LLVMBuilderRef b, const char *text, const char *constraints,
+                       LLVMValueRef *args, size_t count)
+{
+    LLVMTypeRef *types = BT_NEW(LLVMTypeRef, count);
+    for (size_t i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(args[i]);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetBuilderContext(b)), types, count, false);
+    LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
+                                         true, false, 0, false);
+    LLVMBuildCall2(b, type, code, args, count, "");
 }

@@ -27,3 +27,7 @@ LLVMValueRef bt_read_register_along(LLVMBuilderRef b, const char *name, unsigned
 
 /* An address in the current function's frame, as an integer. */
 LLVMValueRef bt_frame_address(LLVMBuilderRef b);
+
+/* PTX that has effects, and no result. */
+void bt_build_assembly(LLVMBuilderRef b, const char *text, const char *constraints,
+                       LLVMValueRef *args, size_t count);

@@ -2,8 +2,6 @@
  * is the ticket, $1 the signals and $2 the shared memory. */
 #include "compiler/ptx/signals.h"
 
-#include <string.h>
-
 /* The offsets that the texts spell out. */
 _Static_assert(offsetof(struct bt_gpu_signals, halted) == 0 &&
                    offsetof(struct bt_gpu_signals, last_look) == 8 &&
@@ -145,18 +143,13 @@ static const char end[] =
 
 static void build(struct bt_kernel *k, const char *body, struct bt_signal_operands operands)
 {
-    static const char constraints[] = "l,l,l,~{memory}";
     struct bt_buffer text = {0};
     bt_buffer_printf(&text, "{\n%s%s\t}", REGISTERS, body);
     k->has_failed |= text.failed;
 
-    LLVMValueRef args[] = {operands.ticket, operands.signals, bt_shared_memory(k)};
-    LLVMTypeRef type = LLVMFunctionType(
-        LLVMVoidTypeInContext(LLVMGetBuilderContext(k->b)),
-        BT_TYPES(LLVMTypeOf(args[0]), LLVMTypeOf(args[1]), LLVMTypeOf(args[2])), false);
-    LLVMValueRef code = LLVMGetInlineAsm(type, text.data, text.size, constraints,
-                                         strlen(constraints), true, false, 0, false);
-    LLVMBuildCall2(k->b, type, code, args, BT_COUNT(args), "");
+    if (!text.failed)
+        bt_build_assembly(k->b, text.data, "l,l,l,~{memory}",
+                          BT_VALUES(operands.ticket, operands.signals, bt_shared_memory(k)));
     bt_buffer_free(&text);
 }
 

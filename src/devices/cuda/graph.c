@@ -156,6 +156,7 @@ static void write_parameter(struct bt_gpu_run *room, const struct bt_recorded *c
     room->launch = place->launch;
     room->launch.signals = channel->signals;
     room->launch.may_be_halted = ticket != 0;
+    room->launch.overlaps = place->may_overlap;
     room->launch.ticket = ticket ? ticket : unused_ticket;
 }
 

@@ -128,8 +128,11 @@ cl_int bt_gpu_plan_launch(const struct bt_launch_request *request, struct bt_lau
                      : bt_variant_request(run->variant, BT_AWAITED, &plan->prerequisite);
 
     /* It may run for ever, and no code can be loaded while it does. */
-    if (is_first && loops && bt_is_short_program(request->routine->executable))
+    if (is_first && loops && bt_is_short_program(request->routine->executable)) {
+        if (run->specialised)
+            bt_variant_request(run->specialised, BT_WORTHWHILE, NULL);
         bt_variants_expect_all(request->routine->executable);
+    }
     return err;
 }
 

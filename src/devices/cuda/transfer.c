@@ -10,7 +10,7 @@
 enum {
     BUS_STEP = 32 << 20,
     DEVICE_STEP = 64 << 20,
-    BUS_RATE = 50,
+    BUS_RATE = 64, /* the most that there is, or a waiting thread would sleep past the end */
     DEVICE_RATE = 1000,
     START_TIME = 3000,
     MAX_ROWS = 65535,
