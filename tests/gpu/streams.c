@@ -106,6 +106,24 @@ Test(streams, keep_the_order_of_many_small_kernels_which_go_in_batches)
         cr_assert_gt(stand_in()->graph_launches, 0);
 }
 
+/* Transfers are sure to complete, so the stream begins one while that before it is under way. */
+Test(streams, show_no_command_as_running_before_what_it_follows_is_complete)
+{
+    enum { SIZE = 16 << 20 };
+    cl_mem from = make_buffer(SIZE, NULL), to = make_buffer(SIZE, NULL);
+    for (int round = 0; round < 10; round++) {
+        cl_event copies[2];
+        for (int i = 0; i < 2; i++) {
+            CL_OK(clEnqueueCopyBuffer(cl.queue, from, to, 0, 0, SIZE, NO_EVENTS, &copies[i]));
+            KEEP(copies[i]);
+        }
+        CL_OK(clFlush(cl.queue));
+        while (status_of(copies[1]) > CL_RUNNING)
+            continue;
+        ASSERT_STATUS(copies[0], CL_COMPLETE);
+    }
+}
+
 /* Brief kernels stamp their own times, and the others get them from the driver. */
 Test(streams, give_times_that_follow_each_other)
 {

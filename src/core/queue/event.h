@@ -44,7 +44,9 @@ static inline cl_int bt_event_tell_status(cl_event event)
     cl_int status = event->node.status;
     if (status < 0 && event->unseen_failure)
         bt_failure_resolve(event, false);
-    return status;
+    /* An executor that keeps order may report a start early, while what comes first still runs. */
+    return status == CL_RUNNING && event->node.is_pipelined && event->node.blockers ? CL_SUBMITTED
+                                                                                    : status;
 }
 
 /* What a kernel did wrong in checked mode, if its event has ended so; or NULL. */
