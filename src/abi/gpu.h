@@ -89,14 +89,15 @@ struct bt_gpu_code {
     uint64_t max_work;     /* instructions of a thread; UINT64_MAX if there is no bound */
     uint32_t parameter_size;
     uint32_t items[2]; /* a block runs so many groups along x and y, at most 4 along each */
-    bool prints, recurses, is_checked, can_report;
+    bool prints, is_checked, can_report;
+    bool grows_stack; /* by recursion, or an alloca of variable size */
     bool may_overlap; /* it waits by itself for the grid before it */
 };
 
 /* Such a launch leaves something for the host, and so has its stream to itself. */
 static inline bool bt_is_solitary(const struct bt_gpu_code *code)
 {
-    return code->prints || code->recurses || code->is_checked;
+    return code->prints || code->grows_stack || code->is_checked;
 }
 
 static inline uint32_t bt_items_per_thread(const struct bt_gpu_code *code)

@@ -7,8 +7,8 @@ static struct bt_small_array *consider(LLVMBuilderRef b, LLVMValueRef alloca)
     struct bt_small_array *small = BT_NEW(struct bt_small_array, 1);
     struct bt_private_array *array = &small->array;
     LLVMTargetDataRef layout = bt_layout_of(alloca);
-    uint64_t size = LLVMABISizeOfType(layout, LLVMGetAllocatedType(alloca));
-    if (size > MAX_ELEMENTS * sizeof(uint64_t) || !bt_find_accesses(alloca, array) ||
+    uint64_t size = bt_alloca_size(alloca);
+    if (size == 0 || size > MAX_ELEMENTS * sizeof(uint64_t) || !bt_find_accesses(alloca, array) ||
         array->arguments.count > 0 || size > MAX_ELEMENTS * array->widest)
         return NULL;
     BT_FOR_EACH (LLVMValueRef, access, array->accesses)

@@ -122,7 +122,7 @@ static bt_cu_result reserve_stack(const struct bt_gpu_function *function)
     bt_cu_result result =
         bt_cu.function_get(&frame, BT_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function->handle);
     result = result ? result : bt_cu.get_limit(&limit, BT_CU_LIMIT_STACK_SIZE);
-    size_t needed = (size_t)frame + (function->about.recurses ? BT_GPU_RECURSION_STACK_SIZE : 0);
+    size_t needed = (size_t)frame + (function->about.grows_stack ? BT_GPU_RECURSION_STACK_SIZE : 0);
     return result || needed <= limit ? result : bt_cu.set_limit(BT_CU_LIMIT_STACK_SIZE, needed);
 }
 
