@@ -37,7 +37,7 @@ static double fraction(double x)
     F(rounded_twice, (x + y) * z, (double)(_Float16)(x + y) * z)                                   \
     F(fused, fma(x, y, z), (long double)x *y + z)                                                  \
     F(root, sqrt(x), sqrt(x))                                                                      \
-    F(signs, -copysign(x, y) - fabs(z), -copysign(x, y) - fabs(z))                                 \
+    F(signs, copysign(x, y) * -fabs(z), copysign(x, y) * -fabs(z))                                 \
     F(whole, floor(x) + rint(y), floor(x) + rint(y))                                               \
     F(fraction, fract(x, &spare), fraction(x))                                                     \
     F(excess, fdim(x, y), fdim(x, y))                                                              \

@@ -83,3 +83,70 @@ Test(gpu_code, walks_rows_of_every_length_and_offset)
         }
     }
 }
+
+/* The scalar lies in a word that has been loaded for the vector, or in the next one. */
+Test(gpu_code, loads_a_byte_after_a_vector_of_them)
+{
+    enum { STARTS = 8 };
+    cl_uchar bytes[STARTS + 4], got[STARTS][8];
+    fill_random(bytes, sizeof bytes, 5);
+    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global uchar8 *out, global uchar *in) {
+        global uchar *p = in + get_global_id(0);
+        out[get_global_id(0)] = (uchar8)(vload4(0, p), (uchar4)p[4]);
+    }), "");
+    cl_mem out = make_buffer(sizeof got, NULL);
+    SET_ARGS(kernel, ARG(out), ARG(make_buffer(sizeof bytes, bytes)));
+    launch(kernel, STARTS, 0);
+    read_buffer(out, got, sizeof got);
+    for (int i = 0; i < STARTS; i++)
+        cr_assert_arr_eq(got[i], bytes + i, 5, "from byte %d", i);
+}
+
+/* The driver would take the constant into the product's factor, which the loop does not change. */
+Test(gpu_code, multiplies_the_upper_half_of_a_product)
+{
+    cl_char bytes[8];
+    cl_uint words[sizeof bytes] = {0x12345678}, factor = words[0];
+    fill_random(bytes, sizeof bytes, 5);
+    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global uint *p, global char *in, int n) {
+        uint factor = p[get_global_id(0)];
+        for (int i = 0; i < n; i++) {
+            p[i] = mul_hi((uint)in[i], factor) * 0x9e3779b1u;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+        }
+    }), "");
+    cl_mem buffer = make_buffer(sizeof words, words);
+    SET_ARGS(kernel, ARG(buffer), ARG(make_buffer(sizeof bytes, bytes)), ARG((cl_int)sizeof bytes));
+    launch(kernel, 1, 1);
+    read_buffer(buffer, words, sizeof words);
+    for (size_t i = 0; i < sizeof bytes; i++)
+        cr_assert_eq(words[i], (cl_uint)((cl_ulong)(cl_uint)bytes[i] * factor >> 32) * 0x9e3779b1U);
+}
+
+/* The load after the release gives the driver a reason to move that behind the barrier's wait. */
+Test(gpu_code, releases_a_lock_before_a_barrier)
+{
+    enum { ITEMS = 64 };
+    cl_uint words[ITEMS];
+    for (cl_uint i = 0; i < ITEMS; i++)
+        words[i] = i;
+    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global uint *sum, global const uint *in) {
+        local atomic_uint lock;
+        local uint counter;
+        if (get_local_id(0) == 0) {
+            atomic_init(&lock, 0);
+            counter = 0;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        while (atomic_exchange_explicit(&lock, 1, memory_order_acquire)) {}
+        uint ticket = counter++;
+        atomic_store_explicit(&lock, 0, memory_order_release);
+        ticket = in[ticket] % 200;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_add(sum, ticket);
+    }), "-cl-std=CL3.0");
+    cl_mem sum = make_buffer(sizeof(cl_uint), NULL);
+    SET_ARGS(kernel, ARG(sum), ARG(make_buffer(sizeof words, words)));
+    ASSERT_ENDS(enqueue(cl.queue, kernel, ITEMS, ITEMS), CL_COMPLETE);
+    cr_assert_eq(first_word(sum), ITEMS * (ITEMS - 1) / 2);
+}

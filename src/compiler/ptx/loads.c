@@ -21,10 +21,12 @@ static bool is_worth_widening(LLVMValueRef load)
     return (bits == 8 || bits == 16) && count % MIN_ELEMENTS == 0;
 }
 
+/* Not by llvm.ptrmask: LLVM's alias analysis takes that for the address which it was given. */
 static LLVMValueRef word_with(LLVMBuilderRef b, LLVMValueRef byte)
 {
-    return bt_intrinsic(b, "llvm.ptrmask", BT_TYPES(LLVMTypeOf(byte), bt_int_type(b, 64)),
-                        BT_VALUES(byte, bt_i64(b, -WORD)));
+    LLVMValueRef address = LLVMBuildPtrToInt(b, byte, bt_int_type(b, 64), "");
+    return LLVMBuildIntToPtr(b, LLVMBuildAnd(b, address, bt_i64(b, -WORD), ""), LLVMTypeOf(byte),
+                             "");
 }
 
 /* What the load says of its type does not hold for a word. */
@@ -32,7 +34,7 @@ static LLVMValueRef load_like(LLVMBuilderRef b, LLVMValueRef load, LLVMValueRef 
 {
     LLVMValueRef word = bt_load(b, bt_int_type(b, 32), address, WORD);
     bt_set_metadata(word, "invariant.load", bt_metadata(load, "invariant.load"));
-    return word;
+    return bt_inherit_aliasing(word, load);
 }
 
 static void widen(LLVMBuilderRef b, LLVMValueRef load)

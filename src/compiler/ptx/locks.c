@@ -1,8 +1,10 @@
-/* Keeps the driver from taking a load at one address for the same in all of a warp, where its
- * threads may hold a lock in turn. It would, for one, merge their atomic additions of that value.
+/* Keeps the driver from two assumptions that fail where a warp's threads hold a lock in turn. It
+ * takes a load at one address for the same in all of them, and would merge their atomic additions
+ * of that value. And it gathers the warp for a barrier before the store that releases the lock.
  *
- *   before:  while (atomic_xchg(lock, 1)) {}  ticket = *counter;
- *   after:   the same, with counter + (lane & a zero that the driver cannot see)
+ *   before:  while (atomic_xchg(lock, 1)) {}  ticket = *counter;  *lock = 0;  barrier();
+ *   after:   the same, with counter + (lane & a zero that the driver cannot see),
+ *            and before the barrier one of the warp, which no store may pass
  */
 #include "compiler/analysis/spin_loops.h"
 #include "compiler/ptx/passes.h"
@@ -46,10 +48,12 @@ void bt_separate_lock_holders(struct bt_kernel *k)
 {
     BT_FOR_FUNCTIONS (function, k->module) {
         BT_FOR_CODE (inst, function) {
-            if (!LLVMIsALoadInst(inst) || !may_change(inst))
-                continue;
             LLVMPositionBuilderBefore(k->b, inst);
-            LLVMSetOperand(inst, 0, bt_offset(k->b, bt_address_of(inst), hidden_zero(k->b)));
+            if (LLVMIsALoadInst(inst) && may_change(inst))
+                LLVMSetOperand(inst, 0, bt_offset(k->b, bt_address_of(inst), hidden_zero(k->b)));
+            else if (bt_calls(inst, BT_GPU_BARRIER))
+                bt_intrinsic(k->b, "llvm.nvvm.bar.warp.sync", NULL, 0,
+                             BT_VALUES(bt_i32(k->b, UINT32_MAX)));
         }
     }
 }
