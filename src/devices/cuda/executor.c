@@ -26,25 +26,46 @@ static struct bt_gpu_stream *lock_stream(struct bt_executor *executor)
 
 /* ---- Preparing. Each step keeps what it has made, for another try. ---- */
 
-static bt_cu_result open_channel(struct bt_gpu_stream *stream)
+/* A multiprocessor caches one stream's signals by the line. */
+union padded_signals {
+    struct bt_gpu_signals signals;
+    char line[128];
+};
+
+static bt_cu_result allocate_channels(struct bt_gpu *gpu)
 {
-    struct bt_gpu_channel *channel = &stream->channel;
+    struct bt_gpu_channel *first = &gpu->streams->channel;
     bt_cu_result result = BT_CU_SUCCESS;
-    struct bt_gpu_stream *all = channel->gpu->streams;
     for (unsigned i = 0; i < BT_GPU_STREAMS && result == BT_CU_SUCCESS; i++)
-        result = bt_gpu_make_stream(channel->gpu, &all[i].channel.stream, all[i].priority);
-    if (result == BT_CU_SUCCESS && !channel->mailbox)
-        result = bt_cu.host_allocate((void **)&channel->mailbox, sizeof *channel->mailbox,
-                                     BT_CU_MEMHOSTALLOC_DEVICEMAP);
-    if (result == BT_CU_SUCCESS && !channel->signals)
-        result = bt_gpu_allocate_block(channel->gpu, (void **)&channel->signals,
-                                       sizeof *channel->signals);
+        result = bt_gpu_make_stream(gpu, &gpu->streams[i].channel.stream, gpu->streams[i].priority);
+    if (result == BT_CU_SUCCESS && !first->mailbox)
+        result =
+            bt_cu.host_allocate((void **)&first->mailbox, BT_GPU_STREAMS * sizeof *first->mailbox,
+                                BT_CU_MEMHOSTALLOC_DEVICEMAP);
+    if (result == BT_CU_SUCCESS && !first->signals)
+        result = bt_gpu_allocate_block(gpu, (void **)&first->signals,
+                                       BT_GPU_STREAMS * sizeof(union padded_signals));
+    return result;
+}
+
+/* All at once, before any launch. So a queue that is made beside an endless kernel gives the driver
+ * nothing to do, which might wait for that. */
+static bt_cu_result open_channels(struct bt_gpu *gpu)
+{
+    bt_cu_result result = allocate_channels(gpu);
     if (result != BT_CU_SUCCESS)
         return result;
 
-    memset(channel->mailbox, 0, sizeof *channel->mailbox);
-    const struct bt_gpu_signals signals = {.mailbox = channel->mailbox};
-    return bt_cu.copy(channel->signals, &signals, sizeof signals, channel->stream);
+    const struct bt_gpu_channel first = gpu->streams->channel;
+    union padded_signals contents[BT_GPU_STREAMS] = {0};
+    memset(first.mailbox, 0, BT_GPU_STREAMS * sizeof *first.mailbox);
+    for (unsigned i = 0; i < BT_GPU_STREAMS; i++) {
+        struct bt_gpu_channel *channel = &gpu->streams[i].channel;
+        channel->mailbox = contents[i].signals.mailbox = first.mailbox + i;
+        channel->signals = &((union padded_signals *)first.signals)[i].signals;
+    }
+    result = bt_cu.copy(first.signals, contents, sizeof contents, first.stream);
+    return result ? result : bt_cu.stream_wait(first.stream);
 }
 
 /* Shared memory keeps what other streams and processes have left there: see compiler/ptx/signals.h.
@@ -57,6 +78,7 @@ static uint64_t first_ticket(const struct bt_gpu_stream *stream)
     return ticket >> 1;
 }
 
+/* That for migrations comes first. */
 static cl_int prepare_locked(struct bt_gpu_stream *stream)
 {
     struct bt_gpu *gpu = stream->channel.gpu;
@@ -64,7 +86,9 @@ static cl_int prepare_locked(struct bt_gpu_stream *stream)
         return CL_SUCCESS;
     if (!bt_gpu_enter(gpu))
         return CL_OUT_OF_RESOURCES;
-    cl_int err = bt_gpu_check(gpu, open_channel(stream), "make a stream");
+    cl_int err = stream->channel.index == BT_GPU_MIGRATIONS
+                     ? bt_gpu_check(gpu, open_channels(gpu), "make its streams")
+                     : CL_SUCCESS;
     bt_gpu_leave();
     stream->ticket = first_ticket(stream);
     if (err == CL_SUCCESS &&
