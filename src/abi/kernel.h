@@ -29,6 +29,9 @@ enum { BT_MAX_ALIGNMENT = 128 }; /* that of long16 */
  */
 enum { BT_ARG_ALIGNMENT = 8 };
 
+/* The most that a variable gets, in any address space. */
+enum { BT_MAX_VARIABLE_ALIGNMENT = 4096 };
+
 /* ---- printf ---- */
 
 enum bt_print_kind { BT_PRINT_INTEGER, BT_PRINT_FLOAT, BT_PRINT_POINTER };

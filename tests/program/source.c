@@ -1,6 +1,7 @@
 /* Source and headers as people save them, and what the compiler refuses. */
 #include "program/helpers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -138,6 +139,31 @@ Test(source, what_cannot_run_is_refused_at_build_time)
     };
     for (size_t i = 0; i < BT_COUNT(cases); i++)
         expect_refusal(cases[i][0], "-w", CL_BUILD_PROGRAM_FAILURE, cases[i][1]);
+}
+
+Test(source, a_variable_is_aligned_to_at_most_a_page)
+{
+    static const char source[] = SOURCE(
+        global int everywhere ALIGNED;
+        int address_in_frame(int depth) {
+            int mine ALIGNED;
+            return depth ? address_in_frame(depth - 1) ^ address_in_frame(0) : (int)&mine;
+        }
+        kernel void k(global int *out) {
+            local int shared ALIGNED;
+            int mine ALIGNED;
+            volatile int bits = (int)&everywhere | (int)&shared | (int)&mine;
+            *out = 7 + ((bits | address_in_frame(get_global_size(0))) & 4095);
+        });
+    for (unsigned alignment = 4096; alignment <= 4U << 20; alignment *= 32) {
+        char options[80];
+        snprintf(options, sizeof options, "-w -cl-std=CL3.0 -DALIGNED=__attribute__((aligned(%u)))",
+                 alignment);
+        cl_program program = new_program(source);
+        CL_OK(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+        cr_assert_eq(strstr(log_of(program), "more alignment") != NULL, alignment > 4096);
+        cr_assert_eq(result_of(program), 7, "aligned to %u", alignment);
+    }
 }
 
 Test(source, what_no_kernel_reaches_need_not_resolve)

@@ -48,6 +48,23 @@ Test(il_kernels, use_every_kind_of_memory_and_argument)
     }
 }
 
+/* Clang's target writes no sensible number for these. */
+Test(il_kernels, align_private_variables_to_128_bytes_and_more)
+{
+    static const char source[] = SOURCE(
+        kernel void k(global int *out) {
+            long16 wide[3];
+            int padded __attribute__((aligned(512)));
+            volatile size_t addresses[] = {(size_t)wide, (size_t)&padded};
+            *out = 7 + addresses[0] % 128 + addresses[1] % 512;
+        });
+    for (size_t level = 0; level < BT_COUNT(levels); level++) {
+        cl_program program = build_module(compile_module(source, levels[level]), NULL);
+        cr_assert_null(strstr(log_of(program), "more alignment"));
+        cr_assert_eq(result_of(program), 7, "%s", levels[level]);
+    }
+}
+
 Test(il_kernels, keep_their_attributes_and_the_names_of_their_arguments)
 {
     static const char source[] = "__attribute__((reqd_work_group_size(4, 2, 1))) "

@@ -1,6 +1,7 @@
 #include "compiler/frontend/frontend.h"
 
 #include "abi/features.h"
+#include "abi/kernel.h"
 #include "compiler/frontend/clang.h"
 #include "compiler/ir/kernel_attributes.h"
 
@@ -137,8 +138,32 @@ static void drop_names(LLVMValueRef function)
     }
 }
 
-void bt_finish_module(LLVMModuleRef module, const struct bt_options *options)
+static bool limit_alignment(LLVMValueRef variable)
 {
+    if (LLVMGetAlignment(variable) <= BT_MAX_VARIABLE_ALIGNMENT)
+        return false;
+    LLVMSetAlignment(variable, BT_MAX_VARIABLE_ALIGNMENT);
+    return true;
+}
+
+/* More would overflow a stack, or be assumed of memory that lacks it. */
+static void limit_alignments(LLVMModuleRef module, struct bt_buffer *log)
+{
+    bool is_cut = false;
+    BT_FOR_GLOBALS (global, module)
+        is_cut |= limit_alignment(global);
+    BT_FOR_FUNCTIONS (function, module)
+        BT_FOR_CODE (inst, function)
+            is_cut |= LLVMIsAAllocaInst(inst) && limit_alignment(inst);
+    if (is_cut)
+        bt_buffer_printf(
+            log, "warning: a variable asks for more alignment than it gets, which is %d bytes\n",
+            BT_MAX_VARIABLE_ALIGNMENT);
+}
+
+void bt_finish_module(LLVMModuleRef module, const struct bt_options *options, struct bt_buffer *log)
+{
+    limit_alignments(module, log);
     BT_FOR_FUNCTIONS (f, module) {
         drop_names(f);
         bt_remove_attribute(f, LLVMAttributeFunctionIndex, "optnone");
@@ -202,6 +227,6 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
     bt_buffer_free(&features);
     bt_buffer_free(&renaming);
     if (module)
-        bt_finish_module(module, options);
+        bt_finish_module(module, options, log);
     return module;
 }

@@ -15,4 +15,5 @@ LLVMModuleRef bt_compile_source(LLVMContextRef context, const struct bt_request 
 void bt_record_options(LLVMModuleRef module, const struct bt_options *options);
 
 /* The last step of any front end, which includes that. */
-void bt_finish_module(LLVMModuleRef module, const struct bt_options *options);
+void bt_finish_module(LLVMModuleRef module, const struct bt_options *options,
+                      struct bt_buffer *log);

@@ -1,5 +1,6 @@
 #include "compiler/spirv/adapt.h"
 
+#include "abi/kernel.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/ir/ir.h"
 #include "compiler/spirv/calls.h"
@@ -25,6 +26,21 @@ static void drop_empty_conversions(LLVMModuleRef module)
             if (LLVMIsACastInst(inst) && LLVMTypeOf(inst) == LLVMTypeOf(LLVMGetOperand(inst, 0)) &&
                 inst != LLVMGetOperand(inst, 0))
                 bt_replace(inst, LLVMGetOperand(inst, 0));
+}
+
+/* That target also keeps a private variable's alignment in a signed byte. So 128 arrives as 2^31,
+ * and anything more as 0. */
+static void mend_alignments(LLVMModuleRef module)
+{
+    BT_FOR_FUNCTIONS (function, module)
+        BT_FOR_CODE (inst, function) {
+            if (!LLVMIsAAllocaInst(inst))
+                continue;
+            if (LLVMGetAlignment(inst) == 1U << 31)
+                LLVMSetAlignment(inst, 128);
+            else if (LLVMGetAlignment(inst) == 0)
+                LLVMSetAlignment(inst, BT_MAX_VARIABLE_ALIGNMENT);
+        }
 }
 
 static bool verify(LLVMModuleRef module, struct bt_buffer *log)
@@ -107,6 +123,7 @@ bool bt_adapt_translation(LLVMModuleRef module, const struct bt_options *given,
                           struct bt_buffer *log)
 {
     drop_empty_conversions(module);
+    mend_alignments(module);
     if (!verify(module, log))
         return false;
 
@@ -121,7 +138,7 @@ bool bt_adapt_translation(LLVMModuleRef module, const struct bt_options *given,
         if (!LLVMGetIntrinsicID(function)) /* any other may turn out to hold a barrier */
             bt_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
     }
-    bt_finish_module(module, &options);
+    bt_finish_module(module, &options, log);
     bt_resolve_calls(module);
     tidy(module);
     return true;

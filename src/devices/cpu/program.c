@@ -4,8 +4,6 @@
 #include "devices/cpu/run.h"
 #include "util/settings.h"
 
-enum { DATA_ALIGNMENT = 4096 };
-
 static void name_target(BT_UNUSED const struct bt_device *device, struct bt_request *request)
 {
     request->target = BT_TARGET_CPU;
@@ -20,7 +18,8 @@ static bool open_executable(struct bt_executable *executable)
     struct bt_cpu_program *program = executable->code;
     const struct bt_device *device = executable->device;
     uint64_t size = executable->description.data_bytes;
-    return size == 0 || device->kind->allocate(device, &program->data, size, DATA_ALIGNMENT);
+    return size == 0 ||
+           device->kind->allocate(device, &program->data, size, BT_MAX_VARIABLE_ALIGNMENT);
 }
 
 static void close_executable(struct bt_executable *executable)

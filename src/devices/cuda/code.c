@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DATA_ALIGNMENT = 4096, DRIVER_LOG_SIZE = 4096 };
+enum { DRIVER_LOG_SIZE = 4096 };
 
 struct bt_gpu_module {
     struct bt_gpu_function function;
@@ -149,7 +149,7 @@ static cl_int initialise_data(const struct bt_executable *executable, struct bt_
     struct bt_gpu_program *program = executable->code;
     uint64_t size = executable->description.data_bytes;
     if (!program->data.block &&
-        !bt_gpu_allocate(executable->device, &program->data, size, DATA_ALIGNMENT))
+        !bt_gpu_allocate(executable->device, &program->data, size, BT_MAX_VARIABLE_ALIGNMENT))
         return check(gpu, BT_CU_ERROR_OUT_OF_MEMORY, "hold the program's variables", log);
 
     struct bt_gpu_launch launch = {.program_data = program->data.address};
