@@ -16,6 +16,29 @@ Test(divergence, a_work_item_that_returned_writes_nothing)
     check_paths("", SOURCE(if (in[id] % 3 == 0) return; out[id] = id;), SIZES(7, 64), after_early_return);
 }
 
+static int before_and_after_exchange(int id, int size)
+{
+    int mirrored = id / size * size + size - 1 - id % size;
+    return (INPUT(id) % 3 ? INPUT(id + 1) : id) + (INPUT(mirrored) % 3 ? 5 : INPUT(mirrored + 1));
+}
+
+Test(divergence, a_load_stays_before_the_store_that_replaces_its_value)
+{
+    check_paths("", SOURCE(
+                    local int tile[64];
+                    tile[lid] = in[id + 1];
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    int old = id;
+                    if (in[id] % 3) {
+                        old = tile[lid];
+                        tile[lid] = 5;
+                    }
+                    out[id] = old;
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    out[id] += tile[size - 1 - lid];
+                ), SIZES(7, 64), before_and_after_exchange);
+}
+
 static int rounds_counted(int id, int size)
 {
     (void)size;

@@ -1,7 +1,7 @@
 #include "compiler/ir/machine.h"
 
-#include <llvm-c/Error.h>
-#include <llvm-c/Transforms/PassBuilder.h>
+#include "compiler/ir/pass_manager.h"
+
 #include <string.h>
 
 void bt_configure_module(const struct bt_machine *machine, LLVMModuleRef module)
@@ -27,35 +27,15 @@ void bt_configure_function(const struct bt_machine *machine, LLVMValueRef functi
     bt_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
 }
 
-static LLVMPassBuilderOptionsRef pass_options(void)
-{
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    /* Partial unrolling makes two mispredicted exits of one, and gains little on a CPU. A GPU's
-     * pipeline asks for it loop by loop. */
-    LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
-    LLVMPassBuilderOptionsSetLoopVectorization(options, true);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
-    return options;
-}
-
-/* Pipelines are constants of ours, so one that does not parse is a bug. */
-static void finish_passes(LLVMPassBuilderOptionsRef options, LLVMErrorRef error)
-{
-    LLVMDisposePassBuilderOptions(options);
-    LLVMCantFail(error);
-}
-
 void bt_run_passes(const struct bt_machine *machine, LLVMModuleRef module, const char *passes)
 {
-    LLVMPassBuilderOptionsRef options = pass_options();
-    finish_passes(options, LLVMRunPasses(module, passes, machine->llvm, options));
+    bt_manage_module_passes(machine->llvm, module, passes);
 }
 
 void bt_run_function_passes(const struct bt_machine *machine, LLVMValueRef function,
                             const char *passes)
 {
-    LLVMPassBuilderOptionsRef options = pass_options();
-    finish_passes(options, LLVMRunPassesOnFunction(function, passes, machine->llvm, options));
+    bt_manage_function_passes(machine->llvm, function, passes);
 }
 
 void bt_scalarise(const struct bt_machine *machine, LLVMValueRef function)

@@ -32,6 +32,8 @@ static const char *store(struct writer *w)
 {
     return ONE_OF(w, "out[id] += @E;", "ROW(1)[ITEMS - 1 - id] = @E;",
                   "ROW(2)[2 * id] = @E; ROW(2)[2 * id + 1] = @V;", "ROW(2)[2 * id + 1] += @E;",
+                  "if @C { uint old = out[id]; out[id] = @E; @V = old; }",
+                  "{ uint old = ROW(1)[ITEMS - 1 - id]; ROW(1)[ITEMS - 1 - id] = @E; @V = old; }",
                   "((global uchar *)ROW(7))[id] = @E;",
                   "((global uchar *)ROW(7))[ITEMS + id * 37 % ITEMS] = @E;");
 }
