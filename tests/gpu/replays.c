@@ -77,7 +77,9 @@ Test(gpu_replays, launches_that_overlap_keep_their_order)
         cr_assert_geq(stand_in()->overlapping_edges, STEPS - 1);
 }
 
-Test(older_gpu, overlaps_no_launches, .init = choose_gpu, .fini = close_device, .timeout = 120)
+GPU_SUITE(older_gpu, choose_gpu);
+
+Test(older_gpu, overlaps_no_launches)
 {
     stand_in()->compute_major = 8;
     open_device();
