@@ -4,7 +4,7 @@
 
 kernel void k(global int *p, int n)
 {
-    private int *a = __builtin_alloca(4 * n);
+    __private int *a = __builtin_alloca(4 * n);
     for (int i = 0; i < n; i++)
         a[i] = p[i];
     *p = a[*p];
