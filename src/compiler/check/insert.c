@@ -95,7 +95,7 @@ static void set_variables_apart(LLVMBuilderRef b, LLVMValueRef function)
     LLVMBasicBlockRef rest = bt_split_before(LLVMGetFirstInstruction(entry));
     LLVMPositionBuilderBefore(b, LLVMGetBasicBlockTerminator(entry));
     BT_FOR_INSTRUCTIONS (inst, rest) {
-        if (!LLVMIsAAllocaInst(inst) || !LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
+        if (!bt_is_fixed_alloca(inst))
             continue;
         LLVMInstructionRemoveFromParent(inst);
         LLVMInsertIntoBuilder(b, inst);

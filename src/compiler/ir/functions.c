@@ -53,9 +53,22 @@ void bt_erase_calls(LLVMModuleRef module, const char *name)
         LLVMInstructionEraseFromParent(call);
 }
 
+bool bt_is_fixed_alloca(LLVMValueRef inst)
+{
+    return LLVMIsAAllocaInst(inst) && LLVMIsAConstantInt(LLVMGetOperand(inst, 0));
+}
+
+bool bt_has_variable_alloca(LLVMValueRef function)
+{
+    BT_FOR_CODE (inst, function)
+        if (LLVMIsAAllocaInst(inst) && !bt_is_fixed_alloca(inst))
+            return true;
+    return false;
+}
+
 uint64_t bt_alloca_size(LLVMValueRef inst)
 {
-    if (!LLVMIsAAllocaInst(inst) || !LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
+    if (!bt_is_fixed_alloca(inst))
         return 0;
     return LLVMABISizeOfType(bt_layout_of(inst), LLVMGetAllocatedType(inst)) *
            LLVMConstIntGetZExtValue(LLVMGetOperand(inst, 0));

@@ -104,6 +104,10 @@ void bt_erase_calls(LLVMModuleRef module, const char *name);
 uint64_t bt_alloca_size(LLVMValueRef inst);
 uint64_t bt_frame_size(LLVMValueRef function);
 
+/* Fixed and variable are said of the size. */
+bool bt_is_fixed_alloca(LLVMValueRef inst);
+bool bt_has_variable_alloca(LLVMValueRef function);
+
 /* One of the program's own functions that is not inlined. See lower/subroutines.h. */
 #define BT_SUBROUTINE_ATTRIBUTE "bt-subroutine"
 bool bt_is_subroutine(LLVMValueRef function);

@@ -372,15 +372,6 @@ static LLVMValueRef begin_entry(struct bt_kernel *k)
     return entry;
 }
 
-static bool has_variable_alloca(LLVMModuleRef module)
-{
-    BT_FOR_FUNCTIONS (function, module)
-        BT_FOR_CODE (inst, function)
-            if (LLVMIsAAllocaInst(inst) && !LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
-                return true;
-    return false;
-}
-
 static void mark_for_inlining(LLVMValueRef function)
 {
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -392,7 +383,9 @@ void bt_make_gpu_entry(struct bt_kernel *k)
     struct bt_gpu_code *code = &k->gpu->code;
     code->shared_bytes = BT_GPU_LOCALS_OFFSET + bt_items_per_thread(code) * variable_bytes(k);
     code->parameter_size = offset_of_view(k, k->arg_count);
-    code->grows_stack = k->recurses || has_variable_alloca(k->module);
+    code->grows_stack = k->recurses;
+    BT_FOR_FUNCTIONS (function, k->module)
+        code->grows_stack |= bt_has_variable_alloca(function);
     name_entry(k);
     k->gpu->entry = begin_entry(k);
 

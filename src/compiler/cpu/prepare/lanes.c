@@ -96,9 +96,8 @@ static const char *why_unfit_for_lanes(const struct bt_kernel *k, LLVMValueRef f
         return "it has too many branches to vectorise in reasonable time";
     if (bt_is_recursive(function) && bt_frame_size(function) > MAX_RECURSIVE_FRAME)
         return "a recursive function has large variables, and lanes would soon fill the stack";
-    BT_FOR_CODE (inst, function)
-        if (LLVMIsAAllocaInst(inst) && !LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
-            return "it takes private memory of a size that is not known in advance";
+    if (bt_has_variable_alloca(function))
+        return "it takes private memory of a size that is not known in advance";
     if (may_wait_for_other_items(k, function))
         return "a loop depends on an atomic or volatile read, and might wait for another lane";
     return NULL;

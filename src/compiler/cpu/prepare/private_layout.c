@@ -22,7 +22,7 @@ static void add_variable(struct layouts *layouts, LLVMValueRef start, bool may_i
 static void add_variables_of(struct layouts *layouts, LLVMValueRef function, bool may_interleave)
 {
     BT_FOR_CODE (inst, function)
-        if (LLVMIsAAllocaInst(inst) && LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
+        if (bt_is_fixed_alloca(inst))
             add_variable(layouts, inst, may_interleave);
     for (unsigned i = BT_PARAM_ARGS; i < LLVMCountParams(function); i++) {
         LLVMValueRef parameter = LLVMGetParam(function, i);
