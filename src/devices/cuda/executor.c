@@ -78,18 +78,19 @@ static uint64_t first_ticket(const struct bt_gpu_stream *stream)
     return ticket >> 1;
 }
 
-/* That for migrations comes first. */
+/* The stream for migrations comes first, and opens the channels of all. */
 static cl_int prepare_locked(struct bt_gpu_stream *stream)
 {
     struct bt_gpu *gpu = stream->channel.gpu;
     if (stream->is_prepared)
         return CL_SUCCESS;
-    if (!bt_gpu_enter(gpu))
-        return CL_OUT_OF_RESOURCES;
-    cl_int err = stream->channel.index == BT_GPU_MIGRATIONS
-                     ? bt_gpu_check(gpu, open_channels(gpu), "make its streams")
-                     : CL_SUCCESS;
-    bt_gpu_leave();
+    cl_int err = CL_SUCCESS;
+    if (stream->channel.index == BT_GPU_MIGRATIONS) {
+        if (!bt_gpu_enter(gpu))
+            return CL_OUT_OF_RESOURCES;
+        err = bt_gpu_check(gpu, open_channels(gpu), "make its streams");
+        bt_gpu_leave();
+    }
     stream->ticket = first_ticket(stream);
     if (err == CL_SUCCESS &&
         !bt_thread_start(BT_THREAD_PREFIX "stream", 0, bt_gpu_run_stream, stream))
