@@ -38,6 +38,7 @@ static double fraction(double x)
     F(fused, fma(x, y, z), (long double)x *y + z)                                                  \
     F(root, sqrt(x), sqrt(x))                                                                      \
     F(signs, copysign(x, y) * -fabs(z), copysign(x, y) * -fabs(z))                                 \
+    F(negated_sign, copysign(x, -y) - fabs(z), copysign(x, -y) - fabs(z))                          \
     F(whole, floor(x) + rint(y), floor(x) + rint(y))                                               \
     F(fraction, fract(x, &spare), fraction(x))                                                     \
     F(excess, fdim(x, y), fdim(x, y))                                                              \
@@ -50,6 +51,8 @@ static double fraction(double x)
 #define AS_SOURCE(name, kernel, host) "STORE(" #kernel ");\n"
 #define AS_TEXT(name, kernel, host) #kernel,
 #define AS_ANSWER(name, kernel, host) (_Float16)(host),
+#define AS_INDEX(name, kernel, host) CASE_##name,
+enum { CASES(AS_INDEX) };
 static const char *const expressions[] = {CASES(AS_TEXT)};
 
 static _Float16 inputs[3][HALF_COUNT], results[BT_COUNT(expressions)][HALF_COUNT];
@@ -60,6 +63,8 @@ static void compare(size_t i)
     bool sign_of_x = signbit(x);
     const _Float16 answers[] = {CASES(AS_ANSWER)};
     for (size_t c = 0; c < BT_COUNT(answers); c++) {
+        if (c == CASE_negated_sign && isnan(y) && is_on_gpu()) /* its negation loses a NaN's sign */
+            continue;
         double got = results[c][i], want = answers[c];
         if (isnan(want) ? !isnan(got) : got != want || !signbit(got) != !signbit(want))
             cr_assert_fail("%s with %a, %a, %a: %a, not %a", expressions[c], x, y, z, got, want);
