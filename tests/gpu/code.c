@@ -150,3 +150,23 @@ Test(gpu_code, releases_a_lock_before_a_barrier)
     ASSERT_ENDS(enqueue(cl.queue, kernel, ITEMS, ITEMS), CL_COMPLETE);
     cr_assert_eq(first_word(sum), ITEMS * (ITEMS - 1) / 2);
 }
+
+/* An unrolled loop leaves rounds over for a second one, and that for a third. */
+Test(gpu_code, runs_each_round_of_a_tight_loop_once)
+{
+    enum { ITEMS = 70 };
+    cl_uint words[ITEMS], got[ITEMS], want = 1;
+    fill_random(words, sizeof words, 5);
+    cl_kernel kernel = build_kernel(SOURCE(kernel void k(global uint *out, global const uint *in) {
+        uint hash = 1;
+        for (int i = 0; i < get_global_id(0); i++)
+            hash = hash * 31 + in[i];
+        out[get_global_id(0)] = hash;
+    }), "");
+    cl_mem out = make_buffer(sizeof got, NULL);
+    SET_ARGS(kernel, ARG(out), ARG(make_buffer(sizeof words, words)));
+    launch(kernel, ITEMS, 0);
+    read_buffer(out, got, sizeof got);
+    for (size_t i = 0; i < ITEMS; want = want * 31 + words[i++])
+        cr_assert_eq(got[i], want, "after %zu rounds", i);
+}

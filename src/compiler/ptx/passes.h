@@ -31,4 +31,4 @@ void bt_request_gpu_polls(struct bt_kernel *k, LLVMValueRef ticket, LLVMValueRef
 LLVMValueRef bt_entry_poll_request(const struct bt_kernel *k);
 
 /* A part of inserting polls. The long loops keep their heads. */
-void bt_unroll_tight_loops(struct bt_kernel *k, LLVMValueRef function, struct bt_list *long_heads);
+void bt_unroll_tight_loops(struct bt_kernel *k, LLVMValueRef function);

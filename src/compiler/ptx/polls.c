@@ -221,7 +221,7 @@ static void insert_polls_for(struct bt_kernel *k, LLVMValueRef request)
     if (heads.count && !bt_is_skipped("version-tight-loops"))
         bt_copy_loops_for_short_runs(p.function, TIGHT_LOOP, MAX_UNPOLLED_WORK, false);
     if (!k->is_unoptimised && !bt_is_skipped("unroll-tight-loops"))
-        bt_unroll_tight_loops(k, p.function, &heads);
+        bt_unroll_tight_loops(k, p.function);
     struct bt_list places = {0};
     BT_FOR_EACH (LLVMBasicBlockRef, head, heads)
         bt_list_add(&places, place_for_poll(head));

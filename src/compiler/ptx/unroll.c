@@ -2,17 +2,18 @@
  * serves them all.
  *
  *   before:  for (i = 0; i < n; i++) s += a[i];
- *   after:   for (i = 0; i + 4 <= n; i += 4) { s += a[i]; ...; s += a[i + 3]; }
+ *   after:   for (i = 0; i + 16 <= n; i += 16) { s += a[i]; ...; s += a[i + 15]; }
  *            and the rest in pairs, since many a loop has no more rounds than that
  */
 #include "compiler/ptx/passes.h"
 
-/* In instructions. Loops that are not known to be long may have few rounds. */
-enum { MAX_UNROLLED_SIZE = 256, LONG_ROUNDS = 8, SHORT_ROUNDS = 4 };
+/* The size is in instructions. With more, a loop's loads take so many registers that fewer warps
+ * fit. */
+enum { MAX_UNROLLED_SIZE = 256, MAX_ROUNDS = 16 };
 
-static void request(const struct bt_loop_facts *loop, void *long_heads)
+static void request(const struct bt_loop_facts *loop, BT_UNUSED void *state)
 {
-    unsigned count = bt_list_has(long_heads, loop->header) ? LONG_ROUNDS : SHORT_ROUNDS;
+    unsigned count = MAX_ROUNDS;
     while (count > 1 && count * loop->size > MAX_UNROLLED_SIZE)
         count /= 2;
     bool is_whole = loop->trip_count && loop->trip_count <= count;
@@ -23,9 +24,9 @@ static void request(const struct bt_loop_facts *loop, void *long_heads)
 
 #define UNROLL "loop-unroll<no-partial;no-runtime;no-peeling;no-upperbound;full-unroll-max=0>"
 
-void bt_unroll_tight_loops(struct bt_kernel *k, LLVMValueRef function, struct bt_list *long_heads)
+void bt_unroll_tight_loops(struct bt_kernel *k, LLVMValueRef function)
 {
-    bt_visit_loops(function, request, long_heads);
+    bt_visit_loops(function, request, NULL);
     bt_run_function_passes(k->machine, function,
                            UNROLL "," UNROLL ",early-cse,instcombine<no-verify-fixpoint>");
 }

@@ -1,6 +1,6 @@
 // On a GPU, one poll serves several rounds of a tight loop. The rest go in pairs, and the last alone.
 // RUN: baton-cc --gpu %s --emit=ir | FileCheck %s
-// CHECK-COUNT-11: 12345
+// CHECK-COUNT-19: 12345
 
 kernel void k(global int *p, int n)
 {
