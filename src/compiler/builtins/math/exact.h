@@ -16,3 +16,9 @@ INLINE real sum_error(real large, real small, real sum)
 {
     return large - sum + small;
 }
+
+/* For an n that a normal number has as its exponent. */
+INLINE real times_two_to(real x, intn n)
+{
+    return x * AS(real, CAST(ureal, n + EXPONENT_BIAS) << MANTISSA_BITS);
+}

@@ -1,4 +1,5 @@
 /* Taking numbers apart: into exponent and mantissa, or into whole part and fraction. */
+#include "exact.h"
 
 INLINE real split_exponent(real x, private intn *exponent)
 {
@@ -9,18 +10,14 @@ INLINE real split_exponent(real x, private intn *exponent)
     return ordinary ? AS(real, (bits & (SIGN_BIT | MANTISSA_MASK)) | AS(ureal, K(0.5))) : x;
 }
 
-INLINE real times_two_to(real x, intn n)
-{
-    return x * AS(real, CAST(ureal, n + EXPONENT_BIAS) << MANTISSA_BITS);
-}
-
-/* Only the last product can round. */
+/* Three factors span all numbers. The most extreme comes last, so if an earlier product rounds, the
+ * result is 0 or infinite. */
 BUILTIN real ldexp(real x, intn n)
 {
-    intn e;
-    real mantissa = split_exponent(x, &e);
-    e = clamp(e + clamp(n, -4096, 4096), -EXPONENT_BIAS - 60, EXPONENT_BIAS + 2);
-    return times_two_to(times_two_to(mantissa, e >> 1), e - (e >> 1));
+    intn last = clamp(n, 1 - EXPONENT_BIAS, EXPONENT_BIAS);
+    intn middle = clamp(n - last, 1 - EXPONENT_BIAS, EXPONENT_BIAS);
+    intn first = clamp(n - last - middle, 1 - EXPONENT_BIAS, EXPONENT_BIAS);
+    return times_two_to(times_two_to(times_two_to(x, first), middle), last);
 }
 
 #if WIDTH > 1

@@ -1,4 +1,4 @@
-/* Powers and roots. All come from power(a, y, y_low) = a^(y + y_low) for a >= 0, which is a NaN
+/* Powers and roots. Nearly all come from power(a, y, y_low) = a^(y + y_low) for a >= 0, which is a NaN
  * where y log(a) is. The logarithm needs about ten bits more than the result has. */
 #include "exact.h"
 #include "exponential.h"
@@ -119,7 +119,22 @@ BUILTIN real rootn(real x, intn n)
     return CAST(ireal, n) == 0 ? K(NAN) : result;
 }
 
-#if !IS_DOUBLE
+#if IS_DOUBLE
+
+/* If a float's root r has r^3 = a (1 - t), then a's is r (1 + t/3 + 2 t^2/9 + ...). */
+BUILTIN real cbrt(real x)
+{
+    intn e;
+    real a = frexp(fabs(x), &e);
+    a = times_two_to(a, e % 3);
+    real r = CAST(real, cbrt(CAST(floatn, a))), square = r * r, cube = square * r;
+    real t = (a - cube - product_error(square, r, cube)) / a;
+    r = mad(r * t, mad(t, K(2.0 / 9), K(1.0 / 3)), r);
+    return x == K(0) || a == K(INFINITY) ? x : copysign(times_two_to(r, e / 3), x);
+}
+
+#else
+
 /* One Newton step after the GPU's instructions, with a residual that must not underflow. */
 INLINE real cube_root_on_gpu(real x)
 {
@@ -130,13 +145,10 @@ INLINE real cube_root_on_gpu(real x)
     r = fma(residual, native_recip(K(3) * square), r);
     return x == K(0) || a == K(INFINITY) ? x : copysign(is_tiny ? r * K(0x1p-24) : r, x);
 }
-#endif
 
 BUILTIN real cbrt(real x)
 {
-#if !IS_DOUBLE
-    if (__bt_is_gpu())
-        return cube_root_on_gpu(x);
-#endif
-    return copysign(root(fabs(x), (doublen)3), x);
+    return __bt_is_gpu() ? cube_root_on_gpu(x) : copysign(root(fabs(x), (doublen)3), x);
 }
+
+#endif
