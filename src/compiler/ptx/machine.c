@@ -9,7 +9,10 @@ void bt_ptx_machine_open(struct bt_machine *machine, const struct bt_gpu_code *c
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
-    bt_set_llvm_option("instcombine-code-sinking", "true"); /* the CPU's pipeline turns it off */
+    /* The CPU's pipeline sets both back. The driver reduces strength itself, and LLVM's pass may
+     * give each copy of an unrolled body its own counters, until registers run out. */
+    bt_set_llvm_option("instcombine-code-sinking", "true");
+    bt_set_llvm_option("disable-lsr", "true");
 
     const char *version = code->parameter_size > BT_GPU_USUAL_PARAMETER_SIZE ? "+ptx81"
                           : code->may_overlap                                ? "+ptx78"

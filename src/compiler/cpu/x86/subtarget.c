@@ -72,6 +72,7 @@ static void tune_llvm(void)
     bt_set_llvm_option("dag-maps-huge-region", "200");
     /* The answer to a poll would otherwise lie inside its loop, and cost each way out a jump. */
     bt_set_llvm_option("force-loop-cold-block", "true");
+    bt_set_llvm_option("disable-lsr", "false"); /* which the GPU's pipeline sets */
 }
 
 bool bt_subtarget_open(struct bt_subtarget *target, const char *cpu, struct bt_buffer *log)
