@@ -16,9 +16,14 @@ struct list_loop {
     LLVMBasicBlockRef preheader;
 };
 
-static bool is_looked_up(LLVMValueRef index)
+/* An index, or a pointer that has been moved by one. */
+static bool is_looked_up(LLVMValueRef start)
 {
-    return LLVMIsALoadInst(LLVMIsACastInst(index) ? LLVMGetOperand(index, 0) : index);
+    if (LLVMIsAGetElementPtrInst(start))
+        start = LLVMGetOperand(start, bt_operand_count(start) - 1);
+    if (bt_opcode(start) == LLVMShl)
+        start = LLVMGetOperand(start, 0);
+    return LLVMIsALoadInst(LLVMIsACastInst(start) ? LLVMGetOperand(start, 0) : start);
 }
 
 /* NULL unless it follows plainly from a counter that starts at a value which was looked up. */
