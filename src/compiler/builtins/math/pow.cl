@@ -1,5 +1,5 @@
-/* Powers and roots. Nearly all come from power(a, y, y_low) = a^(y + y_low) for a >= 0, which is a NaN
- * where y log(a) is. The logarithm needs about ten bits more than the result has. */
+/* Powers and roots. Nearly all come from power(a, y, y_low) = a^(y + y_low) for a >= 0, which is a
+ * NaN where y log(a) is. The logarithm needs about ten bits more than the result has. */
 #include "exact.h"
 #include "exponential.h"
 #include "logarithm.h"
