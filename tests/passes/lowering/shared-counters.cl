@@ -1,5 +1,5 @@
 // On a GPU, the copies of an unrolled body share their counters: each round adds a few times.
-// RUN: test "$(baton-cc --gpu %s --emit=assembly | grep -c add.s64)" -lt 160
+// RUN: adds=$(baton-cc --gpu %s --emit=assembly | grep -c add.s64) && test "$adds" -lt 160
 
 kernel void k(global ulong *p, int n)
 {
