@@ -1,6 +1,7 @@
 /* All that the layers above know of a device. CONTRIBUTING.md says how to add a kind. */
 #pragma once
 
+#include "abi/image.h"
 #include "scheduler/graph/queue.h"
 
 #include <CL/cl_ext.h>
@@ -63,6 +64,17 @@ struct bt_storage {
     struct bt_storage_owner *owner; /* optional */
 };
 
+/* Handles by which kernels have hardware filter an image. */
+struct bt_texture_ops {
+    /* `offset` is the image's in its storage. */
+    bool (*fits)(const struct bt_image_view *view, size_t offset);
+
+    /* For the device's copy of an image that fits. Returns 0 if that fails. */
+    uint64_t (*make)(const struct bt_device *device, const struct bt_image_view *view,
+                     unsigned channels);
+    void (*free)(const struct bt_device *device, uint64_t texture);
+};
+
 /* What the devices of one kind share. */
 struct bt_device_kind {
     cl_device_type type;
@@ -113,6 +125,7 @@ struct bt_device_kind {
     const struct bt_work *copy, *fill, *call, *release, *prefetch;
     const struct bt_program_ops *programs;
     const struct bt_replay_ops *replays;
+    const struct bt_texture_ops *textures; /* optional */
 };
 
 /* A whole device, or some of its compute units. Immutable. */

@@ -37,6 +37,14 @@ NUMBER(POINTER_ATTRIBUTE_MEMORY_TYPE);
 NUMBER(MEMORYTYPE_HOST);
 NUMBER(MEMORYTYPE_DEVICE);
 NUMBER(MEMORYTYPE_UNIFIED);
+NUMBER(RESOURCE_TYPE_PITCH2D);
+NUMBER(AD_FORMAT_UNSIGNED_INT8);
+NUMBER(AD_FORMAT_UNSIGNED_INT16);
+NUMBER(AD_FORMAT_SIGNED_INT8);
+NUMBER(AD_FORMAT_SIGNED_INT16);
+NUMBER(AD_FORMAT_HALF);
+NUMBER(TR_ADDRESS_MODE_CLAMP);
+NUMBER(TR_FILTER_MODE_LINEAR);
 NUMBER(JIT_ERROR_LOG_BUFFER);
 NUMBER(JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
 NUMBER(JIT_INPUT_PTX);
@@ -47,6 +55,7 @@ NUMBER(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     SAME(offsetof(struct ours, our_field), offsetof(theirs, their_field))
 #define POOL(ours, theirs) FIELD(bt_cu_pool_properties, ours, CUmemPoolProps, theirs)
 #define COPY(ours, theirs) FIELD(bt_cu_copy_2d, ours, CUDA_MEMCPY2D, theirs)
+#define ROWS(ours, theirs) FIELD(bt_cu_resource, ours, CUDA_RESOURCE_DESC, res.pitch2D.theirs)
 #define KERNEL(ours, theirs) FIELD(bt_cu_kernel, ours, CUDA_KERNEL_NODE_PARAMS_v1, theirs)
 
 SAME(sizeof(struct bt_cu_pool_properties), sizeof(CUmemPoolProps));
@@ -65,6 +74,17 @@ COPY(to.device, dstDevice);
 COPY(to.pitch, dstPitch);
 COPY(width, WidthInBytes);
 COPY(height, Height);
+
+SAME(sizeof(struct bt_cu_resource), sizeof(CUDA_RESOURCE_DESC));
+ROWS(address, devPtr);
+ROWS(format, format);
+ROWS(channels, numChannels);
+ROWS(width, width);
+ROWS(height, height);
+ROWS(pitch, pitchInBytes);
+
+SAME(sizeof(struct bt_cu_sampler), sizeof(CUDA_TEXTURE_DESC));
+FIELD(bt_cu_sampler, filter, CUDA_TEXTURE_DESC, filterMode);
 
 SAME(sizeof(struct bt_cu_kernel), sizeof(CUDA_KERNEL_NODE_PARAMS_v1));
 KERNEL(grid, gridDimX);

@@ -20,9 +20,9 @@ struct cuda_stand_in_controls {
     atomic_bool is_full; /* allocations of device and managed memory fail */
 
     atomic_bool was_initialised, has_context;
-    _Atomic uint64_t device_bytes, registered_bytes; /* live */
-    atomic_int modules, managed_allocations;         /* live */
-    _Atomic uint64_t prefetched_bytes;               /* to a GPU, less those to the host */
+    _Atomic uint64_t device_bytes, registered_bytes;   /* live */
+    atomic_int modules, managed_allocations, textures; /* live */
+    _Atomic uint64_t prefetched_bytes;                 /* to a GPU, less those to the host */
     atomic_int launches, graph_launches, graph_updates, overlapping_edges;
     atomic_int graphs;             /* live executable ones */
     _Atomic(void *) last_function; /* of the kernel that was last put in a stream */

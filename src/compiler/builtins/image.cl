@@ -7,33 +7,38 @@
 #define COORDINATE_1d(type) type
 #define POSITION_1d(type, c) (type##3)(c, 0, 0)
 #define LAYER_1d(view, c) 0
+#define HAS_SLICES_1d false
 
 #define DIMENSIONS_1d_array 1
 #define COORDINATE_1d_array(type) type##2
 #define POSITION_1d_array(type, c) (type##3)(c.x, 0, 0)
-#define LAYER_1d_array(view, c) layer_offset(view, c.y)
+#define LAYER_1d_array(view, c) nearest_layer(view, c.y)
+#define HAS_SLICES_1d_array true
 
 #define DIMENSIONS_2d 2
 #define COORDINATE_2d(type) type##2
 #define POSITION_2d(type, c) (type##3)(c, 0)
 #define LAYER_2d(view, c) 0
+#define HAS_SLICES_2d false
 
 #define DIMENSIONS_2d_array 2
 #define COORDINATE_2d_array(type) type##4
 #define POSITION_2d_array(type, c) (type##3)(c.xy, 0)
-#define LAYER_2d_array(view, c) layer_offset(view, c.z)
+#define LAYER_2d_array(view, c) nearest_layer(view, c.z)
+#define HAS_SLICES_2d_array true
 
 #define DIMENSIONS_3d 3
 #define COORDINATE_3d(type) type##4
 #define POSITION_3d(type, c) c.xyz
 #define LAYER_3d(view, c) 0
+#define HAS_SLICES_3d true
 
 #define OPEN(handle, shape, c)                                                                     \
     {                                                                                              \
-        .base = (global uchar *)__bt_image_view(handle)->address +                                 \
-                LAYER_##shape(__bt_image_view(handle), c),                                         \
         .view = __bt_image_view(handle),                                                           \
         .format = __bt_image_format(handle),                                                       \
+        .layer = LAYER_##shape(__bt_image_view(handle), c),                                        \
+        .has_slices = HAS_SLICES_##shape,                                                          \
         .dimensions = DIMENSIONS_##shape,                                                          \
     }
 

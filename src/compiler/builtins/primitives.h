@@ -31,6 +31,10 @@ PRIMITIVE float __bt_gpu_sqrt_ftz(float x);
 PRIMITIVE float __bt_gpu_sin_ftz(float x);
 PRIMITIVE float __bt_gpu_cos_ftz(float x);
 
+/* Filters the four texels around a point, with weights of eight bits. Channels are in the order of
+ * memory. Beyond its edges, the texture repeats the last texel. */
+PRIMITIVE float4 __bt_gpu_texture(ulong texture, float x, float y);
+
 /* A fact about the work-item. One that has dimensions is `beyond` in the fourth and later ones. */
 PRIMITIVE size_t __bt_item(enum bt_item which, uint dimension, size_t beyond);
 

@@ -6,6 +6,7 @@
 
 #define BT_BARRIER "__bt_barrier"
 #define BT_GPU_INSTRUCTION "__bt_gpu_" /* and its name */
+#define BT_GPU_TEXTURE BT_GPU_INSTRUCTION "texture"
 
 /* Markers that one call serves for all the work-items that run together. */
 #define BT_YIELD "__bt_yield"

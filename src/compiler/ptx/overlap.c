@@ -18,7 +18,8 @@ static const char text[] = "{\n"
 static bool has_read_only_load(LLVMValueRef function)
 {
     BT_FOR_CODE (inst, function)
-        if (LLVMIsALoadInst(inst) && bt_metadata(inst, "invariant.load"))
+        if ((LLVMIsALoadInst(inst) && bt_metadata(inst, "invariant.load")) ||
+            bt_calls(inst, BT_GPU_TEXTURE))
             return true;
     return false;
 }

@@ -18,6 +18,7 @@ void bt_scope_atomics(struct bt_kernel *k);
 void bt_record_prints(struct bt_kernel *k);
 void bt_request_polls_in_subroutine(struct bt_kernel *k, LLVMValueRef function);
 void bt_make_gpu_entry(struct bt_kernel *k);
+void bt_lower_textures(struct bt_kernel *k);
 void bt_lower_stack_guards(struct bt_kernel *k);
 void bt_lower_gpu_checks(struct bt_kernel *k);
 void bt_insert_gpu_polls(struct bt_kernel *k);

@@ -77,6 +77,8 @@ static LLVMValueRef lower(const struct bt_kernel *k, LLVMValueRef call)
     if (bt_calls(call, BT_GPU_INSTRUCTION "divide"))
         return bt_intrinsic(b, "llvm.nvvm.div.full", NULL, 0,
                             BT_VALUES(first, LLVMGetOperand(call, 1)));
+    if (bt_calls(call, BT_GPU_TEXTURE)) /* see textures.c */
+        return NULL;
     return bt_calls(call, BT_GPU_INSTRUCTION) ? approximation(b, call) : NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "core/memory/image.h"
 
+#include "core/memory/texture.h"
+
 #include <string.h>
 
 static void set_view(cl_mem image, const struct bt_image_layout *layout)
@@ -16,6 +18,7 @@ static void set_view(cl_mem image, const struct bt_image_layout *layout)
         .format = BT_IMAGE_FORMAT(layout->format.image_channel_order,
                                   layout->format.image_channel_data_type),
     };
+    image->is_texture = bt_fits_texture(image);
 }
 
 struct bt_image_layout bt_image_layout(cl_mem image)

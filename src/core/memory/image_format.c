@@ -103,9 +103,14 @@ static size_t channel_size(cl_image_format format)
                                                                                               : 2;
 }
 
+unsigned bt_channel_count(cl_image_format format)
+{
+    return strlen(order_of(format)->channels);
+}
+
 size_t bt_pixel_size(cl_image_format format)
 {
-    return strlen(order_of(format)->channels) * channel_size(format);
+    return bt_channel_count(format) * channel_size(format);
 }
 
 static cl_channel_order plain_order(cl_channel_order order)

@@ -19,6 +19,7 @@ cl_uint bt_list_formats(cl_mem_object_type type, cl_mem_flags flags, cl_image_fo
 
 /* The rest take supported formats only. */
 
+unsigned bt_channel_count(cl_image_format format);
 size_t bt_pixel_size(cl_image_format format);
 
 /* Whether an image of one format may be a view of an image of the other. */

@@ -2,6 +2,7 @@
 
 #include "core/memory/allocation.h"
 #include "core/memory/copies.h"
+#include "core/memory/texture.h"
 
 #include <stdlib.h>
 
@@ -9,6 +10,7 @@ static void dispose(void *handle)
 {
     cl_mem memory = handle;
     memory->object.kind = BT_DEAD;
+    bt_free_textures(memory);
     if (memory->copies)
         bt_copies_free(memory->copies);
     bt_free_on(bt_host_device(), &memory->storage);

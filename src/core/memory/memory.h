@@ -40,11 +40,13 @@ struct _cl_mem {
     struct bt_allocation *unified; /* of a root: the one that `host_ptr` is in, retained; or NULL */
     struct bt_copies *copies;
     struct bt_image_view image; /* for images only; it points to `address` */
+    bool is_texture;            /* see texture.h */
 
     struct bt_destructors destructors;
     atomic_uint watchers; /* all internal references together are one; the last frees this struct */
 
-    pthread_mutex_t lock;        /* guards the mappings */
+    pthread_mutex_t lock;        /* guards everything below */
+    uint64_t *textures;          /* NULL, or for each memory: 0 until it is made */
     struct bt_mapping *mappings; /* their pointers may repeat */
     cl_uint mapping_count, mapping_capacity;
 };

@@ -1,6 +1,7 @@
 #include "core/program/kernel.h"
 
 #include "abi/kernel.h"
+#include "core/memory/texture.h"
 #include "devices/compiler/background.h"
 #include "util/cache_lines.h"
 
@@ -179,8 +180,11 @@ static void set_pointer(cl_kernel kernel, cl_uint index, cl_mem memory, enum bt_
 
 void bt_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
 {
-    if (kernel->info->args[index].kind == BT_ARG_IMAGE) {
-        set_known(kernel, index, memory->image.format);
+    const struct bt_arg_info *arg = &kernel->info->args[index];
+    if (arg->kind == BT_ARG_IMAGE) {
+        set_known(kernel, index,
+                  memory->image.format |
+                      (bt_is_read_as_texture(arg, memory) ? BT_IMAGE_IS_TEXTURE : 0));
         set_pointer(kernel, index, memory, BT_NO_POINTER, &memory->image);
     } else {
         set_pointer(kernel, index, memory, BT_NO_POINTER, memory ? memory->address : NULL);

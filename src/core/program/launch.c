@@ -2,6 +2,7 @@
 
 #include "abi/kernel.h"
 #include "core/memory/allocation.h"
+#include "core/memory/texture.h"
 #include "core/memory/use.h"
 #include "core/program/extents.h"
 #include "core/queue/queue.h"
@@ -111,6 +112,8 @@ static cl_int prepare_copies(cl_kernel kernel, cl_device_id device, size_t *size
     for (uint32_t i = 0; i < kernel->info->arg_count; i++) {
         cl_mem memory = kernel->args[i].memory;
         cl_int err = memory ? bt_memory_prepare(memory, device) : CL_SUCCESS;
+        if (memory && err == CL_SUCCESS && bt_is_read_as_texture(&kernel->info->args[i], memory))
+            err = bt_texture_prepare(memory, device);
         if (kernel->args[i].pointer == BT_SVM_POINTER)
             err = check_shared_pointer(kernel, i, device);
         if (err != CL_SUCCESS)
@@ -140,6 +143,9 @@ static void use_copies(cl_event command, cl_kernel kernel, cl_device_id device, 
         if (info->args[i].kind == BT_ARG_IMAGE) {
             *view = memory->image;
             view->address = (uintptr_t)address;
+            view->format = kernel->known[i];
+            if (view->format & BT_IMAGE_IS_TEXTURE)
+                view->texture = bt_texture_on(memory, device);
             address = view++;
         }
         memcpy(block + info->args[i].offset, &address, sizeof address);

@@ -5,6 +5,7 @@
 #include "devices/cuda/memory.h"
 #include "devices/cuda/program.h"
 #include "devices/cuda/replay.h"
+#include "devices/cuda/texture.h"
 #include "devices/cuda/transfer.h"
 #include "os/fork.h"
 #include "util/log.h"
@@ -164,4 +165,5 @@ const struct bt_device_kind bt_gpu_kind = {
     .prefetch = &bt_gpu_prefetch.base,
     .programs = &bt_gpu_program_ops,
     .replays = &bt_gpu_replay_ops,
+    .textures = &bt_gpu_texture_ops,
 };

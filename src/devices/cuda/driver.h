@@ -44,6 +44,14 @@ enum {
     BT_CU_MEMORYTYPE_HOST = 1,
     BT_CU_MEMORYTYPE_DEVICE = 2,
     BT_CU_MEMORYTYPE_UNIFIED = 4,
+    BT_CU_RESOURCE_TYPE_PITCH2D = 3,
+    BT_CU_AD_FORMAT_UNSIGNED_INT8 = 1,
+    BT_CU_AD_FORMAT_UNSIGNED_INT16 = 2,
+    BT_CU_AD_FORMAT_SIGNED_INT8 = 8,
+    BT_CU_AD_FORMAT_SIGNED_INT16 = 9,
+    BT_CU_AD_FORMAT_HALF = 16,
+    BT_CU_TR_ADDRESS_MODE_CLAMP = 1,
+    BT_CU_TR_FILTER_MODE_LINEAR = 1,
     BT_CU_JIT_ERROR_LOG_BUFFER = 5,
     BT_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
     BT_CU_JIT_INPUT_PTX = 1,
@@ -51,6 +59,14 @@ enum {
     BT_CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = 1,
     BT_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
     BT_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+};
+
+/* What every GPU from compute capability 7.0 on allows a texture over rows. */
+enum {
+    BT_CU_TEXTURE_ALIGNMENT = 512,
+    BT_CU_TEXTURE_PITCH_ALIGNMENT = 32,
+    BT_CU_MAX_TEXTURE_PITCH = 1 << 19,
+    BT_CU_MAX_TEXTURE_SIDE = 65000,
 };
 
 typedef struct bt_cu_context *bt_cu_context;
@@ -79,6 +95,21 @@ struct bt_cu_copy_2d {
         size_t pitch;
     } from, to;
     size_t width, height;
+};
+
+/* What a texture reads, for the type of resource that is rows in memory. */
+struct bt_cu_resource {
+    int type;
+    uint64_t address;
+    int format;
+    unsigned channels;
+    size_t width, height, pitch;
+    int reserved[23];
+};
+
+struct bt_cu_sampler {
+    int addressing[3], filter;
+    int reserved[22];
 };
 
 /* A node of a graph, in the first version of that struct. */
@@ -139,6 +170,9 @@ struct bt_cu_edge {
     F(copy, cuMemcpyAsync, void *to, const void *from, size_t size, bt_cu_stream stream)           \
     F(copy_2d, cuMemcpy2DAsync_v2, const struct bt_cu_copy_2d *copy, bt_cu_stream stream)          \
     F(set_bytes, cuMemsetD8Async, void *to, unsigned char value, size_t size, bt_cu_stream stream) \
+    F(texture_create, cuTexObjectCreate, uint64_t *texture, const struct bt_cu_resource *resource, \
+      const struct bt_cu_sampler *sampler, const void *view)                                       \
+    F(texture_destroy, cuTexObjectDestroy, uint64_t texture)                                       \
                                                                                                    \
     F(link_create, cuLinkCreate_v2, unsigned option_count, int *options, void **values,            \
       bt_cu_link *link)                                                                            \

@@ -36,6 +36,7 @@ bool bt_gpu_allocate(const struct bt_device *device, struct bt_storage *storage,
     void *block = NULL;
     if (bt_gpu_start(gpu) != CL_SUCCESS || !bt_gpu_enter(gpu))
         return false;
+    alignment = BT_MAX(alignment, BT_CU_TEXTURE_ALIGNMENT); /* an image may come to lie there */
     size = padded_size(size, alignment);
     cl_int err = bt_gpu_check(gpu, bt_gpu_allocate_block(gpu, &block, size), "allocate memory");
     bt_gpu_leave();

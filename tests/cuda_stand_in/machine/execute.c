@@ -220,6 +220,7 @@ void execute(struct machine *m, const struct instruction *inst, uint32_t lanes)
     case SETP: set_predicates(m, inst, lanes, in); break;
     case PACK:
     case UNPACK: repack(m, inst, lanes, in); break;
+    case TEX: read_texture(m, inst, lanes, in); break;
     case FENCE: m->fence++; break;
     case NANOSLEEP: nap(m, in[0][__builtin_ctz(lanes)]); break;
     case NOP: break;

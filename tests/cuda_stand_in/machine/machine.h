@@ -108,6 +108,10 @@ void execute(struct machine *m, const struct instruction *inst, uint32_t lanes);
 /* access.c */
 void access_memory(struct machine *m, const struct instruction *inst, uint32_t lanes);
 
+/* texture.c */
+void read_texture(struct machine *m, const struct instruction *inst, uint32_t lanes,
+                  const uint64_t *const in[4]);
+
 /* control.c */
 void reserve(struct warp *warp, size_t registers, size_t stack_size);
 void transfer_control(struct machine *m, const struct instruction *inst, uint32_t lanes);

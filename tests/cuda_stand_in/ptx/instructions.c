@@ -77,6 +77,15 @@ static void parse_group(struct parser *p, struct type type, struct operand *list
         expect(p, "}");
 }
 
+/* Its handle and the coordinates become the inputs. */
+static void parse_texture(struct parser *p, struct instruction *inst)
+{
+    parse_group(p, integer, inst->in, &inst->in_count);
+    expect(p, ",");
+    parse_group(p, inst->second_type, inst->in, &inst->in_count);
+    expect(p, "]");
+}
+
 static struct slot parse_argument(struct parser *p)
 {
     struct token name = take(p);
@@ -129,7 +138,9 @@ static void parse_operands(struct parser *p, struct instruction *inst)
 {
     bool reads_second_type = inst->opcode == CVT || inst->opcode == SET;
     do {
-        if (take_if(p, "["))
+        if (inst->opcode == TEX && take_if(p, "["))
+            parse_texture(p, inst);
+        else if (take_if(p, "["))
             parse_address(p, inst);
         else if (has_result(inst) && !inst->out_count)
             parse_group(p, integer, inst->out, &inst->out_count);
@@ -150,6 +161,7 @@ static bool is_well_formed(const struct instruction *inst, unsigned inputs)
         return false;
     switch (inst->opcode) {
     case LD: return inst->out_count == inst->vector;
+    case TEX: return inst->out_count == 4 && inst->in_count == inputs;
     case ST: return inst->in_count == inst->vector;
     case ATOM: return inst->in_count == (inst->mode == COMPARE_EXCHANGE ? 2 : 1);
     case SET:

@@ -66,6 +66,7 @@ static const struct {
     {"ldu", LD, 0},
     {"atom", ATOM, 1},
     {"red", RED, 1},
+    {"tex", TEX, 3},
     {"fence", FENCE, 0},
     {"membar", FENCE, 0},
     {"activemask", ACTIVEMASK, 0},
@@ -104,7 +105,8 @@ static const char *const orderings[] = {".volatile", ".relaxed", ".acquire", ".r
 static const char *const without_effect[] = {
     ".uni",  ".sync", ".aligned", ".cta", ".gpu", ".sys", ".gl",   ".nc",
     ".ca",   ".cg",   ".cs",      ".lu",  ".cv",  ".wb",  ".wt",   ".weak",
-    ".full", ".wrap", ".noftz",   ".red", ".L1",  ".L2",  ".wait", ".launch_dependents"};
+    ".full", ".wrap", ".noftz",   ".red", ".L1",  ".L2",  ".wait", ".launch_dependents",
+    ".2d"};
 
 static int find(struct token word, const char *const *list, int count)
 {

@@ -85,6 +85,7 @@ enum opcode {
     ST,
     ATOM,
     RED,
+    TEX,
     FENCE,
     ACTIVEMASK,
     NANOSLEEP,

@@ -9,6 +9,14 @@ kernel void count(global int *p)
     atomic_inc(p);
 }
 
+// CHECK-LABEL: .entry cl$sample
+// CHECK-NOT: griddepcontrol
+// CHECK: tex.2d
+kernel void sample(global float4 *p, read_only image2d_t image, sampler_t sampler)
+{
+    *p = read_imagef(image, sampler, p->xy);
+}
+
 // CHECK-LABEL: .entry cl$add
 // CHECK-NOT: griddepcontrol
 kernel void add(global int *p, global const int *q)

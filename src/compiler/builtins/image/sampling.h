@@ -3,11 +3,12 @@
 
 #include "texel.h"
 
-/* An image, or one layer of an array. All of it but `base` is the same for every work-item. */
+/* An image, or one layer of an array. All of it but `layer` is the same for every work-item. */
 struct image {
-    global uchar *base;
     constant struct bt_image_view *view;
     uint format;
+    int layer;
+    bool has_slices;
     int dimensions;
 };
 #define IMAGE const private struct image *image
@@ -24,11 +25,16 @@ INLINE bool is_inside(IMAGE, int3 at)
            (image->dimensions < 3 || (uint)at.z < size.z);
 }
 
+INLINE int slice_index(IMAGE, int z)
+{
+    return image->dimensions < 3 ? image->layer : z;
+}
+
 /* A GPU's copy is aligned, and the mask says so. */
 INLINE global uchar *slice_of(IMAGE, int3 at)
 {
     global uchar *slice =
-        image->base + (image->dimensions < 3 ? 0 : at.z * image->view->slice_pitch);
+        (global uchar *)image->view->address + slice_index(image, at.z) * image->view->slice_pitch;
     return __bt_is_gpu() ? (global uchar *)((size_t)slice & -(size_t)texel_size(image->format))
                          : slice;
 }
@@ -157,10 +163,54 @@ INLINE float4 filter_slice(IMAGE, FOOTPRINT, int z)
                  footprint->weight.y);
 }
 
+/* ---- A GPU's texture units, which clamp to the edges of all slices together ---- */
+
+/* Only across a seam does repeating differ from clamping, once the point is within the image. */
+INLINE bool suits_texture(IMAGE, uint sampler, float3 point)
+{
+    float3 last = convert_float3(size_of(image)) - 0.5f;
+    bool is_off_seam = (point.x >= 0.5f) & (point.x <= last.x) &
+                       (image->dimensions < 2 || (point.y >= 0.5f) & (point.y <= last.y));
+    return __bt_is_gpu() && image->format & BT_IMAGE_IS_TEXTURE &&
+           ((sampler & ADDRESS_MASK) != CLK_ADDRESS_REPEAT || is_off_seam);
+}
+
+/* The weight of the texels that are not the border's, along one dimension. */
+INLINE float coverage(float at, float size)
+{
+    return clamp(fmin(at + 0.5f, size + 0.5f - at), 0.0f, 1.0f);
+}
+
+INLINE float4 filter_texture(IMAGE, FOOTPRINT, float3 point, int z)
+{
+    float3 size = convert_float3(size_of(image));
+    float row = point.y;
+    if (image->has_slices)
+        row = mad(slice_index(image, z), size.y, clamp(row, 0.5f, size.y - 0.5f));
+    float4 colour = __bt_gpu_texture(image->view->texture, point.x, row);
+    if (!footprint->has_border)
+        return colour;
+
+    float weight = is_inside(image, (int3)(0, 0, z)) ? coverage(point.x, size.x) : 0;
+    weight *= image->dimensions < 2 ? 1 : coverage(point.y, size.y);
+    return weight > 0 ? colour * weight : 0; /* a half may be infinite */
+}
+
+INLINE float4 sample_texture(IMAGE, FOOTPRINT, float3 point)
+{
+    float4 sum = filter_texture(image, footprint, point, footprint->lower.z);
+    if (image->dimensions == 3)
+        sum = blend(image, sum, filter_texture(image, footprint, point, footprint->upper.z),
+                    footprint->weight.z);
+    return in_rgba(sum, image->format);
+}
+
+/* ---- Choosing ---- */
+
 INLINE float4 sample_linear(IMAGE, uint sampler, float3 at)
 {
     int3 size = size_of(image);
-    float3 centred = in_texels(at, size, sampler) - 0.5f, whole = floor(centred);
+    float3 point = in_texels(at, size, sampler), centred = point - 0.5f, whole = floor(centred);
     int3 lower = whole_to_int(whole, size);
     struct footprint footprint = {
         .lower = wrap(lower, size, sampler),
@@ -170,6 +220,9 @@ INLINE float4 sample_linear(IMAGE, uint sampler, float3 at)
         .in_pairs = !__bt_is_gpu() && texel_size(image->format) <= 4 && size.x > 1 &&
                     (sampler & ADDRESS_MASK) != CLK_ADDRESS_REPEAT,
     };
+    if (suits_texture(image, sampler, point))
+        return sample_texture(image, &footprint, point);
+
     float4 sum = filter_slice(image, &footprint, footprint.lower.z);
     if (image->dimensions == 3)
         sum = blend(image, sum, filter_slice(image, &footprint, footprint.upper.z),
@@ -199,12 +252,12 @@ INLINE float4 sample_float4(IMAGE, uint sampler, float3 at)
 
 /* ---- Arrays ---- */
 
-INLINE size_t layer_offset(constant struct bt_image_view *view, int layer)
+INLINE int nearest_layer(constant struct bt_image_view *view, int layer)
 {
-    return clamp(layer, 0, view->layers - 1) * view->slice_pitch;
+    return clamp(layer, 0, view->layers - 1);
 }
 
-INLINE size_t layer_offset(constant struct bt_image_view *view, float layer)
+INLINE int nearest_layer(constant struct bt_image_view *view, float layer)
 {
-    return layer_offset(view, convert_int_sat_rte(layer));
+    return nearest_layer(view, convert_int_sat_rte(layer));
 }

@@ -181,11 +181,15 @@ HELPER float4 decode_unscaled(uint4 channels, uint format)
     return c;
 }
 
+INLINE float4 in_rgba(float4 channels, uint format)
+{
+    return as_float4(to_rgba(as_uint4(channels), format, as_uint(1.0f)));
+}
+
 INLINE float4 finish_colour(float4 unscaled, uint format)
 {
     float scale = full_scale(format);
-    float4 scaled = scale == 1 ? unscaled : unscaled * (1 / scale);
-    return as_float4(to_rgba(as_uint4(scaled), format, as_uint(1.0f)));
+    return in_rgba(scale == 1 ? unscaled : unscaled * (1 / scale), format);
 }
 
 INLINE float4 decode_float4(uint4 channels, uint format)
