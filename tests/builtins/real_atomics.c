@@ -100,3 +100,21 @@ Test(real_atomics, each_addition_rounds_by_itself_and_keeps_denormals)
     add_to_each(sums, terms, BT_COUNT(sums));
     cr_assert_arr_eq(sums, want, sizeof want);
 }
+
+Test(real_atomics, sums_of_halves_keep_their_nans)
+{
+    const char *source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" SOURCE(
+        kernel void k(global atomic_half *sums, global const half *terms) {
+            atomic_fetch_add(sums + get_global_id(0), terms[get_global_id(0)]);
+        }
+    );
+    cl_half sums[] = {0xff12, 0x3c00, 0x7c01, 0x7c00, 0x7c00};
+    const cl_half terms[] = {0x3c00, 0x7e34, 0x0000, 0xfc00, 0x3c00};
+    const cl_half want[] = {0xff12, 0x7e34, 0x7e01, 0xfe00, 0x7c00};
+    cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0");
+    cl_mem buffer = make_buffer(sizeof sums, sums);
+    SET_ARGS(kernel, ARG(buffer), ARG(make_buffer(sizeof terms, terms)));
+    launch(kernel, BT_COUNT(sums), 0);
+    read_buffer(buffer, sums, sizeof sums);
+    cr_assert_arr_eq(sums, want, sizeof want);
+}

@@ -73,6 +73,29 @@
 
 /* ---- cl_ext_float_atomics ---- */
 
+/* A NaN keeps its sign and payload, as IEEE 754 recommends, and a new one is the CPU's. */
+INLINE ushort bits_of_sum(half a, half b)
+{
+    const ushort quiet = 0x200, invalid = 0xfe00;
+    ushort nan = (isnan(a) ? as_ushort(a) : isnan(b) ? as_ushort(b) : invalid) | quiet;
+    return isnan(a + b) ? nan : as_ushort(a + b);
+}
+
+/* A GPU has no instruction for one half, and the driver's own loop has only one NaN. */
+#define ADD_IN_LOOP(space) \
+    INLINE half add_in_loop(space ushort *p, half operand, memory_order order) \
+    { \
+        ushort expected, found = __atomic_load_n(p, __ATOMIC_RELAXED); \
+        do { \
+            expected = found; \
+            found = ORDERED(order, COMPARE_AND_SWAP, p, expected, bits_of_sum(as_half(expected), operand)); \
+        } while (found != expected); \
+        return as_half(found); \
+    }
+ADD_IN_LOOP(global)
+ADD_IN_LOOP(local)
+ADD_IN_LOOP(generic)
+
 /* In global memory a GPU's instruction flushes denormal floats, which can only show where the
  * operand is tiny too. A subtraction is a loop there, and exact. A zero changes nothing but -0. */
 #define ADD_TO_float(space, p, operand)                                                            \
@@ -82,7 +105,8 @@
                    : as_float(ORDERED(order, COMPARE_AND_SWAP, (space int *)p, as_int(-0.0f),      \
                                       as_int(operand)))
 #define ADD_TO_half(space, p, operand)                                                             \
-    AS_ORDERED(order, __atomic_fetch_add, (space half *)p, operand)
+    __bt_is_gpu() ? add_in_loop((space ushort *)p, operand, order) \
+    : AS_ORDERED(order, __atomic_fetch_add, (space half *)p, operand)
 #define ADD_TO_double(space, p, operand)                                                           \
     AS_ORDERED(order, __atomic_fetch_add, (space double *)p, operand)
 #define IS_LOCAL_global false
