@@ -177,6 +177,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"deduce-alignment", BT_OPTIMISATION, .run = deduce_alignment, .when = is_optimised},
     {"allow-overlap", BT_OPTIMISATION, .run = bt_allow_overlap},
     {"cheapen-conversions", BT_OPTIMISATION, .run = bt_cheapen_conversions},
+    {"pool-constants", BT_OPTIMISATION, .run = bt_pool_constants, .when = is_optimised},
     {"lower-textures", .run = bt_lower_textures},
     {"lower-stack-guards", .run = bt_lower_stack_guards},
     {"lower-checks", .run = bt_lower_gpu_checks, .when = bt_is_checked},
