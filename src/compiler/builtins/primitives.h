@@ -24,6 +24,7 @@ PRIMITIVE float __bt_gpu_ex2(float x);
 PRIMITIVE float __bt_gpu_rsqrt(float x);
 PRIMITIVE double __bt_gpu_rsqrt_double(double x);
 PRIMITIVE float __bt_gpu_divide(float x, float y);
+PRIMITIVE double __bt_gpu_recip_double(double x); /* good to 20 bits, without denormals */
 PRIMITIVE float __bt_gpu_lg2(float x);
 PRIMITIVE float __bt_gpu_lg2_ftz(float x);
 PRIMITIVE float __bt_gpu_ex2_ftz(float x);

@@ -74,6 +74,8 @@ static LLVMValueRef lower(const struct bt_kernel *k, LLVMValueRef call)
         return bt_intrinsic(b, "llvm.nvvm.rcp.approx.ftz.f", NULL, 0, BT_VALUES(first));
     if (bt_calls(call, BT_GPU_INSTRUCTION "rsqrt_double"))
         return bt_intrinsic(b, "llvm.nvvm.rsqrt.approx.d", NULL, 0, BT_VALUES(first));
+    if (bt_calls(call, BT_GPU_INSTRUCTION "recip_double"))
+        return bt_intrinsic(b, "llvm.nvvm.rcp.approx.ftz.d", NULL, 0, BT_VALUES(first));
     if (bt_calls(call, BT_GPU_INSTRUCTION "divide"))
         return bt_intrinsic(b, "llvm.nvvm.div.full", NULL, 0,
                             BT_VALUES(first, LLVMGetOperand(call, 1)));

@@ -79,6 +79,13 @@ static double extreme(const struct instruction *inst, double x, double y)
     return is_less == (inst->opcode == MIN) ? x : y;
 }
 
+static double upper_word(double x)
+{
+    union real real = {.wide = x};
+    real.bits &= ~(uint64_t)UINT32_MAX;
+    return real.wide;
+}
+
 static double calculate(const struct instruction *inst, unsigned bits, double x, double y, double z)
 {
     switch (inst->opcode) {
@@ -91,7 +98,7 @@ static double calculate(const struct instruction *inst, unsigned bits, double x,
         return inst->flags & APPROXIMATE && fabs(y) > 0x1p126 ? x * copysign(0, y) : x / y;
     case MIN:
     case MAX: return extreme(inst, x, y);
-    case RCP: return 1 / x;
+    case RCP: return bits == 64 && inst->flags & APPROXIMATE ? upper_word(1 / upper_word(x)) : 1 / x;
     case SQRT: return sqrt(x);
     case RSQRT: return 1 / sqrt(x);
     case EX2: return exp2(x);

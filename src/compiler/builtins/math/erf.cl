@@ -1,4 +1,4 @@
-/* The error and gamma functions. */
+/* The error functions. */
 #include "exact.h"
 
 #if BY_ELEMENT
@@ -42,6 +42,19 @@ BUILTIN real erfc(real x)
     return x < K(0) ? K(2) - tail : tail;
 }
 
+/* At the limit, the result is already 1. */
+INLINE real erf_beyond_one(real a)
+{
+    real d = fmin(a, K(PICK(4, 6))) - K(1);
+    /* log2(erfc(1 + d)) */
+#if IS_DOUBLE
+    real tail = POLYNOMIAL(d, -0x1.558eada6637f5p+1, -0x1.e75328fe789d2p+1, -0x1.37627e9b6d13ep+0, -0x1.eb31365eae104p-5, 0x1.da575dc2ea472p-7, -0x1.7603419a1a558p-9, 0x1.66ef540de471ap-12, 0x1.3fbc69204f38p-15, -0x1.4be2d140107b3p-15, 0x1.e2568f572dd1bp-17, -0x1.d233771c7a2e5p-19, 0x1.30f102a96edeap-21, -0x1.b972d63e33da7p-25, -0x1.040aa003d1373p-31, 0x1.674b1816b592bp-31, -0x1.b8a14bb0b69adp-35);
+#else
+    real tail = POLYNOMIAL(d, -0x1.558eaep+1f, -0x1.e752c6p+1f, -0x1.376d3p+0f, -0x1.e51658p-5f, 0x1.aba13ap-7f, -0x1.b5a6ccp-10f);
+#endif
+    return K(1) - exp2(tail);
+}
+
 BUILTIN real erf(real x)
 {
     real z = x * x;
@@ -56,137 +69,8 @@ BUILTIN real erf(real x)
     real near = x * POLYNOMIAL(z, 0x1.20dd74p+0f, -0x1.812688p-2f, 0x1.ce0bbp-4f, -0x1.b5be2ap-6f,
                                0x1.42c02ep-8f, -0x1.28c11ap-11f);
 #endif
-    if (!ANY(z > K(1)))
+    if (!__bt_is_gpu() && !ANY(z > K(1)))
         return near;
-    /* The limit, where the result is already 1, spares the processor slow denormals. */
-    return z > K(1) ? copysign(K(1) - erfc_of_positive(fmin(fabs(x), K(6))), x) : near;
+    real far = copysign(erf_beyond_one(fabs(x)), x);
+    return z > K(1) ? far : near;
 }
-
-INLINE intn sign_of_gamma(real x)
-{
-    real below = floor(x), half_below = below * K(0.5);
-    real sign = x < K(0) && floor(half_below) != half_below ? K(-1) : K(1);
-    return CAST(intn, x <= K(0) && below == x ? K(0) : sign);
-}
-
-#if WIDTH == 1 && IS_DOUBLE
-
-/* Both gamma functions come from log|gamma(x)| as a sum of two doubles. */
-#include "exponential.h"
-#include "logarithm.h"
-#include "wide.h"
-
-/* Returns a + b, and adds what rounding loses to *low. */
-INLINE double wide_add(double a, double b, private double *low)
-{
-    double sum = a + b, b_part = sum - a;
-    *low += (a - (sum - b_part)) + (b - b_part);
-    return sum;
-}
-
-enum { STIRLING_START = 10 };
-
-/* From -1/2 to STIRLING_START, gamma(a) is gamma(2 + t) times or over a product, with |t| <= 1/2.
- */
-INLINE double lgamma_by_recurrence(double a, private double *low)
-{
-    double n = rint(a), t = a - n;
-    double product = n == 0 ? fabs(mad(a, a, a)) : n == 1 ? a : 1;
-#pragma unroll
-    for (int i = 2; i < STIRLING_START; i++)
-        product *= i < n ? t + i : 1;
-    double sign = n < 2 ? -1 : 1, high = sign * wide_log(product, low);
-
-    /* lgamma(2 + t) / t */
-    double slope = POLYNOMIAL(
-        t, 0x1.b0ee6072093cep-2, 0x1.4a34cc4a60fa7p-2, -0x1.13e001a557616p-4, 0x1.51322ac7d8009p-6,
-        -0x1.e404fc21888bp-8, 0x1.7add6eae5592bp-9, -0x1.38ac5c309c2fcp-10, 0x1.0b36af367efd1p-11,
-        -0x1.d3fd4943dda7p-13, 0x1.a127dc283aeb9p-14, -0x1.78defd9cb1fadp-15, 0x1.5806f51e0d5cfp-16,
-        -0x1.3ca9411a7bc32p-17, 0x1.263ea722ac744p-18, -0x1.131ce475aee92p-19, 0x1.ee17926a9d4p-21,
-        -0x1.c306d0042e717p-22, 0x1.2b07078f07544p-22, -0x1.33b538a86ebbfp-23);
-    double rise = t * slope;
-    *low = mad(sign, *low, product_error(t, slope, rise));
-    return wide_add(high, rise, low);
-}
-
-/* (a - 1/2) (log(a) - 1) + (log(2 pi) - 1) / 2 + P(1 / a^2) / a */
-INLINE double lgamma_by_stirling(double a, private double *low)
-{
-    const double offset = 0x1.acfe390c97d69p-2, offset_low = 0x1.3494bc9001442p-56;
-    double factor = wide_log(a, low) - 1, high = (a - 0.5) * factor;
-    *low = mad(a - 0.5, *low, product_error(a - 0.5, factor, high)) + offset_low;
-
-    double inverse = 1 / a, z = inverse * inverse;
-    double series =
-        POLYNOMIAL(z, 0x1.5555555555554p-4, -0x1.6c16c16bfb472p-9, 0x1.a01a0045f01fap-11,
-                   -0x1.3811acc71fcb3p-11, 0x1.b81bf886c5dfep-11, -0x1.c4b9a1a1b9de1p-10);
-    return wide_add(high, wide_add(offset, series * inverse, low), low);
-}
-
-/* *low means nothing unless the result is finite. */
-INLINE double wide_lgamma(double x, private double *low)
-{
-    bool reflects = x < -0.5;
-    double a = reflects ? -x : x;
-    double high = a < STIRLING_START ? lgamma_by_recurrence(a, low) : lgamma_by_stirling(a, low);
-    if (!reflects)
-        return high;
-
-    /* gamma(a) gamma(-a) = -pi / (a sin(pi a)) */
-    double sine_low, sine_high = wide_log(fabs(sinpi(a)) * a * M_1_PI, &sine_low);
-    *low = -*low - sine_low;
-    return floor(a) == a ? INFINITY : wide_add(-high, -sine_high, low);
-}
-
-LARGE double large_tgamma(double x)
-{
-    double low, high = wide_lgamma(x, &low), size = wide_exp(high, low);
-    return x == 0 ? copysign(size, x) : sign_of_gamma(x) == 0 ? NAN : sign_of_gamma(x) * size;
-}
-
-LARGE double large_lgamma(double x)
-{
-    double low, high = wide_lgamma(x, &low);
-    return high < INFINITY ? high + low : high;
-}
-
-#elif WIDTH == 1
-
-static OUT_OF_LINE double large_tgamma(double x);
-static OUT_OF_LINE double large_lgamma(double x);
-
-#endif
-
-#if WIDTH == 1
-
-BUILTIN real tgamma(real x)
-{
-    return large_tgamma(x);
-}
-
-BUILTIN real lgamma(real x)
-{
-    return large_lgamma(x);
-}
-
-#else
-
-BUILTIN real tgamma(real x)
-{
-    return MAP1(real, tgamma, x);
-}
-
-BUILTIN real lgamma(real x)
-{
-    return MAP1(real, lgamma, x);
-}
-
-#endif
-
-#define LGAMMA_R(space, ...)                                                                       \
-    BUILTIN real lgamma_r(real x, space intn *sign)                                                \
-    {                                                                                              \
-        *sign = sign_of_gamma(x);                                                                  \
-        return lgamma(x);                                                                          \
-    }
-FOR_EACH_WRITABLE_SPACE(LGAMMA_R)

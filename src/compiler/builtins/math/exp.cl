@@ -55,12 +55,16 @@ BUILTIN real exp10(real x)
     return scale(exp_near_zero(r * K(M_LN10)), tagged_k);
 }
 
+INLINE real expm1_near_zero(real r)
+{
+    return mad(exp_curve(r), r * r, r);
+}
+
 BUILTIN real expm1(real x)
 {
     real tagged_k, r = reduce_by_ln2(limit(x, K(-40), K(PICK(89, 710))), &tagged_k);
-    real near_zero = mad(exp_curve(r), r * r, r);
     real h = scale(K(0.5), tagged_k); /* 2^k itself may overflow where the result does not */
-    real result = K(2) * mad(h, near_zero, h - K(0.5));
+    real result = K(2) * mad(h, expm1_near_zero(r), h - K(0.5));
     return fabs(x) < K(0x1p-60) ? x : result;
 }
 
@@ -74,7 +78,7 @@ INLINE real halved_exp(real x)
 BUILTIN real cosh(real x)
 {
     real h = halved_exp(x);
-    return h + rough_quotient(K(0.25), h);
+    return h + small_quotient(K(0.25), h);
 }
 
 BUILTIN real sinh(real x)
@@ -88,11 +92,13 @@ BUILTIN real sinh(real x)
 #else
     real curve = POLYNOMIAL(z, 0x1.55559ap-3f, 0x1.10f6ep-7f, 0x1.ab5856p-13f);
 #endif
-    return z < K(1) ? mad(x, z * curve, x) : copysign(h - rough_quotient(K(0.25), h), x);
+    return z < K(1) ? mad(x, z * curve, x) : copysign(h - small_quotient(K(0.25), h), x);
 }
 
 BUILTIN real tanh(real x)
 {
-    real a = fabs(x), t = expm1(K(2) * AT_MOST(a, K(20)));
+    real a = fabs(x), tagged_k, r = reduce_by_ln2(K(2) * AT_MOST(a, K(20)), &tagged_k);
+    real power = AS(real, (AS(ureal, tagged_k) - EXPONENT_BIAS) << MANTISSA_BITS);
+    real t = mad(power, expm1_near_zero(r), power - K(1));
     return copysign(quotient(t, t + K(2)), x);
 }

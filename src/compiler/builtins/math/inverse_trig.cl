@@ -21,10 +21,11 @@ INLINE real complement(real half_turns, real angle, enum unit unit)
 }
 
 /* asin(|x|) if |x| <= 1/2, and otherwise acos(|x|), which is 2 asin(sqrt((1 - |x|) / 2)). */
-INLINE real reduced_arc(real x, enum unit unit)
+INLINE real reduced_arc(real x, enum unit unit, bool may_be_rough)
 {
-    real a = fabs(x), z = a <= K(0.5) ? a * a : K(0.5) - K(0.5) * a;
-    real s = a <= K(0.5) ? a : K(2) * square_root(z);
+    real a = fabs(x), rest = mad(a, K(-2), K(2));
+ real root = may_be_rough ? rough_root(rest) : square_root(rest);
+    real z = a <= K(0.5) ? a * a : K(0.25) * rest, s = a <= K(0.5) ? a : root;
     /* (asin(a) / a - 1) / z, for z up to 1/4 */
 #if IS_DOUBLE
     real curve = POLYNOMIAL(z, 0x1.5555555555387p-3, 0x1.333333336f8e4p-4, 0x1.6db6db41d0ff5p-5,
@@ -40,20 +41,21 @@ INLINE real reduced_arc(real x, enum unit unit)
 
 INLINE real arc_sine(real x, enum unit unit)
 {
-    real arc = reduced_arc(x, unit);
+    real arc = reduced_arc(x, unit, false); /* the complement doubles its error */
     return copysign(fabs(x) <= K(0.5) ? arc : complement(K(0.5), arc, unit), x);
 }
 
 INLINE real arc_cosine(real x, enum unit unit)
 {
-    real arc = reduced_arc(x, unit);
+    real arc = reduced_arc(x, unit, unit == RADIANS);
     real outer = x < K(0) ? complement(K(1), arc, unit) : arc;
     return fabs(x) <= K(0.5) ? complement(K(0.5), copysign(arc, x), unit) : outer;
 }
 
-INLINE real arc_tangent(real y, real x, enum unit unit)
+/* For t from 0 to 1. */
+INLINE real low_arc_tangent(real t, enum unit unit)
 {
-    real a = fabs(y), b = fabs(x), t = rough_quotient(a > b ? b : a, a > b ? a : b), z = t * t;
+    real z = t * t;
     /* (atan(t) / t - 1) / z, for z up to 1 */
 #if IS_DOUBLE
     real curve = POLYNOMIAL(z, -0x1.555555555552ap-2, 0x1.9999999995ae3p-3, -0x1.24924923922c1p-3,
@@ -67,9 +69,24 @@ INLINE real arc_tangent(real y, real x, enum unit unit)
     real curve = POLYNOMIAL(z, -0x1.5554e6p-2f, 0x1.997adcp-3f, -0x1.231b62p-3f, 0x1.b568c2p-4f,
                             -0x1.368012p-4f, 0x1.64ca58p-5f, -0x1.0faa9p-6f, 0x1.85e2f2p-9f);
 #endif
-    real angle = from_radians(mad(t * z, curve, t), unit);
-    real diagonal = unit == RADIANS ? K(M_PI_4) : K(0.25);
-    angle = a == b ? (a == K(0) ? a : diagonal) : angle; /* also where t is 0/0 or inf/inf */
+    return from_radians(mad(t * z, curve, t), unit);
+}
+
+#define DIAGONAL(unit) ((unit) == RADIANS ? K(M_PI_4) : K(0.25))
+
+INLINE real arc_tangent(real x, enum unit unit)
+{
+    real a = fabs(x), inverse = small_quotient(K(1), a);
+    real angle = low_arc_tangent(a > K(1) ? inverse : a, unit);
+    angle = a == K(1) ? DIAGONAL(unit) : angle;
+    return copysign(a > K(1) ? complement(K(0.5), angle, unit) : angle, x);
+}
+
+INLINE real arc_tangent(real y, real x, enum unit unit)
+{
+    real a = fabs(y), b = fabs(x);
+    real angle = low_arc_tangent(rough_quotient(a > b ? b : a, a > b ? a : b), unit);
+    angle = a == b ? (a == K(0) ? a : DIAGONAL(unit)) : angle; /* also where t is 0/0 or inf/inf */
     angle = a > b ? complement(K(0.5), angle, unit) : angle;
     return copysign(AS(ireal, x) < 0 ? complement(K(1), angle, unit) : angle, y);
 }
@@ -85,7 +102,7 @@ INLINE real arc_tangent(real y, real x, enum unit unit)
     }                                                                                              \
     BUILTIN real atan##suffix(real x)                                                              \
     {                                                                                              \
-        return arc_tangent(x, K(1), unit);                                                         \
+        return arc_tangent(x, unit);                                                         \
     }                                                                                              \
     BUILTIN real atan2##suffix(real y, real x)                                                     \
     {                                                                                              \

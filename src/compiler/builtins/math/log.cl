@@ -8,7 +8,7 @@ INLINE real log_excess(real f)
 {
 #if IS_DOUBLE
     /* With s = f / (2 + f), log(1 + f) = 2 atanh(s) = 2 s + s z P(z), and 2 s = f - s f. */
-    real s = f / (K(2) + f), z = s * s, square = K(0.5) * f * f;
+    real s = __bt_is_gpu() ? f * gpu_inverse(K(2) + f) : f / (K(2) + f), z = s * s, square = K(0.5) * f * f;
     return mad(s,
                mad(z,
                    POLYNOMIAL(z, 0x1.5555555555592p-1, 0x1.999999997fdbep-2, 0x1.24924941f0dd4p-2,
@@ -31,7 +31,7 @@ BUILTIN real log(real x)
         return log2(x) * K(M_LN2);
 #endif
     real e, f = split_for_log(x, &e);
-    return with_log_edges(x, mad(e, K(M_LN2), f + log_excess(f)));
+    return with_log_edges(x, e, mad(e, K(M_LN2), f + log_excess(f)));
 }
 
 BUILTIN real log2(real x)
@@ -41,22 +41,22 @@ BUILTIN real log2(real x)
         return MAP1(real, __bt_gpu_lg2, x);
 #endif
     real e, f = split_for_log(x, &e);
-    return with_log_edges(x, e + mad(f, K(M_LOG2E), log_excess(f) * K(M_LOG2E)));
+    return with_log_edges(x, e, e + mad(f, K(M_LOG2E), log_excess(f) * K(M_LOG2E)));
 }
 
 BUILTIN real log10(real x)
 {
     real e, f = split_for_log(x, &e);
     real small = mad(log_excess(f), K(M_LOG10E), e * LOG10_2_LOW);
-    return with_log_edges(x, mad(e, LOG10_2_HIGH, mad(f, K(M_LOG10E), small)));
+    return with_log_edges(x, e, mad(e, LOG10_2_HIGH, mad(f, K(M_LOG10E), small)));
 }
 
 BUILTIN real log1p(real x)
 {
-    real sum = K(1) + x, e, f = split_for_log(sum, &e);
-    real lost = rough_quotient(x - (sum - K(1)), sum);
+    real sum = K(1) + x, e, f = split_normal_for_log(sum, &e);
+    real lost = small_quotient(x - (sum - K(1)), sum);
     real result = mad(e, LN2_HIGH, f + (log_excess(f) + mad(e, LN2_LOW, lost)));
-    return x == K(0) ? x : with_log_edges(sum, result);
+    return x == K(0) ? x : with_log_edges(sum, e, result);
 }
 
 /* log(1 + t + excess). Beyond the limit `excess`, which may have overflowed, is as good as t. */

@@ -3,6 +3,7 @@
 #include "exact.h"
 #include "exponential.h"
 #include "logarithm.h"
+#include "quotient.h"
 
 #if WIDTH == 1
 
@@ -20,15 +21,15 @@ INLINE real wide_power(real a, real y, real y_low)
 
 #if !IS_DOUBLE
 
-/* Double precision has bits to spare, so y_low does not matter. */
+/* Double precision has bits to spare, so y_low does not matter. f must be finite for any a. */
 INLINE real power(real a, doublen y, doublen y_low)
 {
     real e;
-    doublen f = CAST(doublen, split_for_log(a, &e)), s = f / (2 + f), z = s * s;
+    doublen f = CAST(doublen, fmin(split_for_log(a, &e), K(1))), s = f / (2 + f), z = s * s;
     /* log2(1 + f) / s */
     doublen slope = POLYNOMIAL(z, 0x1.71547652bee71p+1, 0x1.ec709d124ee0ep-1, 0x1.2777803b1f495p-1,
                                0x1.a58d66cbfe34p-2, 0x1.5cea83d161c2bp-2);
-    doublen t = y * mad(s, slope, CAST(doublen, with_log_edges(a, e)));
+    doublen t = y * mad(s, slope, CAST(doublen, with_log_edges(a, e, e)));
 
     t = AT_LEAST(t, (doublen)-160);
     t = AT_MOST(t, (doublen)160);
@@ -121,16 +122,18 @@ BUILTIN real rootn(real x, intn n)
 
 #if IS_DOUBLE
 
-/* If a float's root r has r^3 = a (1 - t), then a's is r (1 + t/3 + 2 t^2/9 + ...). */
+/* With an estimate r of a^(-1/3), y = a r^2 and t = 1 - y r, the root is y (1 - t)^(-2/3). */
 BUILTIN real cbrt(real x)
 {
-    intn e;
-    real a = frexp(fabs(x), &e);
-    a = times_two_to(a, e % 3);
-    real r = CAST(real, cbrt(CAST(floatn, a))), square = r * r, cube = square * r;
-    real t = (a - cube - product_error(square, r, cube)) / a;
-    r = mad(r * t, mad(t, K(2.0 / 9), K(1.0 / 3)), r);
-    return x == K(0) || a == K(INFINITY) ? x : copysign(times_two_to(r, e / 3), x);
+    ireal denormal = fabs(x) < REAL_MIN;
+    ureal bits = AS(ureal, denormal ? fabs(x) * K(0x1p54) : fabs(x));
+    ureal third = CAST(ureal, CAST(uintn, bits >> MANTISSA_BITS) / 3 - EXPONENT_BIAS / 3);
+    real a = AS(real, bits - (3 * third << MANTISSA_BITS)); /* from 1 to 8 */
+    real r = CAST(real, native_powr(CAST(floatn, a), (floatn)(-1.0f / 3)));
+    real y = a * (r * r), t = K(1) - y * r - product_error(y, r, y * r);
+    y = mad(y * t, mad(t, K(5.0 / 9), K(2.0 / 3)), y);
+    y = AS(real, AS(ureal, y) + ((denormal ? third - 18 : third) << MANTISSA_BITS));
+    return x != K(0) && fabs(x) < K(INFINITY) ? copysign(y, x) : x;
 }
 
 #else

@@ -1,5 +1,5 @@
 /* A logarithm and an exponential with some bits more than the type has: ten for a double, and five
- * for a float, which needs FMA. For scalars, after exact.h, exponential.h and logarithm.h. */
+ * for a float, which needs FMA. For scalars, after exact.h, exponential.h, logarithm.h and quotient.h. */
 
 #if IS_DOUBLE
 
@@ -7,7 +7,7 @@
 INLINE double wide_log(double a, private double *low)
 {
     double e, f = split_for_log(a, &e);
-    double divisor = 2 + f, inverse = 1 / divisor, s = f * inverse, back = s * divisor;
+    double divisor = 2 + f, inverse = quotient(1.0, divisor), s = f * inverse, back = s * divisor;
     double s_low =
         (f - back - product_error(s, divisor, back) - s * sum_error(2.0, f, divisor)) * inverse;
 
@@ -28,7 +28,7 @@ INLINE double wide_log(double a, private double *low)
     rest += sum_error(whole, 2 * s, partial) + sum_error(partial, term, sum);
     double high = sum + rest;
     *low = sum_error(sum, rest, high);
-    return with_log_edges(a, high);
+    return with_log_edges(a, e, high);
 }
 
 #else
@@ -45,7 +45,7 @@ INLINE float wide_log(float a, private float *low)
                  sum_error(whole, 2 * s, sum);
     float high = sum + rest;
     *low = sum_error(sum, rest, high);
-    return with_log_edges(a, high);
+    return with_log_edges(a, e, high);
 }
 
 #endif

@@ -73,6 +73,12 @@ def erfc_curve(c: int, largest: float) -> Curve:
                  -0.5, largest / (largest + c) - 0.5)
 
 
+def erf_tail(largest: float) -> Curve:
+    """P, where erfc(1 + d) = 2^P(d). It is weighted for erf."""
+    return Curve("erf_tail", lambda d: mp.log(mp.erfc(1 + d), 2),
+                 lambda d: mp.ln2 * mp.erfc(1 + d) / mp.erf(1 + d), 0, largest - 1)
+
+
 def stirling_series(z: Any) -> Any:
     """P, where lgamma(a) = (a - 1/2) log(a) - a + log(2 pi) / 2 + P(z) / a and z = 1 / a^2."""
     a = 1 / mp.sqrt(z)
@@ -100,6 +106,7 @@ LOG2 = relative("log2", lambda z: log_ratio(z) / mp.ln2, 0, LOG_REACH)
 WIDE_LOG = Curve("wide_log", lambda z: (log_ratio(z) - 2 - 2 * z / 3) / z**2,
                  lambda z: z**2 / log_ratio(z), 0, LOG_REACH)
 LGAMMA = relative("lgamma", lambda t: mp.loggamma(2 + t) / t, -0.5, 0.5)
+GAMMA = relative("gamma", lambda t: mp.gamma(2 + t), -0.5, 0.5, (1,))
 STIRLING = Curve("stirling", stirling_series, mp.sqrt, 0, 0.01)  # its error is absolute
 # Of an angle in turns. Their errors are absolute.
 NATIVE_SIN = Curve("native_sin", lambda z: mp.sinpi(2 * mp.sqrt(z)) / mp.sqrt(z), mp.sqrt, 0, 0.25)
@@ -107,15 +114,16 @@ NATIVE_COS = Curve("native_cos", lambda z: mp.cospi(2 * mp.sqrt(z)), lambda z: 1
 
 # In the order in which each file has them.
 POLYNOMIALS = {
+    "math/erf.cl": [Polynomial(erfc_curve(4, 27.3), True, 20),
+                    Polynomial(erfc_curve(2, 10.1), False, 8)]
+    + [Polynomial(erf_tail(6), True, 15), Polynomial(erf_tail(4), False, 5)] + both(ERF, 11, 5),
     "math/exp.cl": both(odd("sinh", mp.sinh, 1), 6, 2),
     "math/exponential.h": both(EXP, 10, 4),
+    "math/gamma.cl": both(LGAMMA, 18, 9) + both(STIRLING, 5, 1) + [Polynomial(GAMMA, False, 8)],
     "math/inverse_trig.cl": both(odd("asin", mp.asin, 0.25), 11, 4)
     + both(odd("atan", mp.atan, 1), 19, 7),
     "math/log.cl": [Polynomial(LOG_BY_ATANH, True, 6), Polynomial(LOG, False, 8)],
     "math/pow.cl": [Polynomial(LOG2, True, 4), Polynomial(EXP2, True, 7)],
-    "math/special.cl": [Polynomial(erfc_curve(4, 27.3), True, 20),
-                        Polynomial(erfc_curve(2, 10.1), False, 8)] + both(ERF, 11, 5)
-    + [Polynomial(LGAMMA, True, 18), Polynomial(STIRLING, True, 5)],
     "math/trig.cl": both(odd("sin", mp.sin, QUADRANT), 5, 2) + both(COS, 7, 4),
     "math/wide.h": [Polynomial(WIDE_LOG, True, 6), Polynomial(LOG_BY_ATANH, False, 2)],
     "vector/native.cl": [Polynomial(EXP2, False, 5), Polynomial(NATIVE_SIN, False, 5),
