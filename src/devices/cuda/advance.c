@@ -2,6 +2,7 @@
 
 #include "devices/cuda/events.h"
 #include "devices/cuda/issue.h"
+#include "devices/cuda/transfer.h"
 #include "os/clock.h"
 #include "scheduler/graph/report.h"
 #include "util/log.h"
@@ -180,6 +181,8 @@ static void report_next(struct bt_gpu_stream *stream, cl_int status)
     bt_unlock(&stream->lock);
     if (status == CL_COMPLETE && work->note_duration)
         work->note_duration(payload, slot.duration);
+    if (status == CL_COMPLETE && slot.measures_bus)
+        bt_gpu_note_bus_time(stream->channel.gpu, slot.done, slot.duration);
     bt_report_end(slot.command, (struct bt_outcome){status, slot.done, slot.started, slot.ended});
     bt_lock(&stream->lock);
 }

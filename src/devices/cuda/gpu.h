@@ -37,6 +37,7 @@ struct bt_gpu {
     struct bt_exclusive exclusive;
     _Atomic(struct bt_staging *) staging; /* made when it is first needed */
     atomic_uint unloads;                  /* of modules, so far */
+    _Atomic uint64_t bus_pace;            /* see transfer.c */
 
     _Atomic(const char *) failure; /* set once */
     char fault[200];

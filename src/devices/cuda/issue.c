@@ -151,6 +151,7 @@ static struct bt_gpu_flight *add_flight(struct bt_gpu_stream *stream, struct bt_
     slot->flights++;
     slot->issued += step->count;
     slot->is_solitary = step->is_solitary;
+    slot->measures_bus = step->measures_bus;
     slot->is_sure |= !flight->is_long && !slot->may_stop && slot->issued == slot->command->units;
     slot->may_stop |= flight->is_long;
     return flight;

@@ -30,7 +30,7 @@ struct bt_gpu_slot {
     unsigned flights;
     cl_int failure;
     bool is_sure, may_stop; /* the second, once a step of it has been a long launch */
-    bool is_solitary, is_interrupted;
+    bool is_solitary, is_interrupted, measures_bus;
     uint64_t duration;       /* as the host saw it */
     uint64_t started, ended; /* from the GPU's clock, if the command is timed */
 };

@@ -3,28 +3,43 @@
 #include "devices/cuda/helpers.h"
 #include "devices/cuda/memory.h"
 #include "devices/cuda/staging.h"
+#include "util/atomic.h"
 
 #include <string.h>
 
-/* A step is some 0.1 to 2 ms. Rates are in bytes a nanosecond, and need only be about right. */
+/* A step is some 0.1 to 2 ms. Paces are in picoseconds a byte. */
 enum {
     BUS_STEP = 32 << 20,
     DEVICE_STEP = 64 << 20,
-    BUS_RATE = 64, /* the most that there is, or a waiting thread would sleep past the end */
-    DEVICE_RATE = 1000,
+    DEVICE_PACE = 1,
+    FASTEST_BUS_PACE = 15,
+    MIN_MEASURED_SIZE = 1 << 20,
     START_TIME = 3000,
     MAX_ROWS = 65535,
 };
 
 enum { WIDE_UNIT = 16, SMALL_FILL = 64 << 10, FILL_BLOCK = 256 };
 
-static void size_step(struct bt_gpu_step *step, const struct bt_box *box, bool is_on_device,
-                      bool needs_host)
+/* Buses differ fivefold. The pace errs on the fast side and grows slowly, or a waiting thread would
+ * sleep past the end. */
+static uint64_t bus_pace(const struct bt_gpu *gpu)
+{
+    return BT_MAX(BT_LOAD_RELAXED(&gpu->bus_pace), FASTEST_BUS_PACE);
+}
+
+void bt_gpu_note_bus_time(struct bt_gpu *gpu, uint64_t bytes, uint64_t nanoseconds)
+{
+    if (bytes >= MIN_MEASURED_SIZE)
+        BT_STORE_RELAXED(&gpu->bus_pace, BT_MIN(nanoseconds * 950 / bytes, bus_pace(gpu) * 5 / 4));
+}
+
+static void size_step(const struct bt_gpu *gpu, struct bt_gpu_step *step, const struct bt_box *box,
+                      bool is_on_device, bool needs_host)
 {
     step->count = bt_box_volume(box);
     step->kind = needs_host ? BT_HOST_TRANSFER : BT_TRANSFER;
     step->delay = step->duration =
-        START_TIME + step->count / (is_on_device ? DEVICE_RATE : BUS_RATE);
+        START_TIME + step->count * (is_on_device ? DEVICE_PACE : bus_pace(gpu)) / 1000;
 }
 
 /* ---- Copies. Pageable memory is staged by the calling thread, here or in the driver. ---- */
@@ -44,7 +59,8 @@ static void plan_copy(void *payload, const struct bt_gpu_channel *channel, struc
     bool is_on_host = to != BT_CU_MEMORYTYPE_DEVICE && from != BT_CU_MEMORYTYPE_DEVICE;
     struct bt_box box =
         box_of_copy(copy, channel->gpu, step->first, is_on_device ? DEVICE_STEP : BUS_STEP);
-    size_step(step, &box, is_on_device, !to || !from || is_on_host);
+    size_step(channel->gpu, step, &box, is_on_device, !to || !from || is_on_host);
+    step->measures_bus = step->kind == BT_TRANSFER && !is_on_device && box.size[1] == 1;
 }
 
 static struct bt_cu_endpoint endpoint_at(const char *address, size_t pitch)
@@ -91,8 +107,7 @@ const struct bt_gpu_work bt_gpu_copy = {
 /* ---- Fills ---- */
 
 /* A long row is cut so that all but its ends is in wide units. */
-static void plan_fill(void *payload, BT_UNUSED const struct bt_gpu_channel *channel,
-                      struct bt_gpu_step *step)
+static void plan_fill(void *payload, const struct bt_gpu_channel *channel, struct bt_gpu_step *step)
 {
     const struct bt_fill *fill = payload;
     int type = bt_gpu_memory_type(fill->to.address);
@@ -102,7 +117,7 @@ static void plan_fill(void *payload, BT_UNUSED const struct bt_gpu_channel *chan
     size_t head = -(uintptr_t)bt_address_in(&fill->to, box.start) % WIDE_UNIT;
     if (box.size[1] == 1 && box.size[0] > SMALL_FILL)
         box.size[0] = head ? head : box.size[0] - box.size[0] % WIDE_UNIT;
-    size_step(step, &box, is_on_device, !type);
+    size_step(channel->gpu, step, &box, is_on_device, !type);
 }
 
 static void fill_on_host(const struct bt_gpu_fill *job, const struct bt_box *box)
@@ -138,12 +153,12 @@ const struct bt_gpu_work bt_gpu_fill = {
 
 /* ---- Prefetches of managed memory, in which the driver may keep the calling thread busy ---- */
 
-static void plan_prefetch(void *payload, BT_UNUSED const struct bt_gpu_channel *channel,
+static void plan_prefetch(void *payload, const struct bt_gpu_channel *channel,
                           struct bt_gpu_step *step)
 {
     const struct bt_prefetch *prefetch = payload;
     struct bt_box box = {.size = {BT_MIN(prefetch->size - step->first, BUS_STEP), 1, 1}};
-    size_step(step, &box, false, true);
+    size_step(channel->gpu, step, &box, false, true);
 }
 
 static bt_cu_result issue_prefetch(void *payload, struct bt_gpu_channel *channel,

@@ -19,6 +19,7 @@ struct bt_gpu_step {
     bool awaits_code; /* it might keep that of other kernels, which is on its way, from loading */
     bool is_solitary; /* it has the stream to itself until its command has been reported */
     bool follows_own_steps; /* it is issued only once the earlier ones of its command are over */
+    bool measures_bus;      /* nothing else sets its pace */
     uint64_t delay;    /* nanoseconds for which it holds up what is behind it, even if stopped */
     uint64_t duration; /* nanoseconds that it is likely to take */
 
