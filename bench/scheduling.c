@@ -164,8 +164,17 @@ static double multiplex(void)
     return elapsed / COMPLETIONS;
 }
 
+enum host_habit { CANCELS_LOAD, AWAITS_LOAD, SLEEPS_THROUGH_LOAD };
+
+static void sleep_until_complete(cl_event event)
+{
+    for (cl_int status = CL_RUNNING; status > CL_COMPLETE; usleep(2000))
+        CL(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+}
+
 /* Time to a tiny kernel's result, asked for 10 ms into a 100 ms kernel. */
-static double latency_under_load(cl_command_queue busy, cl_command_queue urgent, int stale)
+static double latency_under_load(cl_command_queue busy, cl_command_queue urgent,
+                                 enum host_habit habit)
 {
     double times[7];
     struct load load = calibrate_load(busy);
@@ -174,11 +183,13 @@ static double latency_under_load(cl_command_queue busy, cl_command_queue urgent,
         enqueue_load(busy, load, &running);
         usleep(10000);
         double start = now_us();
-        if (stale && has_sched)
+        if (habit == CANCELS_LOAD && has_sched)
             CL(clCancelEvent(running));
         enqueue_bump(urgent, 0, 0, NULL, NULL);
         CL(clFinish(urgent));
         times[run] = now_us() - start;
+        if (habit == SLEEPS_THROUGH_LOAD)
+            sleep_until_complete(running);
         CL(clFinish(busy));
         CL(clReleaseEvent(running));
     }
@@ -190,15 +201,27 @@ static double latency_under_load(cl_command_queue busy, cl_command_queue urgent,
 static double fresh_after_stale(void)
 {
     cl_command_queue queue = new_queue(0, 0);
-    return latency_under_load(queue, queue, 1);
+    return latency_under_load(queue, queue, CANCELS_LOAD);
 }
 
 /* The long kernel is still wanted and the new work has a high-priority queue. */
-static double urgent_beside_load(void)
+static double urgent_latency(enum host_habit habit)
 {
     cl_queue_properties high[] = {CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR, 0};
     cl_command_queue urgent = clCreateCommandQueueWithProperties(context, device, high, NULL);
-    return latency_under_load(new_queue(0, 0), urgent ? urgent : new_queue(0, 0), 0);
+    return latency_under_load(new_queue(0, 0), urgent ? urgent : new_queue(0, 0), habit);
+}
+
+static double urgent_beside_load(void)
+{
+    return urgent_latency(AWAITS_LOAD);
+}
+
+/* A runtime that spins in clFinish keeps the processor's caches warm for the next round. Here none
+ * can. */
+static double urgent_from_idle(void)
+{
+    return urgent_latency(SLEEPS_THROUGH_LOAD);
 }
 
 /* Processor time per frame of a program that runs one tiny kernel every 10 ms. */
@@ -267,6 +290,7 @@ static const struct row rows[] = {
     {"multiplex", "us", multiplex},
     {"fresh_after_stale", "us", fresh_after_stale},
     {"urgent_beside_load", "us", urgent_beside_load},
+    {"urgent_from_idle", "us", urgent_from_idle},
     {"cpu_per_frame", "us", cpu_per_frame},
 };
 
