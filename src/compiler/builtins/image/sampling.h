@@ -85,12 +85,12 @@ HELPER float3 in_texels(float3 at, int3 size, uint sampler)
     return sampler & CLK_NORMALIZED_COORDS_TRUE ? at * convert_float3(size) : at;
 }
 
-/* Far enough out that the next texel is outside too. */
-INLINE int3 whole_to_int(float3 whole, int3 size)
+/* Far enough out that the next texel is outside too. Each device has its own quick maximum. */
+INLINE float3 within_reach(float3 at, int3 size)
 {
     float3 high = convert_float3(size);
-    whole = whole > -2 ? whole : -2;
-    return convert_int3(whole < high ? whole : high);
+    at = __bt_is_gpu() ? fmax(at, -2) : at > -2 ? at : -2;
+    return at < high ? at : high;
 }
 
 HELPER int3 wrap(int3 at, int3 size, uint sampler)
@@ -104,7 +104,8 @@ HELPER int3 wrap(int3 at, int3 size, uint sampler)
 
 INLINE uint4 sample_nearest(IMAGE, uint sampler, float3 at)
 {
-    int3 size = size_of(image), texel = whole_to_int(floor(in_texels(at, size, sampler)), size);
+    int3 size = size_of(image);
+    int3 texel = convert_int3(floor(within_reach(in_texels(at, size, sampler), size)));
     return read_channels(image, wrap(texel, size, sampler),
                          (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP);
 }
@@ -211,7 +212,7 @@ INLINE float4 sample_linear(IMAGE, uint sampler, float3 at)
 {
     int3 size = size_of(image);
     float3 point = in_texels(at, size, sampler), centred = point - 0.5f, whole = floor(centred);
-    int3 lower = whole_to_int(whole, size);
+    int3 lower = convert_int3(within_reach(whole, size));
     struct footprint footprint = {
         .lower = wrap(lower, size, sampler),
         .upper = wrap(lower + 1, size, sampler),

@@ -51,7 +51,9 @@ INLINE real lgamma_by_recurrence(real a, real logarithm, private real *low)
         -0x1.3ca9411a7bc32p-17, 0x1.263ea722ac744p-18, -0x1.131ce475aee92p-19, 0x1.ee17926a9d4p-21,
         -0x1.c306d0042e717p-22, 0x1.2b07078f07544p-22, -0x1.33b538a86ebbfp-23);
 #else
-    real slope = POLYNOMIAL(t, 0x1.b0ee6p-2f, 0x1.4a34ccp-2f, -0x1.13dffcp-4f, 0x1.5131dcp-6f, -0x1.e40f2ep-8f, 0x1.7b0674p-9f, -0x1.36e462p-10f, 0x1.06f05ep-11f, -0x1.09f034p-12f, 0x1.009e22p-13f);
+    real slope = POLYNOMIAL(t, 0x1.b0ee6p-2f, 0x1.4a34ccp-2f, -0x1.13dffcp-4f, 0x1.5131dcp-6f,
+                            -0x1.e40f2ep-8f, 0x1.7b0674p-9f, -0x1.36e462p-10f, 0x1.06f05ep-11f,
+                            -0x1.09f034p-12f, 0x1.009e22p-13f);
 #endif
     real rise = t * slope;
     *low = mad(sign, *low, product_error(t, slope, rise));
@@ -69,7 +71,7 @@ INLINE real lgamma_by_stirling(real a, real logarithm, private real *low)
     real inverse = small_quotient(K(1), a), z = inverse * inverse;
 #if IS_DOUBLE
     real series = POLYNOMIAL(z, 0x1.5555555555554p-4, -0x1.6c16c16bfb472p-9, 0x1.a01a0045f01fap-11,
-                   -0x1.3811acc71fcb3p-11, 0x1.b81bf886c5dfep-11, -0x1.c4b9a1a1b9de1p-10);
+                             -0x1.3811acc71fcb3p-11, 0x1.b81bf886c5dfep-11, -0x1.c4b9a1a1b9de1p-10);
 #else
     real series = POLYNOMIAL(z, 0x1.55554ep-4f, -0x1.6acc94p-9f);
 #endif
@@ -82,7 +84,8 @@ INLINE real wide_lgamma(real x, private real *low)
     bool reflects = x < K(-0.5);
     real a = reflects ? -x : x;
     real high = wide_log(a < STIRLING_START ? recurrence_product(a) : a, low);
-    high = a < STIRLING_START ? lgamma_by_recurrence(a, high, low) : lgamma_by_stirling(a, high, low);
+    high =
+        a < STIRLING_START ? lgamma_by_recurrence(a, high, low) : lgamma_by_stirling(a, high, low);
     if (!reflects)
         return high;
 
@@ -119,13 +122,13 @@ static OUT_OF_LINE double large_lgamma(double x);
 static OUT_OF_LINE double large_tgamma(double x);
 
 /* high top (top - 1) ..., with `count` factors. A factorial is rounded only once. */
-INLINE float times_falling(float high, float top, int count)
+INLINE float times_falling(float high, float top, uint count)
 {
     float low = 0, factor = top - count + 1;
     if (count & 1)
         high *= factor++;
 #pragma unroll 1
-    for (int i = 0; i < count >> 1; i++, factor += 2) {
+    for (uint i = 0; i < count / 2; i++, factor += 2) {
         float pair = fma(factor, factor, factor), product = high * pair;
         low = fma(low, pair, product_error(high, pair, product));
         high = product;
@@ -138,15 +141,18 @@ LARGE float large_tgamma(float x)
 {
     enum { LOWEST = -46, HIGHEST = 36 };
     float a = AT_MOST(x, HIGHEST), factor = AT_LEAST(a, LOWEST - 0.25f), t = factor - rint(factor);
-    int n = clamp(convert_int_sat_rte(x), LOWEST, HIGHEST);
+    int n = (int)rint(fmax(factor, LOWEST));
+    uint count = abs(n - 2) % 64; /* the remainder shows that the loops need no poll */
     /* gamma(2 + t) */
-    float size = POLYNOMIAL(t, 0x1p+0f, 0x1.b0ee68p-2f, 0x1.a5b95cp-2f, 0x1.4e1c56p-4f, 0x1.302d08p-4f, -0x1.54edd2p-13f, 0x1.69a6d6p-7f, -0x1.bf24d6p-9f, 0x1.4b864ap-9f);
+    float size =
+        POLYNOMIAL(t, 0x1p+0f, 0x1.b0ee68p-2f, 0x1.a5b95cp-2f, 0x1.4e1c56p-4f, 0x1.302d08p-4f,
+                   -0x1.54edd2p-13f, 0x1.69a6d6p-7f, -0x1.bf24d6p-9f, 0x1.4b864ap-9f);
     if (n >= 2)
-        return times_falling(size, factor - 1, n - 2);
+        return times_falling(size, factor - 1, count);
 
     float scale = n < -20 ? 0x1p-64f : 1, divisor = scale;
 #pragma unroll 1
-    for (int i = n; i < 2; i++)
+    for (uint i = 0; i < count; i++)
         divisor *= factor++;
     return with_sign_of_gamma(x, rough_quotient(size, fabs(divisor)) * scale);
 }
