@@ -35,15 +35,20 @@ LLVMValueRef bt_frame_address(LLVMBuilderRef b)
     return LLVMBuildPtrToInt(b, bt_variable(b, word), word, "");
 }
 
-void bt_build_assembly(LLVMBuilderRef b, const char *text, const char *constraints,
-                       LLVMValueRef *args, size_t count)
+LLVMValueRef bt_compute_in_assembly(LLVMBuilderRef b, LLVMTypeRef result, const char *text,
+                                  const char *constraints, LLVMValueRef *args, size_t count)
 {
     LLVMTypeRef *types = BT_NEW(LLVMTypeRef, count);
     for (size_t i = 0; i < count; i++)
         types[i] = LLVMTypeOf(args[i]);
-    LLVMTypeRef type =
-        LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetBuilderContext(b)), types, count, false);
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
     LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
-                                         true, false, 0, false);
-    LLVMBuildCall2(b, type, code, args, count, "");
+                                         bt_is_kind(result, LLVMVoidTypeKind), false, 0, false);
+    return LLVMBuildCall2(b, type, code, args, count, "");
+}
+
+void bt_build_assembly(LLVMBuilderRef b, const char *text, const char *constraints,
+                       LLVMValueRef *args, size_t count)
+{
+    bt_compute_in_assembly(b, LLVMVoidTypeInContext(LLVMGetBuilderContext(b)), text, constraints, args, count);
 }

@@ -31,3 +31,7 @@ LLVMValueRef bt_frame_address(LLVMBuilderRef b);
 /* PTX that has effects, and no result. */
 void bt_build_assembly(LLVMBuilderRef b, const char *text, const char *constraints,
                        LLVMValueRef *args, size_t count);
+
+/* PTX that has a result, and no effects. */
+LLVMValueRef bt_compute_in_assembly(LLVMBuilderRef b, LLVMTypeRef result, const char *text,
+                                    const char *constraints, LLVMValueRef *args, size_t count);

@@ -8,8 +8,6 @@
  */
 #include "compiler/ptx/passes.h"
 
-#include <string.h>
-
 static const char text[] = "tex.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];";
 static const char constraints[] = "=f,=f,=f,=f,l,f,f";
 
@@ -21,12 +19,9 @@ static void lower(LLVMBuilderRef b, LLVMValueRef call)
     LLVMTypeRef real = LLVMTypeOf(args[1]);
     LLVMTypeRef result =
         LLVMStructTypeInContext(LLVMGetTypeContext(real), BT_TYPES(real, real, real, real), false);
-    LLVMTypeRef type = LLVMFunctionType(result, BT_TYPES(LLVMTypeOf(args[0]), real, real), false);
-    LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
-                                         false, false, 0, false);
 
     LLVMPositionBuilderBefore(b, call);
-    bt_split_parts(b, LLVMBuildCall2(b, type, code, args, BT_COUNT(args), ""), channels);
+    bt_split_parts(b, bt_compute_in_assembly(b, result, text, constraints, args, BT_COUNT(args)), channels);
     bt_replace(call, bt_join_parts(b, LLVMTypeOf(call), channels));
 }
 

@@ -85,12 +85,10 @@ HELPER float3 in_texels(float3 at, int3 size, uint sampler)
     return sampler & CLK_NORMALIZED_COORDS_TRUE ? at * convert_float3(size) : at;
 }
 
-/* Far enough out that the next texel is outside too. Each device has its own quick maximum. */
+/* Far enough out that the next texel is outside too. */
 INLINE float3 within_reach(float3 at, int3 size)
 {
-    float3 high = convert_float3(size);
-    at = __bt_is_gpu() ? fmax(at, -2) : at > -2 ? at : -2;
-    return at < high ? at : high;
+    return limited(at, (float3)-2, convert_float3(size));
 }
 
 HELPER int3 wrap(int3 at, int3 size, uint sampler)

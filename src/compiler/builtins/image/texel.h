@@ -6,6 +6,18 @@
 
 #include "common.h"
 
+/* A clamp in each device's quickest form. A NaN becomes `low`. */
+#define LIMITED(type) \
+    INLINE type limited(type x, type low, type high) \
+    { \
+        if (__bt_is_gpu()) \
+            return fmin(fmax(x, low), high); \
+        x = x > low ? x : low; \
+        return x < high ? x : high; \
+    }
+LIMITED(float3)
+LIMITED(float4)
+
 INLINE uint channel_size(uint format)
 {
     switch (BT_IMAGE_TYPE(format)) {
@@ -223,8 +235,7 @@ HELPER uint4 encode(float4 colour, uint format)
     case CLK_SNORM_INT16: colour = colour == colour ? colour : 0, lowest = -scale - 1;
     }
     float4 c = colour * scale;
-    c = c > lowest ? c : lowest;
-    return as_uint4(convert_int4_rte(c < scale ? c : scale));
+    return as_uint4(convert_int4_rte(limited(c, (float4)lowest, (float4)scale)));
 }
 
 INLINE uint4 encode(int4 colour, uint format)
