@@ -59,6 +59,18 @@ bool depends_on_memory(Value *condition, const Variance &variance)
     return false;
 }
 
+/* Runs seldom agree on what they have loaded, and predicates do a few instructions for less than
+ * the test would cost. */
+bool is_best_apart(BranchInst *branch, const Region &region, const Variance &variance)
+{
+    enum { FEW = 8 };
+    size_t size = 0;
+    for (BasicBlock *block : region.blocks)
+        size += block->size();
+    return size <= FEW && !is_for_good(branch, region) &&
+           depends_on_memory(branch->getCondition(), variance);
+}
+
 void add_region(bt_jam_estimate &estimate, bt_tile tile, const Variance &variance,
                 BranchInst *branch, const Region &region)
 {
@@ -217,7 +229,7 @@ class Jammer
     }
 
     /* Returns the empty block to which runs that disagree go. */
-    BasicBlock *test_agreement(BranchInst *branch)
+    BasicBlock *test_agreement(BranchInst *branch, bool may_agree)
     {
         auto *copy = cast<BranchInst>(in_run(0, branch));
         BasicBlock *test = copy->getParent(), *parted = new_block("parted");
@@ -225,7 +237,7 @@ class Jammer
         test->getTerminator()->eraseFromParent();
 
         IRBuilder<> b(test);
-        Value *agree = b.getTrue();
+        Value *agree = b.getInt1(may_agree);
         for (unsigned run = 1; run < runs.size(); run++)
             if (first_alike(branch, run) == run)
                 agree = b.CreateAnd(agree, b.CreateICmpEQ(copy->getCondition(),
@@ -237,7 +249,7 @@ class Jammer
 
     void let_runs_part(BranchInst *branch, const Region &region)
     {
-        BasicBlock *head = test_agreement(branch);
+        BasicBlock *head = test_agreement(branch, !is_best_apart(branch, region, variance));
         if (is_for_good(branch, region)) {
             IRBuilder<>(head).CreateRet(ConstantInt::getFalse(source.getContext()));
             return;
