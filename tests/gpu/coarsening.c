@@ -90,3 +90,20 @@ Test(coarsening, keeps_each_groups_local_memory)
                               "local uint *p = x & 8 ? extra : a[0]; p[ty * 8 + tx] += 1;" BARRIER
                               "sum = extra[tx * 8 + ty] * 100 + a[tx][ty];"));
 }
+
+Test(coarsening, counts_every_work_items_atomics)
+{
+    expect_same_as_cpu(KERNEL("atomic_inc(out); atomic_add(out + 1, y); atomic_add(out + 2, x);"
+                              "if (in[y * 8 + tx] & 1) atomic_inc(out + 3); return;"));
+    expect_same_as_cpu(KERNEL("a[ty][tx] = 0;" BARRIER "atomic_inc(a[0]);"
+                              "if (in[x] & 1) atomic_add(&a[1][tx], 2);" BARRIER
+                              "sum = a[0][0] + 100 * a[1][ty];"));
+}
+
+Test(coarsening, swaps_what_each_work_item_has_loaded)
+{
+    expect_same_as_cpu(KERNEL("a[ty][tx] = in[y * 8 + x]; b[ty][tx] = in[x];" BARRIER
+                              "uint p = a[ty][tx], q = b[tx][ty];"
+                              "if (p > q) a[ty][tx] = q, b[tx][ty] = p;" BARRIER
+                              "sum = a[tx][ty] - 3 * b[ty][tx];"));
+}

@@ -91,6 +91,8 @@ Variance::Variance(Function &function, const unsigned *parameter_axes)
         for (Instruction &inst : instructions(function)) {
             for (Value *operand : inst.operands())
                 add(&inst, axes_of(operand));
+            if (inst.isAtomic()) /* each run counts, even with the same operands */
+                add(&inst, BT_ITEM_AXES);
             add_to_arrays(inst, axes_of(&inst));
             if (auto *branch = dyn_cast<BranchInst>(&inst); branch && axes_of(branch))
                 visit_branch(branch);

@@ -22,13 +22,16 @@ static const struct bt_tile rows[] = {{4, 1}, {2, 1}}, columns[] = {{1, 4}, {1, 
 static const struct bt_tile tiles[] = {{4, 1}, {2, 2}, {1, 4}, {2, 4}, {4, 2}};
 static const double worthwhile = 0.8;
 
-/* Groups that share a thread could not wait for each other. */
+/* Groups that share a thread could not wait for each other. An atomic whose result is unused tells
+ * them nothing. */
 static bool is_plain(LLVMValueRef inst)
 {
     if (LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst))
         return bt_is_plain_access(inst);
     if (LLVMIsACallInst(inst))
         return LLVMIsAFunction(LLVMGetCalledValue(inst)) && !bt_calls_subroutine(inst);
+    if (LLVMIsAAtomicRMWInst(inst))
+        return !LLVMGetFirstUse(inst);
     return !LLVMIsAtomic(inst) && !LLVMIsAAllocaInst(inst);
 }
 

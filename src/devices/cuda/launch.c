@@ -53,7 +53,7 @@ static uint64_t ways_to_coarsen(const struct bt_launch_request *request,
     const struct bt_kernel_info *info = request->routine->info;
     const uint64_t *along = run->launch.group_count;
     bool is_wide = along[0] >= 4, is_high = along[1] >= 4;
-    if (info->traits & BT_KERNEL_COMMUNICATES || !(is_wide || is_high))
+    if (!is_wide && !is_high)
         return 0;
 
     uint64_t blocks = gpu->threads_per_multiprocessor /
