@@ -1,4 +1,4 @@
-/* Linear filtering by the texture units, against the CPU's. */
+/* Sampling by the texture units, against the CPU's. */
 #include "gpu/rig.h"
 
 #include <CL/cl_half.h>
@@ -29,6 +29,7 @@ static const struct shape {
     {CL_MEM_OBJECT_IMAGE3D, "-DIMAGE=image3d_t -DCOORDINATE=p"},
 };
 
+static cl_filter_mode filter = CL_FILTER_LINEAR;
 static const cl_image_format bytes = {CL_RGBA, CL_UNORM_INT8};
 
 static cl_kernel make_sampling(const struct shape *shape)
@@ -58,7 +59,7 @@ static cl_mem set_up_sampling(cl_kernel kernel, cl_mem image, cl_addressing_mode
             ((float)(next_random(&state) % 100000) / 70000 - 0.2F) * (i % 4 == 3 ? DEPTH : 1);
     cl_mem out = make_buffer(sizeof points, NULL);
     SET_ARGS(kernel, ARG(image),
-             ARG(KEEP(CL_MAKE(clCreateSampler, cl.context, true, mode, CL_FILTER_LINEAR))),
+             ARG(KEEP(CL_MAKE(clCreateSampler, cl.context, true, mode, filter))),
              ARG(make_buffer(sizeof points, points)), ARG(out));
     return out;
 }
@@ -94,6 +95,18 @@ Test(textures, serve_every_shape_and_addressing_mode)
             float difference = difference_from_cpu(kernel, image, mode);
             ASSERT_FILTERED(difference, "%s, mode %#x: %g", shape->options, mode, difference);
         }
+    }
+}
+
+Test(textures, give_the_nearest_texel_of_every_shape_within_an_ulp)
+{
+    filter = CL_FILTER_NEAREST;
+    for (const struct shape *shape = shapes; shape < shapes + BT_COUNT(shapes); shape++) {
+        cl_kernel kernel = make_sampling(shape);
+        cl_mem image = make_image(shape, (cl_image_format){CL_BGRA, CL_UNORM_INT8}, WIDTH);
+        for (cl_uint mode = CL_ADDRESS_CLAMP_TO_EDGE; mode <= CL_ADDRESS_MIRRORED_REPEAT; mode++)
+            cr_assert_leq(difference_from_cpu(kernel, image, mode), 0x1p-24F, "%s, mode %#x",
+                          shape->options, mode);
     }
 }
 

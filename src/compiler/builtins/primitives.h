@@ -36,6 +36,9 @@ PRIMITIVE float __bt_gpu_cos_ftz(float x);
  * memory. Beyond its edges, the texture repeats the last texel. */
 PRIMITIVE float4 __bt_gpu_texture(ulong texture, float x, float y);
 
+/* One texel, which is inside. */
+PRIMITIVE float4 __bt_gpu_texture_texel(ulong texture, int x, int y);
+
 /* A fact about the work-item. One that has dimensions is `beyond` in the fourth and later ones. */
 PRIMITIVE size_t __bt_item(enum bt_item which, uint dimension, size_t beyond);
 

@@ -5,8 +5,8 @@
 #include "compiler/ir/ir.h"
 
 #define BT_BARRIER "__bt_barrier"
-#define BT_GPU_INSTRUCTION "__bt_gpu_" /* and its name */
-#define BT_GPU_TEXTURE BT_GPU_INSTRUCTION "texture"
+#define BT_GPU_INSTRUCTION "__bt_gpu_"              /* and its name */
+#define BT_GPU_TEXTURE BT_GPU_INSTRUCTION "texture" /* and what starts so */
 
 /* Markers that one call serves for all the work-items that run together. */
 #define BT_YIELD "__bt_yield"

@@ -8,30 +8,30 @@
  */
 #include "compiler/ptx/passes.h"
 
-static const char text[] = "tex.2d.v4.f32.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];";
-static const char constraints[] = "=f,=f,=f,=f,l,f,f";
+#define READ(type) "tex.2d.v4.f32." type " {$0, $1, $2, $3}, [$4, {$5, $6}];"
 
 static void lower(LLVMBuilderRef b, LLVMValueRef call)
 {
     LLVMValueRef args[3], channels[4];
     for (unsigned i = 0; i < BT_COUNT(args); i++)
         args[i] = LLVMGetOperand(call, i);
-    LLVMTypeRef real = LLVMTypeOf(args[1]);
+    LLVMTypeRef real = bt_scalar_type(LLVMTypeOf(call));
     LLVMTypeRef result =
         LLVMStructTypeInContext(LLVMGetTypeContext(real), BT_TYPES(real, real, real, real), false);
+    bool filters = LLVMTypeOf(args[1]) == real;
 
     LLVMPositionBuilderBefore(b, call);
-    bt_split_parts(b, bt_compute_in_assembly(b, result, text, constraints, args, BT_COUNT(args)), channels);
+    LLVMValueRef colour = bt_compute_in_assembly(
+        b, result, filters ? READ("f32") : READ("s32"),
+        filters ? "=f,=f,=f,=f,l,f,f" : "=f,=f,=f,=f,l,r,r", args, BT_COUNT(args));
+    bt_split_parts(b, colour, channels);
     bt_replace(call, bt_join_parts(b, LLVMTypeOf(call), channels));
 }
 
 void bt_lower_textures(struct bt_kernel *k)
 {
-    LLVMValueRef primitive = LLVMGetNamedFunction(k->module, BT_GPU_TEXTURE);
-    if (!primitive)
-        return;
-    struct bt_list calls = bt_calls_of(primitive);
-    BT_FOR_EACH (LLVMValueRef, call, calls)
-        lower(k->b, call);
-    LLVMDeleteFunction(primitive);
+    BT_FOR_FUNCTIONS (function, k->module)
+        BT_FOR_CODE (inst, function)
+            if (bt_calls(inst, BT_GPU_TEXTURE))
+                lower(k->b, inst);
 }

@@ -46,16 +46,14 @@ static struct span span_at(uint32_t bits, size_t size)
                          {1 - (centred - lower), centred - lower}};
 }
 
-static uint32_t filter(const struct bt_cu_resource *texture, uint32_t x, uint32_t y, unsigned c)
+static double filter(const struct bt_cu_resource *texture, uint32_t x, uint32_t y, unsigned c)
 {
     struct span across = span_at(x, texture->width), down = span_at(y, texture->height);
     double sum = 0;
     for (unsigned i = 0; i < 4; i++)
         sum += across.weight[i % 2] * down.weight[i / 2] *
                read_channel(texture, across.at[i % 2], down.at[i / 2], c);
-    uint32_t bits;
-    memcpy(&bits, &(float){(float)sum}, sizeof bits);
-    return bits;
+    return sum;
 }
 
 void read_texture(struct machine *m, const struct instruction *inst, uint32_t lanes,
@@ -64,12 +62,17 @@ void read_texture(struct machine *m, const struct instruction *inst, uint32_t la
     FOR_LANES (lane, lanes) {
         const struct bt_cu_resource *texture = (const void *)in[0][lane];
         uint32_t x = in[1][lane], y = in[2][lane];
-        if (!texture) {
-            raise_fault(m, inst, ILLEGAL_ADDRESS, "no texture", 0);
+        bool filters = is_real(inst->second_type);
+        if (!texture || (!filters && (x >= texture->width || y >= texture->height))) {
+            raise_fault(m, inst, ILLEGAL_ADDRESS, "no such texel in texture", (uintptr_t)texture);
             return;
         }
-        for (unsigned c = 0; c < 4; c++)
-            m->registers[inst->out[c].index][lane] =
-                c < texture->channels ? filter(texture, x, y, c) : JUNK * 0x01010101U;
+        for (unsigned c = 0; c < 4; c++) {
+            float value =
+                c >= texture->channels
+                    ? NAN
+                    : (float)(filters ? filter(texture, x, y, c) : read_channel(texture, x, y, c));
+            memcpy(&m->registers[inst->out[c].index][lane], &value, sizeof value);
+        }
     }
 }

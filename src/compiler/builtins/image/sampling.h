@@ -68,12 +68,18 @@ INLINE void write_channels(IMAGE, int3 at, uint4 rgba)
 
 enum { ADDRESS_MASK = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_MIRRORED_REPEAT };
 
+/* Where a sampler that does not filter comes to. */
+struct place {
+    int3 at;
+    bool has_border;
+};
+
 /* Integer coordinates are neither normalised nor filtered. */
-INLINE uint4 sample_nearest(IMAGE, uint sampler, int3 at)
+INLINE struct place nearest_place(IMAGE, uint sampler, int3 at)
 {
     uint mode = sampler & ADDRESS_MASK;
     bool has_border = mode == CLK_ADDRESS_CLAMP || mode == CLK_ADDRESS_NONE;
-    return read_channels(image, has_border ? at : clamp(at, 0, size_of(image) - 1), has_border);
+    return (struct place){has_border ? at : clamp(at, 0, size_of(image) - 1), has_border};
 }
 
 HELPER float3 in_texels(float3 at, int3 size, uint sampler)
@@ -100,12 +106,12 @@ HELPER int3 wrap(int3 at, int3 size, uint sampler)
     }
 }
 
-INLINE uint4 sample_nearest(IMAGE, uint sampler, float3 at)
+INLINE struct place nearest_place(IMAGE, uint sampler, float3 at)
 {
     int3 size = size_of(image);
     int3 texel = convert_int3(floor(within_reach(in_texels(at, size, sampler), size)));
-    return read_channels(image, wrap(texel, size, sampler),
-                         (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP);
+    return (struct place){wrap(texel, size, sampler),
+                          (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP};
 }
 
 /* The texels on either side of a point, in each dimension, and the weight of the upper one. */
@@ -164,14 +170,18 @@ INLINE float4 filter_slice(IMAGE, FOOTPRINT, int z)
 
 /* ---- A GPU's texture units, which clamp to the edges of all slices together ---- */
 
+INLINE bool has_texture(IMAGE)
+{
+    return __bt_is_gpu() && image->format & BT_IMAGE_IS_TEXTURE;
+}
+
 /* Only across a seam does repeating differ from clamping, once the point is within the image. */
 INLINE bool suits_texture(IMAGE, uint sampler, float3 point)
 {
     float3 last = convert_float3(size_of(image)) - 0.5f;
     bool is_off_seam = (point.x >= 0.5f) & (point.x <= last.x) &
                        (image->dimensions < 2 || (point.y >= 0.5f) & (point.y <= last.y));
-    return __bt_is_gpu() && image->format & BT_IMAGE_IS_TEXTURE &&
-           ((sampler & ADDRESS_MASK) != CLK_ADDRESS_REPEAT || is_off_seam);
+    return has_texture(image) && ((sampler & ADDRESS_MASK) != CLK_ADDRESS_REPEAT || is_off_seam);
 }
 
 /* The weight of the texels that are not the border's, along one dimension. */
@@ -229,24 +239,43 @@ INLINE float4 sample_linear(IMAGE, uint sampler, float3 at)
     return finish_colour(sum, image->format);
 }
 
+/* Unpacking four bytes takes longer than a texture unit does. */
+INLINE float4 read_colour(IMAGE, struct place place)
+{
+    if (!has_texture(image) || BT_IMAGE_TYPE(image->format) != CLK_UNORM_INT8 ||
+        channel_count(image->format) < 4)
+        return decode_float4(read_channels(image, place.at, place.has_border), image->format);
+
+    int row = slice_index(image, place.at.z) * image->view->height + place.at.y;
+    float4 colour = 0;
+    if (!place.has_border || is_inside(image, place.at))
+        colour = __bt_gpu_texture_texel(image->view->texture, place.at.x, row);
+    return in_rgba(colour, image->format);
+}
+
 /* Only floating-point colours at floating-point coordinates are ever filtered. */
 
-#define SAMPLE_NEAREST(colour, coordinate)                                                         \
+#define SAMPLE_INTEGERS(colour, coordinate)                                                        \
     INLINE colour sample_##colour(IMAGE, uint sampler, coordinate at)                              \
     {                                                                                              \
-        return decode_##colour(sample_nearest(image, sampler, at), image->format);                 \
+        struct place place = nearest_place(image, sampler, at);                                    \
+        return decode_##colour(read_channels(image, place.at, place.has_border), image->format);   \
     }
-SAMPLE_NEAREST(float4, int3)
-SAMPLE_NEAREST(int4, int3)
-SAMPLE_NEAREST(uint4, int3)
-SAMPLE_NEAREST(int4, float3)
-SAMPLE_NEAREST(uint4, float3)
+SAMPLE_INTEGERS(int4, int3)
+SAMPLE_INTEGERS(uint4, int3)
+SAMPLE_INTEGERS(int4, float3)
+SAMPLE_INTEGERS(uint4, float3)
+
+INLINE float4 sample_float4(IMAGE, uint sampler, int3 at)
+{
+    return read_colour(image, nearest_place(image, sampler, at));
+}
 
 INLINE float4 sample_float4(IMAGE, uint sampler, float3 at)
 {
     if (sampler & CLK_FILTER_LINEAR)
         return sample_linear(image, sampler, at);
-    return decode_float4(sample_nearest(image, sampler, at), image->format);
+    return read_colour(image, nearest_place(image, sampler, at));
 }
 
 /* ---- Arrays ---- */
