@@ -303,6 +303,16 @@ bt_jam_estimate bt_estimate_jam(LLVMValueRef function, bt_tile tile, const unsig
     return estimate;
 }
 
+unsigned bt_axes_among(LLVMValueRef function, const unsigned *axes, const LLVMValueRef *values,
+                       size_t count)
+{
+    Variance variance(*unwrap<Function>(function), axes);
+    unsigned all = 0;
+    for (LLVMValueRef value : ArrayRef(values, count))
+        all |= variance.axes_of(unwrap(value));
+    return all;
+}
+
 LLVMValueRef bt_jam(LLVMValueRef function, bt_tile tile, unsigned *axes)
 {
     Function &source = *unwrap<Function>(function);

@@ -15,6 +15,7 @@
 #include <llvm-c/ExternC.h>
 #include <llvm-c/Types.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 LLVM_C_EXTERN_C_BEGIN
@@ -26,9 +27,13 @@ struct bt_jam_estimate {
     double time;                /* for one run, in no particular unit */
 };
 
-/* Both take a set of axes for each parameter, in which a local array's is 0. */
+/* All three take a set of axes for each parameter, in which a local array's is 0. */
 struct bt_jam_estimate bt_estimate_jam(LLVMValueRef function, struct bt_tile tile,
                                        const unsigned *axes);
+
+/* Those along which any of these values of the function may differ. */
+unsigned bt_axes_among(LLVMValueRef function, const unsigned *axes, const LLVMValueRef *values,
+                       size_t count);
 
 /* Fills in the axes of local arrays. The result takes, run by run, each parameter for which the run
  * is the first of those alike. It returns false if it has done nothing, since the runs would have

@@ -46,19 +46,6 @@ static bool may_coarsen(const struct bt_kernel *k)
     return true;
 }
 
-static unsigned *axes_of_parameters(const struct bt_kernel *k)
-{
-    unsigned *axes = BT_NEW(unsigned, LLVMCountParams(k->item));
-    for (unsigned d = 0; d < 3; d++) {
-        unsigned threads = k->local_size[d] == 1 ? 0 : d == 0 ? BT_ALONG_ROW : BT_ACROSS_ROWS;
-        axes[BT_ITEM_GROUP_ID + d] = d == 0 ? BT_ALONG_X : d == 1 ? BT_ALONG_Y : 0;
-        axes[BT_ITEM_LOCAL_ID + d] = threads;
-        axes[BT_ITEM_GLOBAL_ID + d] = axes[BT_ITEM_GROUP_ID + d] | threads;
-    }
-    axes[BT_ITEM_LINEAR_ID] = axes[BT_ITEM_LANE] = BT_ALONG_ROW | BT_ACROSS_ROWS;
-    return axes;
-}
-
 static uint64_t max_size(const struct bt_kernel *k)
 {
     return MAX_SIZE /
@@ -141,7 +128,7 @@ void bt_coarsen(struct bt_kernel *k)
     if (bt_instruction_count(k->item) > max_size(k) || !may_coarsen(k) || loads_enough(k))
         return;
     bt_run_function_passes(k->machine, k->item, "unreachableblockelim,lower-switch,mergereturn");
-    unsigned *axes = axes_of_parameters(k);
+    unsigned *axes = bt_axes_of_parameters(k);
     struct choice choice = choose(k, axes);
     if (choice.tile.width * choice.tile.height == 1)
         return;

@@ -36,7 +36,7 @@ LLVMValueRef bt_frame_address(LLVMBuilderRef b)
 }
 
 LLVMValueRef bt_compute_in_assembly(LLVMBuilderRef b, LLVMTypeRef result, const char *text,
-                                  const char *constraints, LLVMValueRef *args, size_t count)
+                                    const char *constraints, LLVMValueRef *args, size_t count)
 {
     LLVMTypeRef *types = BT_NEW(LLVMTypeRef, count);
     for (size_t i = 0; i < count; i++)
@@ -50,5 +50,19 @@ LLVMValueRef bt_compute_in_assembly(LLVMBuilderRef b, LLVMTypeRef result, const 
 void bt_build_assembly(LLVMBuilderRef b, const char *text, const char *constraints,
                        LLVMValueRef *args, size_t count)
 {
-    bt_compute_in_assembly(b, LLVMVoidTypeInContext(LLVMGetBuilderContext(b)), text, constraints, args, count);
+    bt_compute_in_assembly(b, LLVMVoidTypeInContext(LLVMGetBuilderContext(b)), text, constraints,
+                           args, count);
+}
+
+unsigned *bt_axes_of_parameters(const struct bt_kernel *k)
+{
+    unsigned *axes = BT_NEW(unsigned, LLVMCountParams(k->item));
+    for (unsigned d = 0; d < 3; d++) {
+        unsigned threads = k->local_size[d] == 1 ? 0 : d == 0 ? BT_ALONG_ROW : BT_ACROSS_ROWS;
+        axes[BT_ITEM_GROUP_ID + d] = d == 0 ? BT_ALONG_X : d == 1 ? BT_ALONG_Y : 0;
+        axes[BT_ITEM_LOCAL_ID + d] = threads;
+        axes[BT_ITEM_GLOBAL_ID + d] = axes[BT_ITEM_GROUP_ID + d] | threads;
+    }
+    axes[BT_ITEM_LINEAR_ID] = axes[BT_ITEM_LANE] = BT_ALONG_ROW | BT_ACROSS_ROWS;
+    return axes;
 }

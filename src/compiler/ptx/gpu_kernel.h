@@ -18,6 +18,9 @@ enum { BT_PARAM_TICKET = BT_PARAM_LAUNCH, BT_PARAM_SIGNALS = BT_PARAM_STOP };
 
 #define BT_GPU_BARRIER "llvm.nvvm.barrier.cta.sync.aligned.all"
 
+/* For each of the item function's, as jam.h wants them. */
+unsigned *bt_axes_of_parameters(const struct bt_kernel *k);
+
 /* The start of a block's shared memory. */
 LLVMValueRef bt_shared_memory(const struct bt_kernel *k);
 

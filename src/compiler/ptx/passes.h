@@ -7,6 +7,7 @@ void bt_approximate_division(struct bt_kernel *k);
 void bt_state_alignment(struct bt_kernel *k);
 void bt_mark_read_only_loads(struct bt_kernel *k);
 void bt_widen_loads(struct bt_kernel *k);
+void bt_blend_gpu_arrays(struct bt_kernel *k, LLVMValueRef function);
 void bt_find_locks(struct bt_kernel *k, LLVMValueRef function);
 void bt_separate_lock_holders(struct bt_kernel *k);
 void bt_coarsen(struct bt_kernel *k);

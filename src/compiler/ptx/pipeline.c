@@ -6,7 +6,6 @@
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_data.h"
 #include "compiler/lower/recursion.h"
-#include "compiler/lower/small_arrays.h"
 #include "compiler/lower/subroutines.h"
 #include "compiler/ptx/address_spaces.h"
 #include "compiler/ptx/alignment.h"
@@ -44,14 +43,6 @@ static void merge_address_spaces(struct bt_kernel *k)
 {
     bt_merge_address_spaces(k->module);
     k->item = LLVMGetNamedFunction(k->module, BT_ITEM_FUNCTION);
-}
-
-/* Those that the optimiser has left would go to memory. */
-static void blend_small_arrays(struct bt_kernel *k, LLVMValueRef function)
-{
-    struct bt_list arrays = bt_find_small_arrays(k->b, function);
-    if (arrays.count)
-        bt_blend_arrays(k, function, &arrays);
 }
 
 static void prune_checks(struct bt_kernel *k)
@@ -151,7 +142,7 @@ const struct bt_pass bt_ptx_passes[] = {
      .when = is_optimised},
     {"optimise-item", .run = optimise_item, .when = is_optimised},
         {"pair-halves", .kind = BT_PART},
-    {"blend-small-arrays", BT_OPTIMISATION, .run_on_each = blend_small_arrays,
+    {"blend-small-arrays", BT_OPTIMISATION, .run_on_each = bt_blend_gpu_arrays,
      .when = is_optimised},
     {"find-global-accesses", BT_OPTIMISATION, .llvm = "function(infer-address-spaces,infer-alignment)",
      .when = is_optimised},
