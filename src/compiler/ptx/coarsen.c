@@ -69,6 +69,7 @@ static bool loads_enough(const struct bt_kernel *k)
 {
     uint64_t bytes = 0;
     BT_FOR_CODE (inst, k->item) {
+        bytes += bt_calls(inst, BT_GPU_TEXTURE) ? sizeof(float[4]) : 0;
         if (!LLVMIsALoadInst(inst) || bt_space_of(bt_address_of(inst)) != BT_GLOBAL)
             continue;
         uint64_t size = LLVMStoreSizeOfType(bt_layout_of(inst), LLVMTypeOf(inst));
