@@ -196,6 +196,7 @@ static bt_cu_result call_driver(struct bt_gpu_stream *stream, const struct bt_gp
     if (unlocks) {
         bt_lock(&stream->lock);
         stream->is_copying = false;
+        BT_STORE_RELAXED(&stream->expected_end, bt_now());
     }
     if (result != BT_CU_SUCCESS || !step->parameter)
         return result;

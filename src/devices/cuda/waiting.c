@@ -159,20 +159,23 @@ static uint64_t advance_all(struct bt_gpu *gpu, const struct bt_executor *awaite
 bool bt_gpu_watch(struct bt_executor *executor, const struct bt_waiting *waiting, void *subject,
                   uint64_t deadline)
 {
-    struct bt_gpu *gpu = bt_stream_of(executor)->channel.gpu;
+    const struct bt_gpu_stream *own = bt_stream_of(executor);
+    struct bt_gpu *gpu = own->channel.gpu;
     if (gpu->fork_epoch != bt_fork_epoch())
         return false;
 
     for (uint64_t now = bt_now(), left = MAX_WATCH; left > 0 && now < deadline;) {
         bool is_early = left > MAX_WATCH - BRIEF_WAIT;
-        uint64_t began = now;
+        uint64_t began = now, expected = BT_LOAD_RELAXED(&own->expected_end);
         uint64_t end = advance_all(gpu, is_early ? executor : NULL, now, deadline == BT_NEVER);
         if (waiting->is_over(subject))
             return true;
         if (end == BT_NEVER)
             break;
         now = bt_now();
-        left -= BT_MIN(left, now - began);
+        /* Copying for its own command is no polling, and a thread that slept would wake slow. */
+        if (!waiting->may_work || expected == BT_LOAD_RELAXED(&own->expected_end))
+            left -= BT_MIN(left, now - began);
         if (end > now + EARLY + MIN_SLEEP) {
             leave_to_runners(gpu);
             if (waiting->sleep(subject, BT_MIN(deadline, end - EARLY)) == CL_SUCCESS)

@@ -101,7 +101,7 @@ static cl_int sleep_on_latch(void *latch, uint64_t deadline)
 void bt_run_or_wait(struct bt_latch *latch, struct bt_executor *executor, bool may_spin,
                     const struct bt_wait_target *target)
 {
-    static const struct bt_waiting waiting = {is_open, sleep_on_latch};
+    static const struct bt_waiting waiting = {is_open, sleep_on_latch, .may_work = true};
     if (executor->ops->run_on_caller)
         executor->ops->run_on_caller(target);
     bt_wait_until(&waiting, latch, executor, may_spin, BT_NEVER);

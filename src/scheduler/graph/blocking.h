@@ -10,6 +10,7 @@ struct bt_waiting {
 
     /* Returns CL_SUCCESS when the wait is over, CL_TIMEOUT_EXT, or an error. */
     cl_int (*sleep)(void *subject, uint64_t deadline);
+    bool may_work; /* the thread has nothing else to look out for */
 };
 
 cl_int bt_wait_until(const struct bt_waiting *waiting, void *subject, struct bt_executor *executor,

@@ -175,7 +175,7 @@ static cl_int sleep_on_set(void *subject, uint64_t deadline)
 
 bool bt_set_take(struct bt_set *set, uint64_t deadline, struct bt_delivery *delivery)
 {
-    static const struct bt_waiting waiting = {any_is_ready, sleep_on_set};
+    static const struct bt_waiting waiting = {any_is_ready, sleep_on_set, .may_work = false};
     /* A poll takes the lock, so that it cannot lag behind the descriptor. */
     struct bt_member *member;
     while (!(member = take_first(set, &set->ready)))

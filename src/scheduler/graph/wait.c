@@ -111,7 +111,7 @@ static struct bt_executor *executor_of_any(const struct bt_node_list *nodes, boo
 
 cl_int bt_wait_any(const struct bt_node_list *nodes, uint64_t deadline, size_t *index)
 {
-    static const struct bt_waiting waiting = {any_has_ended, sleep_on_any};
+    static const struct bt_waiting waiting = {any_has_ended, sleep_on_any, .may_work = false};
     struct any any = {.nodes = nodes};
     cl_int err = CL_SUCCESS;
     if (!any_has_ended(&any)) {
