@@ -104,8 +104,7 @@ Test(real_atomics, each_addition_rounds_by_itself_and_keeps_denormals)
 Test(real_atomics, sums_of_halves_keep_their_nans)
 {
     const char *source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" SOURCE(
-        kernel void k(global atomic_half *sums, global const half *terms) {
-            atomic_fetch_add(sums + get_global_id(0), terms[get_global_id(0)]);
+        kernel void k(global atomic_half *sums, global const half *terms) { atomic_fetch_add(sums + get_global_id(0), terms[get_global_id(0)]);
         }
     );
     cl_half sums[] = {0xff12, 0x3c00, 0x7c01, 0x7c00, 0x7c00};

@@ -102,8 +102,7 @@ Test(coarsening, counts_every_work_items_atomics)
 
 Test(coarsening, swaps_what_each_work_item_has_loaded)
 {
-    expect_same_as_cpu(KERNEL("a[ty][tx] = in[y * 8 + x]; b[ty][tx] = in[x];" BARRIER
-                              "uint p = a[ty][tx], q = b[tx][ty];"
-                              "if (p > q) a[ty][tx] = q, b[tx][ty] = p;" BARRIER
-                              "sum = a[tx][ty] - 3 * b[ty][tx];"));
+    expect_same_as_cpu(KERNEL(
+        "a[ty][tx] = in[y * 8 + x]; b[ty][tx] = in[x];" BARRIER "uint p = a[ty][tx], q = b[tx][ty];"
+        "if (p > q) a[ty][tx] = q, b[tx][ty] = p;" BARRIER "sum = a[tx][ty] - 3 * b[ty][tx];"));
 }

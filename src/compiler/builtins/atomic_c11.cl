@@ -82,15 +82,16 @@ INLINE ushort bits_of_sum(half a, half b)
 }
 
 /* A GPU has no instruction for one half, and the driver's own loop has only one NaN. */
-#define ADD_IN_LOOP(space) \
-    INLINE half add_in_loop(space ushort *p, half operand, memory_order order) \
-    { \
-        ushort expected, found = __atomic_load_n(p, __ATOMIC_RELAXED); \
-        do { \
-            expected = found; \
-            found = ORDERED(order, COMPARE_AND_SWAP, p, expected, bits_of_sum(as_half(expected), operand)); \
-        } while (found != expected); \
-        return as_half(found); \
+#define ADD_IN_LOOP(space)                                                                         \
+    INLINE half add_in_loop(space ushort *p, half operand, memory_order order)                     \
+    {                                                                                              \
+        ushort expected, found = __atomic_load_n(p, __ATOMIC_RELAXED);                             \
+        do {                                                                                       \
+            expected = found;                                                                      \
+            found = ORDERED(order, COMPARE_AND_SWAP, p, expected,                                  \
+                            bits_of_sum(as_half(expected), operand));                              \
+        } while (found != expected);                                                               \
+        return as_half(found);                                                                     \
     }
 ADD_IN_LOOP(global)
 ADD_IN_LOOP(local)
@@ -105,8 +106,8 @@ ADD_IN_LOOP(generic)
                    : as_float(ORDERED(order, COMPARE_AND_SWAP, (space int *)p, as_int(-0.0f),      \
                                       as_int(operand)))
 #define ADD_TO_half(space, p, operand)                                                             \
-    __bt_is_gpu() ? add_in_loop((space ushort *)p, operand, order) \
-    : AS_ORDERED(order, __atomic_fetch_add, (space half *)p, operand)
+    __bt_is_gpu() ? add_in_loop((space ushort *)p, operand, order)                                 \
+                  : AS_ORDERED(order, __atomic_fetch_add, (space half *)p, operand)
 #define ADD_TO_double(space, p, operand)                                                           \
     AS_ORDERED(order, __atomic_fetch_add, (space double *)p, operand)
 #define IS_LOCAL_global false

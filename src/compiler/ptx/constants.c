@@ -38,7 +38,8 @@ static void find_constants(const struct bt_kernel *k, struct bt_list *constants,
     BT_FOR_FUNCTIONS (function, k->module) {
         BT_FOR_CODE (inst, function) {
             for (unsigned i = 0; calculates(inst) && i < bt_operand_count(inst); i++) {
-                if (constants->count <= MAX_CONSTANTS && needs_both_words(LLVMGetOperand(inst, i))) {
+                if (constants->count <= MAX_CONSTANTS &&
+                    needs_both_words(LLVMGetOperand(inst, i))) {
                     bt_list_add_once(constants, LLVMGetOperand(inst, i));
                     bt_list_add(users, inst);
                 }

@@ -98,7 +98,8 @@ static double calculate(const struct instruction *inst, unsigned bits, double x,
         return inst->flags & APPROXIMATE && fabs(y) > 0x1p126 ? x * copysign(0, y) : x / y;
     case MIN:
     case MAX: return extreme(inst, x, y);
-    case RCP: return bits == 64 && inst->flags & APPROXIMATE ? upper_word(1 / upper_word(x)) : 1 / x;
+    case RCP:
+        return bits == 64 && inst->flags & APPROXIMATE ? upper_word(1 / upper_word(x)) : 1 / x;
     case SQRT: return sqrt(x);
     case RSQRT: return 1 / sqrt(x);
     case EX2: return exp2(x);

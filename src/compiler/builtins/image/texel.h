@@ -7,13 +7,13 @@
 #include "common.h"
 
 /* A clamp in each device's quickest form. A NaN becomes `low`. */
-#define LIMITED(type) \
-    INLINE type limited(type x, type low, type high) \
-    { \
-        if (__bt_is_gpu()) \
-            return fmin(fmax(x, low), high); \
-        x = x > low ? x : low; \
-        return x < high ? x : high; \
+#define LIMITED(type)                                                                              \
+    INLINE type limited(type x, type low, type high)                                               \
+    {                                                                                              \
+        if (__bt_is_gpu())                                                                         \
+            return fmin(fmax(x, low), high);                                                       \
+        x = x > low ? x : low;                                                                     \
+        return x < high ? x : high;                                                                \
     }
 LIMITED(float3)
 LIMITED(float4)

@@ -48,9 +48,15 @@ INLINE real erf_beyond_one(real a)
     real d = fmin(a, K(PICK(4, 6))) - K(1);
     /* log2(erfc(1 + d)) */
 #if IS_DOUBLE
-    real tail = POLYNOMIAL(d, -0x1.558eada6637f5p+1, -0x1.e75328fe789d2p+1, -0x1.37627e9b6d13ep+0, -0x1.eb31365eae104p-5, 0x1.da575dc2ea472p-7, -0x1.7603419a1a558p-9, 0x1.66ef540de471ap-12, 0x1.3fbc69204f38p-15, -0x1.4be2d140107b3p-15, 0x1.e2568f572dd1bp-17, -0x1.d233771c7a2e5p-19, 0x1.30f102a96edeap-21, -0x1.b972d63e33da7p-25, -0x1.040aa003d1373p-31, 0x1.674b1816b592bp-31, -0x1.b8a14bb0b69adp-35);
+    real tail = POLYNOMIAL(d, -0x1.558eada6637f5p+1, -0x1.e75328fe789d2p+1, -0x1.37627e9b6d13ep+0,
+                           -0x1.eb31365eae104p-5, 0x1.da575dc2ea472p-7, -0x1.7603419a1a558p-9,
+                           0x1.66ef540de471ap-12, 0x1.3fbc69204f38p-15, -0x1.4be2d140107b3p-15,
+                           0x1.e2568f572dd1bp-17, -0x1.d233771c7a2e5p-19, 0x1.30f102a96edeap-21,
+                           -0x1.b972d63e33da7p-25, -0x1.040aa003d1373p-31, 0x1.674b1816b592bp-31,
+                           -0x1.b8a14bb0b69adp-35);
 #else
-    real tail = POLYNOMIAL(d, -0x1.558eaep+1f, -0x1.e752c6p+1f, -0x1.376d3p+0f, -0x1.e51658p-5f, 0x1.aba13ap-7f, -0x1.b5a6ccp-10f);
+    real tail = POLYNOMIAL(d, -0x1.558eaep+1f, -0x1.e752c6p+1f, -0x1.376d3p+0f, -0x1.e51658p-5f,
+                           0x1.aba13ap-7f, -0x1.b5a6ccp-10f);
 #endif
     return K(1) - exp2(tail);
 }

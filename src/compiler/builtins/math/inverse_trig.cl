@@ -24,7 +24,7 @@ INLINE real complement(real half_turns, real angle, enum unit unit)
 INLINE real reduced_arc(real x, enum unit unit, bool may_be_rough)
 {
     real a = fabs(x), rest = mad(a, K(-2), K(2));
- real root = may_be_rough ? rough_root(rest) : square_root(rest);
+    real root = may_be_rough ? rough_root(rest) : square_root(rest);
     real z = a <= K(0.5) ? a * a : K(0.25) * rest, s = a <= K(0.5) ? a : root;
     /* (asin(a) / a - 1) / z, for z up to 1/4 */
 #if IS_DOUBLE
@@ -102,7 +102,7 @@ INLINE real arc_tangent(real y, real x, enum unit unit)
     }                                                                                              \
     BUILTIN real atan##suffix(real x)                                                              \
     {                                                                                              \
-        return arc_tangent(x, unit);                                                         \
+        return arc_tangent(x, unit);                                                               \
     }                                                                                              \
     BUILTIN real atan2##suffix(real y, real x)                                                     \
     {                                                                                              \

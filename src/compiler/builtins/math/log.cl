@@ -8,7 +8,8 @@ INLINE real log_excess(real f)
 {
 #if IS_DOUBLE
     /* With s = f / (2 + f), log(1 + f) = 2 atanh(s) = 2 s + s z P(z), and 2 s = f - s f. */
-    real s = __bt_is_gpu() ? f * gpu_inverse(K(2) + f) : f / (K(2) + f), z = s * s, square = K(0.5) * f * f;
+    real s = __bt_is_gpu() ? f * gpu_inverse(K(2) + f) : f / (K(2) + f), z = s * s,
+         square = K(0.5) * f * f;
     return mad(s,
                mad(z,
                    POLYNOMIAL(z, 0x1.5555555555592p-1, 0x1.999999997fdbep-2, 0x1.24924941f0dd4p-2,

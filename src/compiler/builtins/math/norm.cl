@@ -31,8 +31,8 @@ BUILTIN real hypot(real x, real y)
     real factor = small ? K(GROW) : large ? K(SHRINK) : K(1);
     real a = x * factor, b = y * factor;
     real result = rough_root(mad(a, a, b * b)) * (small   ? K(1 / GROW)
-                                                   : large ? K(1 / SHRINK)
-                                                           : K(1));
+                                                  : large ? K(1 / SHRINK)
+                                                          : K(1));
     return fabs(x) == K(INFINITY) || fabs(y) == K(INFINITY) ? K(INFINITY) : result;
 }
 

@@ -1,5 +1,6 @@
 /* A logarithm and an exponential with some bits more than the type has: ten for a double, and five
- * for a float, which needs FMA. For scalars, after exact.h, exponential.h, logarithm.h and quotient.h. */
+ * for a float, which needs FMA. For scalars, after exact.h, exponential.h, logarithm.h and
+ * quotient.h. */
 
 #if IS_DOUBLE
 
