@@ -106,3 +106,43 @@ Test(coarsening, swaps_what_each_work_item_has_loaded)
         "a[ty][tx] = in[y * 8 + x]; b[ty][tx] = in[x];" BARRIER "uint p = a[ty][tx], q = b[tx][ty];"
         "if (p > q) a[ty][tx] = q, b[tx][ty] = p;" BARRIER "sum = a[tx][ty] - 3 * b[ty][tx];"));
 }
+
+Test(coarsening, reads_neighbours_only_within_borders)
+{
+    expect_same_as_cpu(KERNEL("for (int j = -1; j < 2; j++) for (int i = -1; i < 2; i++)"
+                              "if (x + i >= 0 && x + i < w && y + j >= 0 && y + j < h)"
+                              "sum = 3 * sum + in[(y + j) * w + x + i] * in[y / 2 + i + 1];"));
+    expect_same_as_cpu(KERNEL("if (x >= w || y >= h) return; uint at = y * w + x;"
+                              "if (at > 2) sum = in[at - 3]; if (at) sum += 5 * in[at - 1];"
+                              "sum ^= in[at]; if (x + 1 < w) sum += in[at + 1];"));
+}
+
+Test(coarsening, cuts_windows_off_at_borders)
+{
+    expect_same_as_cpu(KERNEL("for (int j = max(y - 1, 0); j < min(y + 2, h); j++)"
+                              "for (int i = max(x - 2, 0); i <= min(x + 2, w - 1); i++)"
+                              "sum = 3 * sum + in[j * w + i];"));
+}
+
+Test(coarsening, leaves_windows_early_and_with_their_last_index)
+{
+    expect_same_as_cpu(KERNEL("int i = max(x - 3, 5);"
+                              "for (; i < min(x + 4, w - 9); i++) {"
+                              "if (in[i + ty] % 8 == 0) break; if (in[i] & 1) continue; sum += i; }"
+                              "sum = 1000 * sum + i;"));
+    expect_same_as_cpu(KERNEL("uint first = x - 5u + (y & 1) * 0x80000000u, i;"
+                              "for (i = first; i < min(first + 4, ~(uint)ty); i++) sum += i * i;"
+                              "for (int n = max((int)first, ty); n < (int)(first + 3); n++) sum++;"
+                              "sum ^= i;"));
+}
+
+Test(coarsening, applies_each_kind_of_atomic_without_its_result)
+{
+    expect_same_as_cpu(
+        KERNEL("global int *ints = (global int *)out; global long *longs = (global long *)out + 8;"
+               "int v = in[y * 8 + tx]; long big = v * 0x10001L; if (y > 3) return;"
+               "atomic_sub(ints, v); atomic_xor(ints + 1, v); atomic_or(ints + 2, v & 0x1234);"
+               "atomic_min(ints + 3, v); atomic_max(ints + 4, v); atomic_max(out + 5, v);"
+               "atom_sub(longs, big); atom_xor(longs + 1, big); atom_min(longs + 2, big);"
+               "atom_max(longs + 3, big); atom_max((global ulong *)longs + 4, big); return;"));
+}

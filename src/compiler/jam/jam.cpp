@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -59,16 +60,21 @@ bool depends_on_memory(Value *condition, const Variance &variance)
     return false;
 }
 
-/* Runs seldom agree on what they have loaded, and predicates do a few instructions for less than
- * the test would cost. */
-bool is_best_apart(BranchInst *branch, const Region &region, const Variance &variance)
+/* The driver turns a short branch into predicates, under which loads are in flight with those
+ * around them. A test of whether the runs agree would be a real branch. */
+bool is_best_apart(BranchInst *branch, const Region &region)
 {
-    enum { FEW = 8 };
+    enum { FEW = 16 };
     size_t size = 0;
     for (BasicBlock *block : region.blocks)
         size += block->size();
-    return size <= FEW && !is_for_good(branch, region) &&
-           depends_on_memory(branch->getCondition(), variance);
+    auto is_in_cycle = [&](BasicBlock *block) {
+        SmallPtrSet<BasicBlock *, 1> end = {region.join};
+        SmallVector<BasicBlock *> next(successors(block));
+        return isPotentiallyReachableFromMany(next, block, &end);
+    };
+    return size <= FEW && region.join && !is_for_good(branch, region) &&
+           none_of(region.blocks, is_in_cycle);
 }
 
 void add_region(bt_jam_estimate &estimate, bt_tile tile, const Variance &variance,
@@ -249,16 +255,19 @@ class Jammer
 
     void let_runs_part(BranchInst *branch, const Region &region)
     {
-        BasicBlock *head = test_agreement(branch, !is_best_apart(branch, region, variance));
+        BasicBlock *head = test_agreement(branch, !is_best_apart(branch, region));
         if (is_for_good(branch, region)) {
             IRBuilder<>(head).CreateRet(ConstantInt::getFalse(source.getContext()));
             return;
         }
 
         SmallVector<BasicBlock *> tails(runs.size());
-        for (unsigned run = 0; run < runs.size(); run++)
-            if (bt_first_alike(tile, region.axes, run) == run)
-                tails[run] = head = copy_region(branch, region, run, head);
+        /* Copies with the same condition come in a row, for the optimiser to merge. */
+        for (unsigned first = 0; first < runs.size(); first++)
+            for (unsigned run = first; run < runs.size(); run++)
+                if (first_alike(branch, run) == first &&
+                    bt_first_alike(tile, region.axes, run) == run)
+                    tails[run] = head = copy_region(branch, region, run, head);
         BranchInst::Create(block_of(region.join), head);
         for (unsigned run = 0; run < runs.size(); run++)
             if (tails[run])
@@ -292,8 +301,13 @@ bt_jam_estimate bt_estimate_jam(LLVMValueRef function, bt_tile tile, const unsig
     Variance variance(source, axes);
     LoopInfo loops{DominatorTree(source)};
     bt_jam_estimate estimate{true, 0, 0, 0, 0};
+    DenseMap<BasicBlock *, unsigned> apart_along;
+    for (const auto &[branch, region] : variance.regions)
+        if (is_best_apart(branch, region))
+            for (BasicBlock *block : region.blocks)
+                apart_along[block] |= variance.axes_of(branch);
     for (Instruction &inst : instructions(source)) {
-        unsigned copies = count_of(tile, variance.axes_of(&inst));
+        unsigned copies = count_of(tile, variance.axes_of(&inst) | apart_along[inst.getParent()]);
         estimate.size += copies;
         estimate.time += std::pow(double{ROUNDS_OF_A_LOOP}, loops.getLoopDepth(inst.getParent())) *
                          time_of(inst, variance) * copies / count_of(tile, BT_ITEM_AXES);

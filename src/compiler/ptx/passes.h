@@ -13,6 +13,7 @@ void bt_separate_lock_holders(struct bt_kernel *k);
 void bt_coarsen(struct bt_kernel *k);
 void bt_cheapen_conversions(struct bt_kernel *k);
 void bt_pool_constants(struct bt_kernel *k);
+void bt_make_reductions(struct bt_kernel *k);
 void bt_lower_space_tests(struct bt_kernel *k);
 void bt_keep_null_pointers(struct bt_kernel *k);
 void bt_lower_gpu_primitives(struct bt_kernel *k);

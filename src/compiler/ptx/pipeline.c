@@ -10,7 +10,9 @@
 #include "compiler/ptx/address_spaces.h"
 #include "compiler/ptx/alignment.h"
 #include "compiler/ptx/machine.h"
+#include "compiler/ptx/neighbours.h"
 #include "compiler/ptx/passes.h"
+#include "compiler/ptx/windows.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -22,6 +24,7 @@ static bool has_entry(const struct bt_kernel *k) { return k->gpu->entry; }
 static bool has_locks(const struct bt_kernel *k) { return k->gpu->has_locks; }
 static bool is_optimised(const struct bt_kernel *k) { return !k->is_unoptimised; }
 static bool is_tuned(const struct bt_kernel *k) { return is_optimised(k) && !bt_is_checked(k); }
+static bool has_small_buffers(const struct bt_kernel *k) { return is_tuned(k) && k->has_small_buffers; }
 static bool flushes_denormals(const struct bt_kernel *k) { return k->flushes_denormals; }
 // clang-format on
 
@@ -52,6 +55,12 @@ static void prune_checks(struct bt_kernel *k)
             bt_prune_checks(k, function);
 }
 
+static void fix_windows(struct bt_kernel *k)
+{
+    bt_run_function_passes(k->machine, k->item, "loop-simplify");
+    bt_fix_windows(k->item);
+}
+
 static void version_for_alignment(struct bt_kernel *k)
 {
     if (bt_version_for_alignment(bt_entry_poll_request(k)))
@@ -61,6 +70,11 @@ static void version_for_alignment(struct bt_kernel *k)
 static void deduce_alignment(struct bt_kernel *k)
 {
     bt_deduce_alignment(k->gpu->entry);
+}
+
+static void share_addresses(struct bt_kernel *k)
+{
+    bt_share_addresses(k->gpu->entry);
 }
 
 /* Enough to show how often each loop runs. */
@@ -136,6 +150,7 @@ const struct bt_pass bt_ptx_passes[] = {
     {"request-polls", .run_on_each = bt_request_polls_in_subroutine},
     {"merge-address-spaces", .run = merge_address_spaces},
     {"state-alignment", BT_OPTIMISATION, .run = bt_state_alignment},
+    {"fix-windows", BT_OPTIMISATION, .run = fix_windows, .when = is_tuned},
     {"tidy-item", .llvm = tidy_item, .when = is_optimised},
     {"prune-checks", .run_on_each = bt_prune_checks, .when = bt_is_checked},
     {"unroll-private-loops", BT_OPTIMISATION, .run_on_each = bt_unroll_private_loops,
@@ -166,9 +181,11 @@ const struct bt_pass bt_ptx_passes[] = {
         {"version-tight-loops", .kind = BT_PART},
         {"unroll-tight-loops", .kind = BT_PART},
     {"deduce-alignment", BT_OPTIMISATION, .run = deduce_alignment, .when = is_optimised},
+    {"share-addresses", BT_OPTIMISATION, .run = share_addresses, .when = has_small_buffers},
     {"allow-overlap", BT_OPTIMISATION, .run = bt_allow_overlap},
     {"cheapen-conversions", BT_OPTIMISATION, .run = bt_cheapen_conversions},
     {"pool-constants", BT_OPTIMISATION, .run = bt_pool_constants, .when = is_optimised},
+    {"make-reductions", BT_OPTIMISATION, .run = bt_make_reductions},
     {"lower-textures", .run = bt_lower_textures},
     {"lower-stack-guards", .run = bt_lower_stack_guards},
     {"lower-checks", .run = bt_lower_gpu_checks, .when = bt_is_checked},
