@@ -22,13 +22,15 @@ unsigned count_of(bt_tile tile, unsigned axes)
     return (axes & BT_ALONG_X ? tile.width : 1) * (axes & BT_ALONG_Y ? tile.height : 1);
 }
 
+bool has_effect(BasicBlock *block)
+{
+    return any_of(*block, [](Instruction &inst) { return inst.mayHaveSideEffects(); });
+}
+
 /* Whether runs that part here could as well start again, each by itself. */
 bool is_for_good(BranchInst *branch, const Region &region)
 {
     BasicBlock *fork = branch->getParent();
-    auto has_effect = [](BasicBlock *block) {
-        return any_of(*block, [](Instruction &inst) { return inst.mayHaveSideEffects(); });
-    };
     return isa<ReturnInst>(region.join->front()) && none_of(inverse_depth_first(fork), has_effect);
 }
 
@@ -61,10 +63,11 @@ bool depends_on_memory(Value *condition, const Variance &variance)
 }
 
 /* The driver turns a short branch into predicates, under which loads are in flight with those
- * around them. A test of whether the runs agree would be a real branch. */
-bool is_best_apart(BranchInst *branch, const Region &region)
+ * around them. A test of whether the runs agree would be a real branch. But it keeps one run's
+ * store from holding up the next one's load, unless they seldom agree: on what they have loaded. */
+bool is_best_apart(BranchInst *branch, const Region &region, const Variance &variance)
 {
-    enum { FEW = 16 };
+    enum { FEW = 16, FEW_WITH_EFFECTS = 8 };
     size_t size = 0;
     for (BasicBlock *block : region.blocks)
         size += block->size();
@@ -73,8 +76,11 @@ bool is_best_apart(BranchInst *branch, const Region &region)
         SmallVector<BasicBlock *> next(successors(block));
         return isPotentiallyReachableFromMany(next, block, &end);
     };
-    return size <= FEW && region.join && !is_for_good(branch, region) &&
-           none_of(region.blocks, is_in_cycle);
+    if (size > FEW || !region.join || is_for_good(branch, region) ||
+        any_of(region.blocks, is_in_cycle))
+        return false;
+    return none_of(region.blocks, has_effect) ||
+           (size <= FEW_WITH_EFFECTS && depends_on_memory(branch->getCondition(), variance));
 }
 
 void add_region(bt_jam_estimate &estimate, bt_tile tile, const Variance &variance,
@@ -255,7 +261,7 @@ class Jammer
 
     void let_runs_part(BranchInst *branch, const Region &region)
     {
-        BasicBlock *head = test_agreement(branch, !is_best_apart(branch, region));
+        BasicBlock *head = test_agreement(branch, !is_best_apart(branch, region, variance));
         if (is_for_good(branch, region)) {
             IRBuilder<>(head).CreateRet(ConstantInt::getFalse(source.getContext()));
             return;
@@ -303,7 +309,7 @@ bt_jam_estimate bt_estimate_jam(LLVMValueRef function, bt_tile tile, const unsig
     bt_jam_estimate estimate{true, 0, 0, 0, 0};
     DenseMap<BasicBlock *, unsigned> apart_along;
     for (const auto &[branch, region] : variance.regions)
-        if (is_best_apart(branch, region))
+        if (is_best_apart(branch, region, variance))
             for (BasicBlock *block : region.blocks)
                 apart_along[block] |= variance.axes_of(branch);
     for (Instruction &inst : instructions(source)) {

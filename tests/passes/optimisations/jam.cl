@@ -26,3 +26,33 @@ kernel void sort(global uint *out, global const uint *in)
     }
     out[get_global_id(0)] = sorted[7];
 }
+
+// Under a test of bounds too, their loads come before their stores.
+// RUN: baton-cc --gpu %s --local-size=64 --kernel=guarded --emit=assembly \
+// RUN:     | FileCheck %s --check-prefix=GUARDED
+// GUARDED: ld.global.nc
+// GUARDED-NEXT: ld.global.nc
+// GUARDED-NEXT: ld.global.nc
+// GUARDED-NEXT: ld.global.nc
+kernel void guarded(global float *out, global const float *in, int n)
+{
+    local float tile[64];
+    int i = get_global_id(0);
+    if (i < n)
+        tile[get_local_id(0)] = in[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = tile[63 - get_local_id(0)];
+}
+
+// Where there is only a load to part over, nobody asks whether they agree.
+// RUN: baton-cc --gpu %s --local-size=64 --kernel=border --print-after=make-entry \
+// RUN:     | FileCheck %s --check-prefix=BORDER
+// BORDER: and i1 false
+kernel void border(global float *out, global const float *in, int n)
+{
+    int i = get_global_id(0);
+    float sum = in[i];
+    if (i < n)
+        sum += in[i + 1];
+    out[i] = sum;
+}
