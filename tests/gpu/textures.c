@@ -113,7 +113,7 @@ Test(textures, give_the_nearest_texel_of_every_shape_within_an_ulp)
 Test(textures, serve_every_narrow_type_and_order)
 {
     static const cl_image_format formats[] = {
-        {CL_BGRA, CL_UNORM_INT8},       {CL_A, CL_SNORM_INT8},    {CL_RA, CL_UNORM_INT16},
+        {CL_BGRA, CL_UNORM_INT8},       {CL_A, CL_UNORM_INT8},    {CL_RA, CL_UNORM_INT16},
         {CL_LUMINANCE, CL_SNORM_INT16}, {CL_RGBA, CL_HALF_FLOAT}, {CL_R, CL_HALF_FLOAT}};
     cl_kernel kernel = make_sampling(shapes);
     for (size_t i = 0; i < BT_COUNT(formats); i++) {
@@ -121,6 +121,12 @@ Test(textures, serve_every_narrow_type_and_order)
             difference_from_cpu(kernel, make_image(shapes, formats[i], WIDTH), CL_ADDRESS_CLAMP);
         ASSERT_FILTERED(difference, "format %zu: %g", i, difference);
     }
+}
+
+Test(textures, leave_signed_bytes_to_ordinary_loads)
+{
+    cl_mem image = make_image(shapes, (cl_image_format){CL_RGBA, CL_SNORM_INT8}, WIDTH);
+    cr_assert_lt(difference_from_cpu(make_sampling(shapes), image, CL_ADDRESS_CLAMP), 1e-5F);
 }
 
 static cl_mem make_view(cl_mem buffer, size_t offset)

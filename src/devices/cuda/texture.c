@@ -1,7 +1,8 @@
 #include "devices/cuda/texture.h"
 
-/* 0 for integers, which are not filtered; for floats, which ordinary loads filter faster; and for
- * sRGB, whose hardware curve is coarse. */
+/* 0 for integers, which are not filtered; for floats, which ordinary loads filter faster; for sRGB,
+ * whose hardware curve is coarse; and for signed bytes, whose -128 the hardware filters as less
+ * than -1. */
 static int channel_format(unsigned format)
 {
     if (BT_IMAGE_ORDER(format) == CL_sRGBA || BT_IMAGE_ORDER(format) == CL_sBGRA)
@@ -9,7 +10,6 @@ static int channel_format(unsigned format)
     switch (BT_IMAGE_TYPE(format)) {
     case CL_UNORM_INT8: return BT_CU_AD_FORMAT_UNSIGNED_INT8;
     case CL_UNORM_INT16: return BT_CU_AD_FORMAT_UNSIGNED_INT16;
-    case CL_SNORM_INT8: return BT_CU_AD_FORMAT_SIGNED_INT8;
     case CL_SNORM_INT16: return BT_CU_AD_FORMAT_SIGNED_INT16;
     case CL_HALF_FLOAT: return BT_CU_AD_FORMAT_HALF;
     default: return 0;

@@ -8,8 +8,7 @@
 unsigned channel_size(const struct bt_cu_resource *texture)
 {
     switch (texture->format) {
-    case BT_CU_AD_FORMAT_UNSIGNED_INT8:
-    case BT_CU_AD_FORMAT_SIGNED_INT8: return 1;
+    case BT_CU_AD_FORMAT_UNSIGNED_INT8: return 1;
     case BT_CU_AD_FORMAT_UNSIGNED_INT16:
     case BT_CU_AD_FORMAT_SIGNED_INT16:
     case BT_CU_AD_FORMAT_HALF: return 2;
@@ -24,7 +23,6 @@ static double read_channel(const struct bt_cu_resource *texture, size_t x, size_
     switch (texture->format) {
     case BT_CU_AD_FORMAT_UNSIGNED_INT8: return *(const uint8_t *)place / 255.0;
     case BT_CU_AD_FORMAT_UNSIGNED_INT16: return *(const uint16_t *)place / 65535.0;
-    case BT_CU_AD_FORMAT_SIGNED_INT8: return fmax(*(const int8_t *)place / 127.0, -1);
     case BT_CU_AD_FORMAT_SIGNED_INT16: return fmax(*(const int16_t *)place / 32767.0, -1);
     default: return (double)*(const _Float16 *)place;
     }
